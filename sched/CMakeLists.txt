@@ -1,0 +1,22 @@
+add_library(braid_sched STATIC
+  machine/cpu_limit.c
+  machine/placement.c
+  machine/topology.c
+  policies/deque.c
+  policies/fifo.c
+  policies/queue.c
+  policies/registry.c
+  policies/static.c
+  policies/steal.c
+  runtime/group.c
+  runtime/loop.c
+  runtime/scheduler.c
+  runtime/sleep.c
+  runtime/task.c
+  runtime/worker.c
+  support/memory.c
+  support/text.c
+  trace/events.c
+  trace/recorder.c)
+target_include_directories(braid_sched PUBLIC include .)
+target_link_libraries(braid_sched PUBLIC Threads::Threads PkgConfig::HWLOC ${CMAKE_DL_LIBS})

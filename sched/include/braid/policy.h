@@ -1,0 +1,75 @@
+/* Policies: where ready tasks wait, and which one a worker gets next.
+ *
+ * A policy only stores tasks. Sleeping, waking, joining and the rule that a join runs nothing but
+ * descendants belong to its host, which is either the scheduler or the simulator. */
+#ifndef BRAID_POLICY_H
+#define BRAID_POLICY_H
+
+#include "braid/scheduler.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct BraidTask BraidTask;
+typedef struct BraidPolicyHost BraidPolicyHost;
+
+enum { BRAID_ANY_WORKER = -1 };
+
+/* `push` and `take` are called concurrently, but never twice at once with the same `worker`.
+ *
+ * So that no wake-up is lost, `push` must publish the task, and `take` look for it, under a lock or
+ * with sequentially consistent atomics. */
+struct BraidPolicy {
+  const char *name;
+  BraidOrder order;     /* the order that BRAID_ORDER_DEFAULT stands for; default by cost */
+  unsigned max_workers; /* default no limit */
+
+  void *(*create)(BraidPolicyHost *host);
+  void (*destroy)(void *state);
+
+  /* Stores a task that `worker` made ready. Returns the one worker that will be given it, or
+   * BRAID_ANY_WORKER. A task that is not outermost must stay within reach of `worker`, because
+   * every other worker may be held in a join that it does not descend from. */
+  int (*push)(void *state, unsigned worker, BraidTask *task);
+
+  /* Removes and returns a task for `worker`, or null. `within` is the group that the worker is
+   * joining, or null if it may run anything. The host sets a task outside `within` aside for
+   * another worker, so a policy may return one to uncover what lies under it. */
+  BraidTask *(*take)(void *state, unsigned worker, const BraidGroup *within);
+};
+
+/* Returns "steal", "fifo", "static" or "serial"; null for any other name. */
+const BraidPolicy *braid_policy_find(const char *name);
+
+/* Returns each known policy in turn, then null. */
+const BraidPolicy *braid_policy_at(size_t index);
+
+unsigned braid_policy_host_workers(const BraidPolicyHost *host);
+
+/* Returns the other workers, nearest first: those that share a cache with `worker`, then its NUMA
+ * node, then the rest. Call it only from `take`, with that call's `worker`; the array is valid
+ * until the next such call. */
+const uint16_t *braid_policy_host_victims(BraidPolicyHost *host, unsigned worker);
+
+/* Whether the task belongs to `within` or to a group that descends from it. True for null. */
+bool braid_task_is_within(const BraidTask *task, const BraidGroup *within);
+
+/* Whether the task's group was opened outside any task. */
+bool braid_task_is_outermost(const BraidTask *task);
+
+/* The estimated cost of the task and of the longest chain that waits for it; 0 if unknown. */
+uint64_t braid_task_cost(const BraidTask *task);
+
+/* The task's place in its loop's starting order; 0 for a task that was spawned alone. */
+size_t braid_task_rank(const BraidTask *task);
+
+/* Trades a task that is about to be returned from `take` for the first-ranked task of its loop that
+ * nobody has yet been given. This makes any container hand out a loop in order. A policy must trade
+ * every task or none. */
+BraidTask *braid_task_trade(BraidTask *task);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,124 @@
+/* The scheduler: nested fork-join on a fixed number of workers.
+ *
+ *   task    one call of a function, run once, to its end, on one thread
+ *   group   a set of tasks that is joined as one; a group opened inside a task descends from that
+ *           task's group
+ *   worker  a thread that runs tasks; worker 0 is lent by a calling thread, the rest are started
+ *           on demand
+ *   policy  the rule for which worker runs which ready task (braid/policy.h)
+ *   loop    indexed items that the scheduler batches into tasks and orders by cost
+ *
+ * Structures that a caller fills in grow only at the end, and zero always selects the default.
+ * Running out of memory ends the process with a message. */
+#ifndef BRAID_SCHEDULER_H
+#define BRAID_SCHEDULER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct BraidScheduler BraidScheduler;
+typedef struct BraidGroup BraidGroup;
+typedef struct BraidPolicy BraidPolicy;
+typedef struct BraidTrace BraidTrace;
+
+typedef void (*BraidTaskFn)(void *data);
+
+enum { BRAID_MAX_WORKERS = 1024 };
+
+typedef enum BraidOrder {
+  BRAID_ORDER_DEFAULT, /* whichever the policy prefers */
+  BRAID_ORDER_COST,    /* a loop's costliest items start first */
+  BRAID_ORDER_SOURCE,  /* a loop's items start by index */
+} BraidOrder;
+
+typedef enum BraidPin {
+  BRAID_PIN_NONE,
+  BRAID_PIN_CORES, /* one core each, before any core's second hardware thread is used */
+} BraidPin;
+
+typedef struct BraidSchedulerOptions {
+  unsigned workers;          /* the calling thread included; default braid_default_workers() */
+  const BraidPolicy *policy; /* default "steal" */
+  BraidOrder order;
+  BraidPin pin;
+  uint64_t seed;        /* nonzero perturbs order, victims and timing, to shake out races */
+  const char *topology; /* an hwloc synthetic description, such as "pack:2 core:32 pu:1" */
+  BraidTrace *trace;    /* records tasks, joins and sleep; must outlive the scheduler */
+} BraidSchedulerOptions;
+
+/* Returns the smaller of the affinity mask's size and the cgroup's CPU quota, rounded up. */
+unsigned braid_default_workers(void);
+
+/* Starts no thread. `options` may be null. Returns null, with errno set to EINVAL, if `workers`
+ * exceeds BRAID_MAX_WORKERS or hwloc rejects `topology`. */
+BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options);
+
+/* Stops the workers. Every group must have been joined. */
+void braid_scheduler_destroy(BraidScheduler *scheduler);
+
+/* The worker count, which never changes, even if some threads could not be created. */
+unsigned braid_scheduler_workers(const BraidScheduler *scheduler);
+
+/* How many threads the scheduler has created so far. */
+unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler);
+
+/* The trace given at creation, or null. */
+BraidTrace *braid_scheduler_trace(const BraidScheduler *scheduler);
+
+/* Whether a loop's costs would be put to use, so that they are worth estimating. */
+bool braid_scheduler_wants_costs(const BraidScheduler *scheduler);
+
+/* Calls `fn` on this thread, which counts as a worker until `fn` returns. Groups work without
+ * this, but then the thread takes and gives up its place around each outermost group. */
+void braid_scheduler_enter(BraidScheduler *scheduler, BraidTaskFn fn, void *data);
+
+/* Opens a group, from any thread. The same task, or the same thread outside any task, must join
+ * it. */
+BraidGroup *braid_group_open(BraidScheduler *scheduler);
+
+/* Opens a group that any thread may wait for or join. Its tasks bypass the policy and pass through
+ * one locked queue, so they should be few. */
+BraidGroup *braid_group_open_shared(BraidScheduler *scheduler);
+
+/* Adds a task. Any thread may call this, worker or not, provided that the group cannot be joined
+ * meanwhile. What the caller wrote before is visible to the task. */
+void braid_group_spawn(BraidGroup *group, BraidTaskFn fn, void *data);
+
+/* Returns once the group has no unfinished task; what its tasks wrote is then visible. Meanwhile
+ * the thread runs tasks of this group and its descendants, and no others, so it may hold a lock
+ * that unrelated tasks take. */
+void braid_group_wait(BraidGroup *group);
+
+/* Waits, then frees the group. */
+void braid_group_join(BraidGroup *group);
+
+/* Whether braid_group_wait would return at once. For those who may wait for the group. */
+bool braid_group_is_idle(const BraidGroup *group);
+
+/* Item `after` starts only when item `before`, which must have the lower index, has finished. */
+typedef struct BraidEdge {
+  size_t before, after;
+} BraidEdge;
+
+typedef struct BraidLoop {
+  size_t count;
+  void (*body)(void *data, size_t index);
+  void *data;
+  const uint64_t *costs; /* per item, in microseconds, roughly; default all 1 */
+  const BraidEdge *edges;
+  size_t num_edges;
+} BraidLoop;
+
+/* Calls the body once for each index and returns when all have finished, waiting as
+ * braid_group_wait does. Cheap neighbours share a task unless the loop has edges. */
+void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

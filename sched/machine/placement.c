@@ -1,0 +1,154 @@
+#include "machine/placement.h"
+
+#include "support/hash.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+typedef struct Seat {
+  _Alignas(BRAID_CACHE_LINE) atomic_int place; /* written by its worker; -1 until it is known */
+
+  /* Its worker's alone. */
+  uint16_t *victims;
+  unsigned sorted_at; /* the value of `moves` that `victims` reflects */
+  uint64_t random;
+  cpu_set_t *affinity_before;
+} Seat;
+
+struct BraidPolicyHost {
+  unsigned workers;
+  BraidPin pin;
+  bool shuffle;
+  Seat *seats;
+  atomic_uint moves; /* changes whenever a place does */
+
+  pthread_mutex_t load_lock;
+  atomic_bool loaded;
+  Topology *topology;
+};
+
+/* The most CPUs that Linux can be built for. */
+enum { MAX_CPUS = 8192 };
+
+Placement *braid__placement_create(const BraidSchedulerOptions *options) {
+  Topology *topology = NULL;
+  if (options->topology && !(topology = braid__topology_load(options->topology)))
+    return NULL;
+  Placement *placement = BRAID_NEW(Placement);
+  placement->workers = options->workers;
+  placement->pin = options->pin;
+  placement->shuffle = options->seed != 0;
+  placement->seats = BRAID_NEW_ALIGNED(Seat, options->workers);
+  for (unsigned i = 0; i < options->workers; i++) {
+    atomic_init(&placement->seats[i].place, -1);
+    placement->seats[i].random = braid__mix(options->seed) + i;
+  }
+  pthread_mutex_init(&placement->load_lock, NULL);
+  placement->topology = topology;
+  atomic_init(&placement->loaded, topology != NULL);
+  return placement;
+}
+
+void braid__placement_destroy(Placement *placement) {
+  for (unsigned i = 0; i < placement->workers; i++)
+    free(placement->seats[i].victims);
+  free(placement->seats);
+  braid__topology_destroy(placement->topology);
+  pthread_mutex_destroy(&placement->load_lock);
+  free(placement);
+}
+
+const Topology *braid__placement_topology(Placement *placement) {
+  /* Acquire, and release below: whoever sees `loaded` sees the topology. */
+  if (!atomic_load_explicit(&placement->loaded, memory_order_acquire)) {
+    pthread_mutex_lock(&placement->load_lock);
+    if (!atomic_load_explicit(&placement->loaded, memory_order_relaxed)) {
+      placement->topology = braid__topology_load(NULL);
+      atomic_store_explicit(&placement->loaded, true, memory_order_release);
+    }
+    pthread_mutex_unlock(&placement->load_lock);
+  }
+  return placement->topology;
+}
+
+static unsigned place_of(const Placement *placement, const Topology *topology, unsigned worker) {
+  int place = atomic_load_explicit(&placement->seats[worker].place, memory_order_relaxed);
+  return place >= 0 ? (unsigned)place : worker % braid__topology_places(topology);
+}
+
+void braid__placement_update(Placement *placement, unsigned worker) {
+  if (placement->pin != BRAID_PIN_NONE ||
+      !atomic_load_explicit(&placement->loaded, memory_order_acquire) || !placement->topology)
+    return;
+  int place = braid__topology_current_place(placement->topology);
+  if (atomic_exchange_explicit(&placement->seats[worker].place, place, memory_order_relaxed) !=
+      place)
+    atomic_fetch_add_explicit(&placement->moves, 1, memory_order_relaxed);
+}
+
+void braid__placement_arrive(Placement *placement, unsigned worker) {
+  const Topology *topology =
+      placement->pin == BRAID_PIN_CORES ? braid__placement_topology(placement) : NULL;
+  if (!topology) {
+    braid__placement_update(placement, worker);
+    return;
+  }
+  if (worker == 0) {
+    cpu_set_t *before = braid__allocate(1, CPU_ALLOC_SIZE(MAX_CPUS));
+    sched_getaffinity(0, CPU_ALLOC_SIZE(MAX_CPUS), before);
+    placement->seats[0].affinity_before = before;
+  }
+  braid__topology_pin(topology, place_of(placement, topology, worker));
+}
+
+void braid__placement_leave(Placement *placement, unsigned worker) {
+  Seat *seat = &placement->seats[worker];
+  if (!seat->affinity_before)
+    return;
+  sched_setaffinity(0, CPU_ALLOC_SIZE(MAX_CPUS), seat->affinity_before);
+  free(seat->affinity_before);
+  seat->affinity_before = NULL;
+}
+
+/* Workers at the same distance come in ring order, so that thieves spread over their victims. */
+static void sort_victims(Placement *placement, unsigned worker) {
+  unsigned others = placement->workers - 1;
+  const Topology *topology = others > 1 ? braid__placement_topology(placement) : NULL;
+  uint8_t distances[BRAID_MAX_WORKERS] = {0};
+  for (unsigned i = 0; topology && i < placement->workers; i++)
+    distances[i] = (uint8_t)braid__topology_distance(
+        topology, place_of(placement, topology, worker), place_of(placement, topology, i));
+  uint16_t *next = placement->seats[worker].victims;
+  for (int distance = DISTANCE_CORE; distance <= DISTANCE_MACHINE; distance++)
+    for (unsigned step = 1; step <= others; step++) {
+      unsigned victim = (worker + step) % placement->workers;
+      if (distances[victim] == distance)
+        *next++ = (uint16_t)victim;
+    }
+}
+
+static void shuffle_victims(Seat *seat, unsigned count) {
+  for (unsigned i = count; i > 1; i--) {
+    uint16_t *other = &seat->victims[braid__random(&seat->random) % i];
+    uint16_t last = seat->victims[i - 1];
+    seat->victims[i - 1] = *other;
+    *other = last;
+  }
+}
+
+const uint16_t *braid_policy_host_victims(BraidPolicyHost *host, unsigned worker) {
+  Seat *seat = &host->seats[worker];
+  unsigned moves = atomic_load_explicit(&host->moves, memory_order_relaxed);
+  if (!seat->victims || seat->sorted_at != moves) {
+    if (!seat->victims)
+      seat->victims = BRAID_NEW_ARRAY(uint16_t, host->workers);
+    sort_victims(host, worker);
+    seat->sorted_at = moves;
+  }
+  if (host->shuffle)
+    shuffle_victims(seat, host->workers - 1);
+  return seat->victims;
+}
+
+unsigned braid_policy_host_workers(const BraidPolicyHost *host) { return host->workers; }

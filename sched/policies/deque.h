@@ -1,0 +1,101 @@
+/* A growable work-stealing deque (Chase and Lev, 2005).
+ *
+ * The tasks are those at indices top <= i < bottom of a ring. The owner pushes and pops at the
+ * bottom; any thread steals at the top.
+ *
+ * Invariants
+ *   - `top` only grows, and only by compare-and-swap, so each index is won at most once.
+ *   - The owner lowers `bottom` before it reads `top`, and a thief reads `top` before `bottom`, all
+ *     sequentially consistent. They can thus both want a task only if it is the last one, and then
+ *     both go through the compare-and-swap.
+ *   - An outgrown ring is kept until the deque is destroyed, as a thief may still be reading it.
+ *     Together the old rings are smaller than the current one.
+ *
+ * A slot holds the task's group beside the task, so that a thief can test ancestry without touching
+ * a task that it does not own yet.
+ *
+ * Progress: push and pop are wait-free, apart from growth; steal is lock-free. */
+#ifndef BRAID_POLICIES_DEQUE_H
+#define BRAID_POLICIES_DEQUE_H
+
+#include "runtime/task.h"
+
+typedef struct DequeSlot {
+  _Atomic(BraidTask *) task;
+  _Atomic(BraidGroup *) group;
+} DequeSlot;
+
+typedef struct DequeRing {
+  int64_t mask; /* the capacity, a power of two, less one */
+  struct DequeRing *outgrown;
+  DequeSlot slots[];
+} DequeRing;
+
+/* Zero is an empty deque. */
+typedef struct Deque {
+  _Alignas(BRAID_CACHE_LINE) _Atomic(int64_t) top;
+  /* Written by the owner alone. */
+  _Alignas(BRAID_CACHE_LINE) _Atomic(int64_t) bottom;
+  _Atomic(DequeRing *) ring;
+} Deque;
+
+void braid__deque_destroy(Deque *deque);
+
+/* Any thread. Returns the oldest task, or null if there is none or it is not within `within`. */
+BraidTask *braid__deque_steal(Deque *deque, const BraidGroup *within);
+
+/* The rest are for the owner alone. */
+
+DequeRing *braid__deque_grow(Deque *deque, int64_t top, int64_t bottom);
+
+/* Whether any task is within `within`. Thieves may make a true answer stale at once. */
+static inline bool braid__deque_holds(Deque *deque, const BraidGroup *within) {
+  int64_t top = atomic_load_explicit(&deque->top, memory_order_relaxed);
+  DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
+  const BraidGroup *rejected = NULL;
+  for (int64_t i = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1; i >= top; i--) {
+    BraidGroup *group =
+        atomic_load_explicit(&ring->slots[i & ring->mask].group, memory_order_relaxed);
+    if (group != rejected && braid__group_is_within(group, within))
+      return true;
+    rejected = group;
+  }
+  return false;
+}
+
+static inline void braid__deque_push(Deque *deque, BraidTask *task) {
+  int64_t bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
+  /* Acquire: the thief that freed a slot has read it before it is overwritten here. */
+  int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
+  DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
+  if (BRAID_UNLIKELY(!ring || bottom - top > ring->mask))
+    ring = braid__deque_grow(deque, top, bottom);
+  DequeSlot *slot = &ring->slots[bottom & ring->mask];
+  atomic_store_explicit(&slot->task, task, memory_order_relaxed);
+  /* Release: a thief with a stale `top` may read this slot early, and then walks the group. */
+  atomic_store_explicit(&slot->group, task->group, memory_order_release);
+  /* A thief that reads the new bottom must see the slot and the task. The store is sequentially
+   * consistent so that it also precedes the caller's look for sleeping workers. */
+  atomic_store_explicit(&deque->bottom, bottom + 1, memory_order_seq_cst);
+}
+
+/* Returns the newest task, or null. */
+static inline BraidTask *braid__deque_pop(Deque *deque) {
+  int64_t last = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;
+  atomic_store_explicit(&deque->bottom, last, memory_order_seq_cst);
+  int64_t top = atomic_load_explicit(&deque->top, memory_order_seq_cst);
+  BraidTask *task = NULL;
+  if (BRAID_LIKELY(top <= last)) {
+    DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
+    task = atomic_load_explicit(&ring->slots[last & ring->mask].task, memory_order_relaxed);
+    if (BRAID_LIKELY(top < last))
+      return task;
+    if (!atomic_compare_exchange_strong(&deque->top, &top, top + 1))
+      task = NULL;
+  }
+  /* The deque is empty either way; put `bottom` back level with `top`. */
+  atomic_store_explicit(&deque->bottom, last + 1, memory_order_release);
+  return task;
+}
+
+#endif

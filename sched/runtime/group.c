@@ -1,0 +1,249 @@
+/* Spawning, running and joining: the scheduler's hot path.
+ *
+ * A join runs only tasks within its group, whatever the policy returns. Every task above it on the
+ * thread's stack is then one that it would have had to wait for anyway, so helping adds no
+ * dependency and cannot deadlock, even if the joiner holds a lock. */
+#include "runtime/sleep.h"
+#include "support/hash.h"
+#include "support/os.h"
+#include "trace/events.h"
+
+#include <sched.h>
+
+enum {
+  /* Finished tasks that a worker keeps for reuse. More would save little; a worker that only
+   * steals would otherwise hoard every task. */
+  MAX_SPARE_TASKS = 256,
+  /* An idle worker polls for about as long as a sleep and a wake-up would take. */
+  SPIN_NS = 50000,
+  /* Each poll pulls a cache line away from every busy worker, so polls are spaced out. */
+  PAUSES_PER_POLL = 16,
+  /* With a seed, one task in PERTURB_ONE_IN yields first, and as many sleep for a moment. */
+  PERTURB_ONE_IN = 8,
+  PERTURB_MAX_NS = 100000,
+};
+
+static BraidGroup *prepare(BraidGroup *group, BraidScheduler *scheduler, Worker *self) {
+  braid__group_set_parent(group, self ? self->inside : NULL);
+  group->scheduler = scheduler;
+  if (BRAID_UNLIKELY(scheduler->trace))
+    group->id = braid__trace_new_ids(scheduler->trace, 1);
+  return group;
+}
+
+static BraidGroup *pop_group(BraidGroup **spares) {
+  BraidGroup *group = *spares;
+  if (BRAID_UNLIKELY(!group))
+    return BRAID_NEW_ALIGNED(BraidGroup, 1);
+  *spares = group->next_spare;
+  return group;
+}
+
+/* `local` and `remote` need no reset: they sum to zero. */
+static void push_group(BraidGroup **spares, BraidGroup *group) {
+  unsigned generation = atomic_load_explicit(&group->generation, memory_order_relaxed);
+  atomic_store_explicit(&group->generation, generation + 1, memory_order_relaxed);
+  group->next_spare = *spares;
+  *spares = group;
+}
+
+BraidGroup *braid_group_open(BraidScheduler *scheduler) {
+  Worker *self = braid__worker_hold(scheduler);
+  BraidGroup *group = pop_group(&self->spare_groups);
+  group->owner = self;
+  return prepare(group, scheduler, self);
+}
+
+BraidGroup *braid_group_open_shared(BraidScheduler *scheduler) {
+  pthread_mutex_lock(&scheduler->lock);
+  BraidGroup *group = pop_group(&scheduler->spare_shared_groups);
+  pthread_mutex_unlock(&scheduler->lock);
+  return prepare(group, scheduler, braid__worker_find(scheduler));
+}
+
+static inline void submit(Worker *self, BraidTask *task) {
+  BraidGroup *group = task->group;
+  BraidScheduler *scheduler = group->scheduler;
+  if (BRAID_LIKELY(self && group->owner == self))
+    group->local++;
+  else /* Relaxed: the push below orders this before the task's own decrement. */
+    atomic_fetch_add_explicit(&group->remote, 1, memory_order_relaxed);
+  if (BRAID_UNLIKELY(scheduler->trace))
+    braid__trace_spawn(scheduler->trace, task, self ? self->index : NO_INDEX);
+
+  /* A guest cannot reach the policy, so the tasks that it will wait for must not go there. */
+  if (BRAID_UNLIKELY(!self || self->index == NO_INDEX || !group->owner ||
+                     group->owner->index == NO_INDEX)) {
+    braid__post(scheduler, task);
+    return;
+  }
+  int target = scheduler->policy.push(scheduler->policy_state, (unsigned)self->index, task);
+  if (BRAID_UNLIKELY(target != BRAID_ANY_WORKER))
+    braid__wake_worker(&scheduler->workers[target]);
+  else if (BRAID_UNLIKELY(atomic_load(&scheduler->idle) > 0))
+    braid__wake_for(scheduler, group);
+}
+
+void braid__submit(Worker *self, BraidTask *task) { submit(self, task); }
+
+void braid_group_spawn(BraidGroup *group, BraidTaskFn fn, void *data) {
+  Worker *self = braid__worker_find(group->scheduler);
+  BraidTask *task = self ? self->spare_tasks : NULL;
+  if (BRAID_LIKELY(task)) {
+    self->spare_tasks = task->next;
+    self->num_spare_tasks--;
+  } else {
+    task = BRAID_NEW(BraidTask);
+  }
+  task->fn = fn;
+  task->data = data;
+  task->group = group;
+  submit(self, task);
+}
+
+static void perturb(Worker *self) {
+  uint64_t dice = braid__random(&self->random);
+  if (dice % PERTURB_ONE_IN == 0)
+    sched_yield();
+  else if (dice % PERTURB_ONE_IN == 1)
+    nanosleep(&(struct timespec){.tv_nsec = (long)((dice >> 32) % PERTURB_MAX_NS)}, NULL);
+}
+
+__attribute__((noinline)) static void call_observed(Worker *self, BraidTask *task) {
+  if (self->scheduler->seed)
+    perturb(self);
+  if (self->scheduler->trace)
+    braid__trace_run_task(self->scheduler->trace, task, self->index);
+  else
+    task->fn(task->data);
+}
+
+static inline void recycle(Worker *self, BraidTask *task) {
+  if (task->owned_by_loop)
+    return;
+  if (BRAID_UNLIKELY(self->num_spare_tasks == MAX_SPARE_TASKS)) {
+    free(task);
+    return;
+  }
+  task->next = self->spare_tasks;
+  self->spare_tasks = task;
+  self->num_spare_tasks++;
+}
+
+static inline void execute(Worker *self, BraidTask *task) {
+  BraidScheduler *scheduler = self->scheduler;
+  BraidGroup *group = task->group, *outer_group = self->inside;
+  void *outer_local = braid__task_local;
+  self->inside = group;
+  braid__task_local = NULL;
+  if (BRAID_UNLIKELY(scheduler->seed || scheduler->trace))
+    call_observed(self, task);
+  else
+    task->fn(task->data);
+  braid__task_local = outer_local;
+  self->inside = outer_group;
+  recycle(self, task);
+
+  /* The decrement releases the task's writes to the joiner. After it the group may be reused. */
+  if (BRAID_LIKELY(group->owner == self))
+    group->local--;
+  else if (atomic_fetch_sub(&group->remote, 1) == 1)
+    braid__wake_joiners(scheduler, group);
+}
+
+static inline BraidTask *find_task(Worker *self, const BraidGroup *within) {
+  BraidScheduler *scheduler = self->scheduler;
+  BraidTask *task;
+  while (BRAID_LIKELY(self->index != NO_INDEX) &&
+         (task = scheduler->policy.take(scheduler->policy_state, (unsigned)self->index, within))) {
+    if (BRAID_LIKELY(braid__group_is_within(task->group, within)))
+      return task;
+    braid__post(scheduler, task);
+  }
+  return braid__queue_take(&scheduler->inbox, within);
+}
+
+bool braid_group_is_idle(const BraidGroup *group) {
+  return group->local + atomic_load(&group->remote) == 0;
+}
+
+static bool should_return(Worker *self, const BraidGroup *group) {
+  return group ? braid_group_is_idle(group) : atomic_load(&self->scheduler->stopping);
+}
+
+/* Returns a task within `group`, or null when the group has finished. For a null group: any task,
+ * or null when the scheduler stops. */
+__attribute__((noinline)) static BraidTask *await_task(Worker *self, BraidGroup *group) {
+  for (;;) {
+    uint64_t deadline = self->scheduler->spins ? braid__wall_ns() + SPIN_NS : 0;
+    BraidTask *task;
+    do {
+      if (should_return(self, group))
+        return NULL;
+      if ((task = find_task(self, group)))
+        return task;
+      for (int i = 0; deadline && i < PAUSES_PER_POLL; i++)
+        braid__cpu_relax();
+    } while (deadline && braid__wall_ns() < deadline);
+
+    /* The last finisher knows itself by taking `remote` to zero, so all must be counted there. */
+    if (group && group->local) {
+      atomic_fetch_add(&group->remote, group->local);
+      group->local = 0;
+    }
+    braid__sleep_announce(self, group);
+    if (should_return(self, group) || (task = find_task(self, group))) {
+      braid__sleep_cancel(self);
+      return task;
+    }
+    braid__sleep_commit(self);
+  }
+}
+
+void braid__serve(Worker *self) {
+  for (BraidTask *task; (task = find_task(self, NULL)) || (task = await_task(self, NULL));)
+    execute(self, task);
+}
+
+static inline void help(Worker *self, BraidGroup *group) {
+  BraidTask *task;
+  while (!braid_group_is_idle(group) &&
+         ((task = find_task(self, group)) || (task = await_task(self, group))))
+    execute(self, task);
+}
+
+__attribute__((noinline)) static void wait_slowly(BraidGroup *group) {
+  BraidScheduler *scheduler = group->scheduler;
+  Worker *self = braid__worker_hold(scheduler);
+  if (group->owner && group->owner != self)
+    braid__fatal("a group that is not shared must be joined by the thread that opened it");
+  BraidTraceMark start = {0};
+  if (scheduler->trace)
+    start = braid_trace_mark(scheduler->trace);
+  help(self, group);
+  if (scheduler->trace)
+    braid__trace_join(scheduler->trace, start, group);
+  braid__worker_release(self);
+}
+
+void braid_group_wait(BraidGroup *group) {
+  Worker *self = braid__this_worker;
+  if (BRAID_LIKELY(self && group->owner == self && !self->scheduler->trace))
+    help(self, group);
+  else
+    wait_slowly(group);
+}
+
+void braid_group_join(BraidGroup *group) {
+  braid_group_wait(group);
+  Worker *owner = group->owner;
+  if (BRAID_LIKELY(owner)) {
+    push_group(&owner->spare_groups, group);
+    braid__worker_release(owner);
+    return;
+  }
+  BraidScheduler *scheduler = group->scheduler;
+  pthread_mutex_lock(&scheduler->lock);
+  push_group(&scheduler->spare_shared_groups, group);
+  pthread_mutex_unlock(&scheduler->lock);
+}

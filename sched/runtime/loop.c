@@ -1,0 +1,175 @@
+/* Loops: cutting items into tasks, ranking the tasks, and releasing those that wait for others.
+ *
+ * The cut depends on the costs alone, not on the workers or the order. A trace taken with one
+ * worker therefore holds the tasks that any other run would have had. */
+#include "runtime/worker.h"
+#include "support/hash.h"
+#include "trace/events.h"
+
+enum {
+  /* A task stops taking neighbours at this cost. Larger hides more of the scheduler's overhead;
+   * smaller leaves less to one worker at the end. */
+  BATCH_COST = 256,
+  /* Costs are guesses, so a loop keeps about this many tasks, however cheap it claims to be. */
+  MIN_TASKS = 512,
+};
+
+typedef struct LoopRun LoopRun;
+
+/* The items first <= i < end, which one task runs. */
+typedef struct Batch {
+  LoopRun *run;
+  BraidTask *task;
+  size_t first, end;
+  uint64_t cost; /* with that of the longest chain of successors */
+  uint64_t key;  /* the lower starts earlier */
+  atomic_size_t blockers;
+} Batch;
+
+struct LoopRun {
+  const BraidLoop *loop;
+  BraidScheduler *scheduler;
+  BRAID_ARRAY(Batch) batches;
+  /* With edges, batch i holds item i, and its successors are
+   * successors[first_successor[i]] up to successors[first_successor[i + 1]]. */
+  size_t *first_successor, *successors;
+};
+
+static uint64_t cost_of(const BraidLoop *loop, size_t index) {
+  return loop->costs ? BRAID_MAX(loop->costs[index], 1) : 1;
+}
+
+static void cut(LoopRun *run) {
+  const BraidLoop *loop = run->loop;
+  uint64_t total = 0;
+  for (size_t i = 0; i < loop->count; i++)
+    total += cost_of(loop, i);
+  uint64_t limit = loop->num_edges ? 0 : BRAID_MIN(BATCH_COST, total / MIN_TASKS);
+  for (size_t i = 0; i < loop->count;) {
+    Batch batch = {.run = run, .first = i, .cost = cost_of(loop, i)};
+    for (i++; i < loop->count && batch.cost + cost_of(loop, i) <= limit; i++)
+      batch.cost += cost_of(loop, i);
+    batch.end = i;
+    BRAID_PUSH(run->batches, batch);
+  }
+}
+
+static void link_edges(LoopRun *run) {
+  const BraidLoop *loop = run->loop;
+  Batch *batches = run->batches.items;
+  size_t *first = run->first_successor = BRAID_NEW_ARRAY(size_t, loop->count + 1);
+  run->successors = BRAID_NEW_ARRAY(size_t, loop->num_edges);
+  for (size_t i = 0; i < loop->num_edges; i++) {
+    first[loop->edges[i].before]++;
+    atomic_fetch_add_explicit(&batches[loop->edges[i].after].blockers, 1, memory_order_relaxed);
+  }
+  for (size_t i = 1; i <= loop->count; i++)
+    first[i] += first[i - 1];
+  for (size_t i = loop->num_edges; i-- > 0;)
+    run->successors[--first[loop->edges[i].before]] = loop->edges[i].after;
+
+  for (size_t i = loop->count; i-- > 0;) {
+    uint64_t chain = 0;
+    for (size_t j = first[i]; j < first[i + 1]; j++)
+      chain = BRAID_MAX(chain, batches[run->successors[j]].cost);
+    batches[i].cost += chain;
+  }
+}
+
+static bool is_blocked(const Batch *batch) {
+  return atomic_load_explicit(&batch->blockers, memory_order_relaxed) > 0;
+}
+
+static int compare_batches(const void *left, const void *right) {
+  const Batch *a = *(Batch *const *)left, *b = *(Batch *const *)right;
+  if (is_blocked(a) != is_blocked(b))
+    return is_blocked(a) ? 1 : -1;
+  return a->key != b->key ? BRAID_COMPARE(a->key, b->key) : BRAID_COMPARE(a->first, b->first);
+}
+
+/* Returns the batches in starting order, those that are ready first. */
+static Batch **rank(LoopRun *run, Worker *self) {
+  Batch **ranked = BRAID_NEW_ARRAY(Batch *, run->batches.count), **next = ranked;
+  BRAID_EACH (batch, run->batches) {
+    if (run->scheduler->seed)
+      batch->key = braid__random(&self->random);
+    else if (run->scheduler->order == BRAID_ORDER_COST)
+      batch->key = UINT64_MAX - batch->cost;
+    *next++ = batch;
+  }
+  qsort((void *)ranked, run->batches.count, sizeof(Batch *), compare_batches);
+  return ranked;
+}
+
+static void run_batch(void *data) {
+  Batch *batch = data;
+  LoopRun *run = batch->run;
+  for (size_t i = batch->first; i < batch->end; i++)
+    run->loop->body(run->loop->data, i);
+  if (!run->successors)
+    return;
+  for (size_t i = run->first_successor[batch->first]; i < run->first_successor[batch->end]; i++) {
+    Batch *successor = &run->batches.items[run->successors[i]];
+    /* Acquire and release: the last to finish passes on what all the others wrote. */
+    if (atomic_fetch_sub_explicit(&successor->blockers, 1, memory_order_acq_rel) == 1)
+      braid__submit(braid__worker_find(run->scheduler), successor->task);
+  }
+}
+
+/* Task ids follow the items, which is how a reader of the trace recovers the source order. */
+static void record_in_trace(LoopRun *run, BraidTrace *trace) {
+  uint64_t first_id = braid__trace_new_ids(trace, run->batches.count);
+  for (size_t i = 0; i < run->batches.count; i++)
+    run->batches.items[i].task->id = first_id + i;
+  for (size_t i = 0; i < run->loop->num_edges; i++)
+    braid__trace_edge(trace, first_id + run->loop->edges[i].before,
+                      first_id + run->loop->edges[i].after);
+}
+
+static void run_as_tasks(BraidScheduler *scheduler, const BraidLoop *loop) {
+  BraidGroup *group = braid_group_open(scheduler);
+  Worker *self = group->owner;
+  LoopRun run = {.loop = loop, .scheduler = scheduler};
+  cut(&run);
+  if (loop->num_edges)
+    link_edges(&run);
+
+  Batch **ranked = rank(&run, self);
+  Ranking ranking = {.tasks = BRAID_NEW_ARRAY(BraidTask, run.batches.count)};
+  for (size_t i = 0; i < run.batches.count; i++) {
+    ranked[i]->task = &ranking.tasks[i];
+    ranking.tasks[i] = (BraidTask){.fn = run_batch,
+                                   .data = ranked[i],
+                                   .group = group,
+                                   .ranking = is_blocked(ranked[i]) ? NULL : &ranking,
+                                   .cost = ranked[i]->cost,
+                                   .rank = (uint32_t)i,
+                                   .owned_by_loop = true};
+    ranking.count += !is_blocked(ranked[i]);
+  }
+  if (scheduler->trace)
+    record_in_trace(&run, scheduler->trace);
+  for (size_t i = 0; i < ranking.count; i++)
+    braid__submit(self, &ranking.tasks[i]);
+  braid_group_join(group);
+
+  free(ranking.tasks);
+  free((void *)ranked);
+  free(run.successors);
+  free(run.first_successor);
+  free(run.batches.items);
+}
+
+void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
+  for (size_t i = 0; i < loop->num_edges; i++)
+    if (loop->edges[i].before >= loop->edges[i].after || loop->edges[i].after >= loop->count)
+      braid__fatal("an edge of a loop must lead from an item to a later one");
+
+  bool observed = scheduler->trace || scheduler->seed;
+  if (loop->count > 1 && (scheduler->num_workers > 1 || observed)) {
+    run_as_tasks(scheduler, loop);
+    return;
+  }
+  for (size_t i = 0; i < loop->count; i++)
+    loop->body(loop->data, i);
+}

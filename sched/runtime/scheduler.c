@@ -1,0 +1,125 @@
+/* A scheduler's life, from its options to the end of its threads. */
+#include "policies/builtin.h"
+#include "runtime/sleep.h"
+
+#include "braid/trace.h"
+
+#include <errno.h>
+
+static BraidSchedulerOptions with_defaults(const BraidSchedulerOptions *given, unsigned cpus) {
+  BraidSchedulerOptions options = given ? *given : (BraidSchedulerOptions){0};
+  if (!options.policy)
+    options.policy = &braid__steal_policy;
+  if (!options.workers)
+    options.workers = cpus;
+  if (options.policy->max_workers)
+    options.workers = BRAID_MIN(options.workers, options.policy->max_workers);
+  if (options.order == BRAID_ORDER_DEFAULT)
+    options.order = options.policy->order ? options.policy->order : BRAID_ORDER_COST;
+  return options;
+}
+
+static void note_text(BraidTrace *trace, const char *key, const char *text) {
+  braid_trace_note(trace, (BraidTraceArg){.key = key, .text = text, .length = strlen(text)});
+}
+
+static void describe_in_trace(BraidScheduler *scheduler) {
+  BraidTrace *trace = scheduler->trace;
+  braid_trace_note(trace, (BraidTraceArg){.key = "workers", .number = scheduler->num_workers});
+  braid_trace_note(trace, (BraidTraceArg){.key = "cpus", .number = braid_default_workers()});
+  note_text(trace, "policy", scheduler->policy.name);
+  note_text(trace, "order", scheduler->order == BRAID_ORDER_COST ? "cost" : "source");
+  const Topology *topology = braid__placement_topology(scheduler->placement);
+  if (topology) {
+    Text text = {0};
+    braid__topology_describe(topology, &text);
+    note_text(trace, "topology", braid__text_string(&text));
+    free(text.data);
+  }
+}
+
+BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *given) {
+  unsigned cpus = braid_default_workers();
+  BraidSchedulerOptions options = with_defaults(given, cpus);
+  Placement *placement =
+      options.workers <= BRAID_MAX_WORKERS ? braid__placement_create(&options) : NULL;
+  if (!placement) {
+    errno = EINVAL;
+    return NULL;
+  }
+
+  BraidScheduler *scheduler = BRAID_NEW_ALIGNED(BraidScheduler, 1);
+  scheduler->policy = *options.policy;
+  scheduler->policy_state = options.policy->create(placement);
+  scheduler->trace = options.trace;
+  scheduler->placement = placement;
+  scheduler->num_workers = options.workers;
+  scheduler->order = options.order;
+  scheduler->seed = options.seed;
+  scheduler->spins = options.workers <= cpus;
+  scheduler->workers = BRAID_NEW_ALIGNED(Worker, options.workers);
+  for (unsigned i = 0; i < options.workers; i++) {
+    braid__worker_init(&scheduler->workers[i], scheduler, (int)i);
+    if (i > 0)
+      scheduler->workers[i - 1].next = &scheduler->workers[i];
+  }
+  atomic_init(&scheduler->roster, scheduler->workers);
+  atomic_init(&scheduler->idle, (int)options.workers - 1);
+  braid__queue_init(&scheduler->inbox);
+  pthread_mutex_init(&scheduler->lock, NULL);
+  if (scheduler->trace)
+    describe_in_trace(scheduler);
+  return scheduler;
+}
+
+void braid_scheduler_destroy(BraidScheduler *scheduler) {
+  if (!scheduler)
+    return;
+  /* A worker may still be starting another for a task that has long finished. Under the lock, each
+   * thread either exists already or never will. */
+  pthread_mutex_lock(&scheduler->lock);
+  atomic_store(&scheduler->stopping, true);
+  pthread_mutex_unlock(&scheduler->lock);
+  braid__wake_joiners(scheduler, NULL);
+  for (unsigned i = 1; i < scheduler->num_workers; i++) {
+    pthread_mutex_lock(&scheduler->lock);
+    bool has_thread = scheduler->workers[i].has_thread;
+    pthread_mutex_unlock(&scheduler->lock);
+    if (has_thread)
+      pthread_join(scheduler->workers[i].thread, NULL);
+  }
+
+  for (Worker *worker = atomic_load(&scheduler->roster), *next; worker; worker = next) {
+    next = worker->next;
+    braid__worker_destroy(worker);
+    if (worker->index == NO_INDEX)
+      free(worker);
+  }
+  for (BraidGroup *group; (group = scheduler->spare_shared_groups); free(group))
+    scheduler->spare_shared_groups = group->next_spare;
+  scheduler->policy.destroy(scheduler->policy_state);
+  braid__placement_destroy(scheduler->placement);
+  braid__queue_destroy(&scheduler->inbox);
+  pthread_mutex_destroy(&scheduler->lock);
+  free(scheduler->workers);
+  free(scheduler);
+}
+
+unsigned braid_scheduler_workers(const BraidScheduler *scheduler) { return scheduler->num_workers; }
+
+unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler) {
+  return atomic_load_explicit(&scheduler->threads_started, memory_order_relaxed);
+}
+
+BraidTrace *braid_scheduler_trace(const BraidScheduler *scheduler) { return scheduler->trace; }
+
+/* A trace records costs whatever the order, so that it can be replayed in either. */
+bool braid_scheduler_wants_costs(const BraidScheduler *scheduler) {
+  return scheduler->trace || (scheduler->num_workers > 1 && scheduler->order == BRAID_ORDER_COST);
+}
+
+void braid_scheduler_enter(BraidScheduler *scheduler, BraidTaskFn fn, void *data) {
+  Worker *self = braid__worker_hold(scheduler);
+  fn(data);
+  braid__worker_release(self);
+}

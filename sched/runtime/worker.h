@@ -1,0 +1,115 @@
+/* Workers, and the scheduler that they belong to.
+ *
+ * Workers 1 and up are threads that the scheduler starts. A calling thread becomes worker 0 while
+ * it has a group open. If another holds that place, it becomes a guest: a worker with no index,
+ * unknown to the policy, that spawns into the inbox and takes from there. */
+#ifndef BRAID_RUNTIME_WORKER_H
+#define BRAID_RUNTIME_WORKER_H
+
+#include "machine/placement.h"
+#include "policies/queue.h"
+
+enum { NO_INDEX = -1 };
+
+typedef enum WorkerState {
+  WORKER_AWAKE,
+  WORKER_ASLEEP,
+  WORKER_UNSTARTED,
+  WORKER_FAILED, /* its thread could not be created */
+} WorkerState;
+
+struct Worker {
+  /* Constant. */
+  _Alignas(BRAID_CACHE_LINE) BraidScheduler *scheduler;
+  Worker *next; /* in the scheduler's roster */
+  int index;
+
+  /* Its own thread's alone. */
+  unsigned holds;     /* open groups and entries; a lent thread leaves when none is left */
+  BraidGroup *inside; /* the group of the running task */
+  Worker *outer;      /* the same thread's worker in another scheduler */
+  BraidTask *spare_tasks;
+  unsigned num_spare_tasks;
+  BraidGroup *spare_groups;
+  uint64_t random;
+
+  /* Shared; sleep.c has the protocol. */
+  _Alignas(BRAID_CACHE_LINE) atomic_uint state;
+  _Atomic(const BraidGroup *) waits_for; /* while asleep: the group being joined, or null */
+  atomic_bool taken;                     /* a lent worker's place has a thread in it */
+  pthread_t thread;                      /* guarded by the scheduler's lock */
+  bool has_thread;
+};
+
+struct BraidScheduler {
+  /* Constant. */
+  BraidPolicy policy;
+  void *policy_state;
+  BraidTrace *trace;
+  Placement *placement;
+  Worker *workers;
+  unsigned num_workers;
+  BraidOrder order;
+  uint64_t seed;
+  bool spins; /* false when there are more workers than CPUs */
+
+  /* How many workers are asleep or unstarted. Every spawn reads it. */
+  _Alignas(BRAID_CACHE_LINE) atomic_int idle;
+  _Atomic(Worker *) roster; /* guests, then workers by index; grows at the front */
+  atomic_bool stopping;
+  atomic_uint threads_started;
+
+  /* Tasks that the policy does not hold: those of guests, of threads that are not workers and of
+   * shared groups, and those set aside by a join. */
+  TaskQueue inbox;
+
+  pthread_mutex_t lock; /* guards thread creation and what follows */
+  BraidGroup *spare_shared_groups;
+};
+
+/* The innermost worker that this thread is, if any. */
+extern BRAID_THREAD_LOCAL Worker *braid__this_worker;
+
+/* One pointer for the layer above. It is null when a task starts and restored when it ends. */
+extern BRAID_THREAD_LOCAL void *braid__task_local;
+
+/* Returns the worker that this thread is in `scheduler`, or null. */
+static inline Worker *braid__worker_find(const BraidScheduler *scheduler) {
+  Worker *worker = braid__this_worker;
+  while (worker && BRAID_UNLIKELY(worker->scheduler != scheduler))
+    worker = worker->outer;
+  return worker;
+}
+
+void braid__worker_init(Worker *worker, BraidScheduler *scheduler, int index);
+void braid__worker_destroy(Worker *worker);
+Worker *braid__worker_attach(BraidScheduler *scheduler);
+void braid__worker_detach(Worker *worker);
+
+/* Makes this thread a worker, if it is not one, until the matching release. */
+static inline Worker *braid__worker_hold(BraidScheduler *scheduler) {
+  Worker *worker = braid__worker_find(scheduler);
+  if (BRAID_UNLIKELY(!worker))
+    worker = braid__worker_attach(scheduler);
+  worker->holds++;
+  return worker;
+}
+
+static inline void braid__worker_release(Worker *worker) {
+  if (BRAID_UNLIKELY(--worker->holds == 0))
+    braid__worker_detach(worker);
+}
+
+/* Creates the thread of a worker that the caller moved out of WORKER_UNSTARTED. On failure the
+ * scheduler gives up on every worker that has not started, and this returns false. */
+bool braid__worker_start(Worker *worker);
+
+/* Defined in group.c. */
+
+/* Counts a task, whose fields are set, in its group and makes it ready. `self` may be null. */
+void braid__submit(Worker *self, BraidTask *task);
+
+/* Runs tasks until the scheduler stops. */
+void braid__serve(Worker *self);
+
+#endif

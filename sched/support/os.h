@@ -1,0 +1,44 @@
+/* The seam to the operating system: clocks and futexes. */
+#ifndef BRAID_SUPPORT_OS_H
+#define BRAID_SUPPORT_OS_H
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static inline uint64_t braid__clock_ns(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t braid__wall_ns(void) { return braid__clock_ns(CLOCK_MONOTONIC); }
+
+/* A real system call, about ten times the price of braid__wall_ns. */
+static inline uint64_t braid__thread_cpu_ns(void) {
+  return braid__clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Sleeps until `*word` differs from `value`. Acquires what the thread that changed it released. */
+static inline void braid__wait_while(atomic_uint *word, unsigned value) {
+  while (atomic_load_explicit(word, memory_order_acquire) == value)
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+}
+
+static inline void braid__wake_waiters(atomic_uint *word) {
+  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+static inline void braid__cpu_relax(void) {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+}
+
+#endif

@@ -1,0 +1,97 @@
+#include "trace/events.h"
+
+#include "runtime/task.h"
+#include "trace/recorder.h"
+
+/* Each busy thread samples the counters this often. A sample reads a line of every lane. */
+enum { COUNTERS_NS = 1000000 };
+
+#define NUMBER(name, value) {.key = (name), .number = (int64_t)(value)}
+
+static void begin(Lane *lane, char phase, const char *category, const char *name,
+                  uint64_t wall_ns) {
+  braid__event_begin(lane, phase, category, name, strlen(name), wall_ns);
+}
+
+static void span(BraidTrace *trace, BraidTraceMark start, const char *name,
+                 const BraidTraceArg *args, size_t num_args) {
+  braid_trace_span(trace, start, braid_trace_mark(trace),
+                   &(BraidTraceSpan){name, name, strlen(name), args, num_args});
+}
+
+/* One end of the arrow from a task's spawn to its start. */
+static void flow(BraidTrace *trace, char phase, const BraidTask *task, int64_t ready_change) {
+  Lane *lane = braid__trace_lane(trace);
+  begin(lane, phase, "spawn", "spawn", braid_trace_mark(trace).wall_ns);
+  braid__text_puts(&lane->buffer, phase == 'f' ? ",\"bp\":\"e\",\"id\":" : ",\"id\":");
+  braid__text_add_decimal(&lane->buffer, task->id);
+  braid__event_end(trace, lane, NULL, 0);
+  int64_t ready = atomic_load_explicit(&lane->ready_tasks, memory_order_relaxed);
+  atomic_store_explicit(&lane->ready_tasks, ready + ready_change, memory_order_relaxed);
+}
+
+void braid__trace_spawn(BraidTrace *trace, BraidTask *task, int worker) {
+  /* A ranked task may be traded for, and run, before its own turn to be pushed. */
+  if (task->ranking && task != task->ranking->tasks)
+    return;
+  if (!task->owned_by_loop)
+    task->id = braid__trace_new_ids(trace, 1);
+  for (size_t i = 0; i < (task->ranking ? task->ranking->count : 1); i++) {
+    task[i].spawner = (int16_t)worker;
+    flow(trace, 's', &task[i], +1);
+  }
+}
+
+void braid__trace_edge(BraidTrace *trace, uint64_t before, uint64_t after) {
+  Lane *lane = braid__trace_lane(trace);
+  BraidTraceArg args[] = {NUMBER("before", before), NUMBER("after", after)};
+  begin(lane, 'i', "edge", "edge", braid_trace_mark(trace).wall_ns);
+  braid__event_end(trace, lane, args, BRAID_COUNT(args));
+}
+
+void braid__trace_run_task(BraidTrace *trace, BraidTask *task, int worker) {
+  BraidTraceArg args[4] = {NUMBER("id", task->id), NUMBER("group", task->group->id)};
+  size_t num_args = 2;
+  if (task->owned_by_loop)
+    args[num_args++] = (BraidTraceArg)NUMBER("cost", task->cost);
+  if (task->spawner != worker)
+    args[num_args++] = (BraidTraceArg)NUMBER("stolen_from", task->spawner);
+  BraidTraceMark start = braid_trace_mark(trace);
+  flow(trace, 'f', task, -1);
+  task->fn(task->data);
+  span(trace, start, "task", args, num_args);
+}
+
+void braid__trace_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group) {
+  BraidTraceArg args[] = {NUMBER("group", group->id), NUMBER("shared", 1)};
+  span(trace, start, "join", args, group->owner ? 1 : 2);
+}
+
+void braid__trace_sleep(BraidTrace *trace, BraidTraceMark start) {
+  span(trace, start, "sleep", NULL, 0);
+}
+
+static void counter(BraidTrace *trace, Lane *lane, uint64_t wall_ns, const char *name,
+                    int64_t value) {
+  /* The terms are read at slightly different moments, so their sum can dip below zero. */
+  BraidTraceArg arg = NUMBER("value", BRAID_MAX(value, 0));
+  begin(lane, 'C', "counter", name, wall_ns);
+  braid__event_end(trace, lane, &arg, 1);
+}
+
+void braid__trace_counters(BraidTrace *trace, uint64_t wall_ns) {
+  Lane *own = braid__trace_lane(trace);
+  own->next_counters_ns = wall_ns + COUNTERS_NS;
+  bool has_heap = own->allocated && own->deallocated;
+  if (has_heap)
+    atomic_store_explicit(&own->heap_bytes, (int64_t)(*own->allocated - *own->deallocated),
+                          memory_order_relaxed);
+  int64_t ready = 0, heap = 0;
+  for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next) {
+    ready += atomic_load_explicit(&lane->ready_tasks, memory_order_relaxed);
+    heap += atomic_load_explicit(&lane->heap_bytes, memory_order_relaxed);
+  }
+  counter(trace, own, wall_ns, "ready tasks", ready);
+  if (has_heap)
+    counter(trace, own, wall_ns, "allocated bytes", heap);
+}

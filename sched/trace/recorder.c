@@ -1,0 +1,232 @@
+/* Lanes, clocks, and the JSON that every event shares. */
+#include "trace/recorder.h"
+
+#include "braid/scheduler.h"
+#include "support/os.h"
+#include "trace/events.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+  /* A lane's buffer goes to the sink at this size. Larger takes the lock less often; smaller stays
+   * in the cache. */
+  FLUSH_BYTES = 128 << 10,
+  /* Reading a thread's CPU clock is a system call. For this long after a reading the thread is
+   * taken to have been running, which bounds the error of any CPU time. */
+  CPU_SAMPLE_NS = 50000,
+  /* Ids that a lane takes from the trace at once. */
+  ID_BLOCK = 1024,
+};
+static const uint64_t default_max_bytes = UINT64_C(1) << 30;
+
+static _Atomic(uint64_t) last_serial;
+static BRAID_THREAD_LOCAL struct {
+  uint64_t thread; /* never reused, unlike a pthread_t */
+  uint64_t trace_serial;
+  Lane *lane;
+} cached;
+
+static void sink(BraidTrace *trace, const char *bytes, size_t length) {
+  trace->written_bytes += length;
+  if (!trace->failed && length)
+    trace->failed = !trace->options.write(trace->options.data, bytes, length);
+}
+
+static void flush(BraidTrace *trace, Lane *lane) {
+  pthread_mutex_lock(&trace->lock);
+  if (trace->written_bytes + lane->buffer.length <= trace->options.max_bytes)
+    sink(trace, lane->buffer.data, lane->buffer.length);
+  else
+    trace->dropped_events += lane->buffered_events;
+  pthread_mutex_unlock(&trace->lock);
+  lane->buffer.length = 0;
+  lane->buffered_events = 0;
+}
+
+/* jemalloc is the program's choice, not the library's, so it is looked up and may be absent. */
+static const uint64_t *jemalloc_counter(const char *name) {
+  int (*mallctl)(const char *, void *, size_t *, void *, size_t);
+  *(void **)&mallctl = dlsym(RTLD_DEFAULT, "mallctl");
+  const uint64_t *counter = NULL;
+  size_t size = sizeof counter;
+  return mallctl && mallctl(name, (void *)&counter, &size, NULL, 0) == 0 ? counter : NULL;
+}
+
+static Lane *add_lane(BraidTrace *trace, unsigned tid) {
+  if (!cached.thread)
+    cached.thread = atomic_fetch_add(&last_serial, 1) + 1;
+  Lane *lane = BRAID_NEW_ALIGNED(Lane, 1);
+  lane->thread = cached.thread;
+  lane->ids_length = (size_t)snprintf(lane->ids, sizeof lane->ids, ",\"pid\":1,\"tid\":%u", tid);
+  lane->allocated = jemalloc_counter("thread.allocatedp");
+  lane->deallocated = jemalloc_counter("thread.deallocatedp");
+  lane->cpu_sample = (BraidTraceMark){braid__wall_ns() - trace->origin_ns, braid__thread_cpu_ns()};
+  lane->next = atomic_load(&trace->lanes);
+  while (!atomic_compare_exchange_weak(&trace->lanes, &lane->next, lane)) {
+  }
+
+  bool is_worker = tid < BRAID_MAX_WORKERS;
+  char *event = braid__format(
+      ",\n{\"ph\":\"M\",\"name\":\"thread_name\"%s,\"ts\":0,\"args\":{\"name\":\"%s %u\"}}",
+      lane->ids, is_worker ? "worker" : "guest", is_worker ? tid : tid - BRAID_MAX_WORKERS);
+  pthread_mutex_lock(&trace->lock);
+  sink(trace, event, strlen(event));
+  pthread_mutex_unlock(&trace->lock);
+  free(event);
+  cached.trace_serial = trace->serial;
+  return cached.lane = lane;
+}
+
+Lane *braid__trace_lane(BraidTrace *trace) {
+  if (BRAID_LIKELY(cached.trace_serial == trace->serial))
+    return cached.lane;
+  for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
+    if (lane->thread == cached.thread) {
+      cached.trace_serial = trace->serial;
+      return cached.lane = lane;
+    }
+  return add_lane(trace, BRAID_MAX_WORKERS + atomic_fetch_add(&trace->other_threads, 1));
+}
+
+void braid__trace_name_worker(BraidTrace *trace, unsigned worker) { add_lane(trace, worker); }
+
+uint64_t braid__trace_new_ids(BraidTrace *trace, size_t count) {
+  Lane *lane = braid__trace_lane(trace);
+  if (lane->end_id - lane->next_id < count) {
+    size_t block = BRAID_MAX(count, ID_BLOCK);
+    lane->next_id = atomic_fetch_add_explicit(&trace->next_id, block, memory_order_relaxed);
+    lane->end_id = lane->next_id + block;
+  }
+  lane->next_id += count;
+  return lane->next_id - count;
+}
+
+BraidTraceMark braid_trace_mark(BraidTrace *trace) {
+  Lane *lane = braid__trace_lane(trace);
+  uint64_t wall = braid__wall_ns() - trace->origin_ns;
+  lane->last_wall_ns = wall = BRAID_MAX(wall, lane->last_wall_ns + 1);
+  if (wall - lane->cpu_sample.wall_ns > CPU_SAMPLE_NS)
+    lane->cpu_sample = (BraidTraceMark){wall, braid__thread_cpu_ns()};
+  uint64_t cpu = lane->cpu_sample.cpu_ns + (wall - lane->cpu_sample.wall_ns);
+  lane->last_cpu_ns = BRAID_MAX(cpu, lane->last_cpu_ns);
+  return (BraidTraceMark){wall, lane->last_cpu_ns};
+}
+
+static void add_microseconds(Text *text, uint64_t ns) {
+  braid__text_add_decimal(text, ns / 1000);
+  unsigned rest = (unsigned)(ns % 1000);
+  char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                     (char)('0' + rest % 10)};
+  braid__text_add(text, fraction, sizeof fraction);
+}
+
+static void add_arg(Text *text, const BraidTraceArg *arg) {
+  braid__text_puts(text, "\"");
+  braid__text_puts(text, arg->key);
+  braid__text_puts(text, "\":");
+  if (arg->text) {
+    braid__text_add_json(text, arg->text, arg->length);
+    return;
+  }
+  if (arg->number < 0)
+    braid__text_puts(text, "-");
+  braid__text_add_decimal(text, arg->number < 0 ? -(uint64_t)arg->number : (uint64_t)arg->number);
+}
+
+void braid__event_begin(Lane *lane, char phase, const char *category, const char *name,
+                        size_t name_length, uint64_t wall_ns) {
+  Text *text = &lane->buffer;
+  braid__text_puts(text, ",\n{\"ph\":\"");
+  braid__text_add(text, &phase, 1);
+  braid__text_puts(text, "\",\"cat\":\"");
+  braid__text_puts(text, category);
+  braid__text_puts(text, "\",\"name\":");
+  braid__text_add_json(text, name, name_length);
+  braid__text_add(text, lane->ids, lane->ids_length);
+  braid__text_puts(text, ",\"ts\":");
+  add_microseconds(text, wall_ns);
+}
+
+void braid__event_end(BraidTrace *trace, Lane *lane, const BraidTraceArg *args, size_t num_args) {
+  Text *text = &lane->buffer;
+  braid__text_puts(text, ",\"args\":{");
+  for (size_t i = 0; i < num_args; i++) {
+    if (i > 0)
+      braid__text_puts(text, ",");
+    add_arg(text, &args[i]);
+  }
+  braid__text_puts(text, "}}");
+  lane->buffered_events++;
+  if (text->length >= FLUSH_BYTES)
+    flush(trace, lane);
+}
+
+void braid_trace_span(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
+                      const BraidTraceSpan *span) {
+  Lane *lane = braid__trace_lane(trace);
+  uint64_t wall = end.wall_ns - start.wall_ns;
+  braid__event_begin(lane, 'X', span->category, span->name, span->name_length, start.wall_ns);
+  braid__text_puts(&lane->buffer, ",\"dur\":");
+  add_microseconds(&lane->buffer, wall);
+  braid__text_puts(&lane->buffer, ",\"tdur\":");
+  add_microseconds(&lane->buffer, BRAID_MIN(end.cpu_ns - start.cpu_ns, wall));
+  braid__event_end(trace, lane, span->args, span->num_args);
+  if (BRAID_UNLIKELY(end.wall_ns >= lane->next_counters_ns))
+    braid__trace_counters(trace, end.wall_ns);
+}
+
+void braid_trace_fold(BraidTrace *trace) { braid__trace_lane(trace)->folded_spans++; }
+
+void braid_trace_note(BraidTrace *trace, BraidTraceArg fact) {
+  pthread_mutex_lock(&trace->lock);
+  add_arg(&trace->notes, &fact);
+  braid__text_puts(&trace->notes, ",");
+  pthread_mutex_unlock(&trace->lock);
+}
+
+BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
+  BraidTrace *trace = BRAID_NEW(BraidTrace);
+  trace->options = *options;
+  if (!options->max_bytes)
+    trace->options.max_bytes = default_max_bytes;
+  trace->serial = atomic_fetch_add(&last_serial, 1) + 1;
+  trace->origin_ns = braid__wall_ns() - options->elapsed_ns;
+  atomic_init(&trace->next_id, 1);
+  pthread_mutex_init(&trace->lock, NULL);
+  /* The version is an event, as some viewers give up at an unknown key before "traceEvents". */
+  char *head = braid__format(
+      "{\"traceEvents\":[\n"
+      "{\"ph\":\"M\",\"name\":\"braid_trace\",\"pid\":1,\"tid\":0,\"ts\":0,"
+      "\"args\":{\"version\":%d}},\n"
+      "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"tid\":0,\"ts\":0,"
+      "\"args\":{\"name\":\"braid\"}}",
+      BRAID_TRACE_VERSION);
+  sink(trace, head, strlen(head));
+  free(head);
+  add_lane(trace, 0);
+  return trace;
+}
+
+bool braid_trace_close(BraidTrace *trace) {
+  uint64_t folded = 0;
+  for (Lane *lane = atomic_load(&trace->lanes), *next; lane; lane = next) {
+    next = lane->next;
+    flush(trace, lane);
+    folded += lane->folded_spans;
+    free(lane->buffer.data);
+    free(lane);
+  }
+  char *tail = braid__format("\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{%s\"version\":%d,"
+                             "\"dropped_events\":%" PRIu64 ",\"folded_spans\":%" PRIu64 "}}\n",
+                             braid__text_string(&trace->notes), BRAID_TRACE_VERSION,
+                             trace->dropped_events, folded);
+  sink(trace, tail, strlen(tail));
+  free(tail);
+  bool written = !trace->failed;
+  pthread_mutex_destroy(&trace->lock);
+  free(trace->notes.data);
+  free(trace);
+  return written;
+}
