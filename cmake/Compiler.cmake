@@ -13,7 +13,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE BRAID_VERSION="${PROJECT_VERSION}"
+  BRAID_SANITIZED=$<BOOL:${BRAID_SANITIZE}>)
 add_compile_options(-Wall -Wextra -fno-semantic-interposition
   "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wmissing-prototypes;-Wstrict-prototypes>"
   "$<$<BOOL:${BRAID_WERROR}>:-Werror>")

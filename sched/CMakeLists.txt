@@ -15,6 +15,7 @@ add_library(braid_sched STATIC
   runtime/task.c
   runtime/worker.c
   support/memory.c
+  support/output.c
   support/text.c
   trace/events.c
   trace/recorder.c)

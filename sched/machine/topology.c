@@ -47,10 +47,9 @@ static bool discover(hwloc_topology_t hwloc, const char *synthetic) {
   if (synthetic)
     return hwloc_topology_set_synthetic(hwloc, synthetic) == 0 && hwloc_topology_load(hwloc) == 0;
   /* DONT_CHANGE_BINDING skips the CPUID back end, which visits every CPU in turn. */
-  hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |
-                                      HWLOC_TOPOLOGY_FLAG_NO_DISTANCES |
-                                      HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
-                                      HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS);
+  hwloc_topology_set_flags(
+      hwloc, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING | HWLOC_TOPOLOGY_FLAG_NO_DISTANCES |
+                 HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS | HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS);
   if (hwloc_topology_load(hwloc) != 0)
     return false;
   hwloc_bitmap_t allowed = hwloc_bitmap_alloc();

@@ -165,8 +165,7 @@ void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
     if (loop->edges[i].before >= loop->edges[i].after || loop->edges[i].after >= loop->count)
       braid__fatal("an edge of a loop must lead from an item to a later one");
 
-  bool observed = scheduler->trace || scheduler->seed;
-  if (loop->count > 1 && (scheduler->num_workers > 1 || observed)) {
+  if (loop->count > 1 && !braid_scheduler_is_sequential(scheduler)) {
     run_as_tasks(scheduler, loop);
     return;
   }

@@ -113,6 +113,10 @@ unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler) {
 
 BraidTrace *braid_scheduler_trace(const BraidScheduler *scheduler) { return scheduler->trace; }
 
+bool braid_scheduler_is_sequential(const BraidScheduler *scheduler) {
+  return scheduler->num_workers == 1 && !scheduler->trace && !scheduler->seed;
+}
+
 /* A trace records costs whatever the order, so that it can be replayed in either. */
 bool braid_scheduler_wants_costs(const BraidScheduler *scheduler) {
   return scheduler->trace || (scheduler->num_workers > 1 && scheduler->order == BRAID_ORDER_COST);

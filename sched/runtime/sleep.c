@@ -87,7 +87,13 @@ void braid__wake_worker(Worker *worker) {
     adopt_tasks(worker);
 }
 
-typedef enum Fitness { UNFIT, FIT_UNSTARTED, FIT_FREE, FIT_JOINS_ANCESTOR, FIT_JOINS_GROUP } Fitness;
+typedef enum Fitness {
+  UNFIT,
+  FIT_UNSTARTED,
+  FIT_FREE,
+  FIT_JOINS_ANCESTOR,
+  FIT_JOINS_GROUP
+} Fitness;
 
 static Fitness fitness(Worker *worker, const BraidGroup *group) {
   unsigned state = atomic_load(&worker->state);

@@ -1,4 +1,5 @@
-/* Putting idle workers to sleep and waking them. sleep.c has the argument that no wake-up is lost. */
+/* Putting idle workers to sleep and waking them. sleep.c has the argument that no wake-up is lost.
+ */
 #ifndef BRAID_RUNTIME_SLEEP_H
 #define BRAID_RUNTIME_SLEEP_H
 

@@ -23,9 +23,9 @@ struct BraidTask {
   BraidTask *next;  /* in a TaskQueue, or in a worker's spares */
   Ranking *ranking; /* null unless the task is one of a ranking's */
   uint64_t cost;
-  uint64_t id;      /* set only when tracing */
+  uint64_t id; /* set only when tracing */
   uint32_t rank;
-  int16_t spawner;  /* set only when tracing: the worker's index, or NO_INDEX */
+  int16_t spawner; /* set only when tracing: the worker's index, or NO_INDEX */
   bool owned_by_loop;
 };
 

@@ -8,6 +8,7 @@
 
 #include "machine/placement.h"
 #include "policies/queue.h"
+#include "runtime/task_local.h"
 
 enum { NO_INDEX = -1 };
 
@@ -69,9 +70,6 @@ struct BraidScheduler {
 
 /* The innermost worker that this thread is, if any. */
 extern BRAID_THREAD_LOCAL Worker *braid__this_worker;
-
-/* One pointer for the layer above. It is null when a task starts and restored when it ends. */
-extern BRAID_THREAD_LOCAL void *braid__task_local;
 
 /* Returns the worker that this thread is in `scheduler`, or null. */
 static inline Worker *braid__worker_find(const BraidScheduler *scheduler) {

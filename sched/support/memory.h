@@ -48,22 +48,22 @@ static inline void *braid__make_room(void *items, size_t count, size_t *capacity
   return braid__resize(items, *capacity, size);
 }
 
-#define BRAID_PUSH(array, ...)                                                            \
-  do {                                                                                    \
-    (array).items = (__typeof__((array).items))braid__make_room(                          \
+#define BRAID_PUSH(array, ...)                                                           \
+  do {                                                                                   \
+    (array).items = (__typeof__((array).items))braid__make_room(                         \
         (void *)(array).items, (array).count, &(array).capacity, sizeof *(array).items); \
-    (array).items[(array).count] = (__VA_ARGS__);                                         \
-    (array).count++;                                                                      \
+    (array).items[(array).count] = (__VA_ARGS__);                                        \
+    (array).count++;                                                                     \
   } while (0)
 
 /* Points `item` at each element in turn. The array must not grow meanwhile. */
-#define BRAID_EACH(item, array)                    \
-  for (__typeof__((array).items) item = (array).items; \
+#define BRAID_EACH(item, array)                          \
+  for (__typeof__(&*(array).items) item = (array).items; \
        item && item != (array).items + (array).count; item++)
 
-#define BRAID_SORT(array, compare)                                                  \
-  do {                                                                              \
-    if ((array).count > 1)                                                          \
+#define BRAID_SORT(array, compare)                                                 \
+  do {                                                                             \
+    if ((array).count > 1)                                                         \
       qsort((void *)(array).items, (array).count, sizeof *(array).items, compare); \
   } while (0)
 

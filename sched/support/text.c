@@ -48,8 +48,8 @@ void braid__text_add_decimal(Text *text, uint64_t value) {
     out[--digits] = (char)('0' + value % 10);
 }
 
-/* Returns the length of the multi-byte UTF-8 sequence at `bytes`, or 0 if it is malformed, overlong,
- * a surrogate or beyond U+10FFFF. */
+/* Returns the length of the multi-byte UTF-8 sequence at `bytes`, or 0 if it is malformed,
+ * overlong, a surrogate or beyond U+10FFFF. */
 static size_t sequence_length(const unsigned char *bytes, size_t available) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
   size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));

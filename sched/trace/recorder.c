@@ -196,13 +196,12 @@ BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
   atomic_init(&trace->next_id, 1);
   pthread_mutex_init(&trace->lock, NULL);
   /* The version is an event, as some viewers give up at an unknown key before "traceEvents". */
-  char *head = braid__format(
-      "{\"traceEvents\":[\n"
-      "{\"ph\":\"M\",\"name\":\"braid_trace\",\"pid\":1,\"tid\":0,\"ts\":0,"
-      "\"args\":{\"version\":%d}},\n"
-      "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"tid\":0,\"ts\":0,"
-      "\"args\":{\"name\":\"braid\"}}",
-      BRAID_TRACE_VERSION);
+  char *head = braid__format("{\"traceEvents\":[\n"
+                             "{\"ph\":\"M\",\"name\":\"braid_trace\",\"pid\":1,\"tid\":0,\"ts\":0,"
+                             "\"args\":{\"version\":%d}},\n"
+                             "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"tid\":0,\"ts\":0,"
+                             "\"args\":{\"name\":\"braid\"}}",
+                             BRAID_TRACE_VERSION);
   sink(trace, head, strlen(head));
   free(head);
   add_lane(trace, 0);

@@ -44,10 +44,9 @@ static bool discard(void *data, const char *bytes, size_t length) {
 static void assert_order(const char *policy, BraidOrder order, const size_t expected[4]) {
   static const uint64_t costs[] = {500, 9000, 300, 700};
   BraidTrace *trace = braid_trace_open(&(BraidTraceOptions){.write = discard});
-  run((BraidSchedulerOptions){.workers = 1,
-                              .policy = braid_policy_find(policy),
-                              .order = order,
-                              .trace = trace},
+  run(
+      (BraidSchedulerOptions){
+          .workers = 1, .policy = braid_policy_find(policy), .order = order, .trace = trace},
       (BraidLoop){.count = 4, .costs = costs});
   braid_trace_close(trace);
   assert_memory_equal(seen.order, expected, 4 * sizeof(size_t));

@@ -115,8 +115,9 @@ TEST(cgroup_quotas_round_up_and_the_tightest_wins) {
       QUOTA("self", "0::/a/b\n", "a/b/cpu.max", "800000 100000\n", "a/cpu.max", "50000 100000\n"),
       1);
   assert_int_equal(QUOTA("self", "0::/not/mounted\n", "cpu.max", "400000 100000\n"), 4);
-  assert_int_equal(QUOTA("self", "5:cpuset:/x\n4:cpu,cpuacct:/x\n", "cpu,cpuacct/x/cpu.cfs_quota_us",
-                         "200000\n", "cpu,cpuacct/x/cpu.cfs_period_us", "100000\n"),
+  assert_int_equal(QUOTA("self", "5:cpuset:/x\n4:cpu,cpuacct:/x\n",
+                         "cpu,cpuacct/x/cpu.cfs_quota_us", "200000\n",
+                         "cpu,cpuacct/x/cpu.cfs_period_us", "100000\n"),
                    2);
   assert_int_equal(QUOTA("self", "4:cpu:/\n", "cpu/cpu.cfs_quota_us", "-1\n",
                          "cpu/cpu.cfs_period_us", "100000\n"),

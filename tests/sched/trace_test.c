@@ -51,7 +51,8 @@ static int find(json_t *root, const char *phase, const char *category, json_t **
 }
 
 TEST(any_bytes_make_a_valid_name) {
-  static const char name[] = "a\"\\\n\0\xC3\xA9\xF0\x9F\x98\x80|\xFF|\xC0\x80|\xED\xA0\x80|\xE2\x82";
+  static const char name[] =
+      "a\"\\\n\0\xC3\xA9\xF0\x9F\x98\x80|\xFF|\xC0\x80|\xED\xA0\x80|\xE2\x82";
 #define BAD "\xEF\xBF\xBD"
   static const char expected[] =
       "a\"\\\n\0\xC3\xA9\xF0\x9F\x98\x80|" BAD "|" BAD BAD "|" BAD BAD BAD "|" BAD BAD;
@@ -94,10 +95,9 @@ TEST(every_task_has_a_span_and_an_arrow) {
   BraidTrace *trace = open_trace(0);
   BraidScheduler *scheduler =
       braid_scheduler_create(&(BraidSchedulerOptions){.workers = 4, .trace = trace});
-  braid_loop_run(scheduler, &(BraidLoop){.count = 100,
-                                         .body = nothing,
-                                         .edges = &(BraidEdge){3, 4},
-                                         .num_edges = 1});
+  braid_loop_run(
+      scheduler,
+      &(BraidLoop){.count = 100, .body = nothing, .edges = &(BraidEdge){3, 4}, .num_edges = 1});
   braid_scheduler_destroy(scheduler);
   json_t *root = close_trace(trace), *event = NULL;
   assert_int_equal(find(root, "X", "task", &event), 100);

@@ -30,10 +30,10 @@
   while (!(condition))   \
   sched_yield()
 
-#define assert_contains(text, part)                            \
-  do {                                                         \
-    if (!strstr(text, part))                                   \
-      fail_msg("\"%s\" is missing from:\n%s", part, text);     \
+#define assert_contains(text, part)                        \
+  do {                                                     \
+    if (!strstr(text, part))                               \
+      fail_msg("\"%s\" is missing from:\n%s", part, text); \
   } while (0)
 
 static const char *const all_policies[] = {"steal", "fifo", "static", "serial"};

@@ -70,6 +70,9 @@ unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler);
 /* The trace given at creation, or null. */
 BraidTrace *braid_scheduler_trace(const BraidScheduler *scheduler);
 
+/* Whether loops run on the calling thread, in index order, without making tasks. */
+bool braid_scheduler_is_sequential(const BraidScheduler *scheduler);
+
 /* Whether a loop's costs would be put to use, so that they are worth estimating. */
 bool braid_scheduler_wants_costs(const BraidScheduler *scheduler);
 

@@ -1,0 +1,56 @@
+#include "bridge/passes.h"
+
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/Pass/Pass.h>
+
+using namespace mlir;
+
+MlirOpPassManager braid__manager_create(MlirStringRef anchor) {
+  return wrap(new OpPassManager(unwrap(anchor), OpPassManager::Nesting::Implicit));
+}
+
+void braid__manager_destroy(MlirOpPassManager manager) { delete unwrap(manager); }
+
+bool braid__manager_parse(MlirOpPassManager manager, MlirStringRef text,
+                          MlirStringCallback on_error, void *data) {
+  bool parsed = mlirLogicalResultIsSuccess(mlirParsePassPipeline(manager, text, on_error, data));
+  unwrap(manager)->setNesting(OpPassManager::Nesting::Implicit);
+  return parsed;
+}
+
+MlirStringRef braid__manager_anchor(MlirOpPassManager manager) {
+  return wrap(unwrap(manager)->getOpAnchorName());
+}
+
+size_t braid__manager_size(MlirOpPassManager manager) { return unwrap(manager)->size(); }
+
+MlirPass braid__manager_pass(MlirOpPassManager manager, size_t index) {
+  return wrap(&*std::next(unwrap(manager)->begin(), static_cast<ptrdiff_t>(index)));
+}
+
+bool braid__mlir_pass_is_registered(MlirStringRef name) {
+  return PassInfo::lookup(unwrap(name)) || PassPipelineInfo::lookup(unwrap(name));
+}
+
+MlirStringRef braid__mlir_pass_name(MlirPass pass) { return wrap(unwrap(pass)->getArgument()); }
+
+MlirStringRef braid__mlir_pass_title(MlirPass pass) { return wrap(unwrap(pass)->getName()); }
+
+void braid__mlir_pass_destroy(MlirPass pass) { delete unwrap(pass); }
+
+void braid__mlir_pass_add_needs(MlirPass pass, MlirDialectRegistry needs) {
+  unwrap(pass)->getDependentDialects(*unwrap(needs));
+}
+
+void braid__mlir_pass_act(MlirPass pass, MlirOperation op, void (*work)(void *), void *data) {
+  unwrap(op)->getContext()->executeAction<PassExecutionAction>([&] { work(data); }, {unwrap(op)},
+                                                               *unwrap(pass));
+}
+
+void braid__registry_load(MlirDialectRegistry needs, MlirContext context) {
+  unwrap(context)->appendDialectRegistry(*unwrap(needs));
+  for (StringRef name : unwrap(needs)->getDialectNames())
+    unwrap(context)->getOrLoadDialect(name);
+}

@@ -1,0 +1,117 @@
+// A C pass as MLIR sees it: a name and options, so that it parses, prints and nests like any other.
+
+#include "bridge/passes.h"
+
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
+#include <mlir/Pass/Pass.h>
+
+using namespace mlir;
+
+namespace {
+
+StringRef orEmpty(const char *text) { return text ? text : ""; }
+
+// A registry takes dialects by type; a C pass has only their names.
+struct LoadByName : DialectExtensionBase {
+  explicit LoadByName(const char *const *names) : DialectExtensionBase({}), names(names) {}
+
+  void apply(MLIRContext *context, MutableArrayRef<Dialect *>) const override {
+    for (const char *const *name = names; *name; name++)
+      context->getOrLoadDialect(*name);
+  }
+  std::unique_ptr<DialectExtensionBase> clone() const override {
+    return std::make_unique<LoadByName>(names);
+  }
+
+  const char *const *names;
+};
+
+class StandIn : public Pass {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StandIn)
+
+  explicit StandIn(const BraidPassDef *def)
+      : Pass(TypeID::get<StandIn>(),
+             def->anchor ? std::optional<StringRef>(def->anchor) : std::nullopt),
+        def(def) {
+    for (const BraidOptionDef *option = def->options; option && option->name; option++)
+      addOption(*option);
+  }
+
+  StringRef getName() const override { return def->name; }
+  StringRef getArgument() const override { return def->name; }
+  StringRef getDescription() const override { return orEmpty(def->description); }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    if (def->dialects)
+      registry.addExtension(TypeID::getFromOpaquePointer(def),
+                            std::make_unique<LoadByName>(def->dialects));
+    for (const Option<std::string> *text : pipelines) {
+      OpPassManager pipeline(OpPassManager::Nesting::Implicit);
+      if (succeeded(parsePassPipeline(text->getValue(), pipeline, llvm::nulls())))
+        pipeline.getDependentDialects(registry);
+    }
+  }
+
+  const BraidPassDef *const def;
+
+protected:
+  using Pass::canScheduleOn;
+  bool canScheduleOn(RegisteredOperationName name) const override {
+    return !def->anchor || name.getStringRef() == def->anchor;
+  }
+  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<StandIn>(def); }
+  void runOnOperation() override {
+    if (!braid__run_hosted(wrap(static_cast<Pass *>(this)), wrap(getOperation())))
+      signalPassFailure();
+  }
+
+private:
+  template <typename T, typename... Modifiers>
+  T *add(const BraidOptionDef &option, Modifiers &&...modifiers) {
+    auto *made = new T(*this, option.name, llvm::cl::desc(orEmpty(option.description)),
+                       std::forward<Modifiers>(modifiers)...);
+    options.emplace_back(made);
+    return made;
+  }
+
+  void addOption(const BraidOptionDef &option) {
+    std::string text = orEmpty(option.default_string).str();
+    switch (option.type) {
+    case BRAID_OPTION_BOOL:
+      add<Option<bool>>(option, llvm::cl::init(option.default_int != 0));
+      break;
+    case BRAID_OPTION_INT:
+      add<Option<int64_t>>(option, llvm::cl::init(option.default_int));
+      break;
+    case BRAID_OPTION_DOUBLE:
+      add<Option<double>>(option, llvm::cl::init(option.default_double));
+      break;
+    case BRAID_OPTION_STRING:
+      add<Option<std::string>>(option, llvm::cl::init(text));
+      break;
+    case BRAID_OPTION_LIST:
+      add<ListOption<std::string>>(option);
+      break;
+    case BRAID_OPTION_PIPELINE:
+      pipelines.push_back(add<Option<std::string>>(option, llvm::cl::init(text)));
+      break;
+    }
+  }
+
+  std::vector<std::unique_ptr<llvm::cl::Option>> options;
+  std::vector<const Option<std::string> *> pipelines;
+};
+
+} // namespace
+
+void braid__stand_in_register(const BraidPassDef *def) {
+  registerPass([def] { return std::make_unique<StandIn>(def); });
+}
+
+const BraidPassDef *braid__stand_in_def(MlirPass pass) {
+  if (unwrap(pass)->getTypeID() != TypeID::get<StandIn>())
+    return nullptr;
+  return static_cast<StandIn *>(unwrap(pass))->def;
+}

@@ -1,0 +1,39 @@
+/* Shorthands over MLIR's C API, for Braid's own C. */
+#ifndef BRAID_CORE_COMMON_H
+#define BRAID_CORE_COMMON_H
+
+#include "braid/ir.h"
+#include "support/text.h"
+
+/* For printf's "%.*s". */
+#define BRAID_REF_ARGS(ref) (int)(ref).length, (ref).data
+
+static inline MlirStringRef braid__ref(const char *string) {
+  return mlirStringRefCreate(string, strlen(string));
+}
+
+static inline bool braid__ref_is(MlirStringRef ref, const char *string) {
+  return ref.data && ref.length == strlen(string) && memcmp(ref.data, string, ref.length) == 0;
+}
+
+/* `list` ends with null, and may be null. */
+static inline bool braid__ref_in(MlirStringRef ref, const char *const *list) {
+  while (list && *list && !braid__ref_is(ref, *list))
+    list++;
+  return list && *list;
+}
+
+static inline MlirStringRef braid__op_name(MlirOperation op) {
+  return mlirIdentifierStr(mlirOperationGetName(op));
+}
+
+static inline MlirLogicalResult braid__result(bool succeeded) {
+  return succeeded ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
+}
+
+/* An MlirStringCallback that adds to a Text. */
+static inline void braid__collect(MlirStringRef piece, void *text) {
+  braid__text_add(text, piece.data, piece.length);
+}
+
+#endif

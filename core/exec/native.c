@@ -1,0 +1,72 @@
+/* MLIR's passes, and the dynamic pipelines that they start. Those run as plans too, so they are
+ * scheduled, ordered and traced like any other. */
+#include "analysis/manager.h"
+#include "exec/claim.h"
+#include "exec/execute.h"
+#include "exec/transcript.h"
+#include "plan/known_passes.h"
+
+typedef struct Host {
+  const Frame *frame;
+  const Step *step;
+  Strand origin;
+  bool stopped;
+} Host;
+
+typedef struct Request {
+  const Host *host;
+  MlirOpPassManager manager;
+  MlirOperation target;
+  NativeAnalyses *native;
+} Request;
+
+/* Such a plan could not be declared, so the stages around it are already parallel. It is too late
+ * to put them in order, but not to keep them apart. */
+static bool execute_apart(const Frame *frame, Plan *plan) {
+  Strand *strand = braid__strand();
+  if (!braid__plan_is_serial_on(plan, frame->op) || !strand->is_concurrent ||
+      strand->holds_serial_lock)
+    return braid__execute(frame, plan, "dynamic");
+  Strand apart = *strand;
+  apart.is_concurrent = apart.shares_module = false;
+  apart.holds_serial_lock = true;
+  pthread_mutex_lock(&frame->run->serial_lock);
+  braid__strand_set(&apart);
+  bool succeeded = braid__execute(frame, plan, "dynamic");
+  braid__strand_set(strand);
+  pthread_mutex_unlock(&frame->run->serial_lock);
+  return succeeded;
+}
+
+static bool serve(void *data) {
+  const Request *request = data;
+  const Frame *outer = request->host->frame;
+  if (!request->native)
+    return braid__refuse_outsider(request->target);
+  if (!braid__check_depth(outer, request->target))
+    return false;
+  Plan *plan = braid__plan_native(outer->run, request->manager, request->target);
+  if (!plan)
+    return false;
+  /* The pass changes ops without telling Braid, so nothing that is cached can be trusted. */
+  Frame frame = {outer->run, request->target,
+                 braid__analyses_create(outer->run->runner, NULL, request->target), request->native,
+                 outer->depth + 1};
+  bool succeeded = execute_apart(&frame, plan);
+  braid__analyses_destroy(frame.analyses);
+  braid__plan_destroy(plan);
+  return succeeded;
+}
+
+static bool run_pipeline(MlirOpPassManager manager, MlirOperation target, NativeAnalyses *native,
+                         void *data) {
+  Host *host = data;
+  bool *stopped = braid__known_to_stop_early(host->step->name) ? &host->stopped : NULL;
+  return braid__strand_call_for(&host->origin, stopped, serve,
+                                &(Request){host, manager, target, native});
+}
+
+NativeOutcome braid__execute_native(const Frame *frame, const Step *step, MlirPass instance) {
+  Host host = {.frame = frame, .step = step, .origin = *braid__strand()};
+  return braid__mlir_pass_run(instance, frame->op, frame->native, run_pipeline, &host);
+}

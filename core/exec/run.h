@@ -1,0 +1,85 @@
+/* The state of execution, from the longest-lived to the shortest.
+ *
+ *   runner  settings, instruments and the thread pool; outlives runs
+ *   run     one pipeline on one root op; owns the plans
+ *   frame   one plan on one op
+ *   strand  what a task knows of where it stands: its scope, and where its output goes */
+#ifndef BRAID_EXEC_RUN_H
+#define BRAID_EXEC_RUN_H
+
+#include "braid/instrument.h"
+#include "bridge/context.h"
+#include "bridge/passes.h"
+#include "common.h"
+#include "runtime/task_local.h"
+
+#include <pthread.h>
+
+typedef struct Transcript Transcript;
+
+struct BraidRunner {
+  BraidScheduler *scheduler;
+  BraidRunnerOptions options;
+  Pool *pool;
+  BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
+  unsigned num_instruments;
+  bool needs_serial, skips_verifier;
+};
+
+typedef struct Interned {
+  MlirIdentifier text;
+  BraidPipeline *pipeline;
+} Interned;
+
+typedef struct Run {
+  /* Constant. */
+  BraidRunner *runner;
+  MlirContext context;
+  MlirLocation location; /* the root's, for errors that have no op of their own */
+  const BraidPipeline *root_pipeline;
+  pthread_t caller;
+  unsigned generation; /* for MLIR, which initializes a pass manager once for each */
+  bool is_serial;      /* nothing may leave the calling thread */
+  bool has_actions;    /* the context logs or counts each pass execution */
+
+  pthread_mutex_t plan_lock; /* recursive; guards the two arrays and the making of plans */
+  BRAID_ARRAY(BraidPipeline *) planned;
+  BRAID_ARRAY(Interned) interned;
+
+  /* Held by a serial pipeline that an MLIR pass started amid parallel work. */
+  pthread_mutex_t serial_lock;
+} Run;
+
+typedef struct Frame {
+  Run *run;
+  MlirOperation op;
+  BraidAnalyses *analyses;
+  NativeAnalyses *native;
+  unsigned depth; /* how many dynamic pipelines enclose it */
+} Frame;
+
+/* A strand lives on its task's stack. A task that Braid starts copies its parent's. */
+typedef struct Strand {
+  BraidRunner *runner;
+  Run *run; /* null outside a run */
+  const BraidScope *scope;
+
+  Transcript *transcript; /* where output waits; null if it can go out at once */
+  const void *catcher;    /* the diagnostic handler that fills the transcript */
+  bool is_foreign;        /* Braid did not start this task, so it has no place in the output */
+
+  /* These describe the plan, not the schedule: they are the same with one worker. */
+  bool is_concurrent; /* other passes of the run may be running */
+  bool shares_module; /* some of them in the same builtin.module */
+  bool holds_serial_lock;
+
+  /* The innermost analysis that is being computed, and on which manager. */
+  const BraidAnalysisDef *computing_def;
+  const BraidAnalyses *computing;
+} Strand;
+
+/* Null in a task or thread that Braid knows nothing of. */
+static inline Strand *braid__strand(void) { return braid__task_local; }
+static inline void braid__strand_set(Strand *strand) { braid__task_local = strand; }
+
+#endif

@@ -1,0 +1,94 @@
+/* A stage: each child of an op runs the branch that accepts it, all at once. */
+#include "analysis/manager.h"
+#include "exec/execute.h"
+#include "exec/transcript.h"
+#include "instrument/scope.h"
+
+enum {
+  /* What a pass costs on an empty op, in units of what it costs for each op inside. */
+  EMPTY_OP_COST = 4,
+  /* Fewer estimates than this are not worth waking a worker for. */
+  MIN_PARALLEL_ESTIMATES = 64,
+};
+
+uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses) {
+  return (braid_op_cost(analyses) + EMPTY_OP_COST) * plan->num_passes;
+}
+
+typedef struct Estimate {
+  uint64_t (*cost)(void *data, size_t index);
+  void *data;
+  uint64_t *costs;
+} Estimate;
+
+static void estimate_one(void *data, size_t index) {
+  const Estimate *estimate = data;
+  estimate->costs[index] = estimate->cost(estimate->data, index);
+}
+
+uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *, size_t),
+                          void *data) {
+  if (count < 2 || run->is_serial || !braid_scheduler_wants_costs(run->runner->scheduler))
+    return NULL;
+  Estimate estimate = {cost, data, BRAID_NEW_ARRAY(uint64_t, count)};
+  braid__strand_fan_out(&(BraidLoop){.count = count, .body = estimate_one, .data = &estimate},
+                        count < MIN_PARALLEL_ESTIMATES);
+  return estimate.costs;
+}
+
+typedef struct Child {
+  MlirOperation op;
+  Plan *plan;
+} Child;
+
+typedef struct Stage {
+  const Frame *frame;
+  BRAID_ARRAY(Child) children;
+  atomic_bool failed;
+} Stage;
+
+static uint64_t cost_of_child(void *data, size_t index) {
+  const Stage *stage = data;
+  const Child *child = &stage->children.items[index];
+  return braid__plan_cost(child->plan, braid__analyses_child(stage->frame->analyses, child->op));
+}
+
+static void run_child(void *data, size_t index) {
+  Stage *stage = data;
+  const Child *child = &stage->children.items[index];
+  BraidAnalyses *analyses = braid__analyses_child(stage->frame->analyses, child->op);
+  if (!braid__execute_nested(stage->frame, analyses, child->plan, NULL))
+    atomic_store_explicit(&stage->failed, true, memory_order_relaxed);
+}
+
+static Plan *branch_for(const Step *step, MlirIdentifier name) {
+  BRAID_EACH (branch, step->branches)
+    if (braid__plan_accepts(*branch, name))
+      return *branch;
+  return NULL;
+}
+
+bool braid__execute_stage(const Frame *frame, const Step *step) {
+  Stage stage = {.frame = frame};
+  bool serial = false;
+  MlirIdentifier last_name = {NULL};
+  Plan *plan = NULL;
+  BRAID_EACH_CHILD (op, frame->op) {
+    MlirIdentifier name = mlirOperationGetName(op);
+    if (name.ptr != last_name.ptr) {
+      last_name = name;
+      plan = branch_for(step, name);
+      serial |= plan && braid__plan_is_serial_on(plan, op);
+    }
+    if (plan)
+      BRAID_PUSH(stage.children, (Child){op, plan});
+  }
+
+  size_t count = stage.children.count;
+  uint64_t *costs = serial ? NULL : braid__estimate(frame->run, count, cost_of_child, &stage);
+  braid__strand_fan_out(
+      &(BraidLoop){.count = count, .body = run_child, .data = &stage, .costs = costs}, serial);
+  free(costs);
+  free(stage.children.items);
+  return !atomic_load_explicit(&stage.failed, memory_order_relaxed);
+}

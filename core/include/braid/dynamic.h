@@ -1,0 +1,62 @@
+/* Dynamic pipelines: those that a pass runs, from `run` or from any task that it starts, on its
+ * own op or on ops nested under it.
+ *
+ * These get a located error and a failed result:
+ *   - a target that is neither the pass's op nor nested under it, is unregistered, is not
+ *     IsolatedFromAbove, or does not match the pipeline's anchor;
+ *   - a target on which, or on whose ancestor or descendant, the pass has a pipeline in flight;
+ *   - a pipeline that was not declared, if it needs a dialect that is not loaded or must run
+ *     serially where other work is parallel;
+ *   - nesting deeper than BRAID_MAX_DYNAMIC_DEPTH.
+ *
+ * While a pipeline is in flight its target belongs to it: the pass must not read or change the
+ * target or its analyses. A failed pipeline does not fail the pass; braid_pass_fail does. */
+#ifndef BRAID_DYNAMIC_H
+#define BRAID_DYNAMIC_H
+
+#include "braid/pass.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { BRAID_MAX_DYNAMIC_DEPTH = 1024 };
+
+/* From `construct` or `initialize`: says that the pass may run `pipeline`, so that its dialects
+ * are loaded before the first task starts and its passes' threading is respected. The caller still
+ * owns the pipeline, and must leave it as it is until `destruct`. */
+void braid_pass_declare(BraidPass *pass, BraidPipeline *pipeline);
+
+/* Returns the pipeline for a list of elements such as "cse,canonicalize". The run owns it and
+ * parses each text once. From `construct` or `initialize`, this also declares it. Returns null if
+ * the text does not parse, having given the reason to `on_error`, which may be null. */
+BraidPipeline *braid_pass_intern(BraidPass *pass, MlirStringRef elements,
+                                 MlirStringCallback on_error, void *data);
+
+/* Runs `pipeline` on `op` and returns when it is done. */
+MlirLogicalResult braid_run_pipeline(BraidPass *pass, BraidPipeline *pipeline, MlirOperation op);
+
+/* A fork runs many pipelines and tasks at once. They start when it is waited for, costliest first,
+ * so the pass can go on walking the IR while it spawns. Their diagnostics and IR dumps come out in
+ * the order of spawning. A fork belongs to the task that opened it. */
+typedef struct BraidFork BraidFork;
+
+BraidFork *braid_fork_open(BraidPass *pass);
+
+/* Each returns the index of what it spawned: 0, 1, 2 and so on. */
+size_t braid_spawn_pipeline(BraidFork *fork, BraidPipeline *pipeline, MlirOperation op);
+size_t braid_spawn_task(BraidFork *fork, MlirLogicalResult (*task)(BraidPass *pass, void *data),
+                        void *data, uint64_t cost);
+
+/* `after` starts only when `before`, which was spawned earlier, has succeeded, and is skipped if
+ * that fails. Pipelines that are ordered like this may overlap in the IR. */
+void braid_fork_order(BraidFork *fork, size_t before, size_t after);
+
+/* Runs everything, frees the fork, and fails if anything did. A failure cancels nothing but what
+ * is ordered after it. */
+MlirLogicalResult braid_fork_wait(BraidFork *fork);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

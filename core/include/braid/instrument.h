@@ -1,0 +1,129 @@
+/* Instrumentation: watching what a runner does.
+ *
+ * A scope is one piece of work on one thread. It has a logical parent, the scope that asked for it,
+ * which may be on another thread and outlasts it. Hooks are called on the scope's own thread, with
+ * no lock held, so an instrument must be thread-safe. Before-hooks run in the order in which the
+ * instruments were added, and after-hooks in reverse. */
+#ifndef BRAID_INSTRUMENT_H
+#define BRAID_INSTRUMENT_H
+
+#include "braid/pass.h"
+#include "braid/runner.h"
+#include "braid/trace.h"
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct BraidScope BraidScope;
+
+typedef enum BraidScopeKind {
+  BRAID_SCOPE_PIPELINE, /* a plan on one op */
+  BRAID_SCOPE_PASS,     /* one pass on one op, with the verification after it */
+  BRAID_SCOPE_ANALYSIS, /* computing one of Braid's analyses or of MLIR's */
+  BRAID_SCOPE_STAGE,    /* nested plans on an op's children */
+  BRAID_SCOPE_VERIFY,
+  BRAID_SCOPE_TASK,   /* part of its parent's own work, perhaps on another thread */
+  BRAID_SCOPE_WAIT,   /* a join; it is nobody's logical parent, and is idle but for what it helps */
+  BRAID_SCOPE_CUSTOM, /* from braid_scope_open or braid_runner_phase */
+} BraidScopeKind;
+
+BraidScopeKind braid_scope_kind(const BraidScope *scope);
+const BraidScope *braid_scope_parent(const BraidScope *scope);
+
+/* What pipelines call a pass ("cse"), and what reports do ("CSE"). Others have just one name; a
+ * pipeline's is that of its op. */
+MlirStringRef braid_scope_name(const BraidScope *scope);
+MlirStringRef braid_scope_title(const BraidScope *scope);
+
+/* "pass", "pipeline", "dynamic" for a dynamic pipeline, "analysis" and so on. */
+const char *braid_scope_category(const BraidScope *scope);
+
+/* May be null. A hook may read its own scope's op, except in a task or a wait, but not a parent's,
+ * which other threads may be changing. */
+MlirOperation braid_scope_op(const BraidScope *scope);
+
+/* The place in its plan of a pass or stage; 0 for others. */
+unsigned braid_scope_position(const BraidScope *scope);
+
+/* For an after-hook. */
+bool braid_scope_failed(const BraidScope *scope);
+
+/* For the after-hook of a C pass: what it counted on this op. Returns the statistic at `index`, or
+ * null past the last. */
+const BraidStatisticDef *braid_scope_statistic(const BraidScope *scope, size_t index,
+                                               uint64_t *count);
+
+/* What one instrument keeps for one scope. */
+typedef struct BraidScopeState {
+  const struct BraidScopeState *parent; /* of the logical parent, or null */
+  struct BraidScopeState *enclosing;    /* of the next scope out on this thread, or null */
+  void *pointer;                        /* these start as zero */
+  uint64_t numbers[3];
+} BraidScopeState;
+
+typedef void (*BraidHook)(const BraidScope *scope, BraidScopeState *state, void *data);
+
+/* Any hook may be null. Each before is matched by exactly one after. */
+typedef struct BraidInstrument {
+  BraidHook before_pipeline, after_pipeline;
+  BraidHook before_pass, after_pass, after_pass_failed;
+  BraidHook before_analysis, after_analysis;
+  BraidHook before_other, after_other;
+  void (*destroy)(void *data);
+  void *data;
+  bool needs_serial; /* it reads beyond a scope's op, so runs must use one thread */
+} BraidInstrument;
+
+enum { BRAID_MAX_INSTRUMENTS = 8 };
+
+/* Copies the instrument; nothing may be running. If there are too many, destroys it and fails. */
+MlirLogicalResult braid_runner_instrument(BraidRunner *runner, const BraidInstrument *instrument);
+
+/* Calls `work` in a scope, for what a driver does around its runs, such as parsing. */
+void braid_runner_phase(BraidRunner *runner, const char *name, const char *title,
+                        void (*work)(void *data), void *data);
+
+/* Opens a scope inside the calling task's current one. Returns null, which the next two accept, if
+ * nobody is watching. Close scopes in reverse order; the strings must last until then. */
+BraidScope *braid_scope_open(const char *category, const char *name, MlirOperation op);
+void braid_scope_annotate(BraidScope *scope, BraidTraceArg fact); /* the first four are kept */
+void braid_scope_close(BraidScope *scope);
+
+/* Calls `emit` at the point in the run's output where a serial run would have got to now: at once,
+ * or later and on another thread. It is called exactly once; `wanted` is false if a serial run
+ * would have stopped before this point, and then it should only free `data`. */
+void braid_emit_in_order(void (*emit)(void *data, bool wanted), void *data);
+
+/* Braid's own instruments. Each fails as braid_runner_instrument does. */
+
+typedef struct BraidDumpOptions {
+  bool before_all, after_all;
+  const char *const *before, *const *after; /* pass names, then null */
+  bool only_on_change, only_on_failure;     /* these restrict dumps after a pass */
+  bool module_scope;                        /* dump the whole IR, which needs a serial run */
+  const char *directory;                    /* a file for each dump, in a tree under this */
+  FILE *stream;                             /* otherwise; default stderr */
+} BraidDumpOptions;
+
+/* Dumps IR around passes. What `options` points to must outlive the runner. */
+MlirLogicalResult braid_runner_dump_ir(BraidRunner *runner, const BraidDumpOptions *options);
+
+typedef struct BraidReportOptions {
+  bool as_list; /* one row for each name, not a tree */
+  bool as_json; /* for timing only */
+  FILE *stream; /* default stderr */
+} BraidReportOptions;
+
+/* These write their report when the runner is destroyed. */
+MlirLogicalResult braid_runner_report_timing(BraidRunner *runner,
+                                             const BraidReportOptions *options);
+MlirLogicalResult braid_runner_report_statistics(BraidRunner *runner,
+                                                 const BraidReportOptions *options);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

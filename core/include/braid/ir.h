@@ -1,0 +1,69 @@
+/* What passes need of the IR that MLIR's C API lacks. Each is as thread-safe as MLIR makes it. */
+#ifndef BRAID_IR_H
+#define BRAID_IR_H
+
+#include <mlir-c/Diagnostics.h>
+#include <mlir-c/IR.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Emits an error, a warning or a remark at a location. */
+__attribute__((format(printf, 3, 4))) void
+braid_emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *format, ...);
+
+/* Emits an error that begins "'name' op" and, if the context says so, shows the op. */
+__attribute__((format(printf, 2, 3))) void braid_emit_op_error(MlirOperation op, const char *format,
+                                                               ...);
+
+bool braid_op_is_registered(MlirOperation op);
+
+/* Whether the op is registered and IsolatedFromAbove. */
+bool braid_op_is_isolated(MlirOperation op);
+
+bool braid_op_is_symbol_table(MlirOperation op);
+
+/* The op's symbol name, which lasts as long as the context; `data` is null if it has none. */
+MlirStringRef braid_op_symbol(MlirOperation op);
+
+/* The first op directly in `parent`, and the one after `child`, across blocks and regions. */
+MlirOperation braid_op_first_child(MlirOperation parent);
+MlirOperation braid_op_next_child(MlirOperation child);
+
+#define BRAID_EACH_CHILD(child, parent)                                                 \
+  for (MlirOperation child = braid_op_first_child(parent); !mlirOperationIsNull(child); \
+       (child) = braid_op_next_child(child))
+
+/* Whether the op is callable and has a body. */
+bool braid_op_has_callable_body(MlirOperation op);
+
+/* Calls `visit` for each call nested in `op`, in source order, leaving out nested symbol tables.
+ * `callee` is a symbol reference, or null for an indirect call. */
+void braid_op_walk_calls(MlirOperation op,
+                         void (*visit)(MlirOperation call, MlirAttribute callee, void *data),
+                         void *data);
+
+/* Calls `visit` for each symbol reference on or in `op` that resolves in the table around `op`.
+ * Fails if an unknown op might be a symbol table, so that the references cannot all be known. */
+MlirLogicalResult braid_op_walk_symbol_uses(MlirOperation op,
+                                            void (*visit)(MlirAttribute reference, void *data),
+                                            void *data);
+
+/* Whether the op is a private symbol that may be erased once nothing refers to it. */
+bool braid_op_is_discardable(MlirOperation op);
+
+/* MLIR's inlining interfaces, for the dialects that were loaded when this was created. */
+typedef struct BraidInliner BraidInliner;
+BraidInliner *braid_inliner_create(MlirContext context);
+void braid_inliner_destroy(BraidInliner *inliner);
+
+/* Replaces `call` with a copy of the body of `callee`. Fails silently, changing nothing, if a
+ * dialect forbids it. Threads may share the inliner and the callee, but not the caller. */
+MlirLogicalResult braid_inline_call(BraidInliner *inliner, MlirOperation call,
+                                    MlirOperation callee);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,53 @@
+/* Running pipelines.
+ *
+ *   runner  a scheduler, settings and instruments; it serves any number of contexts and runs
+ *   run     one call of braid_runner_run
+ *   plan    a pipeline made ready for one run: dialects loaded, passes initialized, stages fused
+ *   stage   a step of a plan that runs nested plans on an op's children, in parallel
+ *
+ * The IR, the diagnostics and their order never depend on the schedule. Errors are diagnostics. */
+#ifndef BRAID_RUNNER_H
+#define BRAID_RUNNER_H
+
+#include "braid/pipeline.h"
+#include "braid/scheduler.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct BraidRunner BraidRunner;
+
+typedef enum BraidChildMap {
+  BRAID_CHILD_MAP_LOCK_FREE,
+  BRAID_CHILD_MAP_MUTEX, /* a baseline to compare with */
+} BraidChildMap;
+
+typedef struct BraidRunnerOptions {
+  BraidChildMap child_map;
+} BraidRunnerOptions;
+
+/* `scheduler` must outlive the runner. If it has a trace, passes are recorded there. `options` may
+ * be null. */
+BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOptions *options);
+
+/* Destroys the instruments too, which is when those that report do so. No attached context may
+ * start parallel work afterwards. */
+void braid_runner_destroy(BraidRunner *runner);
+
+/* Whether to verify an op after each pass that may have changed it, as is the default. Nothing may
+ * be running. */
+void braid_runner_set_verifier(BraidRunner *runner, bool enabled);
+
+/* Turns on the context's multithreading, with the runner's workers as its thread pool. Without
+ * this, MLIR's own parallel loops use other threads. Nothing else may be using the context. */
+void braid_runner_attach(BraidRunner *runner, MlirContext context);
+
+/* Runs `pipeline` on `op`. Several threads may call this at once, for different contexts. If the
+ * context's multithreading is off, everything runs on the calling thread. */
+MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

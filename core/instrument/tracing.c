@@ -1,0 +1,56 @@
+/* The instrument that writes scopes to a trace. The scheduler records tasks and joins itself. */
+#include "instrument/scope.h"
+
+/* A shorter span of bookkeeping would cost more to write than it explains, so its time stays with
+ * its parent. Passes, dynamic pipelines and custom scopes are always written. */
+enum { FOLD_NS = 20000 };
+
+static bool is_traced(const BraidScope *scope) {
+  return scope->info.kind != BRAID_SCOPE_TASK && scope->info.kind != BRAID_SCOPE_WAIT;
+}
+
+static bool may_fold(const BraidScope *scope) {
+  if (scope->info.kind == BRAID_SCOPE_PIPELINE)
+    return strcmp(scope->info.category, "dynamic") != 0;
+  return scope->info.kind != BRAID_SCOPE_PASS && scope->info.kind != BRAID_SCOPE_CUSTOM;
+}
+
+static void before(const BraidScope *scope, BraidScopeState *state, void *trace) {
+  if (!is_traced(scope))
+    return;
+  BraidTraceMark start = braid_trace_mark(trace);
+  state->numbers[0] = start.wall_ns;
+  state->numbers[1] = start.cpu_ns;
+}
+
+static BraidTraceArg text_arg(const char *key, MlirStringRef text) {
+  return (BraidTraceArg){.key = key, .text = text.data ? text.data : "", .length = text.length};
+}
+
+static void after(const BraidScope *scope, BraidScopeState *state, void *trace) {
+  if (!is_traced(scope))
+    return;
+  BraidTraceMark start = {state->numbers[0], state->numbers[1]}, end = braid_trace_mark(trace);
+  if (end.wall_ns - start.wall_ns < FOLD_NS && may_fold(scope)) {
+    braid_trace_fold(trace);
+    return;
+  }
+  BraidTraceArg args[3 + MAX_FACTS];
+  size_t count = 0;
+  if (!mlirOperationIsNull(scope->info.op)) {
+    args[count++] = text_arg("op", braid__op_name(scope->info.op));
+    args[count++] = text_arg("symbol", braid_op_symbol(scope->info.op));
+  }
+  if (scope->failed)
+    args[count++] = (BraidTraceArg){.key = "failed", .number = 1};
+  for (unsigned i = 0; i < scope->num_facts; i++)
+    args[count++] = scope->facts[i];
+  braid_trace_span(trace, start, end,
+                   &(BraidTraceSpan){scope->info.category, scope->info.name.data,
+                                     scope->info.name.length, args, count});
+}
+
+void braid__runner_trace(BraidRunner *runner, BraidTrace *trace) {
+  BraidInstrument instrument = braid__instrument_everything(before, after, trace);
+  braid_runner_instrument(runner, &instrument);
+}

@@ -1,0 +1,127 @@
+#include "io/bridge/source.h"
+
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/Bytecode/BytecodeWriter.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/CAPI/Utils.h>
+#include <mlir/Pass/PassRegistry.h>
+#include <mlir/Support/FileUtilities.h>
+#include <mlir/Support/ToolUtilities.h>
+#include <mlir/Tools/ParseUtilities.h>
+
+using namespace mlir;
+using llvm::MemoryBuffer;
+
+struct Source {
+  std::unique_ptr<MemoryBuffer> file;
+  // One verifier serves the contexts of all chunks, and needs a context of its own to exist.
+  llvm::SourceMgr manager;
+  std::optional<MLIRContext> context;
+  std::optional<SourceMgrDiagnosticVerifierHandler> verifier;
+
+  std::unique_ptr<MemoryBuffer> view(StringRef text) const {
+    return MemoryBuffer::getMemBuffer(text, file->getBufferIdentifier(), false);
+  }
+};
+
+struct Chunk {
+  MLIRContext *context = nullptr;
+  std::shared_ptr<llvm::SourceMgr> manager = std::make_shared<llvm::SourceMgr>();
+  std::optional<SourceMgrDiagnosticHandler> printer;
+  FallbackAsmResourceMap unclaimedResources;
+  PassReproducerOptions reproducer;
+};
+
+namespace {
+
+class BufferedStream : public detail::CallbackOstream {
+public:
+  BufferedStream(MlirStringCallback write, void *data) : CallbackOstream(write, data) {
+    SetBufferSize(size_t{256} << 10);
+  }
+  ~BufferedStream() override { flush(); }
+};
+
+} // namespace
+
+Source *braid__source_open(const char *path, Expectations expectations, MlirStringCallback on_error,
+                           void *data) {
+  auto source = std::make_unique<Source>();
+  std::string error;
+  source->file = openInputFile(path, &error);
+  if (!source->file) {
+    on_error(wrap(StringRef(error)), data);
+    return nullptr;
+  }
+  if (expectations != EXPECT_NOTHING) {
+    using Level = SourceMgrDiagnosticVerifierHandler::Level;
+    source->manager.AddNewSourceBuffer(source->view(source->file->getBuffer()), SMLoc());
+    source->context.emplace(MLIRContext::Threading::DISABLED);
+    source->verifier.emplace(source->manager, &*source->context,
+                             expectations == EXPECT_EXACTLY ? Level::All : Level::OnlyExpected);
+  }
+  return source.release();
+}
+
+bool braid__source_close(Source *source) {
+  std::unique_ptr<Source> owner(source);
+  return !source->verifier || succeeded(source->verifier->verify());
+}
+
+MlirStringRef braid__source_text(const Source *source) { return wrap(source->file->getBuffer()); }
+
+bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringRef output_marker,
+                         bool (*process)(MlirStringRef, void *), MlirStringCallback write,
+                         void *data) {
+  detail::CallbackOstream stream(write, data);
+  auto forward = [&](std::unique_ptr<MemoryBuffer> part, const llvm::MemoryBufferRef &,
+                     raw_ostream &) { return success(process(wrap(part->getBuffer()), data)); };
+  return succeeded(splitAndProcessBuffer(source->view(source->file->getBuffer()), forward, stream,
+                                         unwrap(input_marker), unwrap(output_marker)));
+}
+
+Chunk *braid__chunk_open(Source *source, MlirStringRef part, MlirContext context) {
+  auto *chunk = new Chunk;
+  chunk->context = unwrap(context);
+  // The parser reads the last buffer, and takes locations from the first, which contains it.
+  chunk->manager->AddNewSourceBuffer(source->view(source->file->getBuffer()), SMLoc());
+  chunk->manager->AddNewSourceBuffer(source->view(unwrap(part)), SMLoc());
+  if (source->verifier)
+    source->verifier->registerInContext(chunk->context);
+  else
+    chunk->printer.emplace(*chunk->manager, chunk->context);
+  return chunk;
+}
+
+void braid__chunk_close(Chunk *chunk) { delete chunk; }
+
+MlirOperation braid__chunk_parse(Chunk *chunk, ParseOptions options) {
+  ParserConfig config(chunk->context, options.verify, &chunk->unclaimedResources);
+  if (options.read_reproducer)
+    chunk->reproducer.attachResourceParser(config);
+  return wrap(parseSourceFileForTool(chunk->manager, config, options.implicit_module).release());
+}
+
+bool braid__chunk_apply_reproducer(Chunk *chunk, MlirPassManager manager) {
+  return succeeded(chunk->reproducer.apply(*unwrap(manager)));
+}
+
+void braid__chunk_print(Chunk *chunk, MlirOperation op, MlirOpPrintingFlags flags,
+                        MlirStringCallback write, void *data) {
+  BufferedStream stream(write, data);
+  AsmState state(unwrap(op), *unwrap(flags), nullptr, &chunk->unclaimedResources);
+  unwrap(op)->print(stream, state);
+  stream << '\n';
+}
+
+bool braid__chunk_write_bytecode(Chunk *chunk, MlirOperation op, const int64_t *version,
+                                 bool elide_resources, MlirStringCallback write, void *data) {
+  BufferedStream stream(write, data);
+  BytecodeWriterConfig config(chunk->unclaimedResources);
+  if (version)
+    config.setDesiredBytecodeVersion(*version);
+  config.setElideResourceDataFlag(elide_resources);
+  return succeeded(writeBytecodeToFile(unwrap(op), stream, config));
+}

@@ -1,0 +1,60 @@
+/* Making C passes known: by name, in place of one of MLIR's, or from a plugin. */
+#include "pass/pass.h"
+
+#include <dlfcn.h>
+
+static BRAID_ARRAY(const BraidPassDef *) replacements;
+
+static bool is_complete(const BraidPassDef *def) { return def->name && *def->name && def->run; }
+
+MlirLogicalResult braid_pass_register(const BraidPassDef *def) {
+  if (!is_complete(def) || braid__mlir_pass_is_registered(braid__ref(def->name)))
+    return mlirLogicalResultFailure();
+  braid__stand_in_register(def);
+  return mlirLogicalResultSuccess();
+}
+
+MlirLogicalResult braid_pass_replace(const BraidPassDef *def) {
+  if (!is_complete(def) || braid__replacement_for(braid__ref(def->name)))
+    return mlirLogicalResultFailure();
+  BRAID_PUSH(replacements, def);
+  return mlirLogicalResultSuccess();
+}
+
+const BraidPassDef *braid__replacement_for(MlirStringRef name) {
+  BRAID_EACH (def, replacements)
+    if (braid__ref_is(name, (*def)->name))
+      return *def;
+  return NULL;
+}
+
+/* Returns why the plugin cannot be used, for free(), or null. It is never closed, since MLIR's
+ * registry goes on pointing into it. */
+static char *try_plugin(const char *path) {
+  /* Without a slash, dlopen would search the library path and not the working directory. */
+  char *file = braid__format("%s%s", strchr(path, '/') ? "" : "./", path);
+  void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+  free(file);
+  if (!library)
+    return braid__format("%s", dlerror());
+  const int *version = dlsym(library, "braid_plugin_version");
+  MlirLogicalResult (*entry)(void);
+  *(void **)&entry = dlsym(library, "braid_plugin_register");
+  if (!version || !entry)
+    return braid__format("it defines no BRAID_PLUGIN function");
+  if (*version > BRAID_PLUGIN_VERSION)
+    return braid__format("it was built for plugin version %d, and this Braid knows up to %d",
+                         *version, BRAID_PLUGIN_VERSION);
+  if (mlirLogicalResultIsFailure(entry()))
+    return braid__format("its BRAID_PLUGIN function failed; a name may already be taken");
+  return NULL;
+}
+
+MlirLogicalResult braid_load_plugin(const char *path, MlirStringCallback on_error, void *data) {
+  char *problem = try_plugin(path);
+  if (problem && on_error)
+    on_error(braid__ref(problem), data);
+  MlirLogicalResult result = braid__result(!problem);
+  free(problem);
+  return result;
+}

@@ -1,0 +1,63 @@
+/* Fusing neighbouring stages, so that an op goes on to its next pass without waiting for its
+ * siblings.
+ *
+ * Fusion shows in the output: in the order of dumps, and in what still runs after a failure. So it
+ * happens exactly when MLIR merges its adaptors, which is unless an op could match a branch of each
+ * stage in a way that their anchors do not reveal. */
+#include "plan/plan.h"
+
+bool braid__plan_accepts(const Plan *plan, MlirIdentifier name) {
+  if (plan->anchor.ptr)
+    return plan->anchor.ptr == name.ptr;
+  if (!braid__name_is_isolated(name))
+    return false;
+  BRAID_EACH (step, plan->steps)
+    if (!braid__mlir_pass_accepts_name(step->pass, name))
+      return false;
+  return true;
+}
+
+/* Whether an "any" branch of `stage` may want an op that a branch of `other` wants too. */
+static bool may_poach(const Step *stage, const Step *other) {
+  BRAID_EACH (branch, stage->branches) {
+    if ((*branch)->anchor.ptr)
+      continue;
+    BRAID_EACH (rival, other->branches)
+      if (!(*rival)->anchor.ptr || braid__plan_accepts(*branch, (*rival)->anchor))
+        return true;
+  }
+  return false;
+}
+
+static void absorb_branch(Step *stage, Plan *branch) {
+  BRAID_EACH (existing, stage->branches) {
+    if ((*existing)->anchor.ptr != branch->anchor.ptr)
+      continue;
+    BRAID_EACH (step, branch->steps)
+      BRAID_PUSH((*existing)->steps, *step);
+    branch->steps.count = 0;
+    braid__plan_destroy(branch);
+    return;
+  }
+  BRAID_PUSH(stage->branches, branch);
+}
+
+void braid__plan_fuse(Plan *plan) {
+  size_t kept = 0;
+  BRAID_EACH (step, plan->steps) {
+    Step *previous = kept ? &plan->steps.items[kept - 1] : NULL;
+    if (!previous || !braid__step_is_stage(previous) || !braid__step_is_stage(step) ||
+        may_poach(previous, step) || may_poach(step, previous)) {
+      plan->steps.items[kept++] = *step;
+      continue;
+    }
+    BRAID_EACH (branch, step->branches)
+      absorb_branch(previous, *branch);
+    free((void *)step->branches.items);
+  }
+  plan->steps.count = kept;
+
+  BRAID_EACH (step, plan->steps)
+    BRAID_EACH (branch, step->branches)
+      braid__plan_fuse(*branch);
+}

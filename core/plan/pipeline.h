@@ -1,0 +1,25 @@
+#ifndef BRAID_PLAN_PIPELINE_H
+#define BRAID_PLAN_PIPELINE_H
+
+#include "plan/plan.h"
+
+struct BraidPipeline {
+  MlirOpPassManager manager;
+  bool owns_manager;
+  BraidPipeline *outermost; /* itself, unless it came from braid_pipeline_nest */
+  BRAID_ARRAY(BraidPipeline *) nested;
+
+  /* The run that has claimed the pipeline, and its plan there, which that run's plan lock guards.
+   */
+  _Atomic(Run *) run;
+  Plan *plan;
+  atomic_bool is_ready; /* the plan is finished, and may be used without the lock */
+};
+
+/* Destroys the pipeline's plan, if it has one, and frees it for any run. */
+void braid__pipeline_unplan(BraidPipeline *pipeline);
+
+/* Unplans, and destroys if the run owns them, all pipelines that the run has used. */
+void braid__run_release_pipelines(Run *run);
+
+#endif

@@ -1,0 +1,159 @@
+#include "support/output.h"
+
+#include "support/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+struct Output {
+  int fd;
+  int error;
+  char *target;    /* null when written directly */
+  char *temporary; /* null while the file has no name, which leaves nothing behind in a crash */
+};
+
+/* As many as Linux itself follows. */
+enum { MAX_LINKS = 40 };
+
+static char *directory_of(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? braid__copy_string(path, (size_t)(slash - path) + 1) : braid__format("./");
+}
+
+/* Returns the file that `path` leads to, which need not exist, so that a link stays a link. Returns
+ * null for a link in /proc, as behind /dev/stdout: that stands for a descriptor, not a name. */
+static char *follow_links(const char *path) {
+  char *current = braid__format("%s", path), link[PATH_MAX];
+  for (int i = 0; i < MAX_LINKS; i++) {
+    ssize_t length = readlink(current, link, sizeof link);
+    if (length <= 0)
+      break;
+    char *directory = directory_of(current);
+    struct statfs system;
+    bool is_descriptor = statfs(directory, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+    free(current);
+    current = is_descriptor
+                  ? NULL
+                  : braid__format("%s%.*s", *link == '/' ? "" : directory, (int)length, link);
+    free(directory);
+    if (!current)
+      break;
+  }
+  return current;
+}
+
+/* Gives the temporary file a fresh name, creating it if it does not exist yet. */
+static bool name_temporary(Output *output) {
+  static atomic_uint serial;
+  char *directory = directory_of(output->target);
+  char *nameless = braid__format("/proc/self/fd/%d", output->fd);
+  bool exists = output->fd >= 0, named;
+  do {
+    free(output->temporary);
+    output->temporary = braid__format("%s.braid-%d-%u.tmp", directory, getpid(), serial++);
+    if (exists)
+      named = linkat(AT_FDCWD, nameless, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+    else
+      named = (output->fd =
+                   open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
+  } while (!named && errno == EEXIST);
+  if (!named) {
+    output->error = errno;
+    free(output->temporary);
+    output->temporary = NULL;
+  }
+  free(nameless);
+  free(directory);
+  return named;
+}
+
+static void open_temporary(Output *output, const struct stat *old) {
+  if (old && access(output->target, W_OK) != 0) {
+    output->error = errno;
+    return;
+  }
+  char *directory = directory_of(output->target);
+  if (access("/proc/self/fd", X_OK) == 0)
+    output->fd = open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  free(directory);
+  if ((output->fd >= 0 || name_temporary(output)) && old) {
+    /* Only root may give a file away; anyone else just comes to own the new one. */
+    (void)!fchown(output->fd, old->st_uid, old->st_gid);
+    fchmod(output->fd, old->st_mode & ALLPERMS);
+  }
+}
+
+Output *braid__output_open(const char *path) {
+  Output *output = BRAID_NEW(Output);
+  output->fd = -1;
+  struct stat old;
+  bool is_stdout = strcmp(path, "-") == 0, exists = !is_stdout && stat(path, &old) == 0;
+  if (!is_stdout && (exists ? S_ISREG(old.st_mode) : errno == ENOENT && *path))
+    output->target = follow_links(path);
+  if (output->target) {
+    open_temporary(output, exists ? &old : NULL);
+  } else {
+    output->fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                           : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    output->error = output->fd < 0 ? errno : 0;
+  }
+  int error = output->error;
+  if (!error)
+    return output;
+  braid__output_discard(output);
+  errno = error;
+  return NULL;
+}
+
+bool braid__output_write(void *data, const char *bytes, size_t length) {
+  Output *output = data;
+  while (length > 0 && !output->error) {
+    ssize_t written = write(output->fd, bytes, length);
+    if (written >= 0) {
+      bytes += written;
+      length -= (size_t)written;
+    } else if (errno != EINTR) {
+      output->error = errno;
+    }
+  }
+  return !output->error;
+}
+
+int braid__output_commit(Output *output) {
+  if (output->target && !output->temporary && !output->error)
+    name_temporary(output);
+  /* Some file systems report a full disk only here. */
+  if (close(output->fd) != 0 && !output->error)
+    output->error = errno;
+  output->fd = -1;
+  if (output->temporary && !output->error) {
+    if (rename(output->temporary, output->target) == 0) {
+      free(output->temporary);
+      output->temporary = NULL;
+    } else {
+      output->error = errno;
+    }
+  }
+  int error = output->error;
+  braid__output_discard(output);
+  return error;
+}
+
+void braid__output_discard(Output *output) {
+  if (!output)
+    return;
+  if (output->fd >= 0)
+    close(output->fd);
+  if (output->temporary)
+    unlink(output->temporary);
+  free(output->temporary);
+  free(output->target);
+  free(output);
+}

@@ -1,0 +1,23 @@
+/* A file that appears whole or not at all.
+ *
+ * Bytes go to a temporary file beside the target, which replaces it only on commit, so a failed run
+ * leaves an old file as it was. Standard output, devices and pipes are written directly. */
+#ifndef BRAID_SUPPORT_OUTPUT_H
+#define BRAID_SUPPORT_OUTPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Output Output;
+
+/* "-" is standard output. Returns null, with errno set, on failure. */
+Output *braid__output_open(const char *path);
+
+/* Unbuffered. `output` is an Output. After a failure, later writes fail too, and so does commit. */
+bool braid__output_write(void *output, const char *bytes, size_t length);
+
+/* Each frees the output. Commit returns 0 or an errno value. */
+int braid__output_commit(Output *output);
+void braid__output_discard(Output *output);
+
+#endif

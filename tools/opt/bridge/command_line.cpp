@@ -1,0 +1,185 @@
+#include "bridge/command_line.h"
+
+#include <llvm/Remarks/RemarkFormat.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/StringSaver.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/Debug/Counter.h>
+#include <mlir/Dialect/IRDL/IR/IRDL.h>
+#include <mlir/Dialect/IRDL/IRDLLoading.h>
+#include <mlir/IR/AsmState.h>
+#include <mlir/InitAllDialects.h>
+#include <mlir/InitAllExtensions.h>
+#include <mlir/InitAllPasses.h>
+#include <mlir/Parser/Parser.h>
+#include <mlir/Pass/PassRegistry.h>
+#include <mlir/Remark/RemarkStreamer.h>
+#include <mlir/Target/LLVMIR/Dialect/All.h>
+#include <mlir/Tools/mlir-opt/MlirOptMain.h>
+
+using namespace mlir;
+namespace cl = llvm::cl;
+
+struct ActionHandlers : tracing::InstallDebugHandler {
+  using InstallDebugHandler::InstallDebugHandler;
+};
+
+namespace {
+
+MlirOptMainConfig &config() {
+  static MlirOptMainConfig parsed;
+  return parsed;
+}
+
+std::vector<std::unique_ptr<cl::Option>> &ownFlags() {
+  static std::vector<std::unique_ptr<cl::Option>> flags;
+  return flags;
+}
+
+} // namespace
+
+void braid__register_upstream(MlirDialectRegistry registry) {
+  registerAllPasses();
+  registerAllDialects(*unwrap(registry));
+  registerAllExtensions(*unwrap(registry));
+  registerAllGPUToLLVMIRTranslations(*unwrap(registry));
+}
+
+void braid__install_signal_handlers(const char *program) {
+  llvm::sys::SetOneShotPipeSignalFunction(llvm::sys::DefaultOneShotPipeSignalHandler);
+  llvm::sys::PrintStackTraceOnErrorSignal(program);
+}
+
+void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *, void *),
+                            void *data) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  SmallVector<const char *> arguments(argv + 1, argv + argc);
+  cl::ExpandResponseFiles(saver, cl::TokenizeGNUCommandLine, arguments);
+  for (const char *argument : arguments)
+    visit(argument, data);
+}
+
+void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
+                     void (*set)(const char *, const void *), const void *data) {
+  auto setText = cl::callback([=](const std::string &value) { set(value.c_str(), data); });
+  auto setSwitch = cl::callback([=](const bool &value) { set(value ? "true" : "false", data); });
+  StringRef flag = name;
+  cl::desc description(help);
+  cl::Option *option = nullptr;
+  if (syntax == FLAG_SWITCH)
+    option = new cl::opt<bool>(flag, description, setSwitch);
+  else if (syntax == FLAG_LIST)
+    option = new cl::list<std::string>(flag, description, cl::CommaSeparated, setText);
+  else if (syntax == FLAG_POSITIONAL)
+    option = new cl::opt<std::string>(cl::Positional, description, setText);
+  else
+    option = new cl::opt<std::string>(flag, description, setText,
+                                      syntax == FLAG_PREFIX ? cl::Prefix : cl::NormalFormatting);
+  ownFlags().emplace_back(option);
+}
+
+NativeOptions braid__parse_command_line(int argc, char **argv, MlirDialectRegistry registry) {
+  MlirOptMainConfig::registerCLOptions(*unwrap(registry));
+  registerAsmPrinterCLOptions();
+  registerMLIRContextCLOptions();
+  tracing::DebugCounter::registerCLOptions();
+  cl::ParseCommandLineOptions(argc, argv);
+
+  using Level = SourceMgrDiagnosticVerifierHandler::Level;
+  const MlirOptMainConfig &flags = config() = MlirOptMainConfig::createFromCLOptions();
+  NativeOptions options = {};
+  options.show_dialects = flags.shouldShowDialects();
+  options.list_passes = flags.shouldListPasses();
+  options.allow_unregistered = flags.shouldAllowUnregisteredDialects();
+  options.implicit_module = !flags.shouldUseExplicitModule();
+  options.verify_input = flags.shouldVerifyOnParsing();
+  options.verify_each = flags.shouldVerifyPasses();
+  options.verify_roundtrip = flags.shouldVerifyRoundtrip();
+  options.run_reproducer = flags.shouldRunReproducer();
+  options.emit_bytecode = flags.shouldEmitBytecode();
+  options.elide_resources = flags.shouldElideResourceDataFromBytecode();
+  options.has_bytecode_version = flags.bytecodeVersionToEmit().has_value();
+  options.bytecode_version = flags.bytecodeVersionToEmit().value_or(0);
+  options.has_remarks = flags.shouldEmitRemarks();
+  options.remarks_are_diagnostics = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_STDOUT &&
+                                    flags.getRemarkPolicy() == RemarkPolicy::REMARK_POLICY_ALL;
+  constexpr MlirDiagnosticSeverity byVerbosity[] = {MlirDiagnosticError, MlirDiagnosticWarning,
+                                                    MlirDiagnosticRemark};
+  options.least_severity = byVerbosity[static_cast<int>(flags.getDiagnosticVerbosityLevel())];
+  if (flags.shouldVerifyDiagnostics())
+    options.expectations =
+        flags.verifyDiagnosticsLevel() == Level::All ? EXPECT_EXACTLY : EXPECT_AT_LEAST;
+  options.input_marker = wrap(flags.inputSplitMarker());
+  options.output_marker = wrap(flags.outputSplitMarker());
+  options.irdl_file = wrap(flags.getIrdlFile());
+  options.reproducer_file = wrap(flags.getReproducerFilename());
+  return options;
+}
+
+void braid__show_dialects(MlirDialectRegistry registry) {
+  llvm::outs() << "Available Dialects: " << llvm::join(unwrap(registry)->getDialectNames(), ",")
+               << "\n";
+}
+
+void braid__list_passes() { printRegisteredPasses(); }
+
+bool braid__load_irdl(MlirContext context) {
+  llvm::SourceMgr manager;
+  SourceMgrDiagnosticHandler printer(manager, unwrap(context));
+  auto module = parseSourceFile<ModuleOp>(config().getIrdlFile(),
+                                          static_cast<llvm::SourceMgr &>(manager), unwrap(context));
+  return module && succeeded(irdl::loadDialects(*module));
+}
+
+bool braid__remarks_begin(MlirContext context) {
+  const MlirOptMainConfig &flags = config();
+  remark::RemarkCategories wanted{flags.getRemarksAllFilter(), flags.getRemarksPassedFilter(),
+                                  flags.getRemarksMissedFilter(), flags.getRemarksAnalyseFilter(),
+                                  flags.getRemarksFailedFilter()};
+  std::unique_ptr<remark::detail::RemarkEmittingPolicyBase> policy;
+  if (flags.getRemarkPolicy() == RemarkPolicy::REMARK_POLICY_FINAL)
+    policy = std::make_unique<remark::RemarkEmittingPolicyFinal>();
+  else
+    policy = std::make_unique<remark::RemarkEmittingPolicyAll>();
+  if (flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_STDOUT)
+    return succeeded(remark::enableOptimizationRemarks(*unwrap(context), nullptr, std::move(policy),
+                                                       wanted, /*printAsEmitRemarks=*/true));
+
+  bool yaml = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_YAML;
+  std::string file = flags.getRemarksOutputFile();
+  if (file.empty())
+    file = yaml ? "mlir-remarks.yaml" : "mlir-remarks.bitstream";
+  return succeeded(remark::enableOptimizationRemarksWithLLVMStreamer(
+      *unwrap(context), file, yaml ? llvm::remarks::Format::YAML : llvm::remarks::Format::Bitstream,
+      std::move(policy), wanted));
+}
+
+void braid__remarks_end(MlirContext context) {
+  if (remark::detail::RemarkEngine *engine = unwrap(context)->getRemarkEngine())
+    engine->getRemarkEmittingPolicy()->finalize();
+  unwrap(context)->setRemarkEngine(nullptr);
+}
+
+ActionHandlers *braid__actions_begin(MlirContext context) {
+  return new ActionHandlers(*unwrap(context), config().getDebugConfig());
+}
+
+void braid__actions_end(ActionHandlers *handlers) { delete handlers; }
+
+MlirPassManager braid__pass_manager_for(MlirOperation op) {
+  return wrap(new PassManager(unwrap(op)->getName(), PassManager::Nesting::Implicit));
+}
+
+bool braid__add_passes_from_flags(MlirPassManager manager) {
+  return succeeded(config().setupPassPipeline(*unwrap(manager)));
+}
+
+void braid__write_reproducer(MlirPassManager manager, MlirOperation op) {
+  makeReproducer(unwrap(manager)->getOpAnchorName(), unwrap(manager)->getPasses(), unwrap(op),
+                 config().getReproducerFilename());
+}

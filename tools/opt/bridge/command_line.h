@@ -1,0 +1,75 @@
+/* LLVM's command-line parser, with the flags that MLIR registers in it, and what they set up. */
+#ifndef BRAID_OPT_BRIDGE_COMMAND_LINE_H
+#define BRAID_OPT_BRIDGE_COMMAND_LINE_H
+
+#include "io/bridge/source.h"
+
+#include <mlir-c/Diagnostics.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Registers every upstream pass, and adds every upstream dialect and extension to `registry`. */
+void braid__register_upstream(MlirDialectRegistry registry);
+
+/* Makes a crash print a stack trace, and a closed pipe end the program quietly. */
+void braid__install_signal_handlers(const char *program);
+
+/* Calls `visit` for each argument after the first, with response files expanded. */
+void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *argument, void *data),
+                            void *data);
+
+typedef enum FlagSyntax {
+  FLAG_SWITCH,     /* --name, --name=false; its value is "true" or "false" */
+  FLAG_VALUE,      /* --name=value, --name value */
+  FLAG_PREFIX,     /* also -nvalue */
+  FLAG_LIST,       /* may be repeated, and is split at commas */
+  FLAG_POSITIONAL, /* has no name */
+} FlagSyntax;
+
+/* Adds one of Braid's flags. Parsing calls `set` for each value given, which lasts for the call. */
+void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
+                     void (*set)(const char *value, const void *data), const void *data);
+
+/* What MLIR's flags said. The strings last for the rest of the process. */
+typedef struct NativeOptions {
+  bool show_dialects, list_passes;
+  bool allow_unregistered, implicit_module;
+  bool verify_input, verify_each, verify_roundtrip;
+  bool run_reproducer;
+  bool emit_bytecode, elide_resources, has_bytecode_version;
+  int64_t bytecode_version;
+  bool has_remarks, remarks_are_diagnostics;
+  MlirDiagnosticSeverity least_severity; /* the mildest to show */
+  Expectations expectations;
+  MlirStringRef input_marker, output_marker;
+  MlirStringRef irdl_file, reproducer_file;
+} NativeOptions;
+
+/* Exits, with a message, if the command line is wrong. Dialect plugins add to `registry`. */
+NativeOptions braid__parse_command_line(int argc, char **argv, MlirDialectRegistry registry);
+
+/* These act on the flags that were parsed. */
+void braid__show_dialects(MlirDialectRegistry registry);
+void braid__list_passes(void);
+bool braid__load_irdl(MlirContext context);
+bool braid__remarks_begin(MlirContext context);
+void braid__remarks_end(MlirContext context);
+
+/* Handlers for --log-actions-to and the like. End them before the context is destroyed. */
+typedef struct ActionHandlers ActionHandlers;
+ActionHandlers *braid__actions_begin(MlirContext context);
+void braid__actions_end(ActionHandlers *handlers);
+
+/* Returns an empty manager, anchored on the op, that nests passes implicitly. */
+MlirPassManager braid__pass_manager_for(MlirOperation op);
+
+/* Adds the passes of the flags, and prints them if --dump-pass-pipeline says so. */
+bool braid__add_passes_from_flags(MlirPassManager manager);
+void braid__write_reproducer(MlirPassManager manager, MlirOperation op);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,165 @@
+#include "compile.h"
+
+#include "bridge/context.h"
+#include "bridge/passes.h"
+#include "io/roundtrip.h"
+
+typedef struct Compilation {
+  Driver *driver;
+  const NativeOptions *flags;
+  MlirContext context;
+  Chunk *chunk;
+  MlirOperation op;
+  bool succeeded;
+} Compilation;
+
+static void write_output(MlirStringRef bytes, void *driver) {
+  /* A failure is kept, and reported when the output is committed. */
+  braid__output_write(((Driver *)driver)->output, bytes.data, bytes.length);
+}
+
+static MlirContext make_context(void *data) {
+  const Driver *driver = data;
+  const NativeOptions *flags = &driver->options->native;
+  MlirContext context = mlirContextCreateWithRegistry(driver->registry, false);
+  if (flags->irdl_file.length > 0 && !braid__load_irdl(context)) {
+    mlirContextDestroy(context);
+    return (MlirContext){NULL};
+  }
+  mlirContextSetAllowUnregisteredDialects(context, flags->allow_unregistered);
+  return context;
+}
+
+static MlirLogicalResult drop_if_mild(MlirDiagnostic diagnostic, void *data) {
+  const NativeOptions *flags = data;
+  MlirDiagnosticSeverity severity = mlirDiagnosticGetSeverity(diagnostic);
+  return braid__result(severity != MlirDiagnosticNote && severity > flags->least_severity);
+}
+
+/* Remarks that go to a file, or are held until the end, would come in the order of the schedule. */
+static void start_threads(const Compilation *compilation) {
+  if (!compilation->flags->has_remarks || compilation->flags->remarks_are_diagnostics)
+    braid_runner_attach(compilation->driver->runner, compilation->context);
+}
+
+/* A module is verified afterwards, in parallel. Anything else is left to the parser, which has a
+ * module around it at that point and so can check its symbol uses. */
+static void parse(void *data) {
+  Compilation *compilation = data;
+  const NativeOptions *flags = compilation->flags;
+  compilation->op = braid__chunk_parse(
+      compilation->chunk, (ParseOptions){.implicit_module = flags->implicit_module,
+                                         .verify = flags->verify_input && !flags->implicit_module,
+                                         .read_reproducer = flags->run_reproducer});
+  compilation->succeeded = !mlirOperationIsNull(compilation->op);
+  start_threads(compilation);
+}
+
+static void verify(void *data) {
+  Compilation *compilation = data;
+  compilation->succeeded = mlirOperationVerify(compilation->op);
+}
+
+static void verify_roundtrip(void *data) {
+  Compilation *compilation = data;
+  compilation->succeeded =
+      braid__verify_roundtrip(compilation->op, make_context, compilation->driver);
+}
+
+static void print(void *data) {
+  Compilation *compilation = data;
+  const NativeOptions *flags = compilation->flags;
+  if (flags->emit_bytecode) {
+    compilation->succeeded =
+        braid__chunk_write_bytecode(compilation->chunk, compilation->op,
+                                    flags->has_bytecode_version ? &flags->bytecode_version : NULL,
+                                    flags->elide_resources, write_output, compilation->driver);
+    return;
+  }
+  MlirOpPrintingFlags printing = mlirOpPrintingFlagsCreate();
+  braid__chunk_print(compilation->chunk, compilation->op, printing, write_output,
+                     compilation->driver);
+  mlirOpPrintingFlagsDestroy(printing);
+}
+
+static bool run_passes(Compilation *compilation, MlirPassManager manager) {
+  const NativeOptions *flags = compilation->flags;
+  BraidRunner *runner = compilation->driver->runner;
+  mlirPassManagerEnableVerifier(manager, flags->verify_each);
+  if (flags->run_reproducer && !braid__chunk_apply_reproducer(compilation->chunk, manager))
+    return false;
+  if (!braid__add_passes_from_flags(manager))
+    return false;
+  braid_runner_set_verifier(runner, braid__manager_verifies(manager));
+  BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
+  bool succeeded = mlirLogicalResultIsSuccess(braid_runner_run(runner, pipeline, compilation->op));
+  braid_pipeline_destroy(pipeline);
+  if (succeeded && flags->reproducer_file.length > 0)
+    braid__write_reproducer(manager, compilation->op);
+  return succeeded;
+}
+
+static bool phase(Compilation *compilation, const char *name, const char *title,
+                  void (*work)(void *)) {
+  braid_runner_phase(compilation->driver->runner, name, title, work, compilation);
+  return compilation->succeeded;
+}
+
+static bool run_phases(Compilation *compilation) {
+  const NativeOptions *flags = compilation->flags;
+  if (!phase(compilation, "parse", "Parser", parse))
+    return false;
+  if (flags->verify_input && flags->implicit_module &&
+      !phase(compilation, "verify", "Verifier", verify))
+    return false;
+  if (flags->verify_roundtrip && !phase(compilation, "roundtrip", "Round trip", verify_roundtrip))
+    return false;
+  if (!braid__remarks_begin(compilation->context)) {
+    braid__complain("cannot open the file for remarks");
+    return false;
+  }
+  MlirPassManager manager = braid__pass_manager_for(compilation->op);
+  bool succeeded = run_passes(compilation, manager) && phase(compilation, "print", "Output", print);
+  mlirPassManagerDestroy(manager);
+  braid__remarks_end(compilation->context);
+  return succeeded;
+}
+
+/* The IR of the only part is left to the operating system, unless leaks are being looked for. */
+static bool should_free(const NativeOptions *flags) {
+  return BRAID_SANITIZED || flags->input_marker.length > 0;
+}
+
+static bool compile(MlirStringRef part, void *data) {
+  Driver *driver = data;
+  const NativeOptions *flags = &driver->options->native;
+  MlirContext context = make_context(driver);
+  if (mlirContextIsNull(context))
+    return false;
+  Compilation compilation = {.driver = driver,
+                             .flags = flags,
+                             .context = context,
+                             .chunk = braid__chunk_open(driver->source, part, context)};
+  if (flags->expectations == EXPECT_NOTHING)
+    mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
+  else
+    braid__context_hide_ops_in_diagnostics(context);
+  ActionHandlers *actions = braid__actions_begin(context);
+
+  /* When diagnostics are expected, matching them is the only test. */
+  bool succeeded = run_phases(&compilation) || flags->expectations != EXPECT_NOTHING;
+
+  braid__actions_end(actions);
+  if (should_free(flags) && !mlirOperationIsNull(compilation.op))
+    mlirOperationDestroy(compilation.op);
+  braid__chunk_close(compilation.chunk);
+  if (should_free(flags))
+    mlirContextDestroy(context);
+  return succeeded;
+}
+
+bool braid__compile_all(Driver *driver) {
+  const NativeOptions *flags = &driver->options->native;
+  return braid__source_split(driver->source, flags->input_marker, flags->output_marker, compile,
+                             write_output, driver);
+}

@@ -1,0 +1,32 @@
+/* braid-opt's command line. */
+#ifndef BRAID_OPT_OPTIONS_H
+#define BRAID_OPT_OPTIONS_H
+
+#include "braid/instrument.h"
+#include "bridge/command_line.h"
+#include "common.h"
+
+typedef BRAID_ARRAY(const char *) Names; /* null follows the last */
+
+typedef struct Options {
+  const char *input, *output;
+
+  BraidSchedulerOptions scheduler;
+  BraidRunnerOptions runner;
+  const char *trace;
+
+  BraidDumpOptions dump;
+  Names dump_before, dump_after;
+  bool timing, statistics;
+  BraidReportOptions timing_report, statistics_report;
+
+  NativeOptions native;
+} Options;
+
+/* Loads any plugins and reads the command line. Exits if it is wrong, or asks only for help. */
+const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry registry);
+
+/* Prints "braid-opt: error: " and the message. */
+__attribute__((format(printf, 1, 2))) void braid__complain(const char *format, ...);
+
+#endif
