@@ -24,3 +24,29 @@ braid_test(sched/stress braid_sched)
 braid_test(sched/trace braid_sched PkgConfig::JANSSON)
 braid_test(sched/worker braid_sched)
 target_link_options(sched_worker_test PRIVATE LINKER:--wrap=pthread_create)
+
+add_library(test_fixture STATIC support/fixture.c)
+target_include_directories(test_fixture PRIVATE .)
+target_link_libraries(test_fixture PUBLIC braid_internal PkgConfig::CMOCKA)
+foreach(name analysis dynamic instrument pass stress)
+  braid_test(core/${name} test_fixture)
+endforeach()
+
+function(braid_test_plugin name source)
+  add_library(${name} MODULE ${source})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+braid_test_plugin(by_loops ${PROJECT_SOURCE_DIR}/docs/examples/by_loops.c braid)
+if(NOT BRAID_SANITIZE)
+  braid_test_plugin(mlir_plugin plugins/mlir_plugin.cpp mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
+endif()
+
+find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
+foreach(suite driver dynamic instrument passes plans)
+  add_test(NAME lit/${suite}
+    COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
+      -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
+  set_tests_properties(lit/${suite} PROPERTIES ENVIRONMENT "${sanitizer_environment}")
+endforeach()

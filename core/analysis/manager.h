@@ -41,6 +41,10 @@ typedef BRAID_ARRAY(MlirOperation) OpPath;
 /* Returns false if `op` is neither `ancestor` nor nested under it. */
 bool braid__op_path(MlirOperation ancestor, MlirOperation op, OpPath *path);
 
+/* braid_op_cost, cached apart. Only some schedules ask for costs, so a pass must not be able to
+ * tell whether one did. */
+uint64_t braid__scheduling_cost(BraidAnalyses *analyses);
+
 /* The next two are for the op's owner, while nobody else uses its managers. */
 
 /* Drops all results but `kept`, at every depth, and the managers of ops that are gone. */

@@ -3,6 +3,7 @@
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/CAPI/Utils.h>
 #include <mlir/Pass/Pass.h>
 
 using namespace mlir;
@@ -37,6 +38,11 @@ bool braid__mlir_pass_is_registered(MlirStringRef name) {
 MlirStringRef braid__mlir_pass_name(MlirPass pass) { return wrap(unwrap(pass)->getArgument()); }
 
 MlirStringRef braid__mlir_pass_title(MlirPass pass) { return wrap(unwrap(pass)->getName()); }
+
+void braid__mlir_pass_print(MlirPass pass, MlirStringCallback callback, void *data) {
+  detail::CallbackOstream stream(callback, data);
+  unwrap(pass)->printAsTextualPipeline(stream);
+}
 
 void braid__mlir_pass_destroy(MlirPass pass) { delete unwrap(pass); }
 

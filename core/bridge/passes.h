@@ -77,6 +77,7 @@ MlirPass braid__manager_pass(MlirOpPassManager manager, size_t index);
 bool braid__mlir_pass_is_registered(MlirStringRef name);
 MlirStringRef braid__mlir_pass_name(MlirPass pass);
 MlirStringRef braid__mlir_pass_title(MlirPass pass);
+void braid__mlir_pass_print(MlirPass pass, MlirStringCallback callback, void *data);
 void braid__mlir_pass_destroy(MlirPass pass);
 void braid__mlir_pass_add_needs(MlirPass pass, MlirDialectRegistry needs);
 

@@ -48,7 +48,7 @@ static bool share(atomic_int *word) {
 static void unshare_above(BraidPass *pass, BraidAnalyses *analyses, bool changed) {
   while (analyses != pass->frame->analyses) {
     analyses = analyses->parent;
-    if (changed && analyses != pass->frame->analyses)
+    if (changed)
       atomic_store_explicit(&analyses->stale, true, memory_order_relaxed);
     atomic_fetch_sub(word_of(pass, analyses), 1);
   }
@@ -85,12 +85,12 @@ BraidAnalyses *braid__claim(BraidPass *pass, MlirOperation target) {
     claimed = claim_path(pass, target, &path);
   free(path.items);
 
-  if (claimed && claimed != own) {
-    if (atomic_exchange_explicit(&claimed->stale, false, memory_order_relaxed))
-      braid__results_keep_only(claimed, NULL);
-    if (claimed->parent != own)
-      atomic_store_explicit(&pass->skipped_a_level, true, memory_order_relaxed);
-  }
+  if (!claimed)
+    return NULL;
+  if (atomic_exchange_explicit(&claimed->stale, false, memory_order_relaxed))
+    braid_analyses_invalidate(claimed);
+  if (claimed != own && claimed->parent != own)
+    atomic_store_explicit(&pass->skipped_a_level, true, memory_order_relaxed);
   return claimed;
 }
 

@@ -20,8 +20,8 @@ typedef struct Request {
   NativeAnalyses *native;
 } Request;
 
-/* Such a plan could not be declared, so the stages around it are already parallel. It is too late
- * to put them in order, but not to keep them apart. */
+/* If the pass built its pipeline in code, the planner knew nothing of it, and the stages around it
+ * are already parallel. It is too late to put them in order, but not to keep them apart. */
 static bool execute_apart(const Frame *frame, Plan *plan) {
   Strand *strand = braid__strand();
   if (!braid__plan_is_serial_on(plan, frame->op) || !strand->is_concurrent ||
@@ -29,7 +29,7 @@ static bool execute_apart(const Frame *frame, Plan *plan) {
     return braid__execute(frame, plan, "dynamic");
   Strand apart = *strand;
   apart.is_concurrent = apart.shares_module = false;
-  apart.holds_serial_lock = true;
+  apart.holds_serial_lock = apart.keeps_loops_inline = true;
   pthread_mutex_lock(&frame->run->serial_lock);
   braid__strand_set(&apart);
   bool succeeded = braid__execute(frame, plan, "dynamic");
@@ -67,6 +67,14 @@ static bool run_pipeline(MlirOpPassManager manager, MlirOperation target, Native
 }
 
 NativeOutcome braid__execute_native(const Frame *frame, const Step *step, MlirPass instance) {
-  Host host = {.frame = frame, .step = step, .origin = *braid__strand()};
-  return braid__mlir_pass_run(instance, frame->op, frame->native, run_pipeline, &host);
+  Strand *strand = braid__strand();
+  bool kept_inline = strand->keeps_loops_inline;
+  strand->keeps_loops_inline |=
+      step->threading != BRAID_THREADING_ANY ||
+      (frame->run->runner->reads_failed_ir && braid__known_to_stop_early(step->name));
+  Host host = {.frame = frame, .step = step, .origin = *strand};
+  NativeOutcome outcome =
+      braid__mlir_pass_run(instance, frame->op, frame->native, run_pipeline, &host);
+  strand->keeps_loops_inline = kept_inline;
+  return outcome;
 }

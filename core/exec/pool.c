@@ -77,12 +77,13 @@ static void release(Pool *pool, Tie *tie, bool may_untie) {
 
 static void run_task(void *data) {
   PoolTask *task = data;
+  Strand *outer = braid__strand();
   braid__strand_set(&task->strand);
   BraidScope scope;
   braid__scope_enter(&scope, task->strand.runner, (ScopeInfo){.kind = BRAID_SCOPE_TASK});
   task->call(task->data);
   braid__scope_leave(&scope, false);
-  braid__strand_set(NULL);
+  braid__strand_set(outer);
   free(task);
 }
 
@@ -94,6 +95,11 @@ void braid__pool_submit(Pool *pool, const void *key, void (*call)(void *), void 
   if (submitter) {
     task->strand.run = submitter->run;
     task->strand.scope = submitter->scope;
+    task->strand.keeps_loops_inline = submitter->keeps_loops_inline;
+  }
+  if (task->strand.keeps_loops_inline) {
+    run_task(task);
+    return;
   }
   Tie *tie = acquire(pool, key, true);
   braid_group_spawn(tie->group, run_task, task);

@@ -23,7 +23,7 @@ struct BraidRunner {
   Pool *pool;
   BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
   unsigned num_instruments;
-  bool needs_serial, skips_verifier;
+  bool needs_serial, reads_failed_ir, skips_verifier;
 };
 
 typedef struct Interned {
@@ -72,6 +72,7 @@ typedef struct Strand {
   bool is_concurrent; /* other passes of the run may be running */
   bool shares_module; /* some of them in the same builtin.module */
   bool holds_serial_lock;
+  bool keeps_loops_inline; /* MLIR's parallel loops must run on this thread, in order */
 
   /* The innermost analysis that is being computed, and on which manager. */
   const BraidAnalysisDef *computing_def;

@@ -12,7 +12,7 @@ enum {
 };
 
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses) {
-  return (braid_op_cost(analyses) + EMPTY_OP_COST) * plan->num_passes;
+  return (braid__scheduling_cost(analyses) + EMPTY_OP_COST) * plan->num_passes;
 }
 
 typedef struct Estimate {

@@ -21,13 +21,14 @@ typedef struct Entry {
 } Entry;
 
 typedef struct Parcel {
+  const Run *addressee;
   Transcript transcript;
   bool failed;
   bool *stopped;
 } Parcel;
 
 typedef struct Catcher {
-  bool is_oldest; /* the run's own, which takes the parcels that nobody else will */
+  const Run *run; /* set in a run's first catcher, which takes the parcels that no other will */
 } Catcher;
 
 static void flush(Transcript *transcript, bool wanted) {
@@ -73,7 +74,7 @@ static MlirLogicalResult catch_diagnostic(MlirDiagnostic diagnostic, void *data)
   const Strand *strand = braid__strand();
   bool is_mine = strand && strand->transcript && strand->catcher == catcher;
   Parcel *parcel = braid__diagnostic_parcel(diagnostic);
-  if (parcel && (is_mine || catcher->is_oldest))
+  if (parcel && (is_mine || catcher->run == parcel->addressee))
     unpack(parcel);
   else if (is_mine)
     braid_emit_in_order(braid__diagnostic_release, braid__diagnostic_take(diagnostic));
@@ -96,11 +97,14 @@ static bool call_with_catcher(Strand strand, Catcher catcher, StrandWork work, v
   return succeeded;
 }
 
-static bool call_as_parcel(Strand strand, bool *stopped, StrandWork work, void *data) {
+static bool call_as_parcel(Strand strand, const Run *addressee, bool *stopped, StrandWork work,
+                           void *data) {
   Parcel *parcel = BRAID_NEW(Parcel);
+  parcel->addressee = addressee;
   parcel->stopped = stopped;
   strand.transcript = &parcel->transcript;
-  bool succeeded = call_with_catcher(strand, (Catcher){0}, work, data);
+  Catcher catcher = {strand.run == addressee ? NULL : strand.run};
+  bool succeeded = call_with_catcher(strand, catcher, work, data);
   parcel->failed = !succeeded;
   if (parcel->transcript.first || parcel->failed)
     braid__diagnostic_post(strand.run->context, parcel);
@@ -118,13 +122,13 @@ bool braid__strand_begin_run(Run *run, StrandWork work, void *data) {
   strand.holds_serial_lock = false;
   bool in_a_run = outer && outer->run && mlirContextEqual(outer->run->context, run->context);
   if (in_a_run && outer->is_foreign)
-    return call_as_parcel(strand, NULL, work, data);
+    return call_as_parcel(strand, outer->run, NULL, work, data);
   if (!in_a_run) {
     /* A diagnostic must not wait in a transcript that may outlast its context. */
     strand.transcript = NULL;
     strand.is_concurrent = strand.shares_module = false;
   }
-  return call_with_catcher(strand, (Catcher){.is_oldest = !in_a_run}, work, data);
+  return call_with_catcher(strand, (Catcher){run}, work, data);
 }
 
 bool braid__strand_call_for(const Strand *origin, bool *stopped, StrandWork work, void *data) {
@@ -134,8 +138,9 @@ bool braid__strand_call_for(const Strand *origin, bool *stopped, StrandWork work
   Strand strand = *origin;
   if (own && own->scope)
     strand.scope = own->scope;
-  strand.is_concurrent = strand.shares_module = true;
-  return call_as_parcel(strand, stopped, work, data);
+  if (!own || !own->keeps_loops_inline)
+    strand.is_concurrent = strand.shares_module = true;
+  return call_as_parcel(strand, origin->run, stopped, work, data);
 }
 
 typedef struct FanOut {

@@ -196,5 +196,6 @@ MlirLogicalResult braid_runner_dump_ir(BraidRunner *runner, const BraidDumpOptio
                                                             .after_pass_failed = after_pass,
                                                             .destroy = destroy,
                                                             .data = dumper,
-                                                            .needs_serial = options->module_scope});
+                                                            .needs_serial = options->module_scope,
+                                                            .reads_failed_ir = true});
 }

@@ -82,6 +82,7 @@ MlirLogicalResult braid_runner_instrument(BraidRunner *runner, const BraidInstru
     return mlirLogicalResultFailure();
   }
   runner->instruments[runner->num_instruments++] = *instrument;
+  runner->reads_failed_ir |= instrument->reads_failed_ir;
   runner->needs_serial |= instrument->needs_serial;
   return mlirLogicalResultSuccess();
 }

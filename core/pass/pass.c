@@ -57,6 +57,7 @@ void braid__pass_run(BraidPass *pass, const Frame *frame) {
   pass->preserves_all = pass->only_ran_pipelines = false;
   atomic_store_explicit(&pass->failed, false, memory_order_relaxed);
   atomic_store_explicit(&pass->skipped_a_level, false, memory_order_relaxed);
+  atomic_store_explicit(&frame->analyses->stale, false, memory_order_relaxed);
   for (size_t i = 0; i < pass->num_statistics; i++)
     atomic_store_explicit(&pass->counts[i], 0, memory_order_relaxed);
   pass->def->run(pass, frame->op, pass->data);

@@ -56,7 +56,8 @@ void braid__pass_require_running(const BraidPass *pass);
 void braid__options_read(BraidPass *pass, MlirPass source);
 void braid__options_destroy(BraidPass *pass);
 
-/* registry.c. Returns the C pass that stands for MLIR's pass of this name, or null. */
+/* registry.c. Each returns the C pass of this name, or null. */
+const BraidPassDef *braid__registered_pass(MlirStringRef name);
 const BraidPassDef *braid__replacement_for(MlirStringRef name);
 
 #endif

@@ -3,7 +3,16 @@
 
 #include <dlfcn.h>
 
-static BRAID_ARRAY(const BraidPassDef *) replacements;
+typedef BRAID_ARRAY(const BraidPassDef *) Defs;
+
+static Defs registered, replacements;
+
+static const BraidPassDef *find(const Defs *defs, MlirStringRef name) {
+  BRAID_EACH (def, *defs)
+    if (braid__ref_is(name, (*def)->name))
+      return *def;
+  return NULL;
+}
 
 static bool is_complete(const BraidPassDef *def) { return def->name && *def->name && def->run; }
 
@@ -11,6 +20,7 @@ MlirLogicalResult braid_pass_register(const BraidPassDef *def) {
   if (!is_complete(def) || braid__mlir_pass_is_registered(braid__ref(def->name)))
     return mlirLogicalResultFailure();
   braid__stand_in_register(def);
+  BRAID_PUSH(registered, def);
   return mlirLogicalResultSuccess();
 }
 
@@ -21,12 +31,9 @@ MlirLogicalResult braid_pass_replace(const BraidPassDef *def) {
   return mlirLogicalResultSuccess();
 }
 
-const BraidPassDef *braid__replacement_for(MlirStringRef name) {
-  BRAID_EACH (def, replacements)
-    if (braid__ref_is(name, (*def)->name))
-      return *def;
-  return NULL;
-}
+const BraidPassDef *braid__registered_pass(MlirStringRef name) { return find(&registered, name); }
+
+const BraidPassDef *braid__replacement_for(MlirStringRef name) { return find(&replacements, name); }
 
 /* Returns why the plugin cannot be used, for free(), or null. It is never closed, since MLIR's
  * registry goes on pointing into it. */

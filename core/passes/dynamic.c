@@ -116,13 +116,16 @@ static void run(BraidPass *pass, MlirOperation op, void *data) {
   braid_pass_only_ran_pipelines(pass);
 }
 
-/* One that does not parse is reported later, and only if its op is chosen. */
+/* One that does not parse is reported later, and only if its op is chosen. Earlier passes may yet
+ * change an op's attributes and size, so only its name can rule it out now. */
 static MlirWalkResult declare_own_pipeline(MlirOperation op, void *pass) {
-  if (mlirOperationGetNumRegions(op) > 0 && braid_op_is_isolated(op)) {
-    MlirAttribute text = own_pipeline(op);
-    if (!mlirAttributeIsNull(text) && mlirAttributeIsAString(text))
-      braid_pass_intern(pass, mlirStringAttrGetValue(text), NULL, NULL);
-  }
+  if (mlirOperationGetNumRegions(op) == 0 || !braid_op_is_isolated(op))
+    return MlirWalkResultAdvance;
+  MlirAttribute text = own_pipeline(op);
+  const char *const *names = braid_pass_list(pass, "op-name");
+  if (!mlirAttributeIsNull(text) && mlirAttributeIsAString(text) &&
+      (!*names || braid__op_is_named(op, names)))
+    braid_pass_intern(pass, mlirStringAttrGetValue(text), NULL, NULL);
   return MlirWalkResultAdvance;
 }
 

@@ -4,7 +4,8 @@
 
 #include "braid/pass.h"
 
-BraidThreading braid__known_threading(MlirStringRef name);
+/* The threading of the pass, and of any pipeline in its options. */
+BraidThreading braid__known_threading(MlirPass pass);
 
 /* Whether the pass runs pipelines in a parallel loop that it gives up at the first failure. */
 bool braid__known_to_stop_early(MlirStringRef name);

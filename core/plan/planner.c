@@ -58,7 +58,7 @@ static void add_step(Planner *planner, Plan *plan, MlirPass pass, bool add_needs
   const BraidPassDef *def = stand_in ? stand_in : braid__replacement_for(step.name);
   if (add_needs && !stand_in && !braid__step_is_stage(&step))
     braid__mlir_pass_add_needs(pass, planner->needs);
-  step.threading = def ? def->threading : braid__known_threading(step.name);
+  step.threading = def ? def->threading : braid__known_threading(pass);
   if (def)
     load_dialects_of(planner, def);
   if (def && !planner->failed) {

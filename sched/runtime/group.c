@@ -71,9 +71,12 @@ static inline void submit(Worker *self, BraidTask *task) {
   if (BRAID_UNLIKELY(scheduler->trace))
     braid__trace_spawn(scheduler->trace, task, self ? self->index : NO_INDEX);
 
-  /* A guest cannot reach the policy, so the tasks that it will wait for must not go there. */
-  if (BRAID_UNLIKELY(!self || self->index == NO_INDEX || !group->owner ||
-                     group->owner->index == NO_INDEX)) {
+  /* The policy gets a task only if this worker will soon look for it there, as its joiner or as the
+   * runner of a sibling, and if its joiner is not a guest, who cannot look there at all. */
+  bool for_policy = self && self->index != NO_INDEX &&
+                    (BRAID_LIKELY(group->owner == self) ||
+                     (group == self->inside && group->owner && group->owner->index != NO_INDEX));
+  if (BRAID_UNLIKELY(!for_policy)) {
     braid__post(scheduler, task);
     return;
   }

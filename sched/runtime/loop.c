@@ -169,6 +169,9 @@ void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
     run_as_tasks(scheduler, loop);
     return;
   }
+  void *outer_local = braid__task_local;
+  braid__task_local = NULL;
   for (size_t i = 0; i < loop->count; i++)
     loop->body(loop->data, i);
+  braid__task_local = outer_local;
 }

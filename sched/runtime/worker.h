@@ -61,7 +61,7 @@ struct BraidScheduler {
   atomic_uint threads_started;
 
   /* Tasks that the policy does not hold: those of guests, of threads that are not workers and of
-   * shared groups, and those set aside by a join. */
+   * shared groups, those spawned into an unrelated group, and those set aside by a join. */
   TaskQueue inbox;
 
   pthread_mutex_t lock; /* guards thread creation and what follows */

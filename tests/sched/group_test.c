@@ -88,6 +88,37 @@ TEST(a_joiner_may_hold_a_lock_that_its_siblings_take) {
   on_every_scheduler(join_while_holding_a_lock);
 }
 
+static BraidGroup *wanted, *other;
+static atomic_bool scattered;
+
+static void take_lock(__attribute__((unused)) void *data) {
+  pthread_mutex_lock(&big_lock);
+  pthread_mutex_unlock(&big_lock);
+}
+
+/* Leaves a task of the joined group between two that will block. */
+static void scatter(void *counter) {
+  braid_group_spawn(other, take_lock, NULL);
+  braid_group_spawn(wanted, increment, counter);
+  braid_group_spawn(other, take_lock, NULL);
+  scattered = true;
+}
+
+TEST(a_task_spawned_into_another_group_buries_nothing) {
+  scheduler = braid_scheduler_create(&(BraidSchedulerOptions){.workers = 2});
+  atomic_int ran = 0;
+  other = braid_group_open(scheduler);
+  wanted = braid_group_open(scheduler);
+  pthread_mutex_lock(&big_lock);
+  braid_group_spawn(wanted, scatter, &ran);
+  AWAIT(scattered);
+  braid_group_join(wanted);
+  pthread_mutex_unlock(&big_lock);
+  braid_group_join(other);
+  assert_int_equal(ran, 1);
+  braid_scheduler_destroy(scheduler);
+}
+
 static void *fib_thread(__attribute__((unused)) void *data) {
   for (int i = 0; i < 3; i++)
     check_fib();
@@ -157,6 +188,7 @@ int main(void) {
       cmocka_unit_test(nested_fork_join_computes_fib),
       cmocka_unit_test(a_join_digs_out_its_own_tasks_and_runs_no_others),
       cmocka_unit_test(a_joiner_may_hold_a_lock_that_its_siblings_take),
+      cmocka_unit_test(a_task_spawned_into_another_group_buries_nothing),
       cmocka_unit_test(many_outside_threads_fork_and_join_at_once),
       cmocka_unit_test(threads_that_are_not_workers_spawn_and_wait),
       cmocka_unit_test(one_thread_uses_two_schedulers_in_any_order),

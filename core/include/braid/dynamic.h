@@ -9,6 +9,11 @@
  *     serially where other work is parallel;
  *   - nesting deeper than BRAID_MAX_DYNAMIC_DEPTH.
  *
+ * Output and refusals are the same on every schedule for pipelines that `run`, or a task of a fork,
+ * starts. Those from other tasks and threads are as safe, but their output comes as they finish. An
+ * overlap between two tasks, or with a pipeline that waits for others in its fork, is a mistake
+ * that is caught only when the two really meet.
+ *
  * While a pipeline is in flight its target belongs to it: the pass must not read or change the
  * target or its analyses. A failed pipeline does not fail the pass; braid_pass_fail does. */
 #ifndef BRAID_DYNAMIC_H

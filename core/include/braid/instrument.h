@@ -74,7 +74,8 @@ typedef struct BraidInstrument {
   BraidHook before_other, after_other;
   void (*destroy)(void *data);
   void *data;
-  bool needs_serial; /* it reads beyond a scope's op, so runs must use one thread */
+  bool needs_serial;    /* it reads beyond a scope's op, so runs must use one thread */
+  bool reads_failed_ir; /* so a pass that fails must leave the same IR on every schedule */
 } BraidInstrument;
 
 enum { BRAID_MAX_INSTRUMENTS = 8 };

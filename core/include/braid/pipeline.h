@@ -27,12 +27,13 @@ BraidPipeline *braid_pipeline_borrow(MlirOpPassManager manager);
 /* The next four must not be called while the pipeline is running on an op. Null is allowed here. */
 void braid_pipeline_destroy(BraidPipeline *pipeline);
 
-/* Appends a list of elements, such as "cse,canonicalize{max-iterations=2}". A pass for another kind
- * of op than a named anchor is nested implicitly. On failure the pipeline is as it was. */
+/* Appends a list of elements, such as "cse,canonicalize{max-iterations=2}". On failure the
+ * pipeline is as it was. */
 MlirLogicalResult braid_pipeline_add(BraidPipeline *pipeline, MlirStringRef elements,
                                      MlirStringCallback on_error, void *data);
 
-/* Appends `pass` and takes ownership of it. */
+/* Appends `pass` and takes ownership of it. A pass for another kind of op than a named anchor is
+ * nested implicitly. */
 void braid_pipeline_add_pass(BraidPipeline *pipeline, MlirPass pass);
 
 /* Appends an empty nested pipeline and returns it, to be filled. `pipeline` owns it, and only the

@@ -1,0 +1,30 @@
+"""Configuration for lit. ctest passes the build's folders as parameters."""
+
+import os
+import shutil
+
+import lit.formats
+
+config = globals()["config"]
+params = globals()["lit_config"].params
+
+here = os.path.dirname(__file__)
+support = os.path.join(here, "..", "support")
+
+config.name = "braid"
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_source_root = here
+config.test_exec_root = os.path.join(params["build"], "tests", "lit")
+
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(params["build"], "bin"), support, params["llvm"], os.environ["PATH"]]
+)
+config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
+config.substitutions.append(("%plugins", os.path.join(params["build"], "tests")))
+
+if params["sanitizers"]:
+    config.available_features.add("sanitizers")
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")
