@@ -3,8 +3,10 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-set(sanitizer_environment
-  "TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp halt_on_error=1")
+# When MLIR unlocks a mutex in a tail call, the call seems to come from Braid, while the matching
+# lock was ignored; that would be reported as misuse. Races and lock order are still checked.
+set(sanitizer_environment "TSAN_OPTIONS=halt_on_error=1 report_mutex_bugs=0 \
+suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp")
 
 # braid_test(sched/deque LIBRARIES...) builds sched/deque_test.c as the test "sched/deque".
 function(braid_test name)

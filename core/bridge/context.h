@@ -43,7 +43,7 @@ typedef struct Pool Pool;
 MlirLlvmThreadPool braid__thread_pool_create(Pool *pool, unsigned concurrency);
 
 /* `key` is the address of an llvm::ThreadPoolTaskGroup, or null. */
-void braid__pool_submit(Pool *pool, const void *key, void (*task)(void *), void *data);
+void braid__pool_submit(Pool *pool, const void *key, void (*call)(void *), void *data);
 void braid__pool_wait(Pool *pool, const void *key);
 void braid__pool_wait_for_all(Pool *pool);
 

@@ -113,16 +113,16 @@ void braid__placement_leave(Placement *placement, unsigned worker) {
 
 /* Workers at the same distance come in ring order, so that thieves spread over their victims. */
 static void sort_victims(Placement *placement, unsigned worker) {
-  unsigned others = placement->workers - 1;
-  const Topology *topology = others > 1 ? braid__placement_topology(placement) : NULL;
+  unsigned workers = placement->workers;
+  const Topology *topology = workers > 2 ? braid__placement_topology(placement) : NULL;
   uint8_t distances[BRAID_MAX_WORKERS] = {0};
-  for (unsigned i = 0; topology && i < placement->workers; i++)
+  for (unsigned i = 0; topology && i < workers; i++)
     distances[i] = (uint8_t)braid__topology_distance(
         topology, place_of(placement, topology, worker), place_of(placement, topology, i));
   uint16_t *next = placement->seats[worker].victims;
   for (int distance = DISTANCE_CORE; distance <= DISTANCE_MACHINE; distance++)
-    for (unsigned step = 1; step <= others; step++) {
-      unsigned victim = (worker + step) % placement->workers;
+    for (unsigned step = 1; step < workers; step++) {
+      unsigned victim = (worker + step) % workers;
       if (distances[victim] == distance)
         *next++ = (uint16_t)victim;
     }

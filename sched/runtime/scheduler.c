@@ -38,33 +38,33 @@ static void describe_in_trace(BraidScheduler *scheduler) {
   }
 }
 
-BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *given) {
+BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options) {
   unsigned cpus = braid_default_workers();
-  BraidSchedulerOptions options = with_defaults(given, cpus);
+  BraidSchedulerOptions chosen = with_defaults(options, cpus);
   Placement *placement =
-      options.workers <= BRAID_MAX_WORKERS ? braid__placement_create(&options) : NULL;
+      chosen.workers <= BRAID_MAX_WORKERS ? braid__placement_create(&chosen) : NULL;
   if (!placement) {
     errno = EINVAL;
     return NULL;
   }
 
   BraidScheduler *scheduler = BRAID_NEW_ALIGNED(BraidScheduler, 1);
-  scheduler->policy = *options.policy;
-  scheduler->policy_state = options.policy->create(placement);
-  scheduler->trace = options.trace;
+  scheduler->policy = *chosen.policy;
+  scheduler->policy_state = chosen.policy->create(placement);
+  scheduler->trace = chosen.trace;
   scheduler->placement = placement;
-  scheduler->num_workers = options.workers;
-  scheduler->order = options.order;
-  scheduler->seed = options.seed;
-  scheduler->spins = options.workers <= cpus;
-  scheduler->workers = BRAID_NEW_ALIGNED(Worker, options.workers);
-  for (unsigned i = 0; i < options.workers; i++) {
+  scheduler->num_workers = chosen.workers;
+  scheduler->order = chosen.order;
+  scheduler->seed = chosen.seed;
+  scheduler->spins = chosen.workers <= cpus;
+  scheduler->workers = BRAID_NEW_ALIGNED(Worker, chosen.workers);
+  for (unsigned i = 0; i < chosen.workers; i++) {
     braid__worker_init(&scheduler->workers[i], scheduler, (int)i);
     if (i > 0)
       scheduler->workers[i - 1].next = &scheduler->workers[i];
   }
   atomic_init(&scheduler->roster, scheduler->workers);
-  atomic_init(&scheduler->idle, (int)options.workers - 1);
+  atomic_init(&scheduler->idle, (int)chosen.workers - 1);
   braid__queue_init(&scheduler->inbox);
   pthread_mutex_init(&scheduler->lock, NULL);
   if (scheduler->trace)

@@ -7,7 +7,8 @@
 static atomic_int threads_allowed = INT32_MAX;
 
 /* The linker routes pthread_create here. */
-__typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
+typedef int CreateThread(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+CreateThread __real_pthread_create, __wrap_pthread_create;
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *data) {
   return threads_allowed-- > 0 ? __real_pthread_create(thread, attributes, start, data) : EAGAIN;

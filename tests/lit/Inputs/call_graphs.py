@@ -23,12 +23,14 @@ def function(graph, index, count, rng):
             yield f"  %less{i} = arith.subi %fuel, %one : i64"
             yield f"  %go{i} = arith.cmpi sge, %fuel, %one : i64"
             yield f"  %v{i} = scf.if %go{i} -> i64 {{"
-            yield f"    %r = func.call @g{graph}_{rng.randrange(index + 1)}(%less{i}, {last}) : {TYPE}"
+            callee = rng.randrange(index + 1)
+            yield f"    %r = func.call @g{graph}_{callee}(%less{i}, {last}) : {TYPE}"
             yield f"    scf.yield %r : i64 }} else {{ scf.yield {last} : i64 }}"
         elif kind < 0.55:
             yield f"  %odd{i} = arith.trunci {last} : i64 to i1"
             yield f"  cf.cond_br %odd{i}, ^on{i}({last} : i64), ^bump{i}"
-            yield f"^bump{i}:\n  %b{i} = arith.addi {last}, %fuel : i64\n  cf.br ^on{i}(%b{i} : i64)"
+            yield f"^bump{i}:\n  %b{i} = arith.addi {last}, %fuel : i64"
+            yield f"  cf.br ^on{i}(%b{i} : i64)"
             yield f"^on{i}(%v{i}: i64):"
         else:
             operation = rng.choice(["addi", "muli", "xori", "subi"])

@@ -132,7 +132,7 @@ bool braid__load_irdl(MlirContext context) {
   llvm::SourceMgr manager;
   SourceMgrDiagnosticHandler printer(manager, unwrap(context));
   auto module = parseSourceFile<ModuleOp>(config().getIrdlFile(),
-                                          static_cast<llvm::SourceMgr &>(manager), unwrap(context));
+                                          manager, unwrap(context));
   return module && succeeded(irdl::loadDialects(*module));
 }
 
