@@ -10,6 +10,7 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(sched)
 add_subdirectory(core)
+add_subdirectory(gpu)
 include(cmake/Library.cmake)
 add_subdirectory(tools)
 if(BUILD_TESTING)

@@ -16,6 +16,10 @@ static inline bool braid__ref_is(MlirStringRef ref, const char *string) {
   return ref.data && ref.length == strlen(string) && memcmp(ref.data, string, ref.length) == 0;
 }
 
+static inline bool braid__ref_starts_with(MlirStringRef ref, const char *prefix) {
+  return ref.length >= strlen(prefix) && memcmp(ref.data, prefix, strlen(prefix)) == 0;
+}
+
 /* `list` ends with null, and may be null. */
 static inline bool braid__ref_in(MlirStringRef ref, const char *const *list) {
   while (list && *list && !braid__ref_is(ref, *list))

@@ -145,14 +145,15 @@ void braid__native_analyses_destroy(NativeAnalyses *analyses) { delete unwrap(an
 
 NativeOutcome braid__mlir_pass_run(MlirPass pass, MlirOperation op, NativeAnalyses *analyses,
                                    NativePipelineFn run_pipeline, void *data) {
-    AnalysisManager manager(unwrap(analyses));
+  AnalysisManager manager(unwrap(analyses));
   auto runPipeline = [&](OpPassManager &pipeline, Operation *target) {
     AnalysisMap *cache = nullptr;
     if (unwrap(op)->isAncestor(target))
       cache = target == unwrap(op) ? manager.impl : manager.nest(target).impl;
     return success(run_pipeline(wrap(&pipeline), wrap(target), wrap(cache), data));
   };
-  detail::PassExecutionState &state = unwrap(pass)->passState.emplace(unwrap(op), manager, runPipeline);
+  detail::PassExecutionState &state =
+      unwrap(pass)->passState.emplace(unwrap(op), manager, runPipeline);
   unwrap(pass)->runOnOperation();
   manager.invalidate(state.preservedAnalyses);
   return {state.irAndPassFailed.getInt(), state.preservedAnalyses.isAll()};

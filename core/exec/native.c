@@ -4,6 +4,7 @@
 #include "exec/claim.h"
 #include "exec/execute.h"
 #include "exec/transcript.h"
+#include "pass/pass.h"
 #include "plan/known_passes.h"
 
 typedef struct Host {
@@ -77,4 +78,22 @@ NativeOutcome braid__execute_native(const Frame *frame, const Step *step, MlirPa
       braid__mlir_pass_run(instance, frame->op, frame->native, run_pipeline, &host);
   strand->keeps_loops_inline = kept_inline;
   return outcome;
+}
+
+MlirLogicalResult braid_pass_run_replaced(BraidPass *pass) {
+  braid__pass_require_running(pass);
+  MlirPass source = pass->prototype->source;
+  if (braid__stand_in_def(source))
+    braid__fatal("braid_pass_run_replaced is for a pass that replaces one of MLIR's");
+  const Frame *frame = pass->frame;
+  MlirPass instance = braid__mlir_pass_clone(source);
+  Step step = {.pass = source, .name = braid__mlir_pass_name(source)};
+  braid__native_analyses_clear(frame->native);
+  bool succeeded = braid__mlir_pass_initialize(instance, frame->run->context) &&
+                   !braid__execute_native(frame, &step, instance).failed;
+  braid__mlir_pass_destroy(instance);
+  braid_analyses_invalidate(frame->analyses);
+  if (!succeeded)
+    braid_pass_fail(pass);
+  return braid__result(succeeded);
 }

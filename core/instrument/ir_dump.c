@@ -4,10 +4,9 @@
 #include "braid/instrument.h"
 #include "bridge/context.h"
 #include "common.h"
+#include "support/output.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <sys/stat.h>
 
 /* How many dumps of an op have been written. The key is its directory, as an identifier. */
 typedef struct Counter {
@@ -53,14 +52,6 @@ static size_t next_number(Dump *dump, Text *path, bool is_dumped) {
   return 0;
 }
 
-static void make_directories(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    mkdir(path, 0777); /* a failure shows when the file is opened */
-    *slash = '/';
-  }
-}
-
 static void write_file(Dump *dump) {
   Text path = {0}, numbers = {0};
   braid__text_puts(&path, dump->dumper->options.directory);
@@ -69,12 +60,11 @@ static void write_file(Dump *dump) {
     braid__text_printf(&numbers, "%zu_", next_number(dump, &path, i == 0));
   }
   braid__text_printf(&path, "/%s%s.mlir", braid__text_string(&numbers), dump->pass);
-  make_directories(path.data);
-  FILE *file = fopen(path.data, "we");
-  bool written = file && fwrite(dump->text.data, 1, dump->text.length, file) == dump->text.length;
-  if ((file && fclose(file) != 0) || !written)
+  braid__make_parent_directories(path.data);
+  int error = braid__output_save(path.data, dump->text.data, dump->text.length);
+  if (error)
     braid_emit(dump->location, MlirDiagnosticError, "cannot write IR dump '%s': %s", path.data,
-               strerror(errno));
+               strerror(error));
   free(numbers.data);
   free(path.data);
 }

@@ -17,6 +17,7 @@ BraidPass *braid__pass_create(const BraidPassDef *def, MlirPass source, Run *run
                               MlirOperation root) {
   BraidPass *pass = allocate(def, run);
   pass->planner = planner;
+  pass->source = source;
   pass->data = def->data;
   braid__options_read(pass, source);
   if (def->construct && !atomic_load(&pass->failed)) {

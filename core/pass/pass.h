@@ -19,6 +19,7 @@ struct BraidPass {
 
   /* The prototype's alone. */
   Planner *planner; /* during construct and initialize */
+  MlirPass source;  /* its stand-in, or the pass that it replaces */
   OptionValue *options;
   BRAID_ARRAY(BraidPipeline *) declared;
   BraidThreading pipelines_threading; /* the strictest of those */

@@ -157,3 +157,19 @@ void braid__output_discard(Output *output) {
   free(output->target);
   free(output);
 }
+
+int braid__output_save(const char *path, const char *bytes, size_t length) {
+  Output *output = braid__output_open(path);
+  if (!output)
+    return errno;
+  braid__output_write(output, bytes, length);
+  return braid__output_commit(output);
+}
+
+void braid__make_parent_directories(const char *path) {
+  for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+    char *directory = braid__copy_string(path, (size_t)(slash - path) + 1);
+    mkdir(directory, 0777);
+    free(directory);
+  }
+}

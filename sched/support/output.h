@@ -20,4 +20,10 @@ bool braid__output_write(void *output, const char *bytes, size_t length);
 int braid__output_commit(Output *output);
 void braid__output_discard(Output *output);
 
+/* Opens, writes and commits. Returns 0 or an errno value. */
+int braid__output_save(const char *path, const char *bytes, size_t length);
+
+/* Makes the directories that lead to `path`. A failure shows when the file is opened. */
+void braid__make_parent_directories(const char *path);
+
 #endif

@@ -1,4 +1,5 @@
 /* braid-opt: sets up the scheduler, the instruments and the files around a compilation. */
+#include "braid/gpu.h"
 #include "compile.h"
 #include "support/os.h"
 
@@ -98,6 +99,7 @@ static bool run(Program *program) {
   const Options *options = program->driver.options;
   if (!begin_trace(program))
     return false;
+  braid_gpu_set_cache(options->kernel_cache, options->llvm_flags);
   BraidSchedulerOptions scheduling = options->scheduler;
   scheduling.trace = program->trace;
   BraidScheduler *scheduler = braid_scheduler_create(&scheduling);
@@ -120,6 +122,7 @@ int main(int argc, char **argv) {
   braid__install_signal_handlers(argv[0]);
   braid__register_upstream(program.driver.registry);
   braid_register_passes();
+  braid_gpu_register_passes();
   const Options *options = program.driver.options =
       braid__read_options(argc, argv, program.driver.registry);
 

@@ -13,8 +13,9 @@ static const char usage[] =
     "Usage: braid-opt [options] [input.mlir]\n"
     "Runs MLIR passes as mlir-opt does, on a work-stealing scheduler.\n"
     "\n"
-    "  --pass-pipeline=TEXT   such as 'builtin.module(func.func(cse))'; or --cse ...\n"
-    "  -o FILE                where the IR goes (default: standard output)\n";
+    "  --pass-pipeline=TEXT              such as 'builtin.module(func.func(cse))'\n"
+    "  --cse --canonicalize ...          or single passes\n"
+    "  -o FILE                           the output (default: standard output)\n";
 
 static const char epilogue[] =
     "mlir-opt's other flags work the same. --list-passes lists the passes and their\n"
@@ -127,19 +128,21 @@ static void refuse(const Flag *flag, const char *value) {
 static void already_done(const Flag *flag, const char *value) { (void)flag, (void)value; }
 
 static struct {
-  char *input, *output, *trace, *dump_directory;
+  char *input, *output, *trace, *kernel_cache, *dump_directory;
 } paths;
 
 static const Flag flags[] = {
     {"input", FLAG_POSITIONAL, set_text, (void *)&paths.input, NULL, NULL},
     {"o", FLAG_VALUE, set_text, (void *)&paths.output, "FILE", NULL},
-    {"j", FLAG_PREFIX, set_workers, NULL, "N", "workers (default: the CPUs that may be used)"},
+    {"j", FLAG_PREFIX, set_workers, NULL, "N", "workers (default: the usable CPUs)"},
     {"sched", FLAG_VALUE, set_policy, NULL, "steal|fifo|static|serial", "the policy"},
     {"order", FLAG_VALUE, set_order, NULL, "cost|source", "which ops start first"},
     {"pin", FLAG_VALUE, set_pin, NULL, "none|cores", "bind each worker to a core"},
     {"sched-seed", FLAG_VALUE, set_seed, NULL, "N", "perturb the schedule, to shake out races"},
     {"child-map", FLAG_VALUE, set_child_map, NULL, "lockfree|mutex", "for analysis managers"},
     {"trace", FLAG_VALUE, set_text, (void *)&paths.trace, "FILE", "write a trace for Perfetto"},
+    {"kernel-cache", FLAG_VALUE, set_text, (void *)&paths.kernel_cache, "DIR",
+     "keep GPU objects for later runs"},
     {"load-braid-plugin", FLAG_LIST, already_done, NULL, "FILE", "load passes written in C"},
     {"mlir-timing", FLAG_SWITCH, set_switch, &options.timing, NULL, "report where the time went"},
     {"mlir-timing-display", FLAG_VALUE, set_either, &options.timing_report.as_list, "tree|list",
@@ -164,7 +167,7 @@ static const Flag flags[] = {
 };
 
 static void print_help(void) {
-  enum { COLUMN = 25 };
+  enum { COLUMN = 36 };
   fputs(usage, stdout);
   for (const Flag *flag = flags; flag < flags + BRAID_COUNT(flags); flag++) {
     if (!flag->help)
@@ -172,7 +175,7 @@ static void print_help(void) {
     const char *separator = flag->name[1] ? "=" : " ";
     int width = printf("  %s%s%s%s", dashes(flag), flag->name, flag->values ? separator : "",
                        flag->values ? flag->values : "");
-    printf("%*s%s\n", BRAID_MAX(COLUMN - width, 2), "", flag->help);
+    printf("%*s%s\n", COLUMN - width, "", flag->help);
   }
   printf("\n%s", epilogue);
 }
@@ -190,32 +193,48 @@ static void load_plugins(const char *list) {
   free(copy);
 }
 
-/* Acts on what cannot wait for LLVM's parser. */
-static void preview(const char *argument, void *data) {
-  static const char plugin_flag[] = "load-braid-plugin";
-  bool *plugin_follows = data;
-  if (*plugin_follows) {
-    *plugin_follows = false;
-    load_plugins(argument);
+typedef struct Preview {
+  void (*take_value)(struct Preview *preview, const char *value); /* for the next argument */
+  Text llvm_flags;
+} Preview;
+
+static void take_plugins(Preview *preview, const char *value) {
+  (void)preview;
+  load_plugins(value);
+}
+
+static void take_llvm_flag(Preview *preview, const char *value) {
+  braid__text_printf(&preview->llvm_flags, "%s\n", value);
+}
+
+/* Acts on what cannot wait for LLVM's parser. Only LLVM's own flags are registered yet. */
+static void preview_argument(const char *argument, void *data) {
+  Preview *preview = data;
+  if (preview->take_value) {
+    preview->take_value(preview, argument);
+    preview->take_value = NULL;
     return;
   }
   if (*argument != '-')
     return;
-  const char *name = argument + (argument[1] == '-' ? 2 : 1);
-  if (strcmp(name, "help") == 0 || strcmp(name, "h") == 0) {
+  const char *start = argument + (argument[1] == '-' ? 2 : 1), *end = start + strcspn(start, "=");
+  MlirStringRef name = mlirStringRefCreate(start, (size_t)(end - start));
+  bool needs_value = false;
+  if (braid__ref_is(name, "help") || braid__ref_is(name, "h")) {
     print_help();
     exit(EXIT_SUCCESS);
-  }
-  if (strcmp(name, "version") == 0) {
+  } else if (braid__ref_is(name, "version")) {
     printf("braid-opt %s, with LLVM and MLIR %s\n", BRAID_VERSION, LLVM_VERSION_STRING);
     exit(EXIT_SUCCESS);
+  } else if (braid__ref_is(name, "load-braid-plugin")) {
+    if (*end)
+      load_plugins(end + 1);
+    else
+      preview->take_value = take_plugins;
+  } else if (braid__flag_exists(name, &needs_value)) {
+    take_llvm_flag(preview, start);
+    preview->take_value = needs_value && !*end ? take_llvm_flag : NULL;
   }
-  if (strncmp(name, plugin_flag, strlen(plugin_flag)) != 0)
-    return;
-  const char *rest = name + strlen(plugin_flag);
-  *plugin_follows = !*rest;
-  if (*rest == '=')
-    load_plugins(rest + 1);
 }
 
 static void dispatch(const char *value, const void *flag) {
@@ -233,7 +252,8 @@ static const char *const *checked(const Names *names, const char *flag) {
 }
 
 const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry registry) {
-  braid__visit_arguments(argc, argv, preview, &(bool){false});
+  Preview previewed = {0};
+  braid__visit_arguments(argc, argv, preview_argument, &previewed);
   for (const Flag *flag = flags; flag < flags + BRAID_COUNT(flags); flag++)
     braid__flag_add(flag->name, flag->syntax, flag->help ? flag->help : "As in mlir-opt", dispatch,
                     flag);
@@ -242,6 +262,8 @@ const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry re
   options.input = paths.input ? paths.input : "-";
   options.output = paths.output ? paths.output : "-";
   options.trace = paths.trace;
+  options.kernel_cache = paths.kernel_cache;
+  options.llvm_flags = braid__text_string(&previewed.llvm_flags);
   options.dump.directory = paths.dump_directory;
   options.dump.before = checked(&options.dump_before, "mlir-print-ir-before");
   options.dump.after = checked(&options.dump_after, "mlir-print-ir-after");

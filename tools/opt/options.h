@@ -14,6 +14,8 @@ typedef struct Options {
   BraidSchedulerOptions scheduler;
   BraidRunnerOptions runner;
   const char *trace;
+  const char *kernel_cache;
+  const char *llvm_flags; /* those of LLVM itself, which can change the code that it generates */
 
   BraidDumpOptions dump;
   Names dump_before, dump_after;

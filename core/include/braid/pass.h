@@ -133,6 +133,10 @@ BraidAnalyses *braid_pass_analyses(const BraidPass *pass);
 
 /* The rest are for `run` itself, not for its tasks. */
 
+/* For a pass that replaces one of MLIR's: runs that pass on the current op, which drops all
+ * analyses, and fails if it does. */
+MlirLogicalResult braid_pass_run_replaced(BraidPass *pass);
+
 /* Keeps an analysis of the current op, and of the ops under it that are still there. */
 void braid_pass_preserve(BraidPass *pass, const BraidAnalysisDef *analysis);
 

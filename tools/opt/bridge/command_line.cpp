@@ -64,6 +64,12 @@ void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *, v
     visit(argument, data);
 }
 
+bool braid__flag_exists(MlirStringRef name, bool *needs_value) {
+  const cl::Option *option = cl::getRegisteredOptions().lookup(unwrap(name));
+  *needs_value = option && option->getValueExpectedFlag() == cl::ValueRequired;
+  return option != nullptr;
+}
+
 void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
                      void (*set)(const char *, const void *), const void *data) {
   auto setText = cl::callback([=](const std::string &value) { set(value.c_str(), data); });
@@ -131,8 +137,7 @@ void braid__list_passes() { printRegisteredPasses(); }
 bool braid__load_irdl(MlirContext context) {
   llvm::SourceMgr manager;
   SourceMgrDiagnosticHandler printer(manager, unwrap(context));
-  auto module = parseSourceFile<ModuleOp>(config().getIrdlFile(),
-                                          manager, unwrap(context));
+  auto module = parseSourceFile<ModuleOp>(config().getIrdlFile(), manager, unwrap(context));
   return module && succeeded(irdl::loadDialects(*module));
 }
 

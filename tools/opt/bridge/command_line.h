@@ -20,6 +20,9 @@ void braid__install_signal_handlers(const char *program);
 void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *argument, void *data),
                             void *data);
 
+/* Whether a flag is registered so far, and whether it must be given a value. */
+bool braid__flag_exists(MlirStringRef name, bool *needs_value);
+
 typedef enum FlagSyntax {
   FLAG_SWITCH,     /* --name, --name=false; its value is "true" or "false" */
   FLAG_VALUE,      /* --name=value, --name value */

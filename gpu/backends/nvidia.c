@@ -1,0 +1,160 @@
+/* NVIDIA: PTX becomes a cubin through ptxas, and both become a fatbin through fatbinary. The tools
+ * are found, and called, as MLIR finds and calls them, so that the objects are the same. */
+#include "backends/builtin.h"
+
+#include <llvm-c/Core.h>
+#include <mlir-c/BuiltinAttributes.h>
+#include <unistd.h>
+
+typedef struct Command {
+  BraidGpuJob *job;
+  BRAID_ARRAY(const char *) words;
+  bool is_32_bit;
+} Command;
+
+static const char *toolkit_from_environment(void) {
+  return braid__first_variable((const char *const[]){"CUDA_ROOT", "CUDA_HOME", "CUDA_PATH", NULL});
+}
+
+static const char *look_for(BraidGpuJob *job, const char *tool) {
+  const char *relative = braid__path_under(job, "bin", tool);
+  const char *places[] = {braid__path_under(job, braid_gpu_job_options(job)->toolkit, relative),
+                          braid__path_on_search_path(job, tool),
+                          braid__path_under(job, toolkit_from_environment(), relative)};
+  return braid__first_program(places, BRAID_COUNT(places));
+}
+
+static const char *require(BraidGpuJob *job, const char *tool) {
+  const char *path = look_for(job, tool);
+  if (!path)
+    braid_gpu_job_error(job,
+                        "cannot find '%s'; give toolkit=DIR, put it on PATH, or set CUDA_ROOT, "
+                        "CUDA_HOME or CUDA_PATH (format=isa needs no tool)",
+                        tool);
+  return path;
+}
+
+static bool accept_nvvm(BraidGpuTarget *target, void *data) {
+  (void)data;
+  return braid__target_kind(target->attribute) == TARGET_NVVM;
+}
+
+static bool calls_libdevice(LLVMModuleRef code) {
+  for (LLVMValueRef fn = LLVMGetFirstFunction(code); fn; fn = LLVMGetNextFunction(fn)) {
+    MlirStringRef name;
+    name.data = LLVMGetValueName2(fn, &name.length);
+    if (LLVMIsDeclaration(fn) && braid__ref_starts_with(name, "__nv_"))
+      return true;
+  }
+  return false;
+}
+
+/* MLIR links libdevice only from a toolkit that it was told of. Without one ptxas would fail, so
+ * the library is taken from beside ptxas. */
+static LLVMModuleRef lower(BraidGpuJob *job, LLVMContextRef context, void *data) {
+  (void)data;
+  const BraidGpuOptions *options = braid_gpu_job_options(job);
+  LLVMModuleRef code = braid_gpu_job_translate(job, context);
+  if (!code || options->format < BRAID_GPU_BINARY || *options->toolkit ||
+      toolkit_from_environment() || !calls_libdevice(code))
+    return code;
+  const char *ptxas = look_for(job, "ptxas");
+  char *real = ptxas ? realpath(ptxas, NULL) : NULL;
+  if (real) {
+    *strrchr(real, '/') = '\0';
+    const char *library = braid__path_under(job, real, "../nvvm/libdevice/libdevice.10.bc");
+    if (library && access(library, R_OK) == 0)
+      braid_gpu_job_link(job, library);
+  }
+  free(real);
+  return code;
+}
+
+static const char *keep(BraidGpuJob *job, MlirStringRef text) {
+  return braid__job_keep(job, braid__copy_string(text.data, text.length));
+}
+
+/* Of the user's arguments, "-32" is for fatbinary and the rest are for ptxas. */
+static void add_user_argument(MlirStringRef argument, void *data) {
+  Command *command = data;
+  if (braid__ref_is(argument, "-32"))
+    command->is_32_bit = true;
+  else
+    BRAID_PUSH(command->words, keep(command->job, argument));
+}
+
+static void add_target_arguments(Command *command, MlirAttribute flags) {
+  if (mlirAttributeIsNull(flags))
+    return;
+  MlirAttribute list = mlirDictionaryAttrGetElementByName(flags, braid__ref("ptxas-cmd-options"));
+  if (mlirAttributeIsNull(list) || !mlirAttributeIsAArray(list))
+    return;
+  for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(list); i++)
+    if (mlirAttributeIsAString(mlirArrayAttrGetElement(list, i)))
+      BRAID_PUSH(command->words,
+                 keep(command->job, mlirStringAttrGetValue(mlirArrayAttrGetElement(list, i))));
+}
+
+static MlirLogicalResult run_ptxas(Command *command, const char *ptx, const char *cubin) {
+  BraidGpuJob *job = command->job;
+  const BraidGpuTarget *target = braid_gpu_job_target(job);
+  const char *level = braid__job_keep(job, braid__format("%d", target->opt_level));
+  const char *words[] = {require(job, "ptxas"), "-arch", keep(job, target->chip), ptx, "-o", cubin,
+                         "--opt-level",         level};
+  if (!words[0])
+    return mlirLogicalResultFailure();
+  for (size_t i = 0; i < BRAID_COUNT(words); i++)
+    BRAID_PUSH(command->words, words[i]);
+  braid__split_arguments(braid_gpu_job_options(job)->tool_arguments, add_user_argument, command);
+  add_target_arguments(command, target->flags);
+  BRAID_PUSH(command->words, NULL);
+  MlirLogicalResult result = braid_gpu_job_run(job, command->words.items);
+  free((void *)command->words.items);
+  return result;
+}
+
+static const char *image(BraidGpuJob *job, const char *kind, const char *file) {
+  const char *chip = keep(job, braid_gpu_job_target(job)->chip), *underscore = strchr(chip, '_');
+  return braid__job_keep(job, braid__format("--image3=kind=%s,sm=%s,file=%s", kind,
+                                            underscore ? underscore + 1 : chip, file));
+}
+
+static MlirLogicalResult assemble(BraidGpuJob *job, MlirStringRef assembly, void *data) {
+  (void)data;
+  const char *ptx = braid_gpu_job_file(job, "kernel.ptx", assembly);
+  const char *cubin = ptx ? braid_gpu_job_file(job, "kernel.cubin", (MlirStringRef){0}) : NULL;
+  Command ptxas = {.job = job};
+  if (!cubin || mlirLogicalResultIsFailure(run_ptxas(&ptxas, ptx, cubin)))
+    return mlirLogicalResultFailure();
+  if (braid_gpu_job_options(job)->format == BRAID_GPU_BINARY)
+    return braid_gpu_job_write_file(job, cubin);
+
+  const char *fatbin = braid_gpu_job_file(job, "kernel.fatbin", (MlirStringRef){0});
+  const char *words[] = {require(job, "fatbinary"),
+                         ptxas.is_32_bit ? "-32" : "-64",
+                         image(job, "elf", cubin),
+                         image(job, "ptx", ptx),
+                         "--create",
+                         fatbin,
+                         NULL};
+  if (!words[0] || mlirLogicalResultIsFailure(braid_gpu_job_run(job, words)))
+    return mlirLogicalResultFailure();
+  return braid_gpu_job_write_file(job, fatbin);
+}
+
+static bool key_tool(BraidGpuJob *job, const char *tool) {
+  const char *path = require(job, tool);
+  return path && mlirLogicalResultIsSuccess(braid_gpu_job_key_tool(job, path));
+}
+
+static MlirLogicalResult identify(BraidGpuJob *job, void *data) {
+  (void)data;
+  bool is_fat = braid_gpu_job_options(job)->format == BRAID_GPU_FAT_BINARY;
+  return braid__result(key_tool(job, "ptxas") && (!is_fat || key_tool(job, "fatbinary")));
+}
+
+const BraidGpuBackend braid__nvidia_backend = {.name = "nvidia",
+                                               .accept = accept_nvvm,
+                                               .lower = lower,
+                                               .assemble = assemble,
+                                               .identify = identify};

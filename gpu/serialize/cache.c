@@ -1,0 +1,93 @@
+/* An entry appears by rename, whole, and writers of one key write the same bytes; so no lock is
+ * needed. Its checksum covers the key as well as the object, which catches an entry that is
+ * damaged, cut short, or under the wrong name. */
+#include "serialize/cache.h"
+
+#include "braid/gpu.h"
+#include "support/output.h"
+
+#include <llvm/Config/llvm-config.h>
+
+static const char header[] = "braid kernel 1\n"; /* the number is the format's version */
+
+enum { HEADER_SIZE = sizeof header - 1, HASH_SIZE = LLVM_BLAKE3_OUT_LEN };
+
+static char *cache_directory, *cache_salt;
+
+void braid_gpu_set_cache(const char *directory, const char *salt) {
+  free(cache_directory);
+  free(cache_salt);
+  cache_directory = directory ? braid__format("%s", directory) : NULL;
+  cache_salt = braid__format("%s", salt ? salt : "");
+}
+
+bool braid__cache_is_on(void) { return cache_directory != NULL; }
+
+/* The length goes first, so that no two lists of parts hash alike. */
+void braid__cache_add_to_key(llvm_blake3_hasher *key, MlirStringRef part) {
+  uint64_t length = part.length;
+  llvm_blake3_hasher_update(key, &length, sizeof length);
+  llvm_blake3_hasher_update(key, part.data, part.length);
+}
+
+llvm_blake3_hasher *braid__cache_begin_key(void) {
+  llvm_blake3_hasher *key = BRAID_NEW(llvm_blake3_hasher);
+  llvm_blake3_hasher_init(key);
+  braid__cache_add_to_key(key, braid__ref(LLVM_VERSION_STRING));
+  braid__cache_add_to_key(key, braid__ref(cache_salt));
+  return key;
+}
+
+static char *path_of(const llvm_blake3_hasher *key) {
+  uint8_t hash[HASH_SIZE];
+  llvm_blake3_hasher_finalize(key, hash, sizeof hash);
+  Text path = {0};
+  braid__text_printf(&path, "%s/", cache_directory);
+  for (size_t i = 0; i < sizeof hash; i++)
+    braid__text_printf(&path, "%02x", hash[i]);
+  braid__text_puts(&path, ".kernel");
+  return braid__text_string(&path);
+}
+
+static void checksum(const llvm_blake3_hasher *key, MlirStringRef object, uint8_t sum[HASH_SIZE]) {
+  llvm_blake3_hasher both = *key;
+  braid__cache_add_to_key(&both, object);
+  llvm_blake3_hasher_finalize(&both, sum, HASH_SIZE);
+}
+
+static bool decode(const llvm_blake3_hasher *key, const Text *entry, Text *object) {
+  if (entry->length < HEADER_SIZE + HASH_SIZE || memcmp(entry->data, header, HEADER_SIZE) != 0)
+    return false;
+  MlirStringRef payload = {entry->data + HEADER_SIZE + HASH_SIZE,
+                           entry->length - HEADER_SIZE - HASH_SIZE};
+  uint8_t sum[HASH_SIZE];
+  checksum(key, payload, sum);
+  if (memcmp(sum, entry->data + HEADER_SIZE, HASH_SIZE) != 0)
+    return false;
+  braid__collect(payload, object);
+  return true;
+}
+
+bool braid__cache_load(const llvm_blake3_hasher *key, Text *object) {
+  char *path = path_of(key);
+  Text entry = {0};
+  bool found = braid__text_add_file(&entry, path) == 0 && decode(key, &entry, object);
+  free(entry.data);
+  free(path);
+  return found;
+}
+
+int braid__cache_store(const llvm_blake3_hasher *key, const Text *object) {
+  uint8_t sum[HASH_SIZE];
+  checksum(key, mlirStringRefCreate(object->data, object->length), sum);
+  Text entry = {0};
+  braid__text_puts(&entry, header);
+  braid__text_add(&entry, (const char *)sum, sizeof sum);
+  braid__text_add(&entry, object->data, object->length);
+  char *path = path_of(key);
+  braid__make_parent_directories(path);
+  int error = braid__output_save(path, entry.data, entry.length);
+  free(path);
+  free(entry.data);
+  return error;
+}

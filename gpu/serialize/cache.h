@@ -1,0 +1,22 @@
+/* The kernel cache: a file for each object, named by a hash of all that shaped it. docs/gpu.md has
+ * the format. Any number of threads and processes may use one cache at once. */
+#ifndef BRAID_GPU_SERIALIZE_CACHE_H
+#define BRAID_GPU_SERIALIZE_CACHE_H
+
+#include "common.h"
+
+#include <llvm-c/blake3.h>
+
+bool braid__cache_is_on(void);
+
+/* Returns a key, for free(), that already holds LLVM's version and the salt. */
+llvm_blake3_hasher *braid__cache_begin_key(void);
+void braid__cache_add_to_key(llvm_blake3_hasher *key, MlirStringRef part);
+
+/* Adds the object to `object` and returns true, if there is a sound entry. */
+bool braid__cache_load(const llvm_blake3_hasher *key, Text *object);
+
+/* Replaces any entry. Returns 0 or an errno value. */
+int braid__cache_store(const llvm_blake3_hasher *key, const Text *object);
+
+#endif

@@ -1,0 +1,46 @@
+/* Surviving LLVM's fatal errors.
+ *
+ * A back end treats much bad input as fatal: an intrinsic that the chip lacks, or a PTX version too
+ * old for it. The handler may not return to LLVM, so it jumps out, as clang's crash recovery does.
+ * No destructor runs, and so the job's LLVM context is leaked; it is all that the job had touched.
+ */
+#include "serialize/job.h"
+
+#include <llvm-c/ErrorHandling.h>
+#include <setjmp.h>
+#include <stdio.h>
+
+typedef struct Landing {
+  jmp_buf target;
+  BraidGpuJob *job;
+} Landing;
+
+static BRAID_THREAD_LOCAL Landing *landing;
+
+static void on_fatal_error(const char *reason) {
+  if (!landing) {
+    fprintf(stderr, "LLVM ERROR: %s\n", reason);
+    return;
+  }
+  braid_gpu_job_error(landing->job, "%s", reason);
+  longjmp(landing->target, 1);
+}
+
+static void install(void) { LLVMInstallFatalErrorHandler(on_fatal_error); }
+
+bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool *abandoned) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, install);
+  const void *crash_context = braid__crash_context_save();
+  Landing here = {.job = job}, *outer = landing;
+  if (setjmp(here.target) != 0) {
+    braid__crash_context_restore(crash_context);
+    landing = outer;
+    *abandoned = true;
+    return false;
+  }
+  landing = &here;
+  bool succeeded = work(data);
+  landing = outer;
+  return succeeded;
+}

@@ -1,0 +1,294 @@
+/* The one job that every back end shares. */
+#include "serialize/job.h"
+
+#include "braid/instrument.h"
+#include "serialize/cache.h"
+
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Core.h>
+#include <mlir-c/Target/LLVMIR.h>
+
+/* A serializer that Braid knows nothing of, XeVM's among them, may touch LLVM's global state. It
+ * holds this exclusively, and every other job holds it shared. */
+static pthread_rwlock_t llvm_globals = PTHREAD_RWLOCK_INITIALIZER;
+
+typedef struct Build {
+  BraidGpuJob *job;
+  LLVMContextRef context;
+  LLVMModuleRef code;
+  Compiler *compiler;
+  Text assembly;
+  BraidScope *stage;
+} Build;
+
+static void report(BraidGpuJob *job, MlirDiagnosticSeverity severity, const char *format,
+                   va_list arguments) {
+  Text text = {0};
+  braid__text_vprintf(&text, format, arguments);
+  while (text.length > 0 && text.data[text.length - 1] == '\n')
+    text.length--;
+  MlirStringRef chip = job->target.chip;
+  braid_emit(mlirOperationGetLocation(job->original), severity, "%s @%.*s%s%.*s: %s",
+             severity == MlirDiagnosticError ? "cannot serialize" : "while serializing",
+             BRAID_REF_ARGS(braid_op_symbol(job->original)), chip.length ? " for " : "",
+             BRAID_REF_ARGS(chip), braid__text_string(&text));
+  free(text.data);
+  *(severity == MlirDiagnosticError ? &job->has_error : &job->has_warning) = true;
+}
+
+MlirLogicalResult braid_gpu_job_error(BraidGpuJob *job, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(job, MlirDiagnosticError, format, arguments);
+  va_end(arguments);
+  return mlirLogicalResultFailure();
+}
+
+void braid__job_warning(BraidGpuJob *job, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(job, MlirDiagnosticWarning, format, arguments);
+  va_end(arguments);
+}
+
+/* Left to itself, LLVM would print these at once, and exit at the first error. */
+static void on_llvm_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *job) {
+  LLVMDiagnosticSeverity severity = LLVMGetDiagInfoSeverity(diagnostic);
+  if (severity != LLVMDSError && severity != LLVMDSWarning)
+    return;
+  char *message = LLVMGetDiagInfoDescription(diagnostic);
+  if (severity == LLVMDSError)
+    braid_gpu_job_error(job, "%s", message);
+  else
+    braid__job_warning(job, "%s", message);
+  LLVMDisposeMessage(message);
+}
+
+static void write_bitcode(LLVMModuleRef code, MlirStringCallback write, void *data) {
+  LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(code);
+  write(mlirStringRefCreate(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)), data);
+  LLVMDisposeMemoryBuffer(buffer);
+}
+
+static bool lower(Build *build) {
+  BraidGpuJob *job = build->job;
+  const BraidGpuBackend *backend = job->backend;
+  build->code = backend->lower ? backend->lower(job, build->context, backend->data)
+                               : braid_gpu_job_translate(job, build->context);
+  return build->code != NULL;
+}
+
+/* A back end may borrow a vendor's attribute for another machine, which has no use for that
+ * vendor's device libraries. */
+static TargetKind vendor_of(const BraidGpuTarget *target) {
+  TargetKind kind = braid__target_kind(target->attribute);
+  const char *prefix = kind == TARGET_NVVM ? "nvptx" : "amdgcn";
+  return braid__ref_starts_with(target->triple, prefix) ? kind : TARGET_OTHER;
+}
+
+static bool link_libraries(Build *build) {
+  BraidGpuJob *job = build->job;
+  BraidGpuOptions options = job->set->options;
+  BRAID_ARRAY(const char *) libraries = {0};
+  for (const char *const *path = options.libraries; *path; path++)
+    BRAID_PUSH(libraries, *path);
+  BRAID_EACH (path, job->libraries)
+    BRAID_PUSH(libraries, *path);
+  BRAID_PUSH(libraries, NULL);
+  options.libraries = libraries.items;
+  build->compiler =
+      braid__compiler_create(job->module, &job->target, vendor_of(&job->target), &options);
+  free((void *)libraries.items);
+  return braid__compiler_link(build->compiler, build->code);
+}
+
+static void add_to_key(MlirStringRef text, void *job) { braid_gpu_job_key(job, text); }
+
+/* The linked code stands for the module, for how it was lowered, and for every library. */
+static bool look_up(Build *build) {
+  BraidGpuJob *job = build->job;
+  const BraidGpuOptions *options = &job->set->options;
+  job->key = braid__cache_begin_key();
+  write_bitcode(build->code, add_to_key, job);
+  Text text = {0};
+  braid__text_printf(&text, "%s\n%d\n%s\n%.*s\n%.*s\n%.*s\n%d\n", job->backend->name,
+                     options->format, options->tool_arguments, BRAID_REF_ARGS(job->target.triple),
+                     BRAID_REF_ARGS(job->target.chip), BRAID_REF_ARGS(job->target.features),
+                     job->target.opt_level);
+  mlirAttributePrint(job->attribute, braid__collect, &text);
+  braid_gpu_job_key(job, mlirStringRefCreate(text.data, text.length));
+  free(text.data);
+  if (options->format >= BRAID_GPU_BINARY &&
+      mlirLogicalResultIsFailure(job->backend->identify(job, job->backend->data)))
+    return false;
+  job->was_cached = braid__cache_load(job->key, &job->object);
+  return true;
+}
+
+static bool optimize(Build *build) {
+  if (!braid__compiler_optimize(build->compiler, build->code))
+    return false;
+  if (build->job->set->options.format == BRAID_GPU_BITCODE)
+    write_bitcode(build->code, braid__collect, &build->job->object);
+  return true;
+}
+
+static bool generate(Build *build) {
+  bool is_last = build->job->set->options.format == BRAID_GPU_ASSEMBLY;
+  return braid__compiler_generate(build->compiler, build->code, braid__collect,
+                                  is_last ? &build->job->object : &build->assembly);
+}
+
+static bool assemble(Build *build) {
+  const BraidGpuBackend *backend = build->job->backend;
+  const char *assembly = braid__text_string(&build->assembly);
+  return mlirLogicalResultIsSuccess(backend->assemble(
+      build->job, mlirStringRefCreate(assembly, build->assembly.length), backend->data));
+}
+
+static bool stage(Build *build, const char *name, bool (*work)(Build *)) {
+  BraidGpuJob *job = build->job;
+  build->stage = braid_scope_open("gpu.stage", name, job->original);
+  bool succeeded = work(build) && !job->has_error;
+  braid_scope_close(build->stage);
+  build->stage = NULL;
+  if (!succeeded && !job->has_error)
+    braid_gpu_job_error(job, "the stage '%s' failed", name);
+  return succeeded;
+}
+
+static bool run_stages(void *data) {
+  Build *build = data;
+  BraidGpuJob *job = build->job;
+  BraidGpuFormat format = job->set->options.format;
+  bool caches = braid__cache_is_on() && (format < BRAID_GPU_BINARY || job->backend->identify);
+  if (!stage(build, "lower", lower) || !stage(build, "link", link_libraries) ||
+      (caches && !stage(build, "cache", look_up)))
+    return false;
+  if (job->was_cached)
+    return true;
+  if (!stage(build, "optimize", optimize) ||
+      (format >= BRAID_GPU_ASSEMBLY && !stage(build, "generate", generate)) ||
+      (format >= BRAID_GPU_BINARY && !stage(build, "assemble", assemble)))
+    return false;
+
+  /* A hit could not repeat the warning. */
+  int error = caches && !job->has_warning ? braid__cache_store(job->key, &job->object) : 0;
+  if (error)
+    braid__job_warning(job, "cannot write to the kernel cache: %s", strerror(error));
+  return true;
+}
+
+static bool check_target(BraidGpuJob *job) {
+  TargetSupport support = braid__target_support(&job->target);
+  if (support == TARGET_NO_TRIPLE)
+    braid_gpu_job_error(job, "no LLVM target for '%.*s' is initialized",
+                        BRAID_REF_ARGS(job->target.triple));
+  else if (support == TARGET_NO_CHIP)
+    braid_gpu_job_error(job, "LLVM knows no such chip for '%.*s'",
+                        BRAID_REF_ARGS(job->target.triple));
+  return support == TARGET_SUPPORTED;
+}
+
+/* They are there for a SPIR-V target of the same module. */
+static void drop_spirv_modules(MlirOperation module) {
+  for (MlirOperation op = braid_op_first_child(module), next; !mlirOperationIsNull(op); op = next) {
+    next = braid_op_next_child(op);
+    if (braid__ref_is(braid__op_name(op), "spirv.module"))
+      mlirOperationDestroy(op);
+  }
+}
+
+static bool build_with_backend(BraidGpuJob *job) {
+  if (!check_target(job))
+    return false;
+  drop_spirv_modules(job->module);
+  Build build = {.job = job, .context = LLVMContextCreate()};
+  LLVMContextSetDiagnosticHandler(build.context, on_llvm_diagnostic, job);
+  bool abandoned = false, succeeded = braid__job_survive(job, run_stages, &build, &abandoned);
+  braid_scope_close(build.stage);
+  if (!abandoned) {
+    braid__compiler_destroy(build.compiler);
+    LLVMContextDispose(build.context); /* and the module in it */
+  }
+  free(build.assembly.data);
+  return succeeded;
+}
+
+static bool build_with_mlir(BraidGpuJob *job) {
+  if (braid__target_serialize(job->attribute, job->module, &job->set->options, job->set->symbols,
+                              braid__collect, &job->object))
+    return true;
+  braid_gpu_job_error(job, "the target's serializer failed");
+  return false;
+}
+
+static void build_object(BraidGpuJob *job) {
+  if (job->backend || braid__target_kind(job->attribute) == TARGET_SPIRV)
+    pthread_rwlock_rdlock(&llvm_globals);
+  else
+    pthread_rwlock_wrlock(&llvm_globals);
+  bool built = job->backend ? build_with_backend(job) : build_with_mlir(job);
+  pthread_rwlock_unlock(&llvm_globals);
+  if (!built)
+    return;
+  job->result = braid__target_object(job->attribute, job->module, &job->set->options,
+                                     mlirStringRefCreate(job->object.data, job->object.length));
+  if (mlirAttributeIsNull(job->result))
+    braid_gpu_job_error(job, "the target made no #gpu.object of the result");
+}
+
+void braid__job_run(BraidGpuJob *job) {
+  job->target = braid__target_describe(job->attribute);
+  job->backend = braid__backend_for(&job->target);
+  BraidScope *scope =
+      braid_scope_open("gpu", job->backend ? job->backend->name : "serialize", job->original);
+  job->module = braid__module_copy(job->original);
+  build_object(job);
+  mlirOperationDestroy(mlirOperationGetParentOperation(job->module));
+  braid__job_remove_files(job);
+
+  Text target = {0};
+  if (scope)
+    mlirAttributePrint(job->attribute, braid__collect, &target);
+  braid_scope_annotate(scope, (BraidTraceArg){"target", target.data, target.length, 0});
+  braid_scope_annotate(scope,
+                       (BraidTraceArg){.key = "size", .number = (int64_t)job->object.length});
+  braid_scope_annotate(scope, (BraidTraceArg){.key = "cached", .number = job->was_cached});
+  braid_scope_close(scope);
+
+  free(target.data);
+  BRAID_EACH (string, job->strings)
+    free(*string);
+  free((void *)job->strings.items);
+  free((void *)job->libraries.items);
+  free(job->key);
+  free(job->object.data);
+}
+
+const char *braid__job_keep(BraidGpuJob *job, char *string) {
+  BRAID_PUSH(job->strings, string);
+  return string;
+}
+
+MlirOperation braid_gpu_job_module(const BraidGpuJob *job) { return job->module; }
+
+const BraidGpuTarget *braid_gpu_job_target(const BraidGpuJob *job) { return &job->target; }
+
+const BraidGpuOptions *braid_gpu_job_options(const BraidGpuJob *job) { return &job->set->options; }
+
+LLVMModuleRef braid_gpu_job_translate(BraidGpuJob *job, LLVMContextRef context) {
+  return mlirTranslateModuleToLLVMIR(job->module, context);
+}
+
+void braid_gpu_job_link(BraidGpuJob *job, const char *path) {
+  BRAID_PUSH(job->libraries, (char *)braid__job_keep(job, braid__format("%s", path)));
+}
+
+void braid_gpu_job_write(BraidGpuJob *job, MlirStringRef bytes) {
+  braid__collect(bytes, &job->object);
+}
+
+void braid_gpu_job_key(BraidGpuJob *job, MlirStringRef text) {
+  braid__cache_add_to_key(job->key, text);
+}

@@ -1,0 +1,84 @@
+/* A job's insides. */
+#ifndef BRAID_GPU_SERIALIZE_JOB_H
+#define BRAID_GPU_SERIALIZE_JOB_H
+
+#include "bridge/compiler.h"
+#include "common.h"
+
+#include <llvm-c/blake3.h>
+#include <pthread.h>
+
+typedef BRAID_ARRAY(char *) Strings;
+
+typedef struct ToolIdentity {
+  char *program;
+  Text description;
+} ToolIdentity;
+
+/* What the jobs of one pass execution share. */
+typedef struct JobSet {
+  BraidGpuOptions options;
+  MlirSymbolTable symbols; /* built before any job starts */
+  pthread_mutex_t lock;    /* guards `tools` */
+  BRAID_ARRAY(ToolIdentity) tools;
+} JobSet;
+
+struct BraidGpuJob {
+  /* Set by whoever makes the job. */
+  JobSet *set;
+  MlirOperation original;
+  MlirAttribute attribute;
+
+  /* The job's own, while it runs. */
+  const BraidGpuBackend *backend; /* null for one of MLIR's serializers */
+  BraidGpuTarget target;
+  MlirOperation module;
+  Strings libraries;
+  char *directory; /* made on first use */
+  Strings strings; /* freed when the job ends */
+  llvm_blake3_hasher *key;
+  Text object;
+  bool has_error, has_warning;
+
+  /* Its result. */
+  MlirAttribute result; /* a #gpu.object, or null */
+  bool was_cached;
+};
+
+/* Runs the job to its end, reporting any failure, and frees all but its result. */
+void braid__job_run(BraidGpuJob *job);
+
+/* Hands a string from malloc to the job, to be freed when it ends, and returns it. */
+const char *braid__job_keep(BraidGpuJob *job, char *string);
+
+__attribute__((format(printf, 2, 3))) void braid__job_warning(BraidGpuJob *job, const char *format,
+                                                              ...);
+
+/* backends/registry.c */
+
+/* Initializes the LLVM targets of Braid's own back ends, once. */
+void braid__backends_prepare(void);
+
+/* Returns the first back end that accepts the target, or null. */
+const BraidGpuBackend *braid__backend_for(BraidGpuTarget *target);
+
+/* tools.c */
+
+/* Returns the first of the paths, of which any may be null, that is a program; or null. */
+const char *braid__first_program(const char *const *paths, size_t count);
+
+/* Each returns a string that the job keeps, or null if there is no such place. */
+const char *braid__path_under(BraidGpuJob *job, const char *directory, const char *relative);
+const char *braid__path_on_search_path(BraidGpuJob *job, const char *program);
+
+/* The value of the first of the variables that is set, or null. */
+const char *braid__first_variable(const char *const *names);
+
+void braid__job_remove_files(BraidGpuJob *job);
+
+/* fatal.c. Returns what `work` does. If LLVM meets a fatal error inside it, reports that as the
+ * job's error, sets `*abandoned` and returns false; what `work` was using must then be left alone.
+ */
+bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool *abandoned);
+
+#endif
