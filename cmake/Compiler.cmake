@@ -13,8 +13,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-add_compile_definitions(_GNU_SOURCE BRAID_VERSION="${PROJECT_VERSION}"
-  BRAID_SANITIZED=$<BOOL:${BRAID_SANITIZE}>)
+add_compile_definitions(_GNU_SOURCE BRAID_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -fno-semantic-interposition
   "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wmissing-prototypes;-Wstrict-prototypes>"
   "$<$<BOOL:${BRAID_WERROR}>:-Werror>")
@@ -23,4 +22,7 @@ if(BRAID_SANITIZE)
   add_compile_options(-fsanitize=${BRAID_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BRAID_SANITIZE})
+  add_compile_definitions(BRAID_SANITIZED=1)
+else()
+  add_compile_definitions(BRAID_SANITIZED=0)
 endif()

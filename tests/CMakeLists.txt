@@ -41,12 +41,13 @@ function(braid_test_plugin name source)
 endfunction()
 
 braid_test_plugin(by_loops ${PROJECT_SOURCE_DIR}/docs/examples/by_loops.c braid)
+braid_test_plugin(riscv_backend ${PROJECT_SOURCE_DIR}/docs/examples/riscv_backend.c braid)
 if(NOT BRAID_SANITIZE)
   braid_test_plugin(mlir_plugin plugins/mlir_plugin.cpp mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
 endif()
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-foreach(suite driver dynamic instrument passes plans)
+foreach(suite driver dynamic gpu instrument passes plans)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
       -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
