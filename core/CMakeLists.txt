@@ -8,7 +8,7 @@ add_library(braid_core STATIC
   analysis/symbol_table.c
   bridge/context.cpp
   bridge/ir.cpp
-  bridge/pass_internals.cpp
+  bridge/mlir_internals.cpp
   bridge/passes.cpp
   bridge/stand_in.cpp
   exec/claim.c
@@ -42,6 +42,6 @@ add_library(braid_core STATIC
   plan/known_passes.c
   plan/pipeline.c
   plan/planner.c)
-set_source_files_properties(bridge/pass_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+set_source_files_properties(bridge/mlir_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include .)
 target_link_libraries(braid_core PUBLIC braid_sched mlir_headers)

@@ -39,6 +39,8 @@ MlirStringRef braid__mlir_pass_name(MlirPass pass) { return wrap(unwrap(pass)->g
 
 MlirStringRef braid__mlir_pass_title(MlirPass pass) { return wrap(unwrap(pass)->getName()); }
 
+bool braid__mlir_pass_has_anchor(MlirPass pass) { return unwrap(pass)->getOpName().has_value(); }
+
 void braid__mlir_pass_print(MlirPass pass, MlirStringCallback callback, void *data) {
   detail::CallbackOstream stream(callback, data);
   unwrap(pass)->printAsTextualPipeline(stream);

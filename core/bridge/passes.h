@@ -8,9 +8,9 @@
 extern "C" {
 #endif
 
-/* Defined in pass_internals.cpp, the one file that reaches past MLIR's public interface. */
+/* Defined in mlir_internals.cpp, the one file that reaches past MLIR's public interface. */
 
-/* Whether this MLIR lays out its nesting adaptor as pass_internals.cpp expects. */
+/* Whether this MLIR lays out its nesting adaptor as mlir_internals.cpp expects. */
 bool braid__adaptor_layout_holds(void);
 
 /* An adaptor is the pass that holds nested managers. Any other pass has none. */
@@ -77,6 +77,7 @@ MlirPass braid__manager_pass(MlirOpPassManager manager, size_t index);
 bool braid__mlir_pass_is_registered(MlirStringRef name);
 MlirStringRef braid__mlir_pass_name(MlirPass pass);
 MlirStringRef braid__mlir_pass_title(MlirPass pass);
+bool braid__mlir_pass_has_anchor(MlirPass pass);
 void braid__mlir_pass_print(MlirPass pass, MlirStringCallback callback, void *data);
 void braid__mlir_pass_destroy(MlirPass pass);
 void braid__mlir_pass_add_needs(MlirPass pass, MlirDialectRegistry needs);

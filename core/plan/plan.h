@@ -17,6 +17,7 @@ typedef struct Step {
   MlirStringRef name, title;
   BRAID_ARRAY(Plan *) branches; /* a stage's; a child runs the first that accepts it */
   BraidThreading threading;     /* of the pass itself */
+  bool is_split;                /* a stage that Braid made of passes on the module itself */
 } Step;
 
 /* For each step of a plan, a pass that nobody else is running. */

@@ -68,13 +68,35 @@ static void add_step(Planner *planner, Plan *plan, MlirPass pass, bool add_needs
   BRAID_PUSH(plan->steps, step);
 }
 
+/* Returns the plan that `pass` belongs in: `plan`, or that of its children if the pass is split. */
+static Plan *home_of(Planner *planner, Plan *plan, MlirPass pass) {
+  MlirStringRef name = braid__mlir_pass_name(pass);
+  if (!plan->anchor.ptr || !braid__ref_is(mlirIdentifierStr(plan->anchor), "builtin.module") ||
+      !braid__ref_in(name, planner->run->runner->options.split_passes))
+    return plan;
+  if (braid__mlir_pass_has_anchor(pass)) {
+    braid_emit(planner->location, MlirDiagnosticError,
+               "pass '%.*s' cannot be split, since it runs only on modules", BRAID_REF_ARGS(name));
+    planner->failed = true;
+    return plan;
+  }
+  if (plan->steps.count == 0 || !plan->steps.items[plan->steps.count - 1].is_split) {
+    Step stage = {.pass = pass, .name = name, .title = name, .is_split = true};
+    BRAID_PUSH(stage.branches, BRAID_NEW(Plan));
+    BRAID_PUSH(plan->steps, stage);
+  }
+  return plan->steps.items[plan->steps.count - 1].branches.items[0];
+}
+
 static Plan *translate(Planner *planner, MlirOpPassManager manager, bool add_needs) {
   Plan *plan = BRAID_NEW(Plan);
   MlirStringRef anchor = braid__manager_anchor(manager);
   if (!braid__ref_is(anchor, "any"))
     plan->anchor = mlirIdentifierGet(planner->run->context, anchor);
-  for (size_t i = 0; i < braid__manager_size(manager) && !planner->failed; i++)
-    add_step(planner, plan, braid__manager_pass(manager, i), add_needs);
+  for (size_t i = 0; i < braid__manager_size(manager) && !planner->failed; i++) {
+    MlirPass pass = braid__manager_pass(manager, i);
+    add_step(planner, home_of(planner, plan, pass), pass, add_needs);
+  }
   return plan;
 }
 

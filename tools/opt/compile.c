@@ -3,6 +3,7 @@
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "io/roundtrip.h"
+#include "progress.h"
 
 typedef struct Compilation {
   Driver *driver;
@@ -144,6 +145,7 @@ static bool compile(MlirStringRef part, void *data) {
     mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
   else
     braid__context_hide_ops_in_diagnostics(context);
+  braid__progress_yield_to(context);
   ActionHandlers *actions = braid__actions_begin(context);
 
   /* When diagnostics are expected, matching them is the only test. */

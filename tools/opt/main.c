@@ -1,6 +1,7 @@
 /* braid-opt: sets up the scheduler, the instruments and the files around a compilation. */
 #include "braid/gpu.h"
 #include "compile.h"
+#include "progress.h"
 #include "support/os.h"
 
 #include <errno.h>
@@ -58,6 +59,10 @@ static bool end_trace(Program *program) {
   return commit(program->trace_file, program->driver.options->trace, "trace");
 }
 
+static bool is_typed_in(const Options *options) {
+  return strcmp(options->input, "-") == 0 && isatty(STDIN_FILENO);
+}
+
 static void add_instruments(BraidRunner *runner, const Options *options) {
   const BraidDumpOptions *dump = &options->dump;
   if (options->timing)
@@ -66,13 +71,15 @@ static void add_instruments(BraidRunner *runner, const Options *options) {
     braid_runner_report_statistics(runner, &options->statistics_report);
   if (dump->before_all || dump->after_all || dump->before || dump->after || dump->only_on_failure)
     braid_runner_dump_ir(runner, dump);
+  else if (isatty(STDERR_FILENO) && !is_typed_in(options))
+    braid__progress_begin(runner);
 }
 
 static void compile_files(void *data) {
   Program *program = data;
   Driver *driver = &program->driver;
   const Options *options = driver->options;
-  if (strcmp(options->input, "-") == 0 && isatty(STDIN_FILENO))
+  if (is_typed_in(options))
     fputs("braid-opt: reading IR from the terminal; end it with Ctrl-D\n", stderr);
   Text problem = {0};
   driver->source =

@@ -141,6 +141,8 @@ static const Flag flags[] = {
     {"sched-seed", FLAG_VALUE, set_seed, NULL, "N", "perturb the schedule, to shake out races"},
     {"child-map", FLAG_VALUE, set_child_map, NULL, "lockfree|mutex", "for analysis managers"},
     {"trace", FLAG_VALUE, set_text, (void *)&paths.trace, "FILE", "write a trace for Perfetto"},
+    {"split-passes", FLAG_LIST, add_pass_name, &options.split_passes, "PASS,...",
+     "run these module passes per function"},
     {"kernel-cache", FLAG_VALUE, set_text, (void *)&paths.kernel_cache, "DIR",
      "keep GPU objects for later runs"},
     {"load-braid-plugin", FLAG_LIST, already_done, NULL, "FILE", "load passes written in C"},
@@ -265,6 +267,7 @@ const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry re
   options.kernel_cache = paths.kernel_cache;
   options.llvm_flags = braid__text_string(&previewed.llvm_flags);
   options.dump.directory = paths.dump_directory;
+  options.runner.split_passes = checked(&options.split_passes, "split-passes");
   options.dump.before = checked(&options.dump_before, "mlir-print-ir-before");
   options.dump.after = checked(&options.dump_after, "mlir-print-ir-after");
   if (options.native.has_bytecode_version && !options.native.emit_bytecode) {

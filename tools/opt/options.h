@@ -13,6 +13,7 @@ typedef struct Options {
 
   BraidSchedulerOptions scheduler;
   BraidRunnerOptions runner;
+  Names split_passes;
   const char *trace;
   const char *kernel_cache;
   const char *llvm_flags; /* those of LLVM itself, which can change the code that it generates */

@@ -26,10 +26,14 @@ typedef enum BraidChildMap {
 
 typedef struct BraidRunnerOptions {
   BraidChildMap child_map;
+
+  /* Pass names, then null. Where a pipeline has one of these directly on a builtin.module, it runs
+   * on each isolated child instead, in parallel. That can change the output. */
+  const char *const *split_passes;
 } BraidRunnerOptions;
 
 /* `scheduler` must outlive the runner. If it has a trace, passes are recorded there. `options` may
- * be null. */
+ * be null; what it points to must outlive the runner too. */
 BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOptions *options);
 
 /* Destroys the instruments too, which is when those that report do so. No attached context may
