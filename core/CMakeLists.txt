@@ -15,6 +15,7 @@ add_library(braid_core STATIC
   exec/dynamic.c
   exec/execute.c
   exec/native.c
+  exec/phase.c
   exec/pool.c
   exec/runner.c
   exec/stage.c
@@ -26,7 +27,11 @@ add_library(braid_core STATIC
   instrument/timing.c
   instrument/tracing.c
   io/bridge/source.cpp
+  io/parse.c
+  io/print.c
   io/roundtrip.c
+  io/scan.c
+  io/slice.c
   pass/ir.c
   pass/options.c
   pass/pass.c

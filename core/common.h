@@ -31,6 +31,20 @@ static inline MlirStringRef braid__op_name(MlirOperation op) {
   return mlirIdentifierStr(mlirOperationGetName(op));
 }
 
+/* The first block of the op's first region. */
+static inline MlirBlock braid__body_of(MlirOperation op) {
+  return mlirRegionGetFirstBlock(mlirOperationGetFirstRegion(op));
+}
+
+/* Moves up to `count` ops from the start of one block to the end of another. */
+static inline void braid__move_ops(MlirBlock from, size_t count, MlirBlock to) {
+  for (MlirOperation op;
+       count-- > 0 && !mlirOperationIsNull(op = mlirBlockGetFirstOperation(from));) {
+    mlirOperationRemoveFromParent(op);
+    mlirBlockAppendOwnedOperation(to, op);
+  }
+}
+
 static inline MlirLogicalResult braid__result(bool succeeded) {
   return succeeded ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
 }

@@ -65,6 +65,12 @@ bool braid__name_is_isolated(MlirIdentifier name) {
 
 bool braid__op_is_module(MlirOperation op) { return isa<ModuleOp>(unwrap(op)); }
 
+MlirOperation braid__op_shell(MlirOperation op) {
+  Operation *shell = unwrap(op)->cloneWithoutRegions();
+  shell->getRegion(0).emplaceBlock();
+  return wrap(shell);
+}
+
 bool braid__op_verify(MlirOperation op, bool recursive) {
   return succeeded(verify(unwrap(op), recursive));
 }

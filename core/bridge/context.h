@@ -19,6 +19,9 @@ bool braid__name_is_isolated(MlirIdentifier name);
 
 bool braid__op_is_module(MlirOperation op);
 
+/* Returns a copy of the op with one empty block in place of its body. */
+MlirOperation braid__op_shell(MlirOperation op);
+
 /* Without `recursive`, checks the op itself, which for a symbol table includes its symbol uses. */
 bool braid__op_verify(MlirOperation op, bool recursive);
 

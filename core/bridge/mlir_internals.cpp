@@ -1,7 +1,8 @@
 // The one file that depends on MLIR's private members; it is compiled with -fno-access-control.
 //
 // MLIR can only run a whole pass manager, with its own scheduling, verification and hooks. Braid
-// needs to run one pass and to receive that pass's calls of runPipeline.
+// needs to run one pass and to receive that pass's calls of runPipeline. It also needs to see into
+// a dialect registry.
 
 #include "bridge/passes.h"
 
@@ -167,4 +168,17 @@ MlirStringRef braid__registry_find_missing(MlirDialectRegistry needs, MlirContex
     if (!unwrap(context)->getDialectRegistry().extensions.contains(extension.first))
       return wrap(StringRef("an extension"));
   return {nullptr, 0};
+}
+
+void braid__context_watch_loading(MlirContext context, void (*before)(), void (*after)()) {
+  for (auto &entry :
+       const_cast<DialectRegistry &>(unwrap(context)->getDialectRegistry()).registry) {
+    DialectAllocatorFunction &load = entry.second.second;
+    load = [before, after, original = std::move(load)](MLIRContext *target) {
+      before();
+      Dialect *dialect = original(target);
+      after();
+      return dialect;
+    };
+  }
 }

@@ -61,6 +61,10 @@ NativeOutcome braid__mlir_pass_run(MlirPass pass, MlirOperation op, NativeAnalys
  * context lacks one of those, or null data. */
 MlirStringRef braid__registry_find_missing(MlirDialectRegistry needs, MlirContext context);
 
+/* From now on, has the context call `before` and `after` around loading a registered dialect by
+ * name, which is how the parser loads them. */
+void braid__context_watch_loading(MlirContext context, void (*before)(void), void (*after)(void));
+
 /* Defined in passes.cpp. */
 
 /* The manager nests passes implicitly. */

@@ -1,6 +1,7 @@
 /* Runners, and the beginning and end of a run. */
 #include "analysis/manager.h"
 #include "exec/execute.h"
+#include "exec/phase.h"
 #include "exec/pool.h"
 #include "exec/transcript.h"
 #include "instrument/scope.h"
@@ -47,6 +48,7 @@ typedef struct Launch {
   BraidPipeline *pipeline;
   MlirPass stand_in;
   Plan *plan;
+  bool is_verified;
 } Launch;
 
 static void make_plan(void *data) {
@@ -67,6 +69,10 @@ static bool plan_and_execute(void *data) {
       .analyses = braid__analyses_create(run->runner, NULL, launch->op),
       .native = braid__native_analyses_create(launch->op, NULL, run->runner->num_instruments > 0)};
   bool succeeded = braid__execute(&frame, launch->plan, NULL);
+  /* Nothing verifies what a pass adds outside its op. */
+  launch->is_verified =
+      launch->plan->num_passes == 0 ||
+      (!run->runner->skips_verifier && launch->plan->threading == BRAID_THREADING_ANY);
   braid__native_analyses_destroy(frame.native);
   braid__analyses_destroy(frame.analyses);
   if (!launch->pipeline)
@@ -104,15 +110,23 @@ static bool launch_on(BraidRunner *runner, Launch *launch) {
   return succeeded;
 }
 
-MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op) {
+bool braid__runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op,
+                       bool *is_verified) {
   MlirStringRef anchor = braid__manager_anchor(pipeline->manager), name = braid__op_name(op);
   if (!braid__ref_is(anchor, "any") && !mlirStringRefEqual(anchor, name)) {
     braid_emit(mlirOperationGetLocation(op), MlirDiagnosticError,
                "can't run '%.*s' pass manager on '%.*s' op", BRAID_REF_ARGS(anchor),
                BRAID_REF_ARGS(name));
-    return mlirLogicalResultFailure();
+    return false;
   }
-  return braid__result(launch_on(runner, &(Launch){.op = op, .pipeline = pipeline}));
+  Launch launch = {.op = op, .pipeline = pipeline};
+  bool succeeded = launch_on(runner, &launch);
+  *is_verified &= launch.is_verified;
+  return succeeded;
+}
+
+MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op) {
+  return braid__result(braid__runner_run(runner, pipeline, op, &(bool){false}));
 }
 
 bool braid__run_hosted(MlirPass stand_in, MlirOperation op) {

@@ -87,21 +87,6 @@ MlirLogicalResult braid_runner_instrument(BraidRunner *runner, const BraidInstru
   return mlirLogicalResultSuccess();
 }
 
-void braid_runner_phase(BraidRunner *runner, const char *name, const char *title,
-                        void (*work)(void *), void *data) {
-  Strand *outer = braid__strand(), strand = outer ? *outer : (Strand){0};
-  strand.runner = runner;
-  braid__strand_set(&strand);
-  BraidScope scope;
-  braid__scope_enter(&scope, runner,
-                     (ScopeInfo){.kind = BRAID_SCOPE_CUSTOM,
-                                 .name = braid__ref(name),
-                                 .title = braid__ref(title)});
-  work(data);
-  braid__scope_leave(&scope, false);
-  braid__strand_set(outer);
-}
-
 static BraidScope *open_scope(const ScopeInfo *info) {
   const Strand *strand = braid__strand();
   if (!strand || !strand->runner || strand->runner->num_instruments == 0)

@@ -149,8 +149,6 @@ MlirOperation braid__module_copy(MlirOperation module) {
       for (Value result : op.getResults())
         replay(result.getUses(), operand);
   });
-  Operation *shell = unwrap(module)->getParentOp()->cloneWithoutRegions();
-  shell->getRegion(0).emplaceBlock().push_back(copy);
   return wrap(copy);
 }
 

@@ -18,8 +18,8 @@ BraidGpuTarget braid__target_describe(MlirAttribute attribute);
 typedef enum TargetSupport { TARGET_SUPPORTED, TARGET_NO_TRIPLE, TARGET_NO_CHIP } TargetSupport;
 TargetSupport braid__target_support(const BraidGpuTarget *target);
 
-/* Returns a copy of `module` inside an empty copy of its parent, which is the op to destroy. Uses
- * keep their order, since that shows in what a translation makes. */
+/* Returns a copy of `module` in which uses keep their order, since that shows in what a translation
+ * makes. */
 MlirOperation braid__module_copy(MlirOperation module);
 
 /* Splits tool arguments as MLIR does. */

@@ -2,6 +2,7 @@
 #include "serialize/job.h"
 
 #include "braid/instrument.h"
+#include "bridge/context.h"
 #include "serialize/cache.h"
 
 #include <llvm-c/BitWriter.h>
@@ -243,9 +244,12 @@ void braid__job_run(BraidGpuJob *job) {
   job->backend = braid__backend_for(&job->target);
   BraidScope *scope =
       braid_scope_open("gpu", job->backend ? job->backend->name : "serialize", job->original);
+  /* The copy may ask its parent for a data layout. */
+  MlirOperation parent = braid__op_shell(mlirOperationGetParentOperation(job->original));
   job->module = braid__module_copy(job->original);
+  mlirBlockAppendOwnedOperation(braid__body_of(parent), job->module);
   build_object(job);
-  mlirOperationDestroy(mlirOperationGetParentOperation(job->module));
+  mlirOperationDestroy(parent);
   braid__job_remove_files(job);
 
   Text target = {0};

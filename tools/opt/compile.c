@@ -2,6 +2,7 @@
 
 #include "bridge/context.h"
 #include "bridge/passes.h"
+#include "exec/phase.h"
 #include "io/roundtrip.h"
 #include "progress.h"
 
@@ -10,7 +11,10 @@ typedef struct Compilation {
   const NativeOptions *flags;
   MlirContext context;
   Chunk *chunk;
+  const char *why_parse_serially; /* set if an attempt in an earlier context failed */
+  Parsed parsed;
   MlirOperation op;
+  bool is_verified;
   bool succeeded;
 } Compilation;
 
@@ -45,15 +49,34 @@ static void start_threads(const Compilation *compilation) {
 
 /* A module is verified afterwards, in parallel. Anything else is left to the parser, which has a
  * module around it at that point and so can check its symbol uses. */
-static void parse(void *data) {
-  Compilation *compilation = data;
+static void parse_serially(Compilation *compilation) {
   const NativeOptions *flags = compilation->flags;
+  mlirContextEnableMultithreading(compilation->context, false); /* which spares it the locks */
   compilation->op = braid__chunk_parse(
       compilation->chunk, (ParseOptions){.implicit_module = flags->implicit_module,
                                          .verify = flags->verify_input && !flags->implicit_module,
                                          .read_reproducer = flags->run_reproducer});
-  compilation->succeeded = !mlirOperationIsNull(compilation->op);
   start_threads(compilation);
+}
+
+static void parse(void *data) {
+  Compilation *compilation = data;
+  const char *reason = compilation->flags->implicit_module ? compilation->why_parse_serially
+                                                           : "there may be no module";
+  if (!reason) {
+    start_threads(compilation);
+    reason =
+        braid__parse_in_parallel(compilation->chunk, compilation->context,
+                                 compilation->driver->options->parallel_io, &compilation->parsed);
+    compilation->op = compilation->parsed.module;
+  }
+  braid__phase_note_path(reason);
+  if (compilation->parsed.spoiled_context)
+    compilation->why_parse_serially = reason;
+  else if (reason)
+    parse_serially(compilation);
+  compilation->succeeded = !mlirOperationIsNull(compilation->op);
+  compilation->is_verified = compilation->flags->verify_input;
 }
 
 static void verify(void *data) {
@@ -67,20 +90,37 @@ static void verify_roundtrip(void *data) {
       braid__verify_roundtrip(compilation->op, make_context, compilation->driver);
 }
 
+/* The printer verifies, to fall back on the generic form, unless it is told that there is no need.
+ */
+static void print_text(const Compilation *compilation) {
+  Driver *driver = compilation->driver;
+  ParallelIo mode = driver->options->parallel_io;
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  if (compilation->is_verified)
+    mlirOpPrintingFlagsAssumeVerified(flags);
+  const char *reason = "the IR may be invalid";
+  if (compilation->parsed.has_aliases && mode != PARALLEL_IO_ALWAYS)
+    reason = "the input had aliases";
+  else if (compilation->is_verified)
+    reason = braid__print_in_parallel(compilation->chunk, compilation->op, flags, mode,
+                                      write_output, driver);
+  braid__phase_note_path(reason);
+  if (reason)
+    braid__chunk_print(compilation->chunk, compilation->op, flags, write_output, driver);
+  mlirOpPrintingFlagsDestroy(flags);
+}
+
 static void print(void *data) {
   Compilation *compilation = data;
   const NativeOptions *flags = compilation->flags;
-  if (flags->emit_bytecode) {
-    compilation->succeeded =
-        braid__chunk_write_bytecode(compilation->chunk, compilation->op,
-                                    flags->has_bytecode_version ? &flags->bytecode_version : NULL,
-                                    flags->elide_resources, write_output, compilation->driver);
+  if (!flags->emit_bytecode) {
+    print_text(compilation);
     return;
   }
-  MlirOpPrintingFlags printing = mlirOpPrintingFlagsCreate();
-  braid__chunk_print(compilation->chunk, compilation->op, printing, write_output,
-                     compilation->driver);
-  mlirOpPrintingFlagsDestroy(printing);
+  compilation->succeeded =
+      braid__chunk_write_bytecode(compilation->chunk, compilation->op,
+                                  flags->has_bytecode_version ? &flags->bytecode_version : NULL,
+                                  flags->elide_resources, write_output, compilation->driver);
 }
 
 static bool run_passes(Compilation *compilation, MlirPassManager manager) {
@@ -93,7 +133,7 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
     return false;
   braid_runner_set_verifier(runner, braid__manager_verifies(manager));
   BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
-  bool succeeded = mlirLogicalResultIsSuccess(braid_runner_run(runner, pipeline, compilation->op));
+  bool succeeded = braid__runner_run(runner, pipeline, compilation->op, &compilation->is_verified);
   braid_pipeline_destroy(pipeline);
   if (succeeded && flags->reproducer_file.length > 0)
     braid__write_reproducer(manager, compilation->op);
@@ -127,20 +167,17 @@ static bool run_phases(Compilation *compilation) {
 }
 
 /* The IR of the only part is left to the operating system, unless leaks are being looked for. */
-static bool should_free(const NativeOptions *flags) {
-  return BRAID_SANITIZED || flags->input_marker.length > 0;
+static bool should_free(const Compilation *compilation) {
+  return BRAID_SANITIZED || compilation->flags->input_marker.length > 0 ||
+         compilation->parsed.spoiled_context;
 }
 
-static bool compile(MlirStringRef part, void *data) {
-  Driver *driver = data;
-  const NativeOptions *flags = &driver->options->native;
-  MlirContext context = make_context(driver);
+static bool compile_in_new_context(Compilation *compilation, MlirStringRef part) {
+  const NativeOptions *flags = compilation->flags;
+  MlirContext context = compilation->context = make_context(compilation->driver);
   if (mlirContextIsNull(context))
     return false;
-  Compilation compilation = {.driver = driver,
-                             .flags = flags,
-                             .context = context,
-                             .chunk = braid__chunk_open(driver->source, part, context)};
+  compilation->chunk = braid__chunk_open(compilation->driver->source, part, context);
   if (flags->expectations == EXPECT_NOTHING)
     mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
   else
@@ -149,15 +186,23 @@ static bool compile(MlirStringRef part, void *data) {
   ActionHandlers *actions = braid__actions_begin(context);
 
   /* When diagnostics are expected, matching them is the only test. */
-  bool succeeded = run_phases(&compilation) || flags->expectations != EXPECT_NOTHING;
+  bool succeeded = run_phases(compilation) || flags->expectations != EXPECT_NOTHING;
 
   braid__actions_end(actions);
-  if (should_free(flags) && !mlirOperationIsNull(compilation.op))
-    mlirOperationDestroy(compilation.op);
-  braid__chunk_close(compilation.chunk);
-  if (should_free(flags))
+  if (should_free(compilation) && !mlirOperationIsNull(compilation->op))
+    mlirOperationDestroy(compilation->op);
+  braid__chunk_close(compilation->chunk);
+  if (should_free(compilation))
     mlirContextDestroy(context);
   return succeeded;
+}
+
+static bool compile(MlirStringRef part, void *data) {
+  Driver *driver = data;
+  Compilation first = {.driver = driver, .flags = &driver->options->native}, second = first;
+  bool succeeded = compile_in_new_context(&first, part);
+  second.why_parse_serially = first.why_parse_serially;
+  return first.parsed.spoiled_context ? compile_in_new_context(&second, part) : succeeded;
 }
 
 bool braid__compile_all(Driver *driver) {

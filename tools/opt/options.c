@@ -88,6 +88,10 @@ static void set_child_map(const Flag *flag, const char *value) {
       choice(flag, value) ? BRAID_CHILD_MAP_MUTEX : BRAID_CHILD_MAP_LOCK_FREE;
 }
 
+static void set_parallel_io(const Flag *flag, const char *value) {
+  options.parallel_io = (ParallelIo)choice(flag, value);
+}
+
 static void set_policy(const Flag *flag, const char *value) {
   if (!(options.scheduler.policy = braid_policy_find(value)))
     reject(flag, value, flag->values);
@@ -140,6 +144,8 @@ static const Flag flags[] = {
     {"pin", FLAG_VALUE, set_pin, NULL, "none|cores", "bind each worker to a core"},
     {"sched-seed", FLAG_VALUE, set_seed, NULL, "N", "perturb the schedule, to shake out races"},
     {"child-map", FLAG_VALUE, set_child_map, NULL, "lockfree|mutex", "for analysis managers"},
+    {"parallel-io", FLAG_VALUE, set_parallel_io, NULL, "true|false|always",
+     "parse and print large files in parallel"},
     {"trace", FLAG_VALUE, set_text, (void *)&paths.trace, "FILE", "write a trace for Perfetto"},
     {"split-passes", FLAG_LIST, add_pass_name, &options.split_passes, "PASS,...",
      "run these module passes per function"},

@@ -5,6 +5,7 @@
 #include "braid/instrument.h"
 #include "bridge/command_line.h"
 #include "common.h"
+#include "io/parallel.h"
 
 typedef BRAID_ARRAY(const char *) Names; /* null follows the last */
 
@@ -14,6 +15,7 @@ typedef struct Options {
   BraidSchedulerOptions scheduler;
   BraidRunnerOptions runner;
   Names split_passes;
+  ParallelIo parallel_io;
   const char *trace;
   const char *kernel_cache;
   const char *llvm_flags; /* those of LLVM itself, which can change the code that it generates */

@@ -1,6 +1,7 @@
 #include "io/bridge/source.h"
 
 #include <llvm/Support/SourceMgr.h>
+#include <mlir/AsmParser/AsmParser.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
@@ -39,7 +40,7 @@ namespace {
 class BufferedStream : public detail::CallbackOstream {
 public:
   BufferedStream(MlirStringCallback write, void *data) : CallbackOstream(write, data) {
-    SetBufferSize(size_t{256} << 10);
+    SetBufferSize(size_t{64} << 10);
   }
   ~BufferedStream() override { flush(); }
 };
@@ -102,6 +103,40 @@ MlirOperation braid__chunk_parse(Chunk *chunk, ParseOptions options) {
   if (options.read_reproducer)
     chunk->reproducer.attachResourceParser(config);
   return wrap(parseSourceFileForTool(chunk->manager, config, options.implicit_module).release());
+}
+
+MlirStringRef braid__chunk_file_name(const Chunk *chunk) {
+  return wrap(chunk->manager->getMemoryBuffer(1)->getBufferIdentifier());
+}
+
+MlirStringRef braid__chunk_text(const Chunk *chunk) {
+  return wrap(chunk->manager->getMemoryBuffer(2)->getBuffer());
+}
+
+MlirStringRef braid__chunk_text_before(const Chunk *chunk) {
+  const char *file = chunk->manager->getMemoryBuffer(1)->getBufferStart();
+  return {file, static_cast<size_t>(braid__chunk_text(chunk).data - file)};
+}
+
+MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirStringRef text) {
+  llvm::SourceMgr manager;
+  manager.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(unwrap(text), unwrap(file_name)), SMLoc());
+  auto block = std::make_unique<Block>();
+  if (failed(parseAsmSourceFile(manager, block.get(), ParserConfig(unwrap(context), false))))
+    return {nullptr};
+  return wrap(block.release());
+}
+
+void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
+                           void *data) {
+  BufferedStream stream(write, data);
+  unwrap(op)->print(stream, *unwrap(flags));
+}
+
+bool braid__printing_is_local(MlirOpPrintingFlags flags) {
+  const OpPrintingFlags &all = *unwrap(flags);
+  return !all.shouldPrintGenericOpForm() && !all.shouldPrintUniqueSSAIDs() &&
+         !all.shouldPrintValueUsers() && !all.shouldPrintDebugInfo() && !all.shouldSkipRegions();
 }
 
 bool braid__chunk_apply_reproducer(Chunk *chunk, MlirPassManager manager) {

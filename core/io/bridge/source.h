@@ -47,6 +47,22 @@ typedef struct ParseOptions {
 /* Reads text or bytecode. Returns null on failure. */
 MlirOperation braid__chunk_parse(Chunk *chunk, ParseOptions options);
 
+/* The name that locations give the file, and how far into it the chunk begins. */
+MlirStringRef braid__chunk_file_name(const Chunk *chunk);
+MlirStringRef braid__chunk_text(const Chunk *chunk);
+MlirStringRef braid__chunk_text_before(const Chunk *chunk);
+
+/* Parses text, which a zero byte follows, into a new block, without verifying it. Returns null on
+ * failure. Threads may do this at once if the context is multithreaded and loads no dialect. */
+MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirStringRef text);
+
+/* mlirOperationPrintWithFlags, without a call of `write` for every token. */
+void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
+                           void *data);
+
+/* Whether these flags, with those of the command line, print an op the same in any module. */
+bool braid__printing_is_local(MlirOpPrintingFlags flags);
+
 /* Gives `manager` the pipeline and settings of the reproducer that was read. */
 bool braid__chunk_apply_reproducer(Chunk *chunk, MlirPassManager manager);
 
