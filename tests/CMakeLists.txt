@@ -30,7 +30,7 @@ target_link_options(sched_worker_test PRIVATE LINKER:--wrap=pthread_create)
 add_library(test_fixture STATIC support/fixture.c)
 target_include_directories(test_fixture PRIVATE .)
 target_link_libraries(test_fixture PUBLIC braid_internal PkgConfig::CMOCKA)
-foreach(name analysis dynamic instrument pass stress)
+foreach(name analysis dynamic instrument io pass stress)
   braid_test(core/${name} test_fixture)
 endforeach()
 
@@ -47,9 +47,22 @@ if(NOT BRAID_SANITIZE)
 endif()
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-foreach(suite driver dynamic gpu instrument passes plans)
+foreach(suite driver dynamic gpu instrument io passes plans)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
       -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
   set_tests_properties(lit/${suite} PROPERTIES ENVIRONMENT "${sanitizer_environment}")
 endforeach()
+
+# The fuzzer is compiled everywhere, for the linter, but linked only where its faults would show.
+add_library(scan_fuzzer_target OBJECT fuzz/scan_fuzzer.c)
+target_include_directories(scan_fuzzer_target PRIVATE .)
+target_link_libraries(scan_fuzzer_target PUBLIC braid_internal PkgConfig::CMOCKA)
+if(BRAID_SANITIZE MATCHES address)
+  add_executable(scan_fuzzer ../core/io/scan.c ../core/io/slice.c)
+  target_compile_options(scan_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_options(scan_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(scan_fuzzer PRIVATE scan_fuzzer_target)
+  add_test(NAME fuzz/scan COMMAND scan_fuzzer -seed=1 -runs=50000
+    -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/lit/io/paths.mlir)
+endif()

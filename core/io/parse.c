@@ -119,8 +119,8 @@ static MlirOperation splice(const Parse *parse, const Layout *layout) {
     module = mlirBlockGetFirstOperation(frame);
     mlirOperationRemoveFromParent(module);
   } else {
-    module = mlirModuleGetOperation(
-        mlirModuleCreateEmpty(mlirLocationFileLineColGet(parse->context, parse->file_name, 0, 0)));
+    module = mlirModuleGetOperation(mlirModuleCreateEmpty(
+        braid__implicit_module_location(parse->slicer, parse->context, parse->file_name)));
     braid__move_ops(frame, SIZE_MAX, braid__body_of(module));
   }
   for (size_t i = 1; i <= layout->cuts.count; i++)

@@ -53,6 +53,13 @@ void braid__slicer_destroy(Slicer *slicer) {
   free(slicer);
 }
 
+MlirLocation braid__implicit_module_location(const Slicer *slicer, MlirContext context,
+                                             MlirStringRef file_name) {
+  unsigned base = slicer->first_line > 0 || slicer->first_column > 0;
+  return mlirLocationFileLineColGet(context, file_name, base + (unsigned)slicer->first_line,
+                                    base + (unsigned)slicer->first_column);
+}
+
 size_t braid__slice_size(const Layout *layout, size_t index) {
   size_t end =
       index + 1 < layout->cuts.count ? layout->cuts.items[index + 1].offset : layout->ops_end;

@@ -16,6 +16,11 @@ typedef struct Slicer Slicer;
 Slicer *braid__slicer_create(MlirStringRef before, MlirStringRef text, const Layout *layout);
 void braid__slicer_destroy(Slicer *slicer);
 
+/* Where MLIR locates the module that it puts around the text's ops: at the text's start, or on line
+ * 0 if that is the file's. */
+MlirLocation braid__implicit_module_location(const Slicer *slicer, MlirContext context,
+                                             MlirStringRef file_name);
+
 size_t braid__slice_size(const Layout *layout, size_t index);
 
 /* The input with the marker in place of all slices: every alias, the module, and its first op. */

@@ -22,6 +22,9 @@ config.environment["PATH"] = os.pathsep.join(
     [os.path.join(params["build"], "bin"), support, params["llvm"], os.environ["PATH"]]
 )
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
+for variable in ["BRAID_FIRST_SEED", "BRAID_SEEDS"]:
+    if variable in os.environ:
+        config.environment[variable] = os.environ[variable]
 config.substitutions.append(("%plugins", os.path.join(params["build"], "tests")))
 
 if params["sanitizers"]:
