@@ -2,6 +2,8 @@
  *
  * The cut depends on the costs alone, not on the workers or the order. A trace taken with one
  * worker therefore holds the tasks that any other run would have had. */
+#include "runtime/loop.h"
+
 #include "runtime/worker.h"
 #include "support/hash.h"
 #include "trace/events.h"
@@ -14,41 +16,16 @@ enum {
   MIN_TASKS = 512,
 };
 
-typedef struct LoopRun LoopRun;
-
-/* The items first <= i < end, which one task runs. */
-typedef struct Batch {
-  LoopRun *run;
-  BraidTask *task;
-  size_t first, end;
-  uint64_t cost; /* with that of the longest chain of successors */
-  uint64_t key;  /* the lower starts earlier */
-  atomic_size_t blockers;
-} Batch;
-
-struct LoopRun {
-  const BraidLoop *loop;
-  BraidScheduler *scheduler;
-  BRAID_ARRAY(Batch) batches;
-  /* With edges, batch i holds item i, and its successors are
-   * successors[first_successor[i]] up to successors[first_successor[i + 1]]. */
-  size_t *first_successor, *successors;
-};
-
-static uint64_t cost_of(const BraidLoop *loop, size_t index) {
-  return loop->costs ? BRAID_MAX(loop->costs[index], 1) : 1;
-}
-
 static void cut(LoopRun *run) {
   const BraidLoop *loop = run->loop;
   uint64_t total = 0;
   for (size_t i = 0; i < loop->count; i++)
-    total += cost_of(loop, i);
+    total += braid__loop_cost(loop, i);
   uint64_t limit = loop->num_edges ? 0 : BRAID_MIN(BATCH_COST, total / MIN_TASKS);
   for (size_t i = 0; i < loop->count;) {
-    Batch batch = {.run = run, .first = i, .cost = cost_of(loop, i)};
-    for (i++; i < loop->count && batch.cost + cost_of(loop, i) <= limit; i++)
-      batch.cost += cost_of(loop, i);
+    Batch batch = {.run = run, .first = i, .cost = braid__loop_cost(loop, i)};
+    for (i++; i < loop->count && batch.cost + braid__loop_cost(loop, i) <= limit; i++)
+      batch.cost += braid__loop_cost(loop, i);
     batch.end = i;
     BRAID_PUSH(run->batches, batch);
   }
@@ -88,12 +65,12 @@ static int compare_batches(const void *left, const void *right) {
 }
 
 /* Returns the batches in starting order, those that are ready first. */
-static Batch **rank(LoopRun *run, Worker *self) {
+static Batch **rank(LoopRun *run, BraidOrder order, uint64_t *random) {
   Batch **ranked = BRAID_NEW_ARRAY(Batch *, run->batches.count), **next = ranked;
   BRAID_EACH (batch, run->batches) {
-    if (run->scheduler->seed)
-      batch->key = braid__random(&self->random);
-    else if (run->scheduler->order == BRAID_ORDER_COST)
+    if (random)
+      batch->key = braid__random(random);
+    else if (order == BRAID_ORDER_COST)
       batch->key = UINT64_MAX - batch->cost;
     *next++ = batch;
   }
@@ -126,45 +103,55 @@ static void record_in_trace(LoopRun *run, BraidTrace *trace) {
                       first_id + run->loop->edges[i].after);
 }
 
+void braid__loop_make_tasks(LoopRun *run, BraidGroup *group, BraidOrder order, uint64_t *random) {
+  if (run->loop->num_edges)
+    link_edges(run);
+  Batch **ranked = rank(run, order, random);
+  Ranking *ranking = &run->ranking;
+  ranking->tasks = BRAID_NEW_ARRAY(BraidTask, run->batches.count);
+  for (size_t i = 0; i < run->batches.count; i++) {
+    ranked[i]->task = &ranking->tasks[i];
+    ranking->tasks[i] = (BraidTask){.fn = run_batch,
+                                    .data = ranked[i],
+                                    .group = group,
+                                    .ranking = is_blocked(ranked[i]) ? NULL : ranking,
+                                    .cost = ranked[i]->cost,
+                                    .rank = (uint32_t)i,
+                                    .owned_by_loop = true};
+    ranking->count += !is_blocked(ranked[i]);
+  }
+  free((void *)ranked);
+}
+
+void braid__loop_release(LoopRun *run) {
+  free(run->ranking.tasks);
+  free(run->successors);
+  free(run->first_successor);
+  free(run->batches.items);
+}
+
 static void run_as_tasks(BraidScheduler *scheduler, const BraidLoop *loop) {
   BraidGroup *group = braid_group_open(scheduler);
   Worker *self = group->owner;
   LoopRun run = {.loop = loop, .scheduler = scheduler};
   cut(&run);
-  if (loop->num_edges)
-    link_edges(&run);
-
-  Batch **ranked = rank(&run, self);
-  Ranking ranking = {.tasks = BRAID_NEW_ARRAY(BraidTask, run.batches.count)};
-  for (size_t i = 0; i < run.batches.count; i++) {
-    ranked[i]->task = &ranking.tasks[i];
-    ranking.tasks[i] = (BraidTask){.fn = run_batch,
-                                   .data = ranked[i],
-                                   .group = group,
-                                   .ranking = is_blocked(ranked[i]) ? NULL : &ranking,
-                                   .cost = ranked[i]->cost,
-                                   .rank = (uint32_t)i,
-                                   .owned_by_loop = true};
-    ranking.count += !is_blocked(ranked[i]);
-  }
+  braid__loop_make_tasks(&run, group, scheduler->order, scheduler->seed ? &self->random : NULL);
   if (scheduler->trace)
     record_in_trace(&run, scheduler->trace);
-  for (size_t i = 0; i < ranking.count; i++)
-    braid__submit(self, &ranking.tasks[i]);
+  for (size_t i = 0; i < run.ranking.count; i++)
+    braid__submit(self, &run.ranking.tasks[i]);
   braid_group_join(group);
-
-  free(ranking.tasks);
-  free((void *)ranked);
-  free(run.successors);
-  free(run.first_successor);
-  free(run.batches.items);
+  braid__loop_release(&run);
 }
 
-void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
+void braid__loop_check_edges(const BraidLoop *loop) {
   for (size_t i = 0; i < loop->num_edges; i++)
     if (loop->edges[i].before >= loop->edges[i].after || loop->edges[i].after >= loop->count)
       braid__fatal("an edge of a loop must lead from an item to a later one");
+}
 
+void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
+  braid__loop_check_edges(loop);
   if (loop->count > 1 && !braid_scheduler_is_sequential(scheduler)) {
     run_as_tasks(scheduler, loop);
     return;

@@ -1,0 +1,58 @@
+/* The simulator: replays a task graph on virtual workers, through a real policy.
+ *
+ *   graph  what a run did, apart from its schedule: a root task and the tasks under it
+ *   step   part of a task: work of a known length, a loop that it runs and joins, or divisible work
+ *
+ * Loops are ranked, and joins restricted to descendants, as in the scheduler. Scheduling itself
+ * takes no time, and workers do not slow each other down. The same graph and options always give
+ * the same prediction. */
+#ifndef BRAID_SIMULATOR_H
+#define BRAID_SIMULATOR_H
+
+#include "braid/policy.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct BraidGraph BraidGraph;
+
+/* A graph's tasks are numbered. The root runs on worker 0, as the caller of a scheduler does. */
+enum { BRAID_GRAPH_ROOT = 0 };
+
+BraidGraph *braid_graph_create(void);
+void braid_graph_destroy(BraidGraph *graph);
+
+/* Each of the next three appends a step to `task`, for one thread at a time. */
+void braid_graph_add_work(BraidGraph *graph, size_t task, uint64_t ns);
+
+/* Adds a task without steps for each item, and returns the first; the rest follow it. Items are not
+ * batched. The loop's costs and edges are copied, and its body is ignored. */
+size_t braid_graph_add_loop(BraidGraph *graph, size_t task, const BraidLoop *loop);
+
+/* Work that is cut into equal pieces: one for each worker, or as many as are at least `grain_ns`
+ * long. The pieces bypass the policy, like the tasks of a shared group. */
+void braid_graph_add_divisible(BraidGraph *graph, size_t task, uint64_t ns, uint64_t grain_ns);
+
+typedef struct BraidSimulationOptions {
+  unsigned workers;          /* default 1 */
+  const BraidPolicy *policy; /* default "steal" */
+  BraidOrder order;
+} BraidSimulationOptions;
+
+typedef struct BraidPrediction {
+  uint64_t wall_ns;
+  uint64_t work_ns; /* the sum of all steps */
+  unsigned workers; /* as asked, or the policy's limit */
+  BraidOrder order; /* never the default */
+} BraidPrediction;
+
+/* `options` may be null. Any number of threads may simulate one graph at once. Returns 0, EINVAL if
+ * `workers` exceeds BRAID_MAX_WORKERS, or EDEADLK if the policy never hands out some task. */
+int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *options,
+                   BraidPrediction *prediction);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

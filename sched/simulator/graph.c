@@ -1,0 +1,71 @@
+#include "simulator/graph.h"
+
+#include "runtime/loop.h"
+
+#include <string.h>
+
+BraidGraph *braid_graph_create(void) {
+  BraidGraph *graph = BRAID_NEW(BraidGraph);
+  BRAID_PUSH(graph->tasks, (GraphTask){0});
+  return graph;
+}
+
+void braid_graph_destroy(BraidGraph *graph) {
+  if (!graph)
+    return;
+  BRAID_EACH (task, graph->tasks) {
+    BRAID_EACH (step, *task) {
+      if (!step->loop)
+        continue;
+      free((void *)step->loop->costs);
+      free((void *)step->loop->edges);
+      free(step->loop);
+    }
+    free(task->items);
+  }
+  free(graph->tasks.items);
+  free(graph);
+}
+
+static void add_step(BraidGraph *graph, size_t task, GraphStep step) {
+  if (task >= graph->tasks.count)
+    braid__fatal("a step was added to a task that the graph does not have");
+  GraphTask *steps = &graph->tasks.items[task];
+  graph->work_ns += step.ns;
+  graph->num_groups += step.kind != GRAPH_WORK;
+  if (step.kind == GRAPH_WORK && steps->count && steps->items[steps->count - 1].kind == GRAPH_WORK)
+    steps->items[steps->count - 1].ns += step.ns;
+  else
+    BRAID_PUSH(*steps, step);
+}
+
+void braid_graph_add_work(BraidGraph *graph, size_t task, uint64_t ns) {
+  if (ns > 0)
+    add_step(graph, task, (GraphStep){.kind = GRAPH_WORK, .ns = ns});
+}
+
+static void *duplicate(const void *items, size_t count, size_t size) {
+  return items && count ? memcpy(braid__allocate(count, size), items, count * size) : NULL;
+}
+
+size_t braid_graph_add_loop(BraidGraph *graph, size_t task, const BraidLoop *loop) {
+  braid__loop_check_edges(loop);
+  size_t first = graph->tasks.count;
+  BraidLoop *copy = BRAID_NEW(BraidLoop);
+  *copy = (BraidLoop){.count = loop->count,
+                      .costs = duplicate(loop->costs, loop->count, sizeof(uint64_t)),
+                      .edges = duplicate(loop->edges, loop->num_edges, sizeof(BraidEdge)),
+                      .num_edges = loop->num_edges};
+  add_step(graph, task, (GraphStep){.kind = GRAPH_LOOP, .first_task = first, .loop = copy});
+  for (size_t i = 0; i < loop->count; i++)
+    BRAID_PUSH(graph->tasks, (GraphTask){0});
+  return first;
+}
+
+void braid_graph_add_divisible(BraidGraph *graph, size_t task, uint64_t ns, uint64_t grain_ns) {
+  uint64_t max_pieces = ns / BRAID_MAX(grain_ns, 1);
+  if (max_pieces < 2)
+    braid_graph_add_work(graph, task, ns);
+  else
+    add_step(graph, task, (GraphStep){.kind = GRAPH_DIVISIBLE, .ns = ns, .max_pieces = max_pieces});
+}

@@ -1,0 +1,31 @@
+/* Reads a trace as a stream, in constant memory, however its JSON is spelled. */
+#ifndef BRAID_TRACE_READER_H
+#define BRAID_TRACE_READER_H
+
+#include "braid/trace.h"
+
+/* A complete ("X") event. What the event lacks is "" or 0. Strings last for the callback only. */
+typedef struct TraceSpan {
+  const char *category, *name;
+  const char *op, *symbol;
+  unsigned thread;
+  uint64_t start_ns, duration_ns;
+  uint64_t id, group, cost; /* of a task; a join has the group too */
+  bool is_shared, is_stolen, failed;
+} TraceSpan;
+
+/* Any callback may be null. Events come in the file's order, in which a span usually follows those
+ * inside it. */
+typedef struct TraceVisitor {
+  void (*span)(void *data, const TraceSpan *span);
+  void (*edge)(void *data, uint64_t before, uint64_t after);
+  /* An entry of "otherData". If "dropped_events" is not 0, the trace lacks that many events. */
+  void (*fact)(void *data, const BraidTraceArg *fact);
+  void *data;
+} TraceVisitor;
+
+/* "-" is standard input. Returns null, or a message for free() that names the file; what was
+ * visited until then should be discarded. */
+char *braid__trace_read(const char *path, const TraceVisitor *visitor);
+
+#endif

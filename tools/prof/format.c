@@ -1,0 +1,114 @@
+#include "format.h"
+
+#include <stdio.h>
+
+enum { LINE_WIDTH = 96, BAR_WIDTH = 40 };
+
+Word format_duration(uint64_t ns) {
+  static const char *const units[] = {"us", "ms", "s"};
+  double value = (double)ns / 1000;
+  size_t unit = 0;
+  for (; value >= 999.5 && unit + 1 < BRAID_COUNT(units); unit++)
+    value /= 1000;
+  Word word;
+  snprintf(word.text, sizeof word.text, "%.*f %s", (value < 9.995) + (value < 99.95), value,
+           units[unit]);
+  return word;
+}
+
+Word format_workers(unsigned workers) {
+  Word word;
+  snprintf(word.text, sizeof word.text, "%u worker%s", workers, workers == 1 ? "" : "s");
+  return word;
+}
+
+void format_name(Text *out, const char *name) {
+  for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
+    bool is_c1_control = byte[0] == 0xC2 && byte[1] >= 0x80 && byte[1] < 0xA0;
+    if (is_c1_control)
+      braid__text_printf(out, "\\C2\\%02X", *++byte);
+    else if (*byte < ' ' || *byte == 0x7F)
+      braid__text_printf(out, "\\%02X", *byte);
+    else
+      braid__text_add(out, (const char *)byte, 1);
+  }
+}
+
+void format_paragraph(Text *out, const char *prose, int indent) {
+  Text safe = {0};
+  format_name(&safe, prose);
+  size_t column = 0;
+  for (const char *word = braid__text_string(&safe); *word; word += strspn(word, " ")) {
+    size_t length = strcspn(word, " ");
+    if (column > 0 && (size_t)indent + column + length >= LINE_WIDTH) {
+      braid__text_printf(out, "\n%*s", indent, "");
+      column = 0;
+    } else if (column > 0) {
+      braid__text_puts(out, " ");
+      column++;
+    }
+    braid__text_add(out, word, length);
+    column += length;
+    word += length;
+  }
+  braid__text_puts(out, "\n");
+  free(safe.data);
+}
+
+void format_curve(Text *out, const Curve *curve) {
+  uint64_t best = curve->wall_ns[0];
+  for (unsigned i = 0; i < CURVE_POINTS; i++)
+    best = BRAID_MIN(best, curve->wall_ns[i]);
+  braid__text_puts(out, "  workers       wall  speedup\n");
+  for (unsigned i = 0; i < CURVE_POINTS; i++) {
+    uint64_t wall = curve->wall_ns[i];
+    braid__text_printf(out, "  %7u  %9s  %6.2fx  ", 1u << i, format_duration(wall).text,
+                       ratio(curve->wall_ns[0], wall));
+    for (int column = 0; column < BAR_WIDTH * ratio(best, wall); column++)
+      braid__text_puts(out, "#");
+    braid__text_puts(out, "\n");
+  }
+}
+
+static void begin_value(Text *out, const char *key) {
+  if (out->length && !strchr("{[", out->data[out->length - 1]))
+    braid__text_puts(out, ",");
+  if (key)
+    braid__text_printf(out, "\"%s\":", key);
+}
+
+void json_open(Text *out, const char *key, char bracket) {
+  begin_value(out, key);
+  braid__text_add(out, &bracket, 1);
+}
+
+void json_string(Text *out, const char *key, const char *value) {
+  begin_value(out, key);
+  braid__text_add_json(out, value, strlen(value));
+}
+
+void json_number(Text *out, const char *key, double value) {
+  begin_value(out, key);
+  braid__text_printf(out, "%.15g", value);
+}
+
+void json_bool(Text *out, const char *key, bool value) {
+  begin_value(out, key);
+  braid__text_puts(out, value ? "true" : "false");
+}
+
+void json_seconds(Text *out, const char *key, uint64_t ns) {
+  json_number(out, key, (double)ns / 1e9);
+}
+
+void json_curve(Text *out, const Curve *curve) {
+  json_open(out, "curve", '[');
+  for (unsigned i = 0; i < CURVE_POINTS; i++) {
+    json_open(out, NULL, '{');
+    json_number(out, "workers", 1u << i);
+    json_seconds(out, "wall_s", curve->wall_ns[i]);
+    json_number(out, "speedup", ratio(curve->wall_ns[0], curve->wall_ns[i]));
+    json_close(out, '}');
+  }
+  json_close(out, ']');
+}

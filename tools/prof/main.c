@@ -1,0 +1,58 @@
+/* braid-prof: loads the traces, runs a command on them and writes its output. */
+#include "options.h"
+#include "support/output.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static char *load(Profile *profile, const char *path) {
+  char *error = profile_load(profile, path);
+  if (!error && profile->dropped_events)
+    fprintf(stderr,
+            "braid-prof: warning: '%s' reached its size limit and dropped %" PRIu64
+            " events, so these figures are incomplete\n",
+            path, profile->dropped_events);
+  return error;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static char *save(const Options *options, const Text *text) {
+  const char *path = options->output ? options->output : "-";
+  for (size_t i = 0; i < options->num_traces; i++)
+    if (is_same_file(path, options->traces[i]))
+      return braid__format("the output would replace the trace '%s'", options->traces[i]);
+  int error = braid__output_save(path, text->data, text->length);
+  return error ? braid__format("cannot write '%s': %s", path, strerror(error)) : NULL;
+}
+
+int main(int argc, char **argv) {
+  Options options = options_read(argc, argv);
+  Profile profiles[MAX_TRACES];
+  size_t loaded = 0;
+  char *error = NULL;
+  for (; !error && loaded < options.num_traces; loaded++)
+    error = load(&profiles[loaded], options.traces[loaded]);
+
+  Text out = {0};
+  if (!error)
+    error = options.command(&options, profiles, &out);
+  if (options.as_json)
+    braid__text_puts(&out, "\n");
+  if (!error)
+    error = save(&options, &out);
+  free(out.data);
+  while (loaded > 0)
+    profile_destroy(&profiles[--loaded]);
+
+  if (!error)
+    return EXIT_SUCCESS;
+  fprintf(stderr, "braid-prof: error: %s\n", error);
+  free(error);
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,46 @@
+/* braid-prof's command line, and its commands. */
+#ifndef BRAID_PROF_OPTIONS_H
+#define BRAID_PROF_OPTIONS_H
+
+#include "predict.h"
+#include "support/text.h"
+
+enum { MAX_TRACES = 2 };
+
+typedef struct Options Options;
+
+/* Writes to `out`, given a profile for each trace. Returns null, or a message for free(). */
+typedef char *CommandFn(const Options *options, const Profile *profiles, Text *out);
+
+CommandFn command_report, command_simulate, command_diff, command_html;
+
+/* A --faster-pass or --faster-function, whose name has yet to be found in the trace. */
+typedef struct Wish {
+  ChangeKind kind;
+  const char *name;
+  double speedup;
+} Wish;
+
+struct Options {
+  CommandFn *command;
+  const char *traces[MAX_TRACES];
+  size_t num_traces;
+  const char *output;
+  bool as_json;
+  size_t top;                        /* the most rows in a table */
+  BraidSimulationOptions simulation; /* zero where the user chose nothing */
+  bool uses_measured_costs;
+  Wish wishes[MAX_CHANGES - 1];
+  size_t num_wishes;
+};
+
+/* Ends the program after --help, --version or a mistake. The result points into `argv`. */
+Options options_read(int argc, char **argv);
+
+/* The workers to predict for: as asked, or else all that the traced machine offered. */
+static inline unsigned options_workers(const Options *options, const Profile *profile) {
+  unsigned asked = options->simulation.workers;
+  return asked ? asked : BRAID_MAX(profile->workers, profile->cpus);
+}
+
+#endif

@@ -1,0 +1,165 @@
+#include "predict.h"
+
+#include "critical_path.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char prediction_caveat[] =
+    "Predictions leave out lock contention, memory bandwidth, shared caches and the scheduler's "
+    "own overhead, and treat MLIR's own parallel loops, such as the verifier's, as evenly "
+    "divisible work. Real runs on many workers are slower.";
+
+typedef struct Builder {
+  const Profile *profile;
+  BraidGraph *graph;
+  const Change *changes;
+  size_t num_changes;
+  bool uses_measured_costs;
+} Builder;
+
+/* How the changes bear on a span. */
+typedef struct Effect {
+  double scale;
+  uint64_t applied; /* a bit for each change, so that none applies twice to nested spans */
+  bool is_split;
+} Effect;
+
+static bool is_module(const Profile *profile, Name op) {
+  const char *dot = strrchr(profile_text(profile, op), '.');
+  return dot && strcmp(dot, ".module") == 0;
+}
+
+bool change_selects(const Profile *profile, const Change *change, const Span *span) {
+  switch (change->kind) {
+  case FASTER_PASS:
+    return span->pass == change->name;
+  case FASTER_FUNCTION:
+    return span->function == change->name || span->symbol == change->name;
+  case SPLIT_PASS:
+    return span->kind == SPAN_PASS && span->name == change->name && is_module(profile, span->op);
+  case NO_VERIFY_EACH:
+    return span->kind == SPAN_VERIFY;
+  default:
+    return false;
+  }
+}
+
+static Effect effect_on(const Builder *builder, const Span *span, Effect effect) {
+  effect.is_split = false;
+  for (size_t i = 0; i < builder->num_changes; i++) {
+    const Change *change = &builder->changes[i];
+    if ((effect.applied >> i & 1) || !change_selects(builder->profile, change, span))
+      continue;
+    if (change->kind == SPLIT_PASS) {
+      effect.is_split = true;
+      continue;
+    }
+    effect.scale *= change->kind == NO_VERIFY_EACH ? 0 : 1 / change->speedup;
+    effect.applied |= UINT64_C(1) << i;
+  }
+  return effect;
+}
+
+static uint64_t scaled(uint64_t ns, double scale) { return (uint64_t)((double)ns * scale + 0.5); }
+
+static uint64_t changed_work(const Builder *builder, const Span *span, Effect effect) {
+  uint64_t ns = scaled(span->self_ns, effect.scale);
+  EACH_CHILD (child, span)
+    ns += changed_work(builder, child, effect_on(builder, child, effect));
+  return ns;
+}
+
+/* A traced cost includes the longest chain of successors, which the simulator adds again. */
+static uint64_t *costs_of(const Builder *builder, const Loop *loop) {
+  Span **tasks = loop->tasks.items;
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, loop->tasks.count);
+  for (size_t i = 0; i < loop->tasks.count; i++)
+    costs[i] = builder->uses_measured_costs ? tasks[i]->work_ns : tasks[i]->cost;
+  if (builder->uses_measured_costs)
+    return costs;
+  BRAID_EACH (edge, loop->edges) {
+    uint64_t cost = tasks[edge->before]->cost, chain = tasks[edge->after]->cost;
+    costs[edge->before] = BRAID_MIN(costs[edge->before], cost - BRAID_MIN(cost, chain));
+  }
+  return costs;
+}
+
+static void add_span(const Builder *builder, size_t task, const Span *span, Effect outer);
+
+static void add_loop(const Builder *builder, size_t task, const Span *join, Effect effect) {
+  Loop loop = profile_loop(builder->profile, join);
+  uint64_t *costs = costs_of(builder, &loop);
+  size_t next = braid_graph_add_loop(builder->graph, task,
+                                     &(BraidLoop){.count = loop.tasks.count,
+                                                  .costs = costs,
+                                                  .edges = loop.edges.items,
+                                                  .num_edges = loop.edges.count});
+  free(costs);
+  loop_destroy(&loop);
+  EACH_CHILD (child, join)
+    add_span(builder, next++, child, effect);
+}
+
+static void add_gap(const Builder *builder, size_t task, uint64_t ns, Effect effect) {
+  if (effect.is_split)
+    braid_graph_add_divisible(builder->graph, task, scaled(ns, effect.scale), MIN_GRAIN_NS);
+  else
+    braid_graph_add_work(builder->graph, task, scaled(ns, effect.scale));
+}
+
+static void add_span(const Builder *builder, size_t task, const Span *span, Effect outer) {
+  if (!span->work_ns)
+    return;
+  Effect effect = effect_on(builder, span, outer);
+  if (span->is_shared) {
+    braid_graph_add_divisible(builder->graph, task, changed_work(builder, span, effect),
+                              scaled(shared_group_grain(span), effect.scale));
+  } else if (span->kind == SPAN_JOIN) {
+    add_loop(builder, task, span, effect);
+  } else {
+    uint64_t cursor = span->start_ns;
+    EACH_CHILD (child, span) {
+      add_gap(builder, task, span_gap_before(child, &cursor), effect);
+      add_span(builder, task, child, effect);
+    }
+    add_gap(builder, task, span_gap_at_end(span, cursor), effect);
+  }
+}
+
+BraidGraph *predict_graph(const Profile *profile, const Change *changes, size_t num_changes) {
+  Builder builder = {profile, braid_graph_create(), changes, num_changes, false};
+  for (size_t i = 0; i < num_changes; i++)
+    builder.uses_measured_costs |= changes[i].kind == MEASURED_COSTS;
+  add_span(&builder, BRAID_GRAPH_ROOT, &profile->root, (Effect){.scale = 1});
+  return builder.graph;
+}
+
+BraidSimulationOptions predict_as_traced(const Profile *profile, unsigned workers) {
+  const BraidPolicy *policy = braid_policy_find(profile_text(profile, profile->policy));
+  /* A policy that cannot use more workers says nothing of what more would do. */
+  if (!policy || policy->max_workers == 1)
+    return (BraidSimulationOptions){workers, braid_policy_find("steal"), BRAID_ORDER_COST};
+  bool by_source = strcmp(profile_text(profile, profile->order), "source") == 0;
+  return (BraidSimulationOptions){workers, policy,
+                                  by_source ? BRAID_ORDER_SOURCE : BRAID_ORDER_COST};
+}
+
+BraidPrediction predict(const BraidGraph *graph, BraidSimulationOptions options) {
+  BraidPrediction prediction;
+  if (braid_simulate(graph, &options, &prediction) != 0) {
+    fprintf(stderr, "braid-prof: error: policy '%s' never handed out a task that it was given\n",
+            options.policy->name);
+    exit(EXIT_FAILURE);
+  }
+  return prediction;
+}
+
+Curve predict_curve(const BraidGraph *graph, BraidSimulationOptions options) {
+  Curve curve;
+  for (unsigned i = 0; i < CURVE_POINTS; i++) {
+    options.workers = 1u << i;
+    curve.wall_ns[i] = predict(graph, options).wall_ns;
+  }
+  return curve;
+}

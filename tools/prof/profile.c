@@ -1,0 +1,136 @@
+/* Loading a profile, and reading its loops back out of it. */
+#include "profile.h"
+
+#include "critical_path.h"
+#include "support/text.h"
+#include "trace/reader.h"
+#include "tree.h"
+
+static SpanKind kind_of(const char *category) {
+  static const struct {
+    const char *category;
+    SpanKind kind;
+  } kinds[] = {{"pass", SPAN_PASS},         {"task", SPAN_TASK},
+               {"verify", SPAN_VERIFY},     {"pipeline", SPAN_BOOKKEEPING},
+               {"stage", SPAN_BOOKKEEPING}, {"dynamic", SPAN_BOOKKEEPING},
+               {"join", SPAN_JOIN},         {"sleep", SPAN_SLEEP},
+               {"phase", SPAN_PHASE}};
+  for (size_t i = 0; i < BRAID_COUNT(kinds); i++)
+    if (strcmp(kinds[i].category, category) == 0)
+      return kinds[i].kind;
+  return SPAN_OTHER;
+}
+
+static void add_span(void *data, const TraceSpan *span) {
+  Profile *profile = data;
+  Names *names = &profile->names;
+  BRAID_PUSH(profile->spans, (Span){.start_ns = span->start_ns,
+                                    .end_ns = span->start_ns + span->duration_ns,
+                                    .id = span->id,
+                                    .group = span->group,
+                                    .cost = span->cost,
+                                    .category = names_intern(names, span->category),
+                                    .name = names_intern(names, span->name),
+                                    .op = names_intern(names, span->op),
+                                    .symbol = names_intern(names, span->symbol),
+                                    .thread = span->thread,
+                                    .kind = kind_of(span->category),
+                                    .is_shared = span->is_shared,
+                                    .is_stolen = span->is_stolen,
+                                    .failed = span->failed});
+}
+
+static void add_edge(void *data, uint64_t before, uint64_t after) {
+  Profile *profile = data;
+  if (before < after)
+    BRAID_PUSH(profile->edges, (Edge){before, after});
+}
+
+static unsigned as_workers(int64_t number) {
+  return (unsigned)BRAID_MIN(BRAID_MAX(number, 1), BRAID_MAX_WORKERS);
+}
+
+static void add_fact(void *data, const BraidTraceArg *fact) {
+  Profile *profile = data;
+  Name text = names_intern(&profile->names, fact->text ? fact->text : "");
+  if (strcmp(fact->key, "command") == 0)
+    profile->command = text;
+  else if (strcmp(fact->key, "policy") == 0)
+    profile->policy = text;
+  else if (strcmp(fact->key, "order") == 0)
+    profile->order = text;
+  else if (strcmp(fact->key, "topology") == 0)
+    profile->topology = text;
+  else if (strcmp(fact->key, "workers") == 0)
+    profile->workers = as_workers(fact->number);
+  else if (strcmp(fact->key, "cpus") == 0)
+    profile->cpus = as_workers(fact->number);
+  else if (strcmp(fact->key, "dropped_events") == 0)
+    profile->dropped_events = (uint64_t)fact->number;
+  else if (strcmp(fact->key, "failed") == 0)
+    profile->failed = fact->number != 0;
+}
+
+static int compare_edges(const void *left, const void *right) {
+  const Edge *a = left, *b = right;
+  return a->before != b->before ? BRAID_COMPARE(a->before, b->before)
+                                : BRAID_COMPARE(a->after, b->after);
+}
+
+char *profile_load(Profile *profile, const char *path) {
+  *profile = (Profile){.workers = 1, .cpus = 1};
+  names_init(&profile->names);
+  char *error = braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile});
+  if (error)
+    return error;
+  BRAID_SORT(profile->edges, compare_edges);
+  if (!tree_build(profile))
+    return braid__format("the spans of '%s' nest too deeply", path);
+  critical_path_mark(profile);
+  return NULL;
+}
+
+void profile_destroy(Profile *profile) {
+  names_destroy(&profile->names);
+  free(profile->spans.items);
+  free(profile->edges.items);
+}
+
+/* Returns the index of the first edge that leaves task `id` or a later one. */
+static size_t first_edge_from(const Profile *profile, uint64_t id) {
+  size_t low = 0, high = profile->edges.count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (profile->edges.items[middle].before < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static int compare_id_to_task(const void *id, const void *task) {
+  return BRAID_COMPARE(*(const uint64_t *)id, (*(Span *const *)task)->id);
+}
+
+Loop profile_loop(const Profile *profile, const Span *join) {
+  Loop loop = {0};
+  EACH_CHILD (task, join)
+    BRAID_PUSH(loop.tasks, task);
+  Span **tasks = loop.tasks.items;
+  const Edge *edges = profile->edges.items;
+  for (size_t i = 0; i < loop.tasks.count; i++)
+    for (size_t j = first_edge_from(profile, tasks[i]->id);
+         j < profile->edges.count && edges[j].before == tasks[i]->id; j++) {
+      Span **after = (Span **)bsearch(&edges[j].after, (void *)tasks, loop.tasks.count,
+                                      sizeof(Span *), compare_id_to_task);
+      if (after)
+        BRAID_PUSH(loop.edges, (BraidEdge){i, (size_t)(after - tasks)});
+    }
+  return loop;
+}
+
+void loop_destroy(Loop *loop) {
+  free((void *)loop->tasks.items);
+  free(loop->edges.items);
+}

@@ -1,0 +1,91 @@
+/* A trace in memory, as the tree of what ran on behalf of what.
+ *
+ * A span's children are the spans directly inside it on its thread. A join is the exception: its
+ * children are its group's tasks, wherever they ran. The tree thus says nothing of the schedule.
+ *
+ *   work      time in a span that no child covers; a join has none
+ *   span      in "work and span": the critical path, or the time on unlimited workers
+ *   pass      what work is charged to: a pass, or a phase, analysis or job by its name
+ *   function  the symbol that work is charged to, as "outer::inner" if symbols nest */
+#ifndef BRAID_PROF_PROFILE_H
+#define BRAID_PROF_PROFILE_H
+
+#include "braid/scheduler.h"
+#include "names.h"
+
+typedef enum SpanKind {
+  SPAN_OTHER, /* any category that has no meaning to the analysis */
+  SPAN_PHASE,
+  SPAN_PASS,
+  SPAN_VERIFY,
+  SPAN_BOOKKEEPING, /* a pipeline or stage */
+  SPAN_TASK,
+  SPAN_JOIN,
+  SPAN_SLEEP,
+} SpanKind;
+
+typedef struct Span {
+  uint64_t start_ns, end_ns;
+  uint64_t self_ns;     /* its own work */
+  uint64_t work_ns;     /* with that of its descendants */
+  uint64_t critical_ns; /* how much of its own work lies on the critical path */
+  uint64_t path_ns;     /* the longest chain of work within it */
+  uint64_t id, group, cost;
+  struct Span *first_child, *next_sibling; /* by time; a join's by source order */
+  Name category, name, op, symbol;
+  Name pass, function;
+  unsigned thread, depth; /* the depth is that on the thread, from 0 */
+  SpanKind kind;
+  bool is_shared, is_stolen, failed;
+} Span;
+
+#define EACH_CHILD(child, parent) \
+  for (Span *child = (parent)->first_child; child; child = child->next_sibling)
+
+/* A span's own work lies in the gaps between its children. `cursor` begins at the span's start. */
+static inline uint64_t span_gap_before(const Span *child, uint64_t *cursor) {
+  uint64_t gap = child->start_ns > *cursor ? child->start_ns - *cursor : 0;
+  *cursor = BRAID_MAX(*cursor, child->end_ns);
+  return gap;
+}
+
+static inline uint64_t span_gap_at_end(const Span *span, uint64_t cursor) {
+  return span->end_ns > cursor ? span->end_ns - cursor : 0;
+}
+
+/* Both ends are task ids. */
+typedef struct Edge {
+  uint64_t before, after;
+} Edge;
+
+typedef struct Profile {
+  Names names;
+  BRAID_ARRAY(Span) spans; /* by thread, then by time, outer first */
+  BRAID_ARRAY(Edge) edges; /* by `before` */
+  Span root;               /* thread 0, from the start to the end of the run */
+
+  Name command, policy, order, topology;
+  unsigned workers, cpus;
+  uint64_t dropped_events;
+  bool failed;
+} Profile;
+
+/* Returns null, or a message for free(). Either way the profile must be destroyed. */
+char *profile_load(Profile *profile, const char *path);
+void profile_destroy(Profile *profile);
+
+static inline const char *profile_text(const Profile *profile, Name name) {
+  return names_text(&profile->names, name);
+}
+
+/* The group of a join, as a loop: its tasks in source order, and its edges, by `before`, as
+ * indices of those. */
+typedef struct Loop {
+  BRAID_ARRAY(Span *) tasks;
+  BRAID_ARRAY(BraidEdge) edges;
+} Loop;
+
+Loop profile_loop(const Profile *profile, const Span *join);
+void loop_destroy(Loop *loop);
+
+#endif

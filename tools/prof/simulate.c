@@ -1,0 +1,105 @@
+/* braid-prof simulate: the wall time under other workers, policies, orders or speeds. */
+#include "format.h"
+#include "options.h"
+
+typedef struct Simulation {
+  const char *policy, *order;
+  BraidPrediction prediction;
+  uint64_t unchanged_ns; /* without the wishes */
+  Curve curve;
+} Simulation;
+
+static const char *noun_for(const Wish *wish) {
+  return wish->kind == FASTER_PASS ? "pass" : "function";
+}
+
+static bool selects_anything(const Profile *profile, const Change *change) {
+  BRAID_EACH (span, profile->spans)
+    if (change->name && change_selects(profile, change, span))
+      return true;
+  return false;
+}
+
+static BraidSimulationOptions choose_schedule(const Options *options, const Profile *profile) {
+  BraidSimulationOptions chosen = predict_as_traced(profile, options_workers(options, profile));
+  if (options->simulation.policy)
+    chosen.policy = options->simulation.policy;
+  if (options->simulation.policy || options->simulation.order)
+    chosen.order = options->simulation.order;
+  return chosen;
+}
+
+static char *simulate(const Options *options, const Profile *profile, Simulation *simulation) {
+  Change changes[MAX_CHANGES] = {{.kind = MEASURED_COSTS}};
+  size_t first_wish = options->uses_measured_costs, count = first_wish;
+  for (const Wish *wish = options->wishes; wish < options->wishes + options->num_wishes; wish++) {
+    changes[count] = (Change){wish->kind, names_find(&profile->names, wish->name), wish->speedup};
+    if (!selects_anything(profile, &changes[count++]))
+      return braid__format("the trace has no %s '%s'; braid-prof report --top=0 lists them",
+                           noun_for(wish), wish->name);
+  }
+
+  BraidSimulationOptions schedule = choose_schedule(options, profile);
+  BraidGraph *graph = predict_graph(profile, changes, first_wish);
+  simulation->unchanged_ns = predict(graph, schedule).wall_ns;
+  if (options->num_wishes) {
+    braid_graph_destroy(graph);
+    graph = predict_graph(profile, changes, count);
+  }
+  simulation->prediction = predict(graph, schedule);
+  simulation->curve = predict_curve(graph, schedule);
+  braid_graph_destroy(graph);
+
+  simulation->policy = schedule.policy->name;
+  simulation->order = simulation->prediction.order == BRAID_ORDER_COST ? "cost" : "source";
+  if (options->uses_measured_costs)
+    simulation->order = "measured";
+  return NULL;
+}
+
+static void write_json(Text *out, const Options *options, const Profile *profile,
+                       const Simulation *simulation) {
+  json_open(out, NULL, '{');
+  json_seconds(out, "wall_s", simulation->prediction.wall_ns);
+  json_seconds(out, "work_s", simulation->prediction.work_ns);
+  json_number(out, "workers", simulation->prediction.workers);
+  json_string(out, "policy", simulation->policy);
+  json_string(out, "order", simulation->order);
+  if (options->num_wishes)
+    json_seconds(out, "unchanged_wall_s", simulation->unchanged_ns);
+  json_seconds(out, "traced_wall_s", profile->root.end_ns);
+  json_number(out, "traced_workers", profile->workers);
+  json_number(out, "dropped_events", (double)profile->dropped_events);
+  json_curve(out, &simulation->curve);
+  json_string(out, "caveat", prediction_caveat);
+  json_close(out, '}');
+}
+
+static void write_text(Text *out, const Options *options, const Profile *profile,
+                       const Simulation *simulation) {
+  const BraidPrediction *prediction = &simulation->prediction;
+  braid__text_printf(out, "Traced:     %s on %s\n", format_duration(profile->root.end_ns).text,
+                     format_workers(profile->workers).text);
+  braid__text_printf(out, "Predicted:  %s on %s (--sched=%s --order=%s)\n",
+                     format_duration(prediction->wall_ns).text,
+                     format_workers(prediction->workers).text, simulation->policy,
+                     simulation->order);
+  for (const Wish *wish = options->wishes; wish < options->wishes + options->num_wishes; wish++)
+    braid__text_printf(out, "            with %s '%s' %g times as fast\n", noun_for(wish),
+                       wish->name, wish->speedup);
+  if (options->num_wishes)
+    braid__text_printf(out, "            against %s unchanged\n",
+                       format_duration(simulation->unchanged_ns).text);
+  braid__text_puts(out, "\n");
+  format_curve(out, &simulation->curve);
+  braid__text_puts(out, "\n");
+  format_paragraph(out, prediction_caveat, 0);
+}
+
+char *command_simulate(const Options *options, const Profile *profiles, Text *out) {
+  Simulation simulation = {0};
+  char *error = simulate(options, profiles, &simulation);
+  if (!error)
+    (options->as_json ? write_json : write_text)(out, options, profiles, &simulation);
+  return error;
+}
