@@ -1,3 +1,16 @@
-add_executable(braid-prof critical_path.c format.c main.c names.c options.c predict.c profile.c
-  simulate.c tree.c)
+add_executable(braid-prof advice.c critical_path.c diff.c format.c html.c main.c names.c options.c
+  predict.c profile.c report.c simulate.c summary.c tree.c)
+target_include_directories(braid-prof PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(braid-prof PRIVATE braid_sched)
+
+# The page is put together when configuring, so that page.h exists for tools that do not build.
+file(READ page/page.html page)
+foreach(part style.css format.js timeline.js report.js)
+  file(READ page/${part} text)
+  string(REPLACE "@${part}@" "${text}" page "${page}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html)
+string(HEX "${page}" bytes)
+string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
+file(CONFIGURE OUTPUT page.h CONTENT "static const unsigned char page_html[] = {${bytes}0};\n")

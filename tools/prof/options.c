@@ -51,7 +51,10 @@ typedef struct Command {
 } Command;
 
 static const Command commands[] = {
+    {"report", command_report, 1, "oJTj"},
     {"simulate", command_simulate, 1, "oJjSOPF"},
+    {"diff", command_diff, 2, "oJT"},
+    {"html", command_html, 1, "oTj"},
 };
 
 __attribute__((format(printf, 1, 2))) _Noreturn static void reject(const char *format, ...) {
@@ -167,6 +170,8 @@ Options options_read(int argc, char **argv) {
       reject("%s does not take --%s", command->name, flag->name);
   if ((size_t)(argc - optind) != command->num_traces)
     reject("%s takes %s", command->name, command->num_traces == 1 ? "one trace" : "two traces");
+  if (command->run == command_html && !options.output)
+    reject("html needs -o FILE");
   options.command = command->run;
   while (optind < argc)
     options.traces[options.num_traces++] = argv[optind++];

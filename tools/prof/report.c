@@ -1,0 +1,196 @@
+/* braid-prof report: where the time went, and what to change. */
+#include "report.h"
+
+#include "advice.h"
+#include "format.h"
+
+#include <inttypes.h>
+
+typedef struct Report {
+  Text *out;
+  const Profile *profile;
+  size_t top;
+  Summary summary;
+  Advice advice;
+} Report;
+
+static void json_table(const Report *report, const char *key, const Table *table) {
+  Text *out = report->out;
+  json_open(out, key, '[');
+  for (size_t i = 0; i < BRAID_MIN(table->count, report->top); i++) {
+    const Entry *entry = &table->items[i];
+    json_open(out, NULL, '{');
+    if (entry->pass)
+      json_string(out, "pass", profile_text(report->profile, entry->pass));
+    if (entry->function)
+      json_string(out, "function", profile_text(report->profile, entry->function));
+    json_seconds(out, "time_s", entry->ns);
+    if (entry->runs)
+      json_number(out, "runs", (double)entry->runs);
+    json_close(out, '}');
+  }
+  json_close(out, ']');
+}
+
+static void json_workers(const Report *report) {
+  Text *out = report->out;
+  json_open(out, "threads", '[');
+  BRAID_EACH (use, report->summary.workers) {
+    json_open(out, NULL, '{');
+    json_number(out, "tid", use->thread);
+    json_seconds(out, "busy_s", use->busy_ns);
+    json_number(out, "use", ratio(use->busy_ns, report->profile->root.end_ns));
+    json_number(out, "tasks", (double)use->tasks);
+    json_number(out, "steals", (double)use->steals);
+    json_close(out, '}');
+  }
+  json_close(out, ']');
+}
+
+static void json_advice(const Report *report) {
+  Text *out = report->out;
+  json_number(out, "predicted_workers", report->advice.workers);
+  json_seconds(out, "predicted_wall_s", report->advice.baseline_ns);
+  json_open(out, "advice", '[');
+  BRAID_EACH (tip, report->advice.tips) {
+    json_open(out, NULL, '{');
+    json_string(out, "kind", tip->kind);
+    json_seconds(out, "gain_s", tip->gain_ns);
+    json_string(out, "text", tip->text);
+    json_close(out, '}');
+  }
+  json_close(out, ']');
+  json_curve(out, &report->advice.curve);
+  json_string(out, "caveat", prediction_caveat);
+}
+
+static void write_json(const Report *report) {
+  Text *out = report->out;
+  const Profile *profile = report->profile;
+  json_seconds(out, "wall_s", profile->root.end_ns);
+  json_seconds(out, "work_s", profile->root.work_ns);
+  json_seconds(out, "span_s", profile->root.path_ns);
+  json_number(out, "parallelism", ratio(profile->root.work_ns, profile->root.path_ns));
+  json_string(out, "command", profile_text(profile, profile->command));
+  json_string(out, "topology", profile_text(profile, profile->topology));
+  json_string(out, "policy", profile_text(profile, profile->policy));
+  json_string(out, "order", profile_text(profile, profile->order));
+  json_number(out, "workers", profile->workers);
+  json_bool(out, "failed", profile->failed);
+  json_number(out, "dropped_events", (double)profile->dropped_events);
+  json_workers(report);
+  json_table(report, "critical_path", &report->summary.critical);
+  json_table(report, "passes", &report->summary.passes);
+  json_table(report, "functions", &report->summary.functions);
+  json_advice(report);
+}
+
+static void write_totals(const Report *report) {
+  Text *out = report->out;
+  const Profile *profile = report->profile;
+  const Span *root = &profile->root;
+  if (profile->command)
+    format_paragraph(out, profile_text(profile, profile->command), 2);
+  if (profile->failed)
+    braid__text_puts(out, "The run failed; this is what it did until then.\n");
+  braid__text_printf(out, "\n  wall         %9s  on %s\n", format_duration(root->end_ns).text,
+                     format_workers(profile->workers).text);
+  braid__text_printf(out, "  work         %9s  all workers' busy time\n",
+                     format_duration(root->work_ns).text);
+  braid__text_printf(out, "  span         %9s  the critical path, which no more workers shorten\n",
+                     format_duration(root->path_ns).text);
+  braid__text_printf(out, "  parallelism  %9.2f  work / span\n",
+                     ratio(root->work_ns, root->path_ns));
+}
+
+static void begin_row(Text *out, uint64_t ns, uint64_t whole_ns) {
+  braid__text_printf(out, "  %9s  %5.1f%%  ", format_duration(ns).text, 100 * ratio(ns, whole_ns));
+}
+
+static void write_workers(const Report *report) {
+  Text *out = report->out;
+  braid__text_puts(out, "\nWorkers (busy time, share of the wall time)\n");
+  BRAID_EACH (use, report->summary.workers) {
+    begin_row(out, use->busy_ns, report->profile->root.end_ns);
+    braid__text_printf(out, "%s %u: %" PRIu64 " tasks, %" PRIu64 " stolen\n",
+                       use->thread < BRAID_MAX_WORKERS ? "worker" : "guest",
+                       use->thread % BRAID_MAX_WORKERS, use->tasks, use->steals);
+  }
+}
+
+static void write_table(const Report *report, const char *title, const Table *table,
+                        uint64_t whole_ns) {
+  Text *out = report->out;
+  if (table->count)
+    braid__text_printf(out, "\n%s\n", title);
+  uint64_t rest_ns = 0;
+  BRAID_EACH (entry, *table) {
+    if ((size_t)(entry - table->items) >= report->top) {
+      rest_ns += entry->ns;
+      continue;
+    }
+    begin_row(out, entry->ns, whole_ns);
+    format_name(out, profile_text(report->profile, entry->pass));
+    if (entry->function)
+      braid__text_puts(out, entry->pass ? " on @" : "@");
+    format_name(out, profile_text(report->profile, entry->function));
+    if (entry->runs > 1)
+      braid__text_printf(out, " (%" PRIu64 " runs)", entry->runs);
+    braid__text_puts(out, "\n");
+  }
+  if (table->count > report->top) {
+    begin_row(out, rest_ns, whole_ns);
+    braid__text_printf(out, "... and %zu more\n", table->count - report->top);
+  }
+}
+
+static void write_advice(const Report *report) {
+  Text *out = report->out;
+  const Advice *advice = &report->advice;
+  braid__text_printf(out, "\nAdvice (predicted gain, out of %s on %s)\n",
+                     format_duration(advice->baseline_ns).text,
+                     format_workers(advice->workers).text);
+  BRAID_EACH (tip, advice->tips) {
+    size_t row_start = out->length;
+    begin_row(out, tip->gain_ns, advice->baseline_ns);
+    format_paragraph(out, tip->text, (int)(out->length - row_start));
+  }
+  if (!advice->tips.count)
+    braid__text_puts(out, "  No single change is predicted to make a difference.\n");
+  braid__text_puts(out, "\n");
+  format_paragraph(out, prediction_caveat, 0);
+}
+
+static void write_text(const Report *report) {
+  const Span *root = &report->profile->root;
+  const Summary *summary = &report->summary;
+  write_totals(report);
+  write_workers(report);
+  write_table(report, "Critical path (share of the span)", &summary->critical, root->path_ns);
+  write_table(report, "Passes and phases (share of the work)", &summary->passes, root->work_ns);
+  write_table(report, "Functions (share of the work)", &summary->functions, root->work_ns);
+  write_advice(report);
+}
+
+static void write_report(Text *out, const Options *options, const Profile *profile,
+                         void (*write)(const Report *)) {
+  Report report = {out, profile, options->top, summarize(profile), {0}};
+  report.advice = advise(profile, &report.summary, options_workers(options, profile));
+  write(&report);
+  advice_destroy(&report.advice);
+  summary_destroy(&report.summary);
+}
+
+void report_json(Text *out, const char *key, const Options *options, const Profile *profile) {
+  json_open(out, key, '{');
+  write_report(out, options, profile, write_json);
+  json_close(out, '}');
+}
+
+char *command_report(const Options *options, const Profile *profiles, Text *out) {
+  if (options->as_json)
+    report_json(out, NULL, options, profiles);
+  else
+    write_report(out, options, profiles, write_text);
+  return NULL;
+}

@@ -1,0 +1,9 @@
+#ifndef BRAID_PROF_REPORT_H
+#define BRAID_PROF_REPORT_H
+
+#include "options.h"
+
+/* Adds what `braid-prof report --json` prints, as a value under `key` if that is not null. */
+void report_json(Text *out, const char *key, const Options *options, const Profile *profile);
+
+#endif

@@ -1,0 +1,78 @@
+#include "summary.h"
+
+#include "predict.h"
+
+static int compare_by_key(const void *left, const void *right) {
+  const Entry *a = left, *b = right;
+  return a->pass != b->pass ? BRAID_COMPARE(a->pass, b->pass)
+                            : BRAID_COMPARE(a->function, b->function);
+}
+
+static int compare_by_time(const void *left, const void *right) {
+  const Entry *a = left, *b = right;
+  return a->ns != b->ns ? BRAID_COMPARE(b->ns, a->ns) : compare_by_key(a, b);
+}
+
+/* Merges the entries that have the same key, and ranks the rest. */
+static void total(Table *table) {
+  BRAID_SORT(*table, compare_by_key);
+  size_t kept = 0;
+  BRAID_EACH (entry, *table) {
+    if (kept == 0 || compare_by_key(&table->items[kept - 1], entry) != 0) {
+      table->items[kept++] = *entry;
+      continue;
+    }
+    table->items[kept - 1].ns += entry->ns;
+    table->items[kept - 1].runs += entry->runs;
+  }
+  table->count = kept;
+  BRAID_SORT(*table, compare_by_time);
+}
+
+static void add_to_tables(Summary *summary, const Profile *profile, const Span *span) {
+  if (span->critical_ns)
+    BRAID_PUSH(summary->critical, (Entry){span->pass, span->function, span->critical_ns, 0});
+  if (span->kind == SPAN_JOIN || span->kind == SPAN_SLEEP)
+    return;
+  BRAID_PUSH(summary->passes, (Entry){span->pass, 0, span->self_ns, span->pass == span->name});
+  if (span->function)
+    BRAID_PUSH(summary->functions, (Entry){0, span->function, span->self_ns, 0});
+  if (change_selects(profile, &(Change){.kind = SPLIT_PASS, .name = span->name}, span))
+    BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, 1});
+}
+
+/* Spans must come in the order of their threads. */
+static void add_to_worker(Summary *summary, const Profile *profile, const Span *span) {
+  bool is_guest = span->thread >= profile->workers;
+  if (is_guest && summary->workers.items[summary->workers.count - 1].thread != span->thread)
+    BRAID_PUSH(summary->workers, (WorkerUse){.thread = span->thread});
+  WorkerUse *use = &summary->workers.items[is_guest ? summary->workers.count - 1 : span->thread];
+  use->busy_ns += span->self_ns;
+  use->tasks += span->kind == SPAN_TASK;
+  use->steals += span->is_stolen;
+}
+
+Summary summarize(const Profile *profile) {
+  Summary summary = {0};
+  BRAID_PUSH(summary.workers, (WorkerUse){.busy_ns = profile->root.self_ns});
+  for (unsigned i = 1; i < profile->workers; i++)
+    BRAID_PUSH(summary.workers, (WorkerUse){.thread = i});
+  add_to_tables(&summary, profile, &profile->root);
+  BRAID_EACH (span, profile->spans) {
+    add_to_tables(&summary, profile, span);
+    add_to_worker(&summary, profile, span);
+  }
+  total(&summary.passes);
+  total(&summary.functions);
+  total(&summary.critical);
+  total(&summary.module_passes);
+  return summary;
+}
+
+void summary_destroy(Summary *summary) {
+  free(summary->passes.items);
+  free(summary->functions.items);
+  free(summary->critical.items);
+  free(summary->module_passes.items);
+  free(summary->workers.items);
+}
