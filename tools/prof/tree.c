@@ -57,18 +57,20 @@ typedef struct OpenSpan {
   size_t holder; /* the open span that adopts what is inside this one: itself, unless it waits */
 } OpenSpan;
 
+/* For a span that starts no earlier than `outer`. Its middle decides, because a tool that rounds
+ * times may have pushed either end over the edge. */
+static bool encloses(const Span *outer, const Span *span) {
+  return outer->thread == span->thread && span->start_ns + span->end_ns < 2 * outer->end_ns;
+}
+
 static void link_threads(Profile *profile) {
   BRAID_ARRAY(OpenSpan) open = {0};
   BRAID_PUSH(open, (OpenSpan){&profile->root, &profile->root.first_child, 0});
   BRAID_EACH (span, profile->spans) {
-    for (; open.count > 1; open.count--) {
-      const Span *outer = open.items[open.count - 1].span;
-      if (outer->thread == span->thread && outer->end_ns > span->start_ns) {
-        /* A tool that rounds times may have pushed the inner span over the edge. */
-        span->end_ns = BRAID_MIN(span->end_ns, outer->end_ns);
-        break;
-      }
-    }
+    while (open.count > 1 && !encloses(open.items[open.count - 1].span, span))
+      open.count--;
+    if (open.count > 1)
+      span->end_ns = BRAID_MIN(span->end_ns, open.items[open.count - 1].span->end_ns);
     span->depth = (unsigned)open.count - 1;
     size_t holder = open.items[open.count - 1].holder;
     bool belongs_to_join = span->kind == SPAN_TASK && span->group;

@@ -1,0 +1,99 @@
+"""What braid-opt --trace writes."""
+
+import copy
+from collections import Counter
+
+import validator
+from support import HERE, ODD_NAMES, TREE, Case
+from validator import end, spans
+
+CALLS = "".join(
+    f"func.func @f{i}() {{\n" + (f"  call @f{i // 2}() : () -> ()\n" if i else "") + "  return\n}\n"
+    for i in range(40))
+SCHEDULES = [["-j1"], ["-j4"], ["-j3", "--sched=fifo"], ["-j3", "--sched=static"]]
+
+
+def symbols(events):
+    return {span["args"]["symbol"] for span in events}
+
+
+class TraceTest(Case):
+    def record(self, source, pipeline, *flags, status=0):
+        self.run_tool("braid-opt", f"--pass-pipeline=builtin.module({pipeline})", *flags,
+                      "--trace=trace.json", stdin=source, status=status)
+        trace = validator.load(self.folder / "trace.json")
+        validator.validate(trace)
+        return trace
+
+    def test_one_event_for_each_pass_and_op(self):
+        pipeline = "func.func(cse,canonicalize),builtin.module(func.func(sccp)),symbol-dce"
+        expected = Counter([("cse", "a"), ("cse", "e"), ("canonicalize", "a"),
+                            ("canonicalize", "e"), ("sccp", "b"), ("symbol-dce", "")])
+        for schedule in SCHEDULES:
+            with self.subTest(schedule):
+                trace = self.record(TREE.read_text(), pipeline, *schedule)
+                passes = Counter((s["name"], s["args"]["symbol"]) for s in spans(trace, "pass"))
+                self.assertEqual(passes, expected)
+                self.assertLessEqual({"start-up", "parse", "verify", "print"},
+                                     {span["name"] for span in spans(trace, "phase")})
+                self.assertIn(pipeline, trace["otherData"]["command"])
+                self.assertIn("core", trace["otherData"]["topology"])
+
+    def test_dynamic_pipelines_that_mlir_starts_lie_within_their_caller(self):
+        for schedule in SCHEDULES:
+            with self.subTest(schedule):
+                trace = self.record(CALLS, "inline", *schedule)
+                [inliner] = [span for span in spans(trace, "pass") if span["name"] == "inline"]
+                dynamic = spans(trace, "dynamic")
+                self.assertEqual(symbols(dynamic), {f"f{i}" for i in range(40)})
+                self.assertTrue(all(inliner["ts"] < s["ts"] < end(inliner) for s in dynamic))
+
+    def test_real_traces_add_up_in_braid_prof(self):
+        for schedule in SCHEDULES:
+            with self.subTest(schedule):
+                trace = self.record(CALLS, "braid-inline,func.func(braid-spin{us=200})", *schedule)
+                self.assertTrue(any(e.get("cat") == "edge" for e in trace["traceEvents"]))
+                report = self.prof("report", "trace.json", "--top=0")
+                for table, key, whole in [("passes", "time_s", "work_s"),
+                                          ("threads", "busy_s", "work_s"),
+                                          ("critical_path", "time_s", "span_s")]:
+                    self.assertAlmostEqual(sum(row[key] for row in report[table]), report[whole])
+                self.assertEqual(report["curve"][0]["wall_s"], report["work_s"])
+                self.assertLess(report["span_s"], report["work_s"])
+                self.assertGreater(report["curve"][-1]["wall_s"], report["span_s"] - 1e-6)
+
+    def test_any_symbol_name_survives(self):
+        names = [name.encode() for name in ODD_NAMES] + [b"bad\xff\xc3", b"nul\0"]
+        source = "".join(
+            'func.func @"' + "".join(f"\\{byte:02X}" for byte in name) + '"() { return }\n'
+            for name in names)
+        trace = self.record(source, "func.func(cse)", "-j2")
+        expected = {name.decode(errors="replace") for name in names}
+        self.assertEqual(symbols(spans(trace, "pass")), expected)
+        functions = self.prof("report", "trace.json", "--top=0")["functions"]
+        self.assertEqual({row["function"] for row in functions},
+                         {name.replace("\0", "\ufffd") for name in expected})
+
+    def test_a_failed_run_leaves_a_whole_trace(self):
+        trace = self.record(CALLS, "func.func(braid-fail{op-name=f7})", "-j3", status=1)
+        self.assertEqual(symbols(s for s in spans(trace, "pass") if "failed" in s["args"]), {"f7"})
+        self.assertTrue(self.prof("report", "trace.json")["failed"])
+        trace = self.record("func.func @", "cse", status=1)
+        self.assertEqual((trace["otherData"]["failed"], spans(trace, "pass")), (1, []))
+
+    def test_the_validator_rejects_broken_traces(self):
+        def first(trace, **fields):
+            return next(e for e in trace["traceEvents"] if fields.items() <= e.items())
+
+        good = validator.load(HERE / "version1.json")
+        validator.validate(good)
+        damage = {
+            "spans overlap": lambda t: first(t, cat="pass").update(dur=10**9),
+            "flows do not pair up": lambda t: t["traceEvents"].remove(first(t, ph="s")),
+            "a flow runs backwards": lambda t: first(t, ph="s").update(ts=10**9),
+            "a task outlives its join": lambda t: first(t, cat="task")["args"].update(group=0),
+        }
+        for problem, apply in damage.items():
+            broken = copy.deepcopy(good)
+            apply(broken)
+            self.assertRaisesRegex(validator.Invalid, problem, validator.validate, broken)
