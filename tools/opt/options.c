@@ -88,6 +88,10 @@ static void set_child_map(const Flag *flag, const char *value) {
       choice(flag, value) ? BRAID_CHILD_MAP_MUTEX : BRAID_CHILD_MAP_LOCK_FREE;
 }
 
+static void set_parallel_io(const Flag *flag, const char *value) {
+  options.parallel_io = (ParallelIo)choice(flag, value);
+}
+
 static void set_policy(const Flag *flag, const char *value) {
   if (!(options.scheduler.policy = braid_policy_find(value)))
     reject(flag, value, flag->values);
@@ -140,7 +144,11 @@ static const Flag flags[] = {
     {"pin", FLAG_VALUE, set_pin, NULL, "none|cores", "bind each worker to a core"},
     {"sched-seed", FLAG_VALUE, set_seed, NULL, "N", "perturb the schedule, to shake out races"},
     {"child-map", FLAG_VALUE, set_child_map, NULL, "lockfree|mutex", "for analysis managers"},
+    {"parallel-io", FLAG_VALUE, set_parallel_io, NULL, "true|false|always",
+     "parse and print large files in parallel"},
     {"trace", FLAG_VALUE, set_text, (void *)&paths.trace, "FILE", "write a trace for Perfetto"},
+    {"split-passes", FLAG_LIST, add_pass_name, &options.split_passes, "PASS,...",
+     "run these module passes per function"},
     {"kernel-cache", FLAG_VALUE, set_text, (void *)&paths.kernel_cache, "DIR",
      "keep GPU objects for later runs"},
     {"load-braid-plugin", FLAG_LIST, already_done, NULL, "FILE", "load passes written in C"},
@@ -265,6 +273,7 @@ const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry re
   options.kernel_cache = paths.kernel_cache;
   options.llvm_flags = braid__text_string(&previewed.llvm_flags);
   options.dump.directory = paths.dump_directory;
+  options.runner.split_passes = checked(&options.split_passes, "split-passes");
   options.dump.before = checked(&options.dump_before, "mlir-print-ir-before");
   options.dump.after = checked(&options.dump_after, "mlir-print-ir-after");
   if (options.native.has_bytecode_version && !options.native.emit_bytecode) {
