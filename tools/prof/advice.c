@@ -72,11 +72,8 @@ static void try_faster_pass(Adviser *adviser, const Entry *entry) {
   /* Braid's own overheads, which are in parentheses, and start-up are out of a user's hands. */
   if (name[0] == '(' || strcmp(name, "start-up") == 0 || strcmp(name, "verify") == 0)
     return;
-  const char *hint = "";
-  if (strcmp(name, "parse") == 0)
-    hint = " Try bytecode as the input.";
-  else if (strcmp(name, "print") == 0)
-    hint = " Try --emit-bytecode.";
+  bool is_io = strcmp(name, "parse") == 0 || strcmp(name, "print") == 0;
+  const char *hint = is_io ? " Bytecode may be faster than text." : "";
   offer(adviser, "pass", wall_with(adviser, (Change){FASTER_PASS, entry->pass, 2}),
         braid__format("'%s' is %.0f%% of the work; this is the gain if it were twice as fast.%s",
                       name, 100 * ratio(entry->ns, adviser->profile->root.work_ns), hint));
