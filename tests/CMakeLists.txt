@@ -22,6 +22,7 @@ braid_test(sched/deque braid_sched)
 braid_test(sched/group braid_sched)
 braid_test(sched/loop braid_sched)
 braid_test(sched/machine braid_sched)
+braid_test(sched/simulator braid_sched)
 braid_test(sched/stress braid_sched)
 braid_test(sched/trace braid_sched PkgConfig::JANSSON)
 braid_test(sched/worker braid_sched)
@@ -66,3 +67,5 @@ if(BRAID_SANITIZE MATCHES address)
   add_test(NAME fuzz/scan COMMAND scan_fuzzer -seed=1 -runs=50000
     -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/lit/io/paths.mlir)
 endif()
+
+add_subdirectory(prof)
