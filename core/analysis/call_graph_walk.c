@@ -36,8 +36,10 @@ MlirLogicalResult braid_call_graph_walk(
   for (size_t scc = 0; scc < count; scc++) {
     components[scc] = (Component){graph, braid_call_graph_scc(graph, scc), visit, data};
     uint64_t cost = 0;
-    BRAID_EACH (node, components[scc].nodes)
-      cost += braid_op_cost(braid_analyses_nest(analyses, braid_call_graph_op(graph, *node)));
+    BRAID_EACH (node, components[scc].nodes) {
+      MlirOperation op = braid_call_graph_op(graph, *node);
+      cost += braid_pass_expected_cost(pass, op, braid_op_cost(braid_analyses_nest(analyses, op)));
+    }
     braid_spawn_task(fork, visit_component, &components[scc], cost);
     BRAID_EACH (node, components[scc].nodes) {
       BraidNodes callees = braid_call_graph_callees(graph, *node);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* The first member of whatever is stored. The map does not own its entries. */
 typedef struct ChildEntry {
@@ -28,5 +29,11 @@ ChildEntry *braid__child_map_insert(ChildMap *map, ChildEntry *entry);
  * null. */
 void braid__child_map_drain(ChildMap *map, void (*release)(ChildEntry *entry, void *data),
                             void *data);
+
+/* A `release` for entries that came from malloc. */
+static inline void braid__child_entry_free(ChildEntry *entry, void *data) {
+  (void)data;
+  free(entry);
+}
 
 #endif

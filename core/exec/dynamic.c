@@ -117,6 +117,11 @@ size_t braid_spawn_task(BraidFork *fork, MlirLogicalResult (*task)(BraidPass *, 
   return fork->spawns.count - 1;
 }
 
+uint64_t braid_pass_expected_cost(const BraidPass *pass, MlirOperation op, uint64_t guess) {
+  uint64_t known = braid__known_cost(pass->run->runner, op);
+  return known ? known : guess;
+}
+
 void braid_fork_order(BraidFork *fork, size_t before, size_t after) {
   if (before >= after || after >= fork->spawns.count)
     braid__fatal("braid_fork_order needs two indices of its fork, the lower first");

@@ -26,6 +26,12 @@ struct BraidRunner {
   bool needs_serial, reads_failed_ir, skips_verifier;
 };
 
+/* 0 if it is not known. */
+static inline uint64_t braid__known_cost(const BraidRunner *runner, MlirOperation op) {
+  const BraidRunnerOptions *options = &runner->options;
+  return options->known_cost ? options->known_cost(op, options->known_cost_data) : 0;
+}
+
 typedef struct Interned {
   MlirIdentifier text;
   BraidPipeline *pipeline;

@@ -12,7 +12,8 @@ enum {
 };
 
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses) {
-  return (braid__scheduling_cost(analyses) + EMPTY_OP_COST) * plan->num_passes;
+  uint64_t known = braid__known_cost(analyses->runner, braid_analyses_op(analyses));
+  return known ? known : (braid__scheduling_cost(analyses) + EMPTY_OP_COST) * plan->num_passes;
 }
 
 typedef struct Estimate {

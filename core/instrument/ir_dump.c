@@ -149,11 +149,6 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *da
   dump_ir(dumper, scope, "After");
 }
 
-static void free_counter(ChildEntry *entry, void *data) {
-  (void)data;
-  free(entry);
-}
-
 /* Each run numbers its files from the start. */
 static void after_pipeline(const BraidScope *scope, BraidScopeState *state, void *data) {
   (void)state;
@@ -164,7 +159,7 @@ static void after_pipeline(const BraidScope *scope, BraidScopeState *state, void
   if (outer)
     return;
   pthread_mutex_lock(&dumper->lock);
-  braid__child_map_drain(&dumper->counters, free_counter, NULL);
+  braid__child_map_drain(&dumper->counters, braid__child_entry_free, NULL);
   pthread_mutex_unlock(&dumper->lock);
 }
 

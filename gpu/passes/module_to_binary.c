@@ -83,7 +83,9 @@ static bool run_jobs(BraidPass *pass, Jobs *jobs) {
   BraidFork *fork = braid_fork_open(pass);
   BRAID_EACH (job, *jobs) {
     uint64_t ops = braid_op_cost(braid_analyses_nest(braid_pass_analyses(pass), job->original));
-    braid_spawn_task(fork, run_job, job, COST_PER_JOB + COST_PER_OP * ops);
+    braid_spawn_task(
+        fork, run_job, job,
+        braid_pass_expected_cost(pass, job->original, COST_PER_JOB + COST_PER_OP * ops));
   }
   return mlirLogicalResultIsSuccess(braid_fork_wait(fork));
 }

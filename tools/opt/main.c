@@ -1,6 +1,7 @@
 /* braid-opt: sets up the scheduler, the instruments and the files around a compilation. */
 #include "braid/gpu.h"
 #include "compile.h"
+#include "history.h"
 #include "progress.h"
 #include "support/os.h"
 
@@ -104,19 +105,26 @@ static void compile_files(void *data) {
 
 static bool run(Program *program) {
   const Options *options = program->driver.options;
-  if (!begin_trace(program))
+  History *history = options->order_from ? braid__history_read(options->order_from) : NULL;
+  if ((options->order_from && !history) || !begin_trace(program)) {
+    braid__history_destroy(history);
     return false;
+  }
   braid_gpu_set_cache(options->kernel_cache, options->llvm_flags);
   BraidSchedulerOptions scheduling = options->scheduler;
   scheduling.trace = program->trace;
   BraidScheduler *scheduler = braid_scheduler_create(&scheduling);
-  program->driver.runner = braid_runner_create(scheduler, &options->runner);
+  BraidRunnerOptions running = options->runner;
+  running.known_cost = history ? braid__history_cost : NULL;
+  running.known_cost_data = history;
+  program->driver.runner = braid_runner_create(scheduler, &running);
   add_instruments(program->driver.runner, options);
 
   braid_scheduler_enter(scheduler, compile_files, program);
 
   braid_runner_destroy(program->driver.runner);
   braid_scheduler_destroy(scheduler);
+  braid__history_destroy(history);
   return end_trace(program) && program->succeeded;
 }
 

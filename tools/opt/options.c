@@ -132,7 +132,7 @@ static void refuse(const Flag *flag, const char *value) {
 static void already_done(const Flag *flag, const char *value) { (void)flag, (void)value; }
 
 static struct {
-  char *input, *output, *trace, *kernel_cache, *dump_directory;
+  char *input, *output, *trace, *order_from, *kernel_cache, *dump_directory;
 } paths;
 
 static const Flag flags[] = {
@@ -141,6 +141,8 @@ static const Flag flags[] = {
     {"j", FLAG_PREFIX, set_workers, NULL, "N", "workers (default: the usable CPUs)"},
     {"sched", FLAG_VALUE, set_policy, NULL, "steal|fifo|static|serial", "the policy"},
     {"order", FLAG_VALUE, set_order, NULL, "cost|source", "which ops start first"},
+    {"order-from", FLAG_VALUE, set_text, (void *)&paths.order_from, "TRACE",
+     "take costs from an earlier run"},
     {"pin", FLAG_VALUE, set_pin, NULL, "none|cores", "bind each worker to a core"},
     {"sched-seed", FLAG_VALUE, set_seed, NULL, "N", "perturb the schedule, to shake out races"},
     {"child-map", FLAG_VALUE, set_child_map, NULL, "lockfree|mutex", "for analysis managers"},
@@ -270,6 +272,13 @@ const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry re
   options.input = paths.input ? paths.input : "-";
   options.output = paths.output ? paths.output : "-";
   options.trace = paths.trace;
+  options.order_from = paths.order_from;
+  if (options.order_from && options.scheduler.order == BRAID_ORDER_SOURCE) {
+    braid__complain("--order-from and --order=source contradict each other");
+    exit(EXIT_FAILURE);
+  }
+  if (options.order_from)
+    options.scheduler.order = BRAID_ORDER_COST;
   options.kernel_cache = paths.kernel_cache;
   options.llvm_flags = braid__text_string(&previewed.llvm_flags);
   options.dump.directory = paths.dump_directory;

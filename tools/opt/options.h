@@ -16,7 +16,7 @@ typedef struct Options {
   BraidRunnerOptions runner;
   Names split_passes;
   ParallelIo parallel_io;
-  const char *trace;
+  const char *trace, *order_from;
   const char *kernel_cache;
   const char *llvm_flags; /* those of LLVM itself, which can change the code that it generates */
 

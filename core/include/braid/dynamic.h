@@ -53,6 +53,9 @@ size_t braid_spawn_pipeline(BraidFork *fork, BraidPipeline *pipeline, MlirOperat
 size_t braid_spawn_task(BraidFork *fork, MlirLogicalResult (*task)(BraidPass *pass, void *data),
                         void *data, uint64_t cost);
 
+/* The cost to give a task that works on `op`: what the runner knows it to be, or else `guess`. */
+uint64_t braid_pass_expected_cost(const BraidPass *pass, MlirOperation op, uint64_t guess);
+
 /* `after` starts only when `before`, which was spawned earlier, has succeeded, and is skipped if
  * that fails. Pipelines that are ordered like this may overlap in the IR. */
 void braid_fork_order(BraidFork *fork, size_t before, size_t after);

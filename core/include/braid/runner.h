@@ -30,6 +30,11 @@ typedef struct BraidRunnerOptions {
   /* Pass names, then null. Where a pipeline has one of these directly on a builtin.module, it runs
    * on each isolated child instead, in parallel. That can change the output. */
   const char *const *split_passes;
+
+  /* Returns the microseconds that work on `op` is known to take, or 0 to have Braid guess from its
+   * size. It is called from any worker, and affects only the order. */
+  uint64_t (*known_cost)(MlirOperation op, void *data);
+  void *known_cost_data;
 } BraidRunnerOptions;
 
 /* `scheduler` must outlive the runner. If it has a trace, passes are recorded there. `options` may

@@ -1,0 +1,17 @@
+/* What each op cost in an earlier run, for --order-from. */
+#ifndef BRAID_OPT_HISTORY_H
+#define BRAID_OPT_HISTORY_H
+
+#include <mlir-c/IR.h>
+
+typedef struct History History;
+
+/* Returns null, having complained, if the file is not a trace that Braid can read. */
+History *braid__history_read(const char *path);
+void braid__history_destroy(History *history);
+
+/* A runner's `known_cost`. An op is known by its name and its symbol; if the trace has several
+ * pipelines or jobs for those, the cost is their mean. */
+uint64_t braid__history_cost(MlirOperation op, void *history);
+
+#endif
