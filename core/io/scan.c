@@ -204,21 +204,40 @@ static bool scan_module(Scanner *scanner) {
   return !next_line(scanner, 0) || scan_aliases(scanner) == STARTS_OTHER;
 }
 
-static bool contains(MlirStringRef text, const char *word) {
-  return memmem(text.data, text.length, word, strlen(word)) != NULL;
+/* Whether `word` may be the token before an `opener`. If an opener starts its line, a comment could
+ * lie between them, and then any use of the word counts. */
+static bool opens_after(MlirStringRef text, const char *word, char opener) {
+  size_t length = strlen(word);
+  const char *end = text.data + text.length;
+  for (const char *at = text.data; (at = memchr(at, opener, (size_t)(end - at))); at++) {
+    const char *before = at;
+    while (before > text.data && (before[-1] == ' ' || before[-1] == '\t'))
+      before--;
+    if (before > text.data && (before[-1] == '\n' || before[-1] == '\r'))
+      return memmem(text.data, text.length, word, length) != NULL;
+    if ((size_t)(before - text.data) >= length && before[-1] == word[length - 1] &&
+        memcmp(before - length, word, length) == 0)
+      return true;
+  }
+  return false;
 }
 
-/* These are numbered or named afresh by each parser. A match in a comment costs only speed. */
+static bool has_file_metadata(MlirStringRef text) {
+  const char *end = text.data + text.length;
+  for (const char *at = text.data; (at = memchr(at, '#', (size_t)(end - at))); at++)
+    if (at - text.data >= 2 && at[-1] == '-' && at[-2] == '{')
+      return true;
+  return false;
+}
+
+/* These are numbered or named afresh by each parser. A match in a comment costs only speed. Each
+ * search is for the construct's bracket, which is several times faster than for its word. */
 static const char *find_shared_construct(MlirStringRef text) {
   if (braid__ref_starts_with(text, "ML\xEFR"))
     return "the input is bytecode";
-  for (const char *at = text.data, *end = at + text.length;
-       (at = memmem(at, (size_t)(end - at), "distinct", strlen("distinct")));) {
-    at = skip_blanks(at + strlen("distinct"), end);
-    if (at < end && (*at == '[' || *at == '\n' || *at == '/'))
-      return "it has distinct attributes";
-  }
-  if (contains(text, "dense_resource") || contains(text, "{-#"))
+  if (opens_after(text, "distinct", '['))
+    return "it has distinct attributes";
+  if (opens_after(text, "dense_resource", '<') || has_file_metadata(text))
     return "it has resources";
   return NULL;
 }

@@ -95,7 +95,8 @@ template <typename Target> BraidGpuTarget describe(Target target) {
 
 // A use that is set again moves to the front of its list.
 template <typename Uses, typename Find> void replay(Uses uses, Find findCopy) {
-  for (auto *use : llvm::reverse(llvm::to_vector(llvm::make_pointer_range(uses)))) {
+  auto ordered = llvm::to_vector(llvm::make_pointer_range(uses));
+  for (auto *use : llvm::reverse(ordered)) {
     auto &copy = findCopy(*use);
     copy.set(copy.get());
   }

@@ -17,13 +17,14 @@ using llvm::MemoryBuffer;
 
 struct Source {
   std::unique_ptr<MemoryBuffer> file;
+  StringRef text; // without any byte order mark
   // One verifier serves the contexts of all chunks, and needs a context of its own to exist.
   llvm::SourceMgr manager;
   std::optional<MLIRContext> context;
   std::optional<SourceMgrDiagnosticVerifierHandler> verifier;
 
-  std::unique_ptr<MemoryBuffer> view(StringRef text) const {
-    return MemoryBuffer::getMemBuffer(text, file->getBufferIdentifier(), false);
+  std::unique_ptr<MemoryBuffer> view(StringRef part) const {
+    return MemoryBuffer::getMemBuffer(part, file->getBufferIdentifier(), false);
   }
 };
 
@@ -56,9 +57,11 @@ Source *braid__source_open(const char *path, Expectations expectations, MlirStri
     on_error(wrap(StringRef(error)), data);
     return nullptr;
   }
+  source->text = source->file->getBuffer();
+  source->text.consume_front("\xEF\xBB\xBF");
   if (expectations != EXPECT_NOTHING) {
     using Level = SourceMgrDiagnosticVerifierHandler::Level;
-    source->manager.AddNewSourceBuffer(source->view(source->file->getBuffer()), SMLoc());
+    source->manager.AddNewSourceBuffer(source->view(source->text), SMLoc());
     source->context.emplace(MLIRContext::Threading::DISABLED);
     source->verifier.emplace(source->manager, &*source->context,
                              expectations == EXPECT_EXACTLY ? Level::All : Level::OnlyExpected);
@@ -71,7 +74,7 @@ bool braid__source_close(Source *source) {
   return !source->verifier || succeeded(source->verifier->verify());
 }
 
-MlirStringRef braid__source_text(const Source *source) { return wrap(source->file->getBuffer()); }
+MlirStringRef braid__source_text(const Source *source) { return wrap(source->text); }
 
 bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringRef output_marker,
                          bool (*process)(MlirStringRef, void *), MlirStringCallback write,
@@ -79,7 +82,7 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
   detail::CallbackOstream stream(write, data);
   auto forward = [&](std::unique_ptr<MemoryBuffer> part, const llvm::MemoryBufferRef &,
                      raw_ostream &) { return success(process(wrap(part->getBuffer()), data)); };
-  return succeeded(splitAndProcessBuffer(source->view(source->file->getBuffer()), forward, stream,
+  return succeeded(splitAndProcessBuffer(source->view(source->text), forward, stream,
                                          unwrap(input_marker), unwrap(output_marker)));
 }
 
@@ -87,7 +90,7 @@ Chunk *braid__chunk_open(Source *source, MlirStringRef part, MlirContext context
   auto *chunk = new Chunk;
   chunk->context = unwrap(context);
   // The parser reads the last buffer, and takes locations from the first, which contains it.
-  chunk->manager->AddNewSourceBuffer(source->view(source->file->getBuffer()), SMLoc());
+  chunk->manager->AddNewSourceBuffer(source->view(source->text), SMLoc());
   chunk->manager->AddNewSourceBuffer(source->view(unwrap(part)), SMLoc());
   if (source->verifier)
     source->verifier->registerInContext(chunk->context);
