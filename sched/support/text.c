@@ -38,14 +38,19 @@ char *braid__format(const char *format, ...) {
   return braid__text_string(&text);
 }
 
+/* Formatting is most of what a trace costs, so this makes two digits for each division. */
 void braid__text_add_decimal(Text *text, uint64_t value) {
-  size_t digits = 1;
-  for (uint64_t rest = value; rest >= 10; rest /= 10)
-    digits++;
-  char *out = braid__text_reserve(text, digits);
-  text->length += digits;
-  for (; digits > 0; value /= 10)
-    out[--digits] = (char)('0' + value % 10);
+  enum { MAX_DIGITS = 20 };
+  char digits[2 * MAX_DIGITS] = {0}, *end = digits + MAX_DIGITS, *first = end;
+  do {
+    unsigned pair = (unsigned)(value % 100);
+    *--first = (char)('0' + pair % 10);
+    *--first = (char)('0' + pair / 10);
+  } while ((value /= 100) > 0);
+  first += *first == '0';
+  /* A copy of fixed size needs no call. */
+  memcpy(braid__text_reserve(text, MAX_DIGITS), first, MAX_DIGITS);
+  text->length += (size_t)(end - first);
 }
 
 /* Returns the length of the multi-byte UTF-8 sequence at `bytes`, or 0 if it is malformed,
