@@ -26,6 +26,7 @@ add_library(braid_core STATIC
   instrument/tally.c
   instrument/timing.c
   instrument/tracing.c
+  io/aliases.c
   io/bridge/source.cpp
   io/parse.c
   io/print.c

@@ -14,7 +14,6 @@ typedef enum ParallelIo {
 
 typedef struct Parsed {
   MlirOperation module; /* not verified */
-  bool has_aliases;
 
   /* The attempt failed after it had begun. The context may then hold dialects and struct bodies
    * that would change what a serial parse reports, so that needs a new one. */

@@ -201,7 +201,6 @@ const char *braid__parse_in_parallel(Chunk *chunk, MlirContext context, Parallel
   Layout layout =
       braid__scan(text, always ? 1 : BRAID_MAX(text.length / MAX_SLICES, MIN_SLICE_BYTES));
   braid_scope_close(scope);
-  parsed->has_aliases = layout.aliases.count > 0;
   if (layout.obstacle)
     reason = layout.obstacle;
   else if (!always && is_lopsided(&layout, text.length))

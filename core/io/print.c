@@ -1,26 +1,27 @@
 /* The parallel print.
  *
  * Runs of the module's ops move to empty copies of it, which MLIR's printer prints as tasks. An
- * op's text depends on the rest of its module in four ways, and each is ruled out:
+ * op's text depends on the rest of its module in four ways:
  *
  *   - Numbers of values and ops run through the whole module only under some flags, or if an op at
  *     the top defines a value. Both are checked beforehand.
- *   - Aliases are named across the module, and resources are gathered from it. Either would put
- * text ahead of a copy's header or after its closing brace, so each copy must begin and end exactly
- *     as the empty module does.
- *   - Distinct attributes are numbered in the order of printing, so no copy may hold one.
+ *   - Resources are gathered from the module, and follow its closing brace; no copy may have any.
+ *   - Distinct attributes are numbered in the order of printing; no copy may hold one.
+ *   - Aliases are named across the module, so the copies' aliases are merged and renamed.
  *
  * Nothing is written until every copy has passed. */
 #include "bridge/context.h"
 #include "common.h"
 #include "exec/phase.h"
+#include "io/aliases.h"
 #include "io/parallel.h"
+#include "io/scan.h"
 
 #include <stdatomic.h>
 
 enum {
-  /* More slices balance better; each one prints the module's header again. */
-  MAX_SLICES = 128,
+  /* More slices balance better; each one prints the module's header, and its aliases, again. */
+  MAX_SLICES = 32,
   /* With more input than this for each op, the module is mostly data. Holding all of its text at
    * once would cost much memory, and the printer's time goes on one op anyway. */
   MAX_BYTES_PER_OP = 1024,
@@ -30,29 +31,34 @@ typedef struct Slice {
   MlirOperation first;
   size_t count;
   MlirOperation shell;
-  Text text;
+  Text text; /* a whole module: aliases, a header line, the ops, and "}\n" */
+  LocalAliases aliases;
 } Slice;
 
 typedef struct Print {
   MlirOpPrintingFlags flags;
   BRAID_ARRAY(Slice) slices;
   uint64_t *costs;
-  Text empty; /* the module with no ops: its header, then `closing` */
+  AliasTable *aliases;
   atomic_bool failed;
 } Print;
 
 static const char closing[] = "}\n";
+static const char not_plain[] = "it has resources or distinct attributes";
 
-static size_t header_length(const Print *print) { return print->empty.length - strlen(closing); }
-
-static bool is_closed(const Text *text) {
-  static const char ending[] = "\n}\n";
-  return text->length >= strlen(ending) &&
-         memcmp(text->data + text->length - strlen(ending), ending, strlen(ending)) == 0;
+static MlirStringRef all_of(const Text *text) {
+  return mlirStringRefCreate(text->data, text->length);
 }
 
-static bool has_distinct(const Text *text) {
-  return memmem(text->data, text->length, "distinct[", strlen("distinct[")) != NULL;
+/* Returns the header line of a printed module that is fit to be a slice; else nothing. */
+static MlirStringRef header_of(MlirStringRef printed) {
+  static const char ending[] = "\n}\n";
+  MlirStringRef module = braid__skip_aliases(printed);
+  if (!braid__ref_starts_with(module, "module ") ||
+      memcmp(module.data + module.length - strlen(ending), ending, strlen(ending)) != 0)
+    return (MlirStringRef){0};
+  module.length = (size_t)((const char *)rawmemchr(module.data, '\n') + 1 - module.data);
+  return module;
 }
 
 static MlirWalkResult count_op(MlirOperation op, void *count) {
@@ -78,10 +84,21 @@ static void print_slice(void *data, size_t index) {
     return;
   Text text = {0};
   braid__print_buffered(slice->shell, print->flags, braid__collect, &text);
-  if (text.length < print->empty.length || !is_closed(&text) ||
-      memcmp(text.data, print->empty.data, header_length(print)) != 0 || has_distinct(&text))
+  if (!header_of(all_of(&text)).data || braid__may_have_distinct(all_of(&text)))
     atomic_store(&print->failed, true);
   slice->text = text;
+}
+
+static void rename_in_slice(void *data, size_t index) {
+  Print *print = data;
+  Slice *slice = &print->slices.items[index];
+  if (slice->aliases.count == 0)
+    return;
+  Text renamed = {0};
+  braid__rename_aliases(print->aliases, &slice->aliases, braid__skip_aliases(all_of(&slice->text)),
+                        &renamed);
+  free(slice->text.data);
+  slice->text = renamed;
 }
 
 static const char *cut(Print *print, MlirOperation module) {
@@ -122,43 +139,77 @@ static const char *print_slices(Print *print, MlirOperation module) {
     braid__move_ops(braid__body_of(slice->shell), slice->count, braid__body_of(module));
     mlirOperationDestroy(slice->shell);
   }
-  return atomic_load(&print->failed) ? "it has aliases, resources or distinct attributes" : NULL;
+  return atomic_load(&print->failed) ? not_plain : NULL;
 }
 
-/* The chunk's printer adds the input's unclaimed resources, and a last newline. */
-static const char *print_empty(Print *print, Chunk *chunk, MlirOperation module) {
+/* The empty module shows whether the header takes just one line, and, as the chunk prints it,
+ * whether the input has unclaimed resources. That printer adds a last newline. */
+static const char *check_empty(const Print *print, Chunk *chunk, MlirOperation module) {
+  Text text = {0};
   MlirOperation shell = braid__op_shell(module);
-  braid__chunk_print(chunk, shell, print->flags, braid__collect, &print->empty);
+  braid__chunk_print(chunk, shell, print->flags, braid__collect, &text);
   mlirOperationDestroy(shell);
-  print->empty.length--;
+  text.length--;
+  MlirStringRef header = header_of(all_of(&text));
   bool is_plain =
-      braid__ref_starts_with(braid__ref(braid__text_string(&print->empty)), "module ") &&
-      is_closed(&print->empty) && !has_distinct(&print->empty);
-  return is_plain ? NULL : "it has aliases, resources or distinct attributes";
+      header.data && header.data + header.length + strlen(closing) == text.data + text.length;
+  free(text.data);
+  return is_plain ? NULL : not_plain;
+}
+
+/* Leaves no alias definition in the slices, and those of the whole module in `definitions`. */
+static const char *merge_aliases(Print *print, MlirContext context, Text *definitions) {
+  size_t total = 0;
+  BRAID_EACH (slice, print->slices) {
+    if (!braid__alias_table_add(print->aliases, all_of(&slice->text), &slice->aliases))
+      return "its aliases cannot be merged";
+    total += slice->aliases.count;
+  }
+  if (total == 0)
+    return NULL;
+  /* An unknown dialect's text could hold something that only looks like an alias. */
+  if (mlirContextGetAllowUnregisteredDialects(context) ||
+      !braid__alias_table_finish(print->aliases, print->flags, definitions))
+    return "its aliases cannot be merged";
+  braid__phase_loop(&(BraidLoop){
+      .count = print->slices.count, .body = rename_in_slice, .data = print, .costs = print->costs});
+  return NULL;
+}
+
+static void write_slices(const Print *print, MlirStringCallback write, void *data) {
+  write(header_of(all_of(&print->slices.items[0].text)), data);
+  BRAID_EACH (slice, print->slices) {
+    size_t skip = header_of(all_of(&slice->text)).length;
+    write(mlirStringRefCreate(slice->text.data + skip, slice->text.length - skip - strlen(closing)),
+          data);
+  }
+  write(braid__ref("}\n\n"), data);
 }
 
 const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpPrintingFlags flags,
                                      ParallelIo mode, MlirStringCallback write, void *data) {
-  const char *reason = braid__why_not_in_parallel(chunk, mlirOperationGetContext(module), mode);
+  MlirContext context = mlirOperationGetContext(module);
+  const char *reason = braid__why_not_in_parallel(chunk, context, mode);
   if (reason)
     return reason;
   if (!braid__op_is_module(module) || !braid__printing_is_local(flags))
     return "its text depends on the whole module, with these flags";
-  Print print = {.flags = flags};
-  if (!(reason = print_empty(&print, chunk, module)) && !(reason = cut(&print, module)) &&
+  Print print = {.flags = flags, .aliases = braid__alias_table_create(context)};
+  Text definitions = {0};
+  if (!(reason = check_empty(&print, chunk, module)) && !(reason = cut(&print, module)) &&
       !(reason = measure(&print, braid__chunk_text(chunk).length, mode)) &&
-      !(reason = print_slices(&print, module))) {
-    size_t skip = header_length(&print);
-    write(mlirStringRefCreate(print.empty.data, skip), data);
-    BRAID_EACH (slice, print.slices)
-      write(mlirStringRefCreate(slice->text.data + skip, slice->text.length - print.empty.length),
-            data);
-    write(braid__ref("}\n\n"), data);
+      !(reason = print_slices(&print, module)) &&
+      !(reason = merge_aliases(&print, context, &definitions))) {
+    write(all_of(&definitions), data);
+    write_slices(&print, write, data);
   }
-  BRAID_EACH (slice, print.slices)
+  BRAID_EACH (slice, print.slices) {
     free(slice->text.data);
+    braid__local_aliases_destroy(&slice->aliases);
+  }
+  braid__alias_table_destroy(print.aliases);
   free(print.slices.items);
   free(print.costs);
-  free(print.empty.data);
+  free(definitions.data);
   return reason;
 }

@@ -36,8 +36,7 @@ static const char *skip_blanks(const char *at, const char *end) {
   return at;
 }
 
-/* Given an opening quote, returns what follows the string; a line's end closes it too. */
-static const char *skip_string(const char *at, const char *end) {
+const char *braid__skip_string(const char *at, const char *end) {
   for (at++; at < end && *at != '"' && *at != '\n'; at++)
     at += *at == '\\' && at + 1 < end && at[1] != '\n';
   return at + (at < end && *at == '"');
@@ -70,7 +69,7 @@ static bool advance(Scanner *scanner, long floor, long ceiling) {
     }
     switch (classes[(unsigned char)*at]) {
     case QUOTE:
-      at = skip_string(at, end);
+      at = braid__skip_string(at, end);
       break;
     case SLASH:
       if (at + 1 == end || at[1] != '/') {
@@ -124,7 +123,7 @@ static LineStart classify(const Scanner *scanner) {
     return after < end && *after == '=' ? STARTS_ALIAS : STARTS_OTHER;
   }
   if (*first == '"') {
-    after = skip_string(first, end);
+    after = braid__skip_string(first, end);
     if (after == end || *after != '(')
       return STARTS_OTHER;
   } else if (isalpha((unsigned char)*first) || *first == '_') {
@@ -222,6 +221,8 @@ static bool opens_after(MlirStringRef text, const char *word, char opener) {
   return false;
 }
 
+bool braid__may_have_distinct(MlirStringRef text) { return opens_after(text, "distinct", '['); }
+
 static bool has_file_metadata(MlirStringRef text) {
   const char *end = text.data + text.length;
   for (const char *at = text.data; (at = memchr(at, '#', (size_t)(end - at))); at++)
@@ -235,7 +236,7 @@ static bool has_file_metadata(MlirStringRef text) {
 static const char *find_shared_construct(MlirStringRef text) {
   if (braid__ref_starts_with(text, "ML\xEFR"))
     return "the input is bytecode";
-  if (opens_after(text, "distinct", '['))
+  if (braid__may_have_distinct(text))
     return "it has distinct attributes";
   if (opens_after(text, "dense_resource", '<') || has_file_metadata(text))
     return "it has resources";

@@ -36,6 +36,11 @@ typedef struct Layout {
 Layout braid__scan(MlirStringRef text, size_t spacing);
 void braid__layout_destroy(Layout *layout);
 
+bool braid__may_have_distinct(MlirStringRef text);
+
+/* Given an opening quote, returns what follows the string; a line's end closes it too. */
+const char *braid__skip_string(const char *at, const char *end);
+
 /* The length of the alias name, with its '#' or '!', at the start of `text`. */
 size_t braid__alias_name_length(MlirStringRef text);
 

@@ -99,9 +99,7 @@ static void print_text(const Compilation *compilation) {
   if (compilation->is_verified)
     mlirOpPrintingFlagsAssumeVerified(flags);
   const char *reason = "the IR may be invalid";
-  if (compilation->parsed.has_aliases && mode != PARALLEL_IO_ALWAYS)
-    reason = "the input had aliases";
-  else if (compilation->is_verified)
+  if (compilation->is_verified)
     reason = braid__print_in_parallel(compilation->chunk, compilation->op, flags, mode,
                                       write_output, driver);
   braid__phase_note_path(reason);

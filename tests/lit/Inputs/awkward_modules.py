@@ -30,6 +30,13 @@ OPS = [
     "func.func @f{n}(%x: f32) {{\n\t%0 = math.exp %x : f32\n\treturn\n}} loc(\"é//\":1:2)",
     "func.func @f{n}() attributes {{gpu.tag, \"tosa.tag\"}} {{ return }}",
     "llvm.func @f{n}(!llvm.struct<\"shared\", (i8, ptr)>)",
+    # These gain aliases, at several depths, when they are printed.
+    "func.func private @f{n}() attributes {{a = affine_map<(d0) -> (d0 + {k})>, b = \"#map\"}}",
+    "func.func private @f{n}(memref<4xi8, affine_map<(d0) -> (d0 * {k} + {n})>>)",
+    "func.func private @f{n}() attributes {{s = affine_set<(d0) : (d0 >= {k})>}}",
+    "func.func private @f{n}(tuple<" + "i1, " * 16 + "i{k}>)",
+    "llvm.func @f{n}() attributes {{t = #llvm.tbaa_type_desc<id = \"t{n}\", members = {{<"
+    "#llvm.tbaa_type_desc<id = \"t{k}\", members = {{<#llvm.tbaa_root<id = \"r\">, 0>}}>, 0>}}>}}",
 ]
 OPS_WITH_ALIASES = [
     "func.func @f{n}(%i: index) {{\n  %0 = affine.apply #map(%i)\n  return\n}}",
@@ -47,6 +54,7 @@ RARE_OPS = [
 HEADERS = [
     ("", ""),
     ("module {\n", "}\n"),
+    ("module attributes {a.b = affine_map<(d0) -> (d0 + 3)>} {\n", "}\n"),
     ("builtin.module @top attributes {a.b = \"{\",\n  c.d = {e}\n} {  // x\n\n", "} loc(\"m\")\n"),
     ("\"builtin.module\"() ({\n", "}) : () -> ()\n"),
     ("module {\nfunc.func private @first()\n}\n", ""),
@@ -61,8 +69,9 @@ def damage(text, rng):
 def module(rng):
     with_aliases = rng.random() < 0.4
     choices = OPS + (OPS_WITH_ALIASES if with_aliases else [])
-    ops = [rng.choice(RARE_OPS if rng.random() < 0.03 else choices).format(n=n + 1)
-           for n in range(rng.randrange(1, 12))]
+    forms = [rng.choice(RARE_OPS if rng.random() < 0.03 else choices)
+             for _ in range(rng.randrange(1, 14))]
+    ops = [form.format(n=n, k=rng.randrange(1, 5)) for n, form in enumerate(forms, 1)]
     opening, closing = rng.choice(HEADERS)
     text = opening + "\n".join(ops) + "\n" + closing
     if with_aliases:

@@ -17,7 +17,7 @@ module {
 // -----
 
 // CHECK-NEXT: "parse"{{.*}}"path":"parallel"
-// CHECK-NEXT: "print"
+// CHECK-NEXT: "print"{{.*}}"path":"parallel"
 #root = #llvm.tbaa_root<id = "root">
 #int = #llvm.tbaa_type_desc<id = "int", members = {<#root, 0>}>
 #tag = #llvm.tbaa_tag<base_type = #int, access_type = #int, offset = 0>
