@@ -1,7 +1,7 @@
 /* Making C passes known: by name, in place of one of MLIR's, or from a plugin. */
 #include "pass/pass.h"
 
-#include <dlfcn.h>
+#include "support/plugin.h"
 
 typedef BRAID_ARRAY(const BraidPassDef *) Defs;
 
@@ -35,15 +35,12 @@ const BraidPassDef *braid__registered_pass(MlirStringRef name) { return find(&re
 
 const BraidPassDef *braid__replacement_for(MlirStringRef name) { return find(&replacements, name); }
 
-/* Returns why the plugin cannot be used, for free(), or null. It is never closed, since MLIR's
- * registry goes on pointing into it. */
+/* Returns why the plugin cannot be used, for free(), or null. */
 static char *try_plugin(const char *path) {
-  /* Without a slash, dlopen would search the library path and not the working directory. */
-  char *file = braid__format("%s%s", strchr(path, '/') ? "" : "./", path);
-  void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-  free(file);
-  if (!library)
-    return braid__format("%s", dlerror());
+  void *library;
+  char *problem = braid__plugin_open(path, &library);
+  if (problem)
+    return problem;
   const int *version = dlsym(library, "braid_plugin_version");
   MlirLogicalResult (*entry)(void);
   *(void **)&entry = dlsym(library, "braid_plugin_register");

@@ -144,6 +144,7 @@ static const Flag flags[] = {
     {"kernel-cache", FLAG_VALUE, set_text, (void *)&paths.kernel_cache, "DIR",
      "keep GPU objects for later runs"},
     {"load-braid-plugin", FLAG_LIST, already_done, NULL, "FILE", "load passes written in C"},
+    {"load-policy", FLAG_LIST, already_done, NULL, "FILE", "load a policy written in C"},
     {"mlir-timing", FLAG_SWITCH, set_switch, &options.timing, NULL, "report where the time went"},
     {"mlir-timing-display", FLAG_VALUE, set_either, &options.timing_report.as_list, "tree|list",
      NULL},
@@ -203,6 +204,15 @@ static void take_plugins(Preview *preview, const char *value) {
   load_plugins(value);
 }
 
+static void take_policy(Preview *preview, const char *path) {
+  (void)preview;
+  char *problem = braid_policy_load(path);
+  if (problem) {
+    braid__complain("cannot load policy '%s': %s", path, problem);
+    exit(EXIT_FAILURE);
+  }
+}
+
 static void take_llvm_flag(Preview *preview, const char *value) {
   braid__text_printf(&preview->llvm_flags, "%s\n", value);
 }
@@ -231,6 +241,11 @@ static void preview_argument(const char *argument, void *data) {
       load_plugins(end + 1);
     else
       preview->take_value = take_plugins;
+  } else if (braid__ref_is(name, "load-policy")) {
+    if (*end)
+      take_policy(preview, end + 1);
+    else
+      preview->take_value = take_policy;
   } else if (braid__flag_exists(name, &needs_value)) {
     take_llvm_flag(preview, start);
     preview->take_value = needs_value && !*end ? take_llvm_flag : NULL;

@@ -39,11 +39,34 @@ struct BraidPolicy {
   BraidTask *(*take)(void *state, unsigned worker, const BraidGroup *within);
 };
 
-/* Returns "steal", "fifo", "static" or "serial"; null for any other name. */
+/* Registration is for start-up: no other thread may use these four functions meanwhile. */
+
+/* Makes `policy`, which must last for the rest of the process, known by its name. Fails if it lacks
+ * a name or a function, or another policy has the name. */
+bool braid_policy_register(const BraidPolicy *policy);
+
+/* Opens a plugin and registers its policy. Returns null, or the reason for a failure, for free().
+ * The plugin links no library: it finds the functions below in the program that loads it. */
+char *braid_policy_load(const char *path);
+
+/* Returns "steal", "fifo", "static", "serial" or a registered policy; null for any other name. */
 const BraidPolicy *braid_policy_find(const char *name);
 
 /* Returns each known policy in turn, then null. */
 const BraidPolicy *braid_policy_at(size_t index);
+
+enum { BRAID_POLICY_VERSION = 1 };
+
+typedef struct BraidPolicyPlugin {
+  int version;
+  const BraidPolicy *policy;
+} BraidPolicyPlugin;
+
+__attribute__((visibility("default"))) extern const BraidPolicyPlugin braid_policy_plugin;
+
+/* Makes a shared object the plugin of `policy`, which is a BraidPolicy variable. */
+#define BRAID_POLICY_PLUGIN(policy) \
+  const BraidPolicyPlugin braid_policy_plugin = {BRAID_POLICY_VERSION, &(policy)}
 
 unsigned braid_policy_host_workers(const BraidPolicyHost *host);
 

@@ -1,0 +1,33 @@
+add_executable(braid-generate flags.c workloads/generator.c workloads/main.c)
+target_include_directories(braid-generate PRIVATE .)
+target_link_libraries(braid-generate PRIVATE braid_sched)
+
+# Under a sanitizer the times would mean nothing, and the rivals are not instrumented.
+if(BRAID_SANITIZE)
+  return()
+endif()
+
+pkg_check_modules(BENCH IMPORTED_TARGET benchmark tbb liburcu-cds liburcu-qsbr)
+if(NOT BENCH_FOUND)
+  message(WARNING "braid-bench is left out: it needs Google Benchmark, oneTBB and liburcu")
+  return()
+endif()
+
+add_executable(braid-bench
+  flags.c
+  main.c
+  micro/fork_join.c
+  micro/latency.c
+  micro/map.c
+  micro/runtime.c
+  micro/trace_event.c
+  pipeline/dynamic_call.c
+  pipeline/engine.c
+  pipeline/pipelines.c
+  rivals/llvm.cpp
+  rivals/tbb.cpp
+  rivals/urcu.c
+  shim/bench.cpp
+  workloads/generator.c)
+target_include_directories(braid-bench PRIVATE .)
+target_link_libraries(braid-bench PRIVATE braid_allocator braid_internal PkgConfig::BENCH)

@@ -1,0 +1,30 @@
+/* The benchmarks of braid-bench, and the settings that they share. */
+#ifndef BRAID_BENCH_SUITE_H
+#define BRAID_BENCH_SUITE_H
+
+#include "braid/policy.h"
+#include "shim/bench.h"
+
+typedef struct Settings {
+  unsigned max_workers;
+  const BraidPolicy *policy;
+  const char *input, *pipeline; /* a file to add to the pipeline benchmarks, or null */
+} Settings;
+
+/* Constant once the first benchmark is registered. */
+extern Settings settings;
+
+/* Registers `benchmark` with each worker count as its argument: the powers of two from `least`,
+ * then the most that the settings allow. */
+void register_for_workers(Benchmark benchmark, unsigned least);
+
+BraidScheduler *create_scheduler(unsigned workers);
+
+void register_fork_join(void);
+void register_latency(void);
+void register_maps(void);
+void register_trace_event(void);
+void register_dynamic_call(void);
+void register_pipelines(void);
+
+#endif
