@@ -4,7 +4,7 @@
  * hash index. It changes only by compare-and-swap, and only in two ways:
  *
  *   empty -> entry    an insert
- *   entry -> branch   a split; the new branch already holds the entry
+ *   entry -> branch   an insert that splits; both entries already hang under the new branch
  *
  * Invariants
  *   - A key has one path, so two threads that insert it meet at one slot, and one of them wins.
@@ -19,6 +19,7 @@
 #include "support/memory.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum { BITS = 4, FANOUT = 1 << BITS, BRANCH_TAG = 1 };
 
@@ -47,31 +48,6 @@ static bool publish(atomic_uintptr_t *slot, uintptr_t expected, uintptr_t value)
                                                  memory_order_relaxed);
 }
 
-static ChildEntry *trie_insert(ChildMap *map, ChildEntry *entry) {
-  atomic_uintptr_t *slot = &map->root;
-  for (unsigned used_bits = 0;;) {
-    uintptr_t found = atomic_load_explicit(slot, memory_order_acquire);
-    if (found & BRANCH_TAG) {
-      slot = slot_in(found, hash_of(entry->key) << used_bits);
-      used_bits += BITS;
-      continue;
-    }
-    ChildEntry *resident = (ChildEntry *)found;
-    if (!resident) {
-      if (publish(slot, 0, (uintptr_t)entry))
-        return entry;
-    } else if (resident->key == entry->key) {
-      return resident;
-    } else {
-      Branch *branch = BRAID_NEW(Branch);
-      uintptr_t tagged = (uintptr_t)branch + BRANCH_TAG;
-      atomic_init(slot_in(tagged, hash_of(resident->key) << used_bits), found);
-      if (!publish(slot, found, tagged))
-        free(branch);
-    }
-  }
-}
-
 static void trie_drain(uintptr_t slot, void (*release)(ChildEntry *, void *), void *data) {
   if (slot & BRANCH_TAG) {
     Branch *branch = (Branch *)(slot - BRANCH_TAG);
@@ -80,6 +56,42 @@ static void trie_drain(uintptr_t slot, void (*release)(ChildEntry *, void *), vo
     free(branch);
   } else if (slot && release) {
     release((ChildEntry *)slot, data);
+  }
+}
+
+/* Returns a branch, not yet shared, that leads to both entries. */
+static uintptr_t split(ChildEntry *first, ChildEntry *second, unsigned used_bits) {
+  Branch *branch = braid__resize(NULL, 1, sizeof(Branch));
+  memset(branch, 0, sizeof *branch);
+  uintptr_t tagged = (uintptr_t)branch + BRANCH_TAG;
+  atomic_uintptr_t *first_slot = slot_in(tagged, hash_of(first->key) << used_bits);
+  atomic_uintptr_t *second_slot = slot_in(tagged, hash_of(second->key) << used_bits);
+  if (first_slot == second_slot) {
+    atomic_init(first_slot, split(first, second, used_bits + BITS));
+  } else {
+    atomic_init(first_slot, (uintptr_t)first);
+    atomic_init(second_slot, (uintptr_t)second);
+  }
+  return tagged;
+}
+
+static ChildEntry *trie_insert(ChildMap *map, ChildEntry *entry) {
+  atomic_uintptr_t *slot = &map->root;
+  uint64_t hash = hash_of(entry->key);
+  for (unsigned used_bits = 0;;) {
+    uintptr_t found = atomic_load_explicit(slot, memory_order_acquire);
+    if (found & BRANCH_TAG) {
+      slot = slot_in(found, hash << used_bits);
+      used_bits += BITS;
+      continue;
+    }
+    ChildEntry *resident = (ChildEntry *)found;
+    if (resident && resident->key == entry->key)
+      return resident;
+    uintptr_t replacement = resident ? split(resident, entry, used_bits) : (uintptr_t)entry;
+    if (publish(slot, found, replacement))
+      return entry;
+    trie_drain(replacement, NULL, NULL);
   }
 }
 

@@ -3,7 +3,7 @@
 /* Enough for the recursion of most programs; a loop's tasks make the ring grow a few times. */
 enum { FIRST_CAPACITY = 64 };
 
-DequeRing *braid__deque_grow(Deque *deque, int64_t top, int64_t bottom) {
+static DequeRing *grow(Deque *deque, int64_t top, int64_t bottom) {
   DequeRing *old = atomic_load_explicit(&deque->ring, memory_order_relaxed);
   int64_t capacity = old ? 2 * (old->mask + 1) : FIRST_CAPACITY;
   DequeRing *ring =
@@ -18,6 +18,15 @@ DequeRing *braid__deque_grow(Deque *deque, int64_t top, int64_t bottom) {
   /* Release: a thief that acquires the new ring must see the slots copied into it. */
   atomic_store_explicit(&deque->ring, ring, memory_order_release);
   return ring;
+}
+
+void braid__deque_make_room(Deque *deque, int64_t bottom) {
+  /* Acquire: the thieves that freed slots have read them before later pushes overwrite them. */
+  int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
+  DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
+  if (!ring || bottom - top > ring->mask)
+    ring = grow(deque, top, bottom);
+  deque->room_until = top + ring->mask + 1;
 }
 
 BraidTask *braid__deque_steal(Deque *deque, const BraidGroup *within) {

@@ -8,6 +8,8 @@
  *   - The owner lowers `bottom` before it reads `top`, and a thief reads `top` before `bottom`, all
  *     sequentially consistent. They can thus both want a task only if it is the last one, and then
  *     both go through the compare-and-swap.
+ *   - `room_until` is an earlier `top` plus the capacity, so it never overstates the room. A push
+ *     thus seldom has to read `top`, whose cache line the thieves keep taking.
  *   - An outgrown ring is kept until the deque is destroyed, as a thief may still be reading it.
  *     Together the old rings are smaller than the current one.
  *
@@ -37,6 +39,7 @@ typedef struct Deque {
   /* Written by the owner alone. */
   _Alignas(BRAID_CACHE_LINE) _Atomic(int64_t) bottom;
   _Atomic(DequeRing *) ring;
+  int64_t room_until; /* pushes below this index are known to find a free slot */
 } Deque;
 
 void braid__deque_destroy(Deque *deque);
@@ -46,9 +49,18 @@ BraidTask *braid__deque_steal(Deque *deque, const BraidGroup *within);
 
 /* The rest are for the owner alone. */
 
-DequeRing *braid__deque_grow(Deque *deque, int64_t top, int64_t bottom);
+/* Moves `room_until` past `bottom`, growing the ring if it is full. */
+void braid__deque_make_room(Deque *deque, int64_t bottom);
 
-/* Whether any task is within `within`. Thieves may make a true answer stale at once. */
+/* Whether the newest task is `group`'s. Thieves may make a true answer stale at once. */
+static inline bool braid__deque_ends_in(Deque *deque, const BraidGroup *group) {
+  int64_t last = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;
+  DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
+  return last >= atomic_load_explicit(&deque->top, memory_order_relaxed) &&
+         atomic_load_explicit(&ring->slots[last & ring->mask].group, memory_order_relaxed) == group;
+}
+
+/* Likewise, whether any task is within `within`. */
 static inline bool braid__deque_holds(Deque *deque, const BraidGroup *within) {
   int64_t top = atomic_load_explicit(&deque->top, memory_order_relaxed);
   DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
@@ -65,11 +77,9 @@ static inline bool braid__deque_holds(Deque *deque, const BraidGroup *within) {
 
 static inline void braid__deque_push(Deque *deque, BraidTask *task) {
   int64_t bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
-  /* Acquire: the thief that freed a slot has read it before it is overwritten here. */
-  int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
+  if (BRAID_UNLIKELY(bottom >= deque->room_until))
+    braid__deque_make_room(deque, bottom);
   DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
-  if (BRAID_UNLIKELY(!ring || bottom - top > ring->mask))
-    ring = braid__deque_grow(deque, top, bottom);
   DequeSlot *slot = &ring->slots[bottom & ring->mask];
   atomic_store_explicit(&slot->task, task, memory_order_relaxed);
   /* Release: a thief with a stale `top` may read this slot early, and then walks the group. */

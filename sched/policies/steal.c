@@ -33,23 +33,23 @@ static int push(void *state, unsigned worker, BraidTask *task) {
   return BRAID_ANY_WORKER;
 }
 
-__attribute__((noinline)) static BraidTask *take_from_others(Steal *steal, unsigned worker,
-                                                             const BraidGroup *within) {
-  const uint16_t *victims = braid_policy_host_victims(steal->host, worker);
-  for (unsigned i = 0; i + 1 < steal->workers; i++) {
-    BraidTask *task = braid__deque_steal(&steal->deques[victims[i]], within);
-    if (task)
-      return braid__task_trade(task);
-  }
-  return NULL;
-}
-
-static BraidTask *take(void *state, unsigned worker, const BraidGroup *within) {
-  Steal *steal = state;
+__attribute__((noinline)) static BraidTask *search(Steal *steal, unsigned worker,
+                                                   const BraidGroup *within) {
   Deque *own = &steal->deques[worker];
   /* If the wanted task lies under others, those are popped first and the host sets them aside. */
   BraidTask *task = braid__deque_holds(own, within) ? braid__deque_pop(own) : NULL;
-  return task ? braid__task_trade(task) : take_from_others(steal, worker, within);
+  const uint16_t *victims = task ? NULL : braid_policy_host_victims(steal->host, worker);
+  for (unsigned i = 0; !task && i + 1 < steal->workers; i++)
+    task = braid__deque_steal(&steal->deques[victims[i]], within);
+  return task ? braid__task_trade(task) : NULL;
+}
+
+/* Most joins find what they have just spawned. */
+static BraidTask *take(void *state, unsigned worker, const BraidGroup *within) {
+  Steal *steal = state;
+  Deque *own = &steal->deques[worker];
+  BraidTask *task = braid__deque_ends_in(own, within) ? braid__deque_pop(own) : NULL;
+  return BRAID_LIKELY(task) ? braid__task_trade(task) : search(steal, worker, within);
 }
 
 const BraidPolicy braid__steal_policy = {

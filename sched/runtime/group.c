@@ -2,7 +2,12 @@
  *
  * A join runs only tasks within its group, whatever the policy returns. Every task above it on the
  * thread's stack is then one that it would have had to wait for anyway, so helping adds no
- * dependency and cannot deadlock, even if the joiner holds a lock. */
+ * dependency and cannot deadlock, even if the joiner holds a lock.
+ *
+ * A worker outside any join counts off a streak of tasks from one group together, so as to leave
+ * the group's cache line with its owner. It holds the count back only while it looks once for a
+ * task, which never waits for another task, or while it runs one of the same group, when the group
+ * is unfinished anyway. */
 #include "runtime/sleep.h"
 #include "support/hash.h"
 #include "support/os.h"
@@ -11,9 +16,9 @@
 #include <sched.h>
 
 enum {
-  /* Finished tasks that a worker keeps for reuse. More would save little; a worker that only
-   * steals would otherwise hoard every task. */
-  MAX_SPARE_TASKS = 256,
+  /* Finished tasks that a worker keeps for reuse. Beyond these, a task costs twice as much; without
+   * a limit, a worker that only steals would hoard every task. */
+  MAX_SPARE_TASKS = 1024,
   /* An idle worker polls for about as long as a sleep and a wake-up would take. */
   SPIN_NS = 50000,
   /* Each poll pulls a cache line away from every busy worker, so polls are spaced out. */
@@ -22,6 +27,9 @@ enum {
   PERTURB_ONE_IN = 8,
   PERTURB_MAX_NS = 100000,
 };
+
+/* For the steps of a spawn and of a join: a call and its saved registers cost as much as a step. */
+#define HOT inline __attribute__((always_inline))
 
 static BraidGroup *prepare(BraidGroup *group, BraidScheduler *scheduler, Worker *self) {
   braid__group_set_parent(group, self ? self->inside : NULL);
@@ -61,7 +69,7 @@ BraidGroup *braid_group_open_shared(BraidScheduler *scheduler) {
   return prepare(group, scheduler, braid__worker_find(scheduler));
 }
 
-static inline void submit(Worker *self, BraidTask *task) {
+static HOT void submit(Worker *self, BraidTask *task) {
   BraidGroup *group = task->group;
   BraidScheduler *scheduler = group->scheduler;
   if (BRAID_LIKELY(self && group->owner == self))
@@ -133,7 +141,7 @@ static inline void recycle(Worker *self, BraidTask *task) {
   self->num_spare_tasks++;
 }
 
-static inline void execute(Worker *self, BraidTask *task) {
+static HOT void execute(Worker *self, BraidTask *task) {
   BraidScheduler *scheduler = self->scheduler;
   BraidGroup *group = task->group, *outer_group = self->inside;
   void *outer_local = braid__task_local;
@@ -146,15 +154,17 @@ static inline void execute(Worker *self, BraidTask *task) {
   braid__task_local = outer_local;
   self->inside = outer_group;
   recycle(self, task);
-
-  /* The decrement releases the task's writes to the joiner. After it the group may be reused. */
-  if (BRAID_LIKELY(group->owner == self))
-    group->local--;
-  else if (atomic_fetch_sub(&group->remote, 1) == 1)
-    braid__wake_joiners(scheduler, group);
 }
 
-static inline BraidTask *find_task(Worker *self, const BraidGroup *within) {
+/* The decrement releases the tasks' writes to the joiner. After it the group may be reused. */
+static inline void count_off(Worker *self, BraidGroup *group, long finished) {
+  if (BRAID_LIKELY(group->owner == self))
+    group->local -= finished;
+  else if (atomic_fetch_sub(&group->remote, finished) == finished)
+    braid__wake_joiners(self->scheduler, group);
+}
+
+static HOT BraidTask *find_task(Worker *self, const BraidGroup *within) {
   BraidScheduler *scheduler = self->scheduler;
   BraidTask *task;
   while (BRAID_LIKELY(self->index != NO_INDEX) &&
@@ -204,15 +214,25 @@ __attribute__((noinline)) static BraidTask *await_task(Worker *self, BraidGroup 
 }
 
 void braid__serve(Worker *self) {
-  for (BraidTask *task; (task = find_task(self, NULL)) || (task = await_task(self, NULL));)
-    execute(self, task);
+  for (BraidTask *task = NULL; task || (task = await_task(self, NULL));) {
+    BraidGroup *group = task->group;
+    long streak = 0;
+    do {
+      execute(self, task);
+      streak++;
+    } while ((task = find_task(self, NULL)) && task->group == group);
+    count_off(self, group, streak);
+  }
 }
 
-static inline void help(Worker *self, BraidGroup *group) {
+static HOT void help(Worker *self, BraidGroup *group) {
   BraidTask *task;
   while (!braid_group_is_idle(group) &&
-         ((task = find_task(self, group)) || (task = await_task(self, group))))
+         ((task = find_task(self, group)) || (task = await_task(self, group)))) {
+    BraidGroup *its_group = task->group;
     execute(self, task);
+    count_off(self, its_group, 1);
+  }
 }
 
 __attribute__((noinline)) static void wait_slowly(BraidGroup *group) {
@@ -229,7 +249,7 @@ __attribute__((noinline)) static void wait_slowly(BraidGroup *group) {
   braid__worker_release(self);
 }
 
-void braid_group_wait(BraidGroup *group) {
+static HOT void wait_for(BraidGroup *group) {
   Worker *self = braid__this_worker;
   if (BRAID_LIKELY(self && group->owner == self && !self->scheduler->trace))
     help(self, group);
@@ -237,8 +257,10 @@ void braid_group_wait(BraidGroup *group) {
     wait_slowly(group);
 }
 
+void braid_group_wait(BraidGroup *group) { wait_for(group); }
+
 void braid_group_join(BraidGroup *group) {
-  braid_group_wait(group);
+  wait_for(group);
   Worker *owner = group->owner;
   if (BRAID_LIKELY(owner)) {
     push_group(&owner->spare_groups, group);
