@@ -31,6 +31,11 @@ BraidScheduler *create_scheduler(unsigned workers) {
       &(BraidSchedulerOptions){.workers = workers, .policy = settings.policy});
 }
 
+void report_items(BenchState *state, uint64_t count, const char *label) {
+  bench_counter(state, "items", (double)count);
+  bench_label(state, label);
+}
+
 static void print_help(void) { fputs(usage, stdout); }
 
 static void read_settings(char **arguments) {

@@ -20,6 +20,10 @@ void register_for_workers(Benchmark benchmark, unsigned least);
 
 BraidScheduler *create_scheduler(unsigned workers);
 
+/* Says how much an iteration does. Every benchmark has this counter and no other, because the
+ * library's CSV reporter aborts on one that the first benchmark lacked. */
+void report_items(BenchState *state, uint64_t count, const char *label);
+
 void register_fork_join(void);
 void register_latency(void);
 void register_maps(void);

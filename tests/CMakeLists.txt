@@ -46,8 +46,16 @@ if(NOT BRAID_SANITIZE)
   braid_test_plugin(mlir_plugin plugins/mlir_plugin.cpp mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
 endif()
 
+# A policy links nothing. It finds the braid_* functions in the program that loads it.
+braid_test_plugin(critical_path ${PROJECT_SOURCE_DIR}/docs/examples/critical_path.c)
+target_include_directories(critical_path PRIVATE ${PROJECT_SOURCE_DIR}/sched/include)
+braid_test(sched/policy braid_sched)
+set_target_properties(sched_policy_test PROPERTIES ENABLE_EXPORTS ON)
+target_compile_definitions(sched_policy_test PRIVATE EXAMPLE_PLUGIN="$<TARGET_FILE:critical_path>")
+add_dependencies(sched_policy_test critical_path)
+
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-foreach(suite driver dynamic gpu instrument passes plans)
+foreach(suite bench driver dynamic gpu instrument passes plans)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
       -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})

@@ -20,7 +20,7 @@ static void fib(void *handle, BenchState *state) {
   while (bench_next(state))
     correct &= runtime_of(state)->fib(handle, (unsigned)n) == expected;
   bench_check(state, correct, "wrong Fibonacci number");
-  bench_counter(state, "tasks", (double)(iterative_fib(n + 1) - 1));
+  report_items(state, iterative_fib(n + 1) - 1, "tasks");
 }
 
 /* Work that touches no memory and that the compiler cannot shorten. */
@@ -46,7 +46,8 @@ static void visit(void *data);
 static uint64_t visit_children(const Node *parent, Node *children, size_t count) {
   for (size_t i = 0; i < count; i++)
     children[i] = (Node){parent->runtime, parent->handle, .hash = parent->hash + i};
-  parent->runtime->fork_join(parent->handle, &(Tasks){visit, children, sizeof(Node), .count = count});
+  parent->runtime->fork_join(parent->handle,
+                             &(Tasks){visit, children, sizeof(Node), .count = count});
   uint64_t size = 0;
   for (size_t i = 0; i < count; i++)
     size += children[i].size;
@@ -69,7 +70,7 @@ static void tree_search(void *handle, BenchState *state) {
   while (bench_next(state))
     correct &= visit_children(&top, roots, ROOTS) == expected;
   bench_check(state, correct, "wrong number of nodes");
-  bench_counter(state, "tasks", (double)expected);
+  report_items(state, expected, "tasks");
 }
 
 /* Measured once, so that every runtime gets the same work. The fastest try was least disturbed. */
@@ -110,7 +111,7 @@ static void flat_loop(void *handle, BenchState *state) {
   for (size_t i = 0; i < count; i++)
     correct &= items[i].runs == iterations;
   bench_check(state, correct, "a task was lost or ran twice");
-  bench_counter(state, "tasks", (double)count);
+  report_items(state, count, "tasks");
   free(items);
 }
 

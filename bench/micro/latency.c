@@ -1,10 +1,11 @@
 /* How long a task waits before another worker starts it: one that is still looking for work, or one
- * that has gone to sleep. The result is the counter, not the time of an iteration. */
+ * that has gone to sleep. The result is the median in the label, not the time of an iteration. */
 #include "micro/runtime.h"
 #include "suite.h"
-#include "support/memory.h"
 #include "support/os.h"
+#include "support/text.h"
 
+#include <inttypes.h>
 #include <sched.h>
 
 enum {
@@ -13,7 +14,7 @@ enum {
   /* After this the spawner yields its CPU, which the other worker may be waiting for. */
   SPIN_NS = 200000,
   /* After this it concludes that the policy leaves the task to its spawner. */
-  PATIENCE_S = 5,
+  PATIENCE_S = 3,
 };
 
 typedef struct Probe {
@@ -59,9 +60,10 @@ static void hand_over(void *handle, BenchState *state) {
   }
   bench_check(state, !probe.abandoned, "no other worker took the task");
   BRAID_SORT(samples, compare_samples);
-  size_t middle = samples.count / 2;
-  if (samples.items)
-    bench_counter(state, "median_ns", (double)samples.items[middle]);
+  char *median =
+      braid__format("%" PRIu64 " ns", samples.items ? samples.items[samples.count / 2] : 0);
+  report_items(state, 1, median);
+  free(median);
   free(samples.items);
 }
 

@@ -1,20 +1,25 @@
 /* The child map, beside the mutex map and liburcu's hash table. The serial twin of each benchmark
- * is its run with one thread. In an iteration, each thread makes KEYS operations. */
+ * is its run with one thread. In an iteration, each thread makes one operation for each
+ * of its keys, whose number is the benchmark's argument. */
 #include "micro/map.h"
 
+#include "machine/placement.h"
 #include "suite.h"
 #include "support/hash.h"
 #include "support/memory.h"
 
 #include <sched.h>
 
-/* About as many functions as a large translation unit has. */
-enum { KEYS = 1024, MAX_THREADS = 8 };
+/* The functions of a small translation unit, of a large one, and of a linked program. */
+static const int64_t key_counts[] = {64, 1024, 16384};
 
-static void *create_lock_free(void) { return BRAID_NEW_ALIGNED(ChildMap, 1); }
+static void *create_lock_free(size_t keys) {
+  (void)keys;
+  return BRAID_NEW_ALIGNED(ChildMap, 1);
+}
 
-static void *create_locked(void) {
-  ChildMap *map = create_lock_free();
+static void *create_locked(size_t keys) {
+  ChildMap *map = create_lock_free(keys);
   map->locked = true;
   return map;
 }
@@ -36,8 +41,6 @@ static const Map mutex_map = {"mutex", NULL, NULL, create_locked, destroy, find,
 /* What the threads of the running benchmark share. */
 static struct {
   void *map;
-  MapEntry entries[MAX_THREADS][KEYS];
-  ChildEntry *answers[MAX_THREADS][KEYS];
   _Alignas(BRAID_CACHE_LINE) atomic_uint arrivals, meetings;
 } shared;
 
@@ -46,6 +49,7 @@ typedef struct Player {
   BenchState *state;
   const Map *kind;
   int index;
+  size_t keys;
   MapEntry *entries;
   ChildEntry **answers;
 } Player;
@@ -65,25 +69,26 @@ static void meet(const Player *player) {
 /* Keys are spaced as ops are on a heap: ascending, aligned and irregular. Each seed has its own. */
 static void choose_keys(const Player *player, uint64_t seed) {
   uintptr_t address = (seed + 1) << 32;
-  for (size_t i = 0; i < KEYS; i++) {
+  for (size_t i = 0; i < player->keys; i++) {
     address += 16 * (4 + braid__random(&seed) % 256);
     player->entries[i].head.key = (const void *)address;
   }
 }
 
 static void replace_map(const Player *player, bool with_new) {
+  size_t total_keys = player->keys * (size_t)bench_definition(player->state)->threads;
   meet(player);
   if (player->index == 0) {
     if (shared.map)
       player->kind->destroy(shared.map);
-    shared.map = with_new ? player->kind->create() : NULL;
+    shared.map = with_new ? player->kind->create(total_keys) : NULL;
   }
   meet(player);
 }
 
 static void insert_all(const Player *player) {
   void *map = shared.map;
-  for (size_t i = 0; i < KEYS; i++)
+  for (size_t i = 0; i < player->keys; i++)
     player->answers[i] = player->kind->insert(map, &player->entries[i]);
 }
 
@@ -91,7 +96,7 @@ static void insert_all(const Player *player) {
 static bool find_all(const Player *player) {
   void *map = shared.map;
   bool correct = true;
-  for (size_t i = 0; i < KEYS; i++) {
+  for (size_t i = 0; i < player->keys; i++) {
     const void *key = player->entries[i].head.key;
     ChildEntry *found = player->kind->find(map, key);
     correct &= found && found == player->answers[i] && found->key == key;
@@ -133,28 +138,54 @@ typedef struct MapTest {
   unsigned min_threads;
 } MapTest;
 
+/* Left alone, the kernel often keeps short-lived threads on one CPU, where they do not contend. */
+static Placement *pin(const Player *player) {
+  Placement *placement = braid__placement_create(&(BraidSchedulerOptions){
+      .workers = (unsigned)bench_definition(player->state)->threads, .pin = BRAID_PIN_CORES});
+  /* Every thread must have started, and seen the whole machine, before the first is pinned. */
+  braid__placement_topology(placement);
+  meet(player);
+  braid__placement_arrive(placement, (unsigned)player->index);
+  return placement;
+}
+
 static void run(BenchState *state) {
   const MapTest *test = bench_definition(state)->test_data;
   const Map *kind = bench_definition(state)->subject_data;
-  int index = bench_thread_index(state);
-  Player player = {state, kind, index, shared.entries[index], shared.answers[index]};
+  size_t keys = (size_t)bench_definition(state)->argument;
+  Player player = {state,
+                   kind,
+                   bench_thread_index(state),
+                   keys,
+                   BRAID_NEW_ALIGNED(MapEntry, keys),
+                   BRAID_NEW_ALIGNED(ChildEntry *, keys)};
+  Placement *placement = pin(&player);
   if (kind->attach_thread)
     kind->attach_thread();
   bench_check(state, test->time(&player), "the map lost or mixed up an entry");
-  bench_counter(state, "operations", KEYS);
+  report_items(state, keys, "operations");
   replace_map(&player, false);
   if (kind->detach_thread)
     kind->detach_thread();
+  braid__placement_leave(placement, (unsigned)player.index);
+  braid__placement_destroy(placement);
+  free(player.entries);
+  free((void *)player.answers);
+}
+
+static void register_on_maps(const MapTest *test, int64_t keys) {
+  static const Map *const kinds[] = {&lock_free_map, &mutex_map, &urcu_map};
+  for (size_t i = 0; i < BRAID_COUNT(kinds); i++)
+    for (unsigned threads = test->min_threads; threads <= settings.max_workers; threads *= 2)
+      bench_register(
+          &(Benchmark){test->name, kinds[i]->name, run, test, kinds[i], keys, (int)threads});
 }
 
 void register_maps(void) {
-  static const Map *const kinds[] = {&lock_free_map, &mutex_map, &urcu_map};
-  static const MapTest tests[] = {
-      {"map_lookup", time_lookups, 1}, {"map_insert", time_inserts, 1}, {"map_race", time_races, 2}};
-  unsigned most = BRAID_MIN(settings.max_workers, MAX_THREADS);
-  for (const MapTest *test = tests; test < tests + BRAID_COUNT(tests); test++)
-    for (size_t i = 0; i < BRAID_COUNT(kinds); i++)
-      for (unsigned threads = test->min_threads; threads <= most; threads *= 2)
-        bench_register(
-            &(Benchmark){test->name, kinds[i]->name, run, test, kinds[i], .threads = (int)threads});
+  static const MapTest tests[] = {{"map_lookup", time_lookups, 1},
+                                  {"map_insert", time_inserts, 1},
+                                  {"map_race", time_races, 2}};
+  for (size_t i = 0; i < BRAID_COUNT(tests); i++)
+    for (size_t j = 0; j < BRAID_COUNT(key_counts); j++)
+      register_on_maps(&tests[i], key_counts[j]);
 }

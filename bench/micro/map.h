@@ -4,6 +4,8 @@
 
 #include "analysis/child_map.h"
 
+#include <stddef.h>
+
 typedef struct MapEntry {
   ChildEntry head;
   void *links[3]; /* room for a map that threads its entries together */
@@ -13,7 +15,7 @@ typedef struct MapEntry {
 typedef struct Map {
   const char *name;
   void (*attach_thread)(void), (*detach_thread)(void); /* may be null */
-  void *(*create)(void);
+  void *(*create)(size_t keys); /* how many will come, for a map that cannot grow unaided */
   void (*destroy)(void *map);
   ChildEntry *(*find)(void *map, const void *key);
   ChildEntry *(*insert)(void *map, MapEntry *entry);

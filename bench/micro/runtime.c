@@ -90,7 +90,8 @@ static void run(BenchState *state) {
 
 void register_on_runtimes(const RuntimeTest *test) {
   static const Runtime *const parallel[] = {&braid_runtime, &tbb_runtime, &llvm_runtime};
-  Benchmark benchmark = {test->name, serial_runtime.name, run, test, &serial_runtime, .argument = 1};
+  Benchmark benchmark = {test->name, serial_runtime.name, run,
+                         test,       &serial_runtime,     .argument = 1};
   bench_register(&benchmark);
   for (size_t i = 0; i < BRAID_COUNT(parallel); i++) {
     benchmark.subject = parallel[i]->name;

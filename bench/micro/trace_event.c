@@ -15,7 +15,8 @@ enum { SPANS = 4096 };
 static void record_with_printf(Text *json) {
   for (size_t i = 0; i < SPANS; i++) {
     uint64_t start = braid__wall_ns(), end = braid__wall_ns();
-    braid__text_printf(json, "{\"ph\":\"X\",\"name\":\"%s\",\"ts\":%" PRIu64 ",\"dur\":%" PRIu64 "},",
+    braid__text_printf(json,
+                       "{\"ph\":\"X\",\"name\":\"%s\",\"ts\":%" PRIu64 ",\"dur\":%" PRIu64 "},",
                        SPAN_NAME, start, end - start);
   }
 }
@@ -55,7 +56,7 @@ static void run(BenchState *state) {
   for (const char *rest = braid__text_string(&json); (rest = strstr(rest, "\"" SPAN_NAME)); rest++)
     found++;
   bench_check(state, found == SPANS, "spans are missing from the trace");
-  bench_counter(state, "spans", SPANS);
+  report_items(state, SPANS, "spans");
   free(json.data);
 }
 

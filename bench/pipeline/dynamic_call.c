@@ -46,7 +46,7 @@ static void run(BenchState *state) {
     for (int i = 0; i < method->runs; i++)
       succeeded &= engine_run(&engine, op);
   bench_check(state, succeeded && hash_printed(op) == hash_printed(expected), "cse did not run");
-  bench_counter(state, "calls", CALLS);
+  report_items(state, CALLS, "calls");
   mlirOperationDestroy(expected);
   mlirOperationDestroy(op);
   engine_close(&engine);

@@ -49,7 +49,8 @@ Engine engine_open(EngineKind kind, unsigned workers, const char *pipeline) {
 }
 
 MlirOperation engine_parse(const Engine *engine, const char *source, const char *name) {
-  MlirOperation op = mlirOperationCreateParse(engine->context, braid__ref(source), braid__ref(name));
+  MlirOperation op =
+      mlirOperationCreateParse(engine->context, braid__ref(source), braid__ref(name));
   if (mlirOperationIsNull(op))
     fail("cannot parse '%s'", name);
   return op;

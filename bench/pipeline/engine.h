@@ -1,4 +1,5 @@
-/* An engine: a context and a pipeline, with either MLIR's PassManager or Braid's runner to run it. */
+/* An engine: a context and a pipeline, with either MLIR's PassManager or Braid's runner to run it.
+ */
 #ifndef BRAID_BENCH_PIPELINE_ENGINE_H
 #define BRAID_BENCH_PIPELINE_ENGINE_H
 

@@ -74,6 +74,7 @@ static void run(BenchState *state) {
   }
   bench_check(state, succeeded && hash_printed(copy) == workload->expected_hash,
               "the IR differs from that of a serial run");
+  report_items(state, 1, "module");
   mlirOperationDestroy(copy);
   mlirOperationDestroy(original);
   engine_close(&engine);
@@ -84,7 +85,8 @@ static void register_on_engines(Workload *workload) {
   bench_register(&(Benchmark){workload->name, "serial", run, workload, &serial, .argument = 1});
   register_for_workers((Benchmark){workload->name, "braid", run, workload, .subject_data = &braid},
                        1);
-  register_for_workers((Benchmark){workload->name, "mlir", run, workload, .subject_data = &mlir}, 1);
+  register_for_workers((Benchmark){workload->name, "mlir", run, workload, .subject_data = &mlir},
+                       1);
 }
 
 void register_pipelines(void) {

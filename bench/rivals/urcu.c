@@ -8,10 +8,6 @@
 /* After the flavour, which it depends on. */
 #include <urcu/rculfhash.h>
 
-/* The table grows only on a background thread, which would have to wait for the benchmark's
- * threads. It is therefore given its final size at the start, unlike the other maps. */
-enum { BUCKETS = 4096 };
-
 _Static_assert(sizeof(struct cds_lfht_node) <= sizeof((MapEntry){0}.links), "a node must fit");
 
 static ChildEntry *entry_of(struct cds_lfht_node *node) {
@@ -22,8 +18,14 @@ static int has_key(struct cds_lfht_node *node, const void *key) {
   return entry_of(node)->key == key;
 }
 
-static void *create(void) {
-  struct cds_lfht *table = cds_lfht_new_flavor(BUCKETS, BUCKETS, BUCKETS, 0, &urcu_qsbr_flavor, NULL);
+/* The table grows only on a background thread, which would have to wait for the benchmark's
+ * threads. It is therefore given its final size at the start, unlike the other maps. */
+static void *create(size_t keys) {
+  size_t buckets = 1;
+  while (buckets < 2 * keys)
+    buckets *= 2;
+  struct cds_lfht *table =
+      cds_lfht_new_flavor(buckets, buckets, buckets, 0, &urcu_qsbr_flavor, NULL);
   if (!table)
     braid__fatal("liburcu cannot create a table");
   return table;

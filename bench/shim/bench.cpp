@@ -39,6 +39,8 @@ void bench_counter(BenchState *state, const char *name, double value) {
   state->native.counters[name] = benchmark::Counter(value, benchmark::Counter::kAvgThreads);
 }
 
+void bench_label(BenchState *state, const char *text) { state->native.SetLabel(text); }
+
 void bench_check(BenchState *state, bool holds, const char *problem) {
   if (holds)
     return;

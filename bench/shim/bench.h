@@ -13,7 +13,7 @@ extern "C" {
 /* One thread's view of one run of a benchmark. */
 typedef struct BenchState BenchState;
 
-/* Its name is "test/subject/argument", or "test/subject/threads:N" if it has threads. */
+/* Its name is "test/subject/argument", then "/threads:N" if it has threads. */
 typedef struct Benchmark {
   const char *test;    /* the work */
   const char *subject; /* what does the work */
@@ -38,6 +38,9 @@ void bench_resume(BenchState *state);
 
 /* Adds a column to the report. The values of several threads are averaged. */
 void bench_counter(BenchState *state, const char *name, double value);
+
+/* Adds a remark to the report. */
+void bench_label(BenchState *state, const char *text);
 
 /* Unless `holds`, reports `problem` in place of the time and makes the program fail. Not for use
  * inside the timed loop. */

@@ -1,0 +1,1 @@
+"""scripts/sweep: times one pipeline on one input under many schedules."""

@@ -1,0 +1,172 @@
+"""Running the tools: timed, in interleaved rounds, and simulated."""
+
+import argparse
+import hashlib
+import json
+import os
+import random
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .plan import Setting
+
+# Each trace has the noise of one run in it, so a simulated figure is a median over a few.
+MAX_TRACES = 3
+
+
+class SweepError(Exception):
+    pass
+
+
+@dataclass
+class Series:
+    """A setting's samples, one for each round, with the baseline's from the same rounds."""
+
+    setting: Setting
+    simulated: bool
+    baseline_s: list[float] = field(default_factory=list)
+    wall_s: list[float] = field(default_factory=list)
+    cpu_s: list[float] = field(default_factory=list)
+    peak_mib: list[float] = field(default_factory=list)
+
+
+class Progress:
+    """A bar on standard error, if that is a terminal."""
+
+    WIDTH = 24
+
+    def __init__(self, total: int) -> None:
+        self.total = total
+        self.done = 0
+        self.started = time.monotonic()
+
+    def _draw(self, text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r\x1b[K{text[:79]}", end="", file=sys.stderr, flush=True)
+
+    def begin(self, step: str) -> None:
+        bar = "#" * (self.WIDTH * self.done // self.total)
+        elapsed = time.monotonic() - self.started
+        left = f", {elapsed * (self.total / self.done - 1):.0f} s left" if self.done else ""
+        self._draw(f"[{bar:{self.WIDTH}}] {self.done}/{self.total}{left}: {step}")
+        self.done += 1
+
+    def clear(self) -> None:
+        self._draw("")
+
+
+@dataclass(frozen=True)
+class Usage:
+    wall_s: float
+    cpu_s: float
+    peak_mib: float
+
+
+def run(command: list[str], output: Path, cpus: int | None = None) -> Usage:
+    """Runs `command` into `output`, on only so many CPUs if `cpus` is given."""
+    allowed = os.sched_getaffinity(0)
+    with output.open("wb") as stdout, tempfile.TemporaryFile() as stderr:
+        os.sched_setaffinity(0, sorted(allowed)[:cpus])
+        start = time.perf_counter()
+        try:
+            process = subprocess.Popen(command, stdout=stdout, stderr=stderr)
+        except OSError as error:
+            raise SweepError(f"cannot run {command[0]}: {error.strerror}") from error
+        finally:
+            os.sched_setaffinity(0, allowed)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_s = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            stderr.seek(0)
+            raise SweepError(f"exit status {process.returncode} from {shlex.join(command)}\n"
+                             + stderr.read(4096).decode(errors="replace").rstrip())
+    return Usage(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def digest(path: Path) -> str:
+    # In pieces, because a child's peak memory starts from this process's.
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Sweep:
+    def __init__(self, options: argparse.Namespace, scratch: Path, progress: Progress) -> None:
+        self.options = options
+        self.scratch = scratch
+        self.progress = progress
+        self.plugins = [f"--load-policy={path}" for path in options.load_policy]
+        self.expected = ""
+
+    def _run(self, setting: Setting, output: Path, *flags: str) -> Usage:
+        arguments = [str(self.options.input), *self.options.flags, *setting.flags(), *flags]
+        if setting.tool == "mlir-opt":
+            cpus = setting.workers if setting.workers > 1 else None
+            return run([self.options.mlir_opt, *arguments], output, cpus)
+        return run(["braid-opt", *self.plugins, *arguments], output)
+
+    def _run_checked(self, setting: Setting) -> Usage:
+        output = self.scratch / "actual.mlir"
+        usage = self._run(setting, output)
+        if digest(output) != self.expected:
+            kept = [self.options.output / name for name in ("expected.mlir", "actual.mlir")]
+            for path in kept:
+                path.write_bytes((self.scratch / path.name).read_bytes())
+            raise SweepError(f"the output of {setting} differs from the first run's; "
+                             f"compare {kept[0]} with {kept[1]}")
+        return usage
+
+    def measure(self, settings: list[Setting]) -> list[Series]:
+        """Each round runs every setting once, in a new order, so that noise hits all alike."""
+        self.progress.begin("warming up")
+        self._run(settings[0], self.scratch / "expected.mlir")
+        self.expected = digest(self.scratch / "expected.mlir")
+        results = [Series(setting, simulated=False) for setting in settings]
+        shuffler = random.Random(self.options.seed)
+        for _ in range(self.options.repeats):
+            for series in shuffler.sample(results, len(results)):
+                self.progress.begin(str(series.setting))
+                usage = self._run_checked(series.setting)
+                series.wall_s.append(usage.wall_s)
+                series.cpu_s.append(usage.cpu_s)
+                series.peak_mib.append(usage.peak_mib)
+        for series in results:
+            series.baseline_s = results[0].wall_s
+        return results
+
+    def _replay(self, trace: Path, setting: Setting) -> float:
+        report = self.scratch / "simulated.json"
+        run(["braid-prof", "simulate", str(trace), *self.plugins, *setting.flags(), "--json"],
+            report)
+        return float(json.loads(report.read_bytes())["wall_s"])
+
+    def simulate(self, settings: list[Setting], traces: int) -> list[Series]:
+        """The baseline is simulated too, so that the cost of tracing is on both sides."""
+        results = [Series(setting, simulated=True) for setting in settings]
+        one_worker, trace = Setting("braid-opt", 1), self.scratch / "trace.json"
+        for _ in range(traces):
+            self.progress.begin("tracing")
+            self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}")
+            baseline_s = self._replay(trace, one_worker)
+            for series in results:
+                self.progress.begin(f"simulating {series.setting}")
+                series.wall_s.append(self._replay(trace, series.setting))
+                series.baseline_s.append(baseline_s)
+        return results
+
+
+def collect(options: argparse.Namespace, measured: list[Setting],
+            simulated: list[Setting]) -> list[Series]:
+    traces = min(options.repeats, MAX_TRACES) if simulated else 0
+    progress = Progress(1 + options.repeats * len(measured) + traces * (1 + len(simulated)))
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            sweep = Sweep(options, Path(scratch), progress)
+            return sweep.measure(measured) + sweep.simulate(simulated, traces)
+        finally:
+            progress.clear()

@@ -1,0 +1,109 @@
+"""The command line, and the settings that it asks to compare."""
+
+import argparse
+import itertools
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One row of a sweep. An empty field leaves the choice to the tool."""
+
+    tool: str
+    workers: int
+    policy: str = ""
+    order: str = ""
+    child_map: str = ""
+
+    @property
+    def series(self) -> str:
+        """What the setting has in common with the others on its curve."""
+        return " ".join(filter(None, (self.policy or self.tool, self.order, self.child_map)))
+
+    def __str__(self) -> str:
+        return f"{self.series} -j{self.workers}"
+
+    def flags(self) -> list[str]:
+        if self.tool == "mlir-opt":
+            return ["--mlir-disable-threading"] if self.workers == 1 else []
+        chosen = {"sched": self.policy, "order": self.order, "child-map": self.child_map}
+        return [f"-j{self.workers}", *(f"--{key}={name}" for key, name in chosen.items() if name)]
+
+
+def names(text: str) -> list[str]:
+    return list(dict.fromkeys(text.split(",")))
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number")
+    return int(text)
+
+
+def counts(text: str) -> list[int]:
+    return sorted({positive(word) for word in text.split(",")})
+
+
+def usable_cpus() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def parse_arguments() -> argparse.Namespace:
+    cpus = usable_cpus()
+    parser = argparse.ArgumentParser(
+        prog="scripts/sweep", allow_abbrev=False,
+        description="Times a pipeline under many schedules, and checks that all give one output.",
+        epilog="A LIST is separated by commas. Other flags, written as --flag or --flag=value, "
+               "go to both braid-opt and mlir-opt.")
+    add = parser.add_argument
+    add("input", type=Path, help="an MLIR file")
+    add("-p", "--pass-pipeline", metavar="TEXT", help="such as 'builtin.module(func.func(cse))'")
+    add("-j", "--workers", type=counts, metavar="LIST",
+        default=sorted({cpus, *(1 << power for power in range(cpus.bit_length()))}),
+        help="worker counts to measure; 1 is always added (default: up to the usable CPUs)")
+    add("--simulate", type=counts, metavar="LIST", default=[],
+        help="core counts to simulate, from traces of runs with one worker")
+    add("--sched", type=names, metavar="LIST", default=["steal", "fifo", "static"],
+        help="policies (default: steal,fifo,static)")
+    add("--order", type=names, metavar="LIST", default=[""],
+        help="of cost,source (default: each policy's own)")
+    add("--child-map", type=names, metavar="LIST", default=[""],
+        help="of lockfree,mutex (default: lockfree)")
+    add("--load-policy", action="append", metavar="FILE", default=[],
+        help="a policy plugin; name its policy in --sched")
+    add("--repeats", type=positive, metavar="N", default=9,
+        help="rounds; a 95%% interval takes at least 6 (default: 9)")
+    add("--seed", type=int, metavar="N", default=0, help="for the order of runs within a round")
+    add("--mlir-opt", metavar="PROGRAM", default="mlir-opt-22", help="(default: mlir-opt-22)")
+    add("--no-mlir-opt", action="store_true", help="for a pipeline with Braid's own passes")
+    add("--no-plots", action="store_true")
+    add("-o", "--output", type=Path, metavar="DIR", default=Path("build/sweep"),
+        help="for sweep.csv, sweep.json and the plots (default: build/sweep)")
+    options, other_flags = parser.parse_known_args()
+    options.flags = other_flags
+    if options.pass_pipeline:
+        options.flags.append(f"--pass-pipeline={options.pass_pipeline}")
+    if not options.input.is_file():
+        parser.error(f"'{options.input}' is not a file")
+    return options
+
+
+def measured_settings(options: argparse.Namespace) -> list[Setting]:
+    """The first has one worker, and is the baseline of every speed-up."""
+    workers = sorted({1, *options.workers})
+    settings = [Setting("braid-opt", count, *choice)
+                for choice in itertools.product(options.sched, options.order, options.child_map)
+                for count in workers]
+    if not options.no_mlir_opt:
+        # mlir-opt has no flag for its thread count. It takes one for each CPU that it may use.
+        settings += [Setting("mlir-opt", count) for count in workers if count <= usable_cpus()]
+    return settings
+
+
+def simulated_settings(options: argparse.Namespace) -> list[Setting]:
+    """The simulator has no model of the child map."""
+    return [Setting("braid-opt", count, *choice)
+            for choice in itertools.product(options.sched, options.order)
+            for count in options.simulate]

@@ -1,0 +1,72 @@
+"""The arithmetic behind scripts/sweep and bench/ratios.py, on samples whose answers are known."""
+
+import random
+import unittest
+
+import ratios
+from sweep import report, stats
+from sweep.measure import Series
+from sweep.plan import Setting
+
+
+class Intervals(unittest.TestCase):
+    def test_ranks_are_those_of_the_sign_test(self):
+        for count, low, high in ((6, 1, 6), (9, 2, 8), (20, 6, 15), (100, 40, 61)):
+            samples = random.Random(count).sample(range(1, count + 1), count)
+            self.assertEqual(stats.estimate(samples), stats.Estimate((count + 1) / 2, low, high))
+
+    def test_few_samples_give_their_range_and_admit_it(self):
+        self.assertEqual(stats.estimate([3, 1, 2]), stats.Estimate(2, 1, 3))
+        self.assertEqual(stats.confidence_of(3), 0.75)
+        self.assertEqual(stats.confidence_of(1), 0)
+        self.assertFalse(stats.is_slower([9] * 5, [1] * 5))
+        self.assertTrue(stats.is_slower([9] * 6, [1] * 6))
+
+    def test_coverage_under_skewed_noise(self):
+        dice = random.Random(1)
+        trials = [stats.estimate([dice.lognormvariate(0, 2) for _ in range(9)])
+                  for _ in range(5000)]
+        covered = sum(trial.low <= 1 <= trial.high for trial in trials) / len(trials)
+        self.assertAlmostEqual(covered, stats.confidence_of(9), delta=0.01)
+
+    def test_pairing_cancels_drift(self):
+        drift = [1, 2, 4, 8, 16, 32]
+        self.assertEqual(stats.ratio([1.5 * time for time in drift], drift),
+                         stats.Estimate(1.5, 1.5, 1.5))
+
+
+class Rows(unittest.TestCase):
+    def summarize(self, *samples, simulated=False):
+        return report.summarize([Series(Setting("braid-opt", 4, str(index)), simulated,
+                                        baseline_s=[20] * len(times), wall_s=times)
+                                 for index, times in enumerate(samples)])
+
+    def verdicts(self, *samples, **options):
+        return [row.verdict for row in self.summarize(*samples, **options)]
+
+    def test_speedup_and_efficiency(self):
+        row, = self.summarize([8, 10, 20])
+        self.assertEqual(row.speedup, stats.Estimate(2, 1, 2.5))
+        self.assertEqual(row.efficiency, stats.Estimate(0.5, 0.25, 0.625))
+
+    def test_a_difference_within_the_noise_is_a_tie(self):
+        self.assertEqual(self.verdicts([10] * 6, [9, 11, 11, 11, 11, 11], [11] * 6),
+                         ["tie", "tie", "slower"])
+        self.assertEqual(self.verdicts([11] * 6, [10] * 6), ["slower", "best"])
+
+    def test_simulations_tie_within_a_margin(self):
+        self.assertEqual(self.verdicts([100], [101], [103], simulated=True),
+                         ["tie", "tie", "slower"])
+
+
+class Ratios(unittest.TestCase):
+    def test_overhead_counts_every_worker(self):
+        times = {"fib/serial/1": [10], "fib/braid/2": [20, 90, 19], "fib/tbb/2": [60]}
+        lines = ratios.table([{"run_name": name, "real_time": time, "items": 1000,
+                               "label": "tasks"}
+                              for name in times for time in times[name]])
+        self.assertEqual(lines[-1].split(), ["fib", "2", "tbb", "60.0", "3.00", "0.17", "110.0"])
+
+
+if __name__ == "__main__":
+    unittest.main()
