@@ -8,13 +8,14 @@ add_library(braid_core STATIC
   analysis/symbol_table.c
   bridge/context.cpp
   bridge/ir.cpp
-  bridge/pass_internals.cpp
+  bridge/mlir_internals.cpp
   bridge/passes.cpp
   bridge/stand_in.cpp
   exec/claim.c
   exec/dynamic.c
   exec/execute.c
   exec/native.c
+  exec/phase.c
   exec/pool.c
   exec/runner.c
   exec/stage.c
@@ -26,7 +27,11 @@ add_library(braid_core STATIC
   instrument/timing.c
   instrument/tracing.c
   io/bridge/source.cpp
+  io/parse.c
+  io/print.c
   io/roundtrip.c
+  io/scan.c
+  io/slice.c
   pass/ir.c
   pass/options.c
   pass/pass.c
@@ -42,6 +47,6 @@ add_library(braid_core STATIC
   plan/known_passes.c
   plan/pipeline.c
   plan/planner.c)
-set_source_files_properties(bridge/pass_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+set_source_files_properties(bridge/mlir_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include .)
 target_link_libraries(braid_core PUBLIC braid_sched mlir_headers)

@@ -8,9 +8,9 @@
 extern "C" {
 #endif
 
-/* Defined in pass_internals.cpp, the one file that reaches past MLIR's public interface. */
+/* Defined in mlir_internals.cpp, the one file that reaches past MLIR's public interface. */
 
-/* Whether this MLIR lays out its nesting adaptor as pass_internals.cpp expects. */
+/* Whether this MLIR lays out its nesting adaptor as mlir_internals.cpp expects. */
 bool braid__adaptor_layout_holds(void);
 
 /* An adaptor is the pass that holds nested managers. Any other pass has none. */
@@ -61,6 +61,10 @@ NativeOutcome braid__mlir_pass_run(MlirPass pass, MlirOperation op, NativeAnalys
  * context lacks one of those, or null data. */
 MlirStringRef braid__registry_find_missing(MlirDialectRegistry needs, MlirContext context);
 
+/* From now on, has the context call `before` and `after` around loading a registered dialect by
+ * name, which is how the parser loads them. */
+void braid__context_watch_loading(MlirContext context, void (*before)(void), void (*after)(void));
+
 /* Defined in passes.cpp. */
 
 /* The manager nests passes implicitly. */
@@ -77,6 +81,7 @@ MlirPass braid__manager_pass(MlirOpPassManager manager, size_t index);
 bool braid__mlir_pass_is_registered(MlirStringRef name);
 MlirStringRef braid__mlir_pass_name(MlirPass pass);
 MlirStringRef braid__mlir_pass_title(MlirPass pass);
+bool braid__mlir_pass_has_anchor(MlirPass pass);
 void braid__mlir_pass_print(MlirPass pass, MlirStringCallback callback, void *data);
 void braid__mlir_pass_destroy(MlirPass pass);
 void braid__mlir_pass_add_needs(MlirPass pass, MlirDialectRegistry needs);
