@@ -2,6 +2,7 @@ add_executable(braid-prof advice.c critical_path.c diff.c format.c html.c main.c
   predict.c profile.c report.c simulate.c summary.c tree.c)
 target_include_directories(braid-prof PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(braid-prof PRIVATE braid_sched)
+set_target_properties(braid-prof PROPERTIES ENABLE_EXPORTS ON) # for policy plugins
 
 # The page is put together when configuring, so that page.h exists for tools that do not build.
 file(READ page/page.html page)

@@ -24,6 +24,7 @@ static const char help[] =
     "\n"
     "For simulate:\n"
     "  --sched=POLICY        as for braid-opt; default that of the trace\n"
+    "  --load-policy=FILE    load a policy written in C\n"
     "  --order=ORDER         cost, source, or measured, which is what --order-from gives\n"
     "  --faster-pass=NAME[=FACTOR]\n"
     "  --faster-function=SYMBOL[=FACTOR]\n"
@@ -35,6 +36,7 @@ static const struct option flags[] = {
     {"top", required_argument, NULL, 'T'},
     {"workers", required_argument, NULL, 'j'},
     {"sched", required_argument, NULL, 'S'},
+    {"load-policy", required_argument, NULL, 'L'},
     {"order", required_argument, NULL, 'O'},
     {"faster-pass", required_argument, NULL, 'P'},
     {"faster-function", required_argument, NULL, 'F'},
@@ -52,7 +54,7 @@ typedef struct Command {
 
 static const Command commands[] = {
     {"report", command_report, 1, "oJTj"},
-    {"simulate", command_simulate, 1, "oJjSOPF"},
+    {"simulate", command_simulate, 1, "oJjSLOPF"},
     {"diff", command_diff, 2, "oJT"},
     {"html", command_html, 1, "oTj"},
 };
@@ -84,6 +86,12 @@ static const BraidPolicy *read_policy(const char *name) {
   for (size_t i = 0; (policy = braid_policy_at(i)); i++)
     braid__text_printf(&known, "%s%s", i ? ", " : "", policy->name);
   reject("unknown policy '%s' (known: %s)", name, braid__text_string(&known));
+}
+
+static void load_policy(const char *path) {
+  char *problem = braid_policy_load(path);
+  if (problem)
+    reject("cannot load policy '%s': %s", path, problem);
 }
 
 static void read_order(Options *options, const char *name) {
@@ -127,8 +135,8 @@ static void read_flag(Options *options, int letter, char *value) {
   case 'j':
     options->simulation.workers = read_number("-j", value, 1, BRAID_MAX_WORKERS);
     break;
-  case 'S':
-    options->simulation.policy = read_policy(value);
+  case 'L':
+    load_policy(value);
     break;
   case 'O':
     read_order(options, value);
@@ -154,15 +162,21 @@ static const Command *find_command(const char *name) {
 
 Options options_read(int argc, char **argv) {
   Options options = {.top = DEFAULT_TOP};
+  const char *policy = NULL;
   bool given['z' + 1] = {0};
   for (int letter; (letter = getopt_long(argc, argv, ":o:j:h", flags, NULL)) != -1;) {
     if (letter == ':')
       reject("'%s' needs a value", argv[optind - 1]);
     if (letter == '?')
       reject("unknown option '%s'", argv[optind - 1]);
-    read_flag(&options, letter, optarg);
+    if (letter == 'S') /* A later flag may yet load it. */
+      policy = optarg;
+    else
+      read_flag(&options, letter, optarg);
     given[letter] = true;
   }
+  if (policy)
+    options.simulation.policy = read_policy(policy);
 
   const Command *command = find_command(argv[optind++]);
   for (const struct option *flag = flags; flag->name; flag++)
