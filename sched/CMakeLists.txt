@@ -12,6 +12,7 @@ add_library(braid_sched STATIC
   runtime/loop.c
   runtime/scheduler.c
   runtime/sleep.c
+  runtime/standby.c
   runtime/task.c
   runtime/worker.c
   simulator/graph.c

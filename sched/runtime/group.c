@@ -154,6 +154,8 @@ static HOT void execute(Worker *self, BraidTask *task) {
   braid__task_local = outer_local;
   self->inside = outer_group;
   recycle(self, task);
+  uint64_t finished = atomic_load_explicit(&self->finished, memory_order_relaxed);
+  atomic_store_explicit(&self->finished, finished + 1, memory_order_relaxed);
 }
 
 /* The decrement releases the tasks' writes to the joiner. After it the group may be reused. */
@@ -188,6 +190,8 @@ static bool should_return(Worker *self, const BraidGroup *group) {
  * or null when the scheduler stops. */
 __attribute__((noinline)) static BraidTask *await_task(Worker *self, BraidGroup *group) {
   for (;;) {
+    if (!group && braid__worker_is_spare(self))
+      braid__standby_wait(self->scheduler);
     uint64_t deadline = self->scheduler->spins ? braid__wall_ns() + SPIN_NS : 0;
     BraidTask *task;
     do {
@@ -220,7 +224,8 @@ void braid__serve(Worker *self) {
     do {
       execute(self, task);
       streak++;
-    } while ((task = find_task(self, NULL)) && task->group == group);
+      task = braid__worker_is_spare(self) ? NULL : find_task(self, NULL);
+    } while (task && task->group == group);
     count_off(self, group, streak);
   }
 }

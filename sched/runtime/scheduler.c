@@ -66,6 +66,7 @@ BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options) {
   atomic_init(&scheduler->roster, scheduler->workers);
   atomic_init(&scheduler->idle, (int)chosen.workers - 1);
   braid__queue_init(&scheduler->inbox);
+  braid__standby_init(&scheduler->standby, cpus, &chosen);
   pthread_mutex_init(&scheduler->lock, NULL);
   if (scheduler->trace)
     describe_in_trace(scheduler);
@@ -80,6 +81,7 @@ void braid_scheduler_destroy(BraidScheduler *scheduler) {
   pthread_mutex_lock(&scheduler->lock);
   atomic_store(&scheduler->stopping, true);
   pthread_mutex_unlock(&scheduler->lock);
+  braid__standby_end(&scheduler->standby);
   braid__wake_joiners(scheduler, NULL);
   for (unsigned i = 1; i < scheduler->num_workers; i++) {
     pthread_mutex_lock(&scheduler->lock);
@@ -100,6 +102,7 @@ void braid_scheduler_destroy(BraidScheduler *scheduler) {
   scheduler->policy.destroy(scheduler->policy_state);
   braid__placement_destroy(scheduler->placement);
   braid__queue_destroy(&scheduler->inbox);
+  braid__standby_destroy(&scheduler->standby);
   pthread_mutex_destroy(&scheduler->lock);
   free(scheduler->workers);
   free(scheduler);

@@ -78,6 +78,9 @@ static void adopt_tasks(Worker *failed) {
 }
 
 void braid__wake_worker(Worker *worker) {
+  /* A policy that deals tasks to spares needs them at work. */
+  if (braid__worker_is_spare(worker))
+    braid__standby_end(&worker->scheduler->standby);
   unsigned state = atomic_load(&worker->state);
   if (state == WORKER_ASLEEP)
     wake(worker);

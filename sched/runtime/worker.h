@@ -8,6 +8,7 @@
 
 #include "machine/placement.h"
 #include "policies/queue.h"
+#include "runtime/standby.h"
 #include "runtime/task_local.h"
 
 enum { NO_INDEX = -1 };
@@ -33,6 +34,7 @@ struct Worker {
   unsigned num_spare_tasks;
   BraidGroup *spare_groups;
   uint64_t random;
+  _Atomic(uint64_t) finished; /* tasks; a spare reads it now and then */
 
   /* Shared; sleep.c has the protocol. */
   _Alignas(BRAID_CACHE_LINE) atomic_uint state;
@@ -64,6 +66,8 @@ struct BraidScheduler {
    * shared groups, those spawned into an unrelated group, and those set aside by a join. */
   TaskQueue inbox;
 
+  Standby standby;
+
   pthread_mutex_t lock; /* guards thread creation and what follows */
   BraidGroup *spare_shared_groups;
 };
@@ -77,6 +81,10 @@ static inline Worker *braid__worker_find(const BraidScheduler *scheduler) {
   while (worker && BRAID_UNLIKELY(worker->scheduler != scheduler))
     worker = worker->outer;
   return worker;
+}
+
+static inline bool braid__worker_is_spare(const Worker *worker) {
+  return worker->index >= worker->scheduler->standby.first_spare;
 }
 
 void braid__worker_init(Worker *worker, BraidScheduler *scheduler, int index);

@@ -29,6 +29,12 @@ static inline void braid__wait_while(atomic_uint *word, unsigned value) {
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
 }
 
+/* Sleeps for `ns`, which is under a second, or until `*word` differs from `value`. A signal may cut
+ * it short. */
+static inline void braid__nap_while(atomic_uint *word, unsigned value, long ns) {
+  syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &(struct timespec){.tv_nsec = ns}, NULL, 0);
+}
+
 static inline void braid__wake_waiters(atomic_uint *word) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }

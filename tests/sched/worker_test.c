@@ -52,6 +52,26 @@ TEST(idle_workers_sleep_and_all_wake_again) {
   }
 }
 
+static void meet_all(void *data, __attribute__((unused)) size_t index) {
+  atomic_int *absent = data;
+  --*absent;
+  AWAIT(*absent == 0);
+}
+
+TEST(spares_step_in_when_the_others_stall) {
+  unsigned workers = 2 * braid_default_workers() + 5;
+  for (int policy = 0; policy < 3; policy++) {
+    BraidScheduler *scheduler = braid_scheduler_create(&(BraidSchedulerOptions){
+        .workers = workers, .policy = braid_policy_find(all_policies[policy])});
+    assert_true(braid__worker_is_spare(&scheduler->workers[workers - 1]));
+    for (int round = 0; round < 3; round++) {
+      atomic_int absent = (int)workers;
+      braid_loop_run(scheduler, &(BraidLoop){.count = workers, .body = meet_all, .data = &absent});
+    }
+    braid_scheduler_destroy(scheduler);
+  }
+}
+
 typedef struct Errand {
   BraidScheduler *scheduler;
   atomic_int started, helped;
@@ -100,6 +120,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(threads_start_only_for_work),
       cmocka_unit_test(idle_workers_sleep_and_all_wake_again),
+      cmocka_unit_test(spares_step_in_when_the_others_stall),
       cmocka_unit_test(a_sleeping_joiner_wakes_for_a_descendant),
       cmocka_unit_test(work_goes_on_when_threads_cannot_be_created),
   };
