@@ -100,16 +100,19 @@ static void run_item(void *data) {
 
 static void flat_loop(void *handle, BenchState *state) {
   enum { MAX_TASKS = 1000, US_PER_WORKER = 10000 };
-  uint64_t us = parameter_of(state), iterations = 0;
+  uint64_t us = parameter_of(state), passes = 0;
   size_t count = BRAID_MIN(MAX_TASKS, settings.max_workers * US_PER_WORKER / BRAID_MAX(us, 1));
   Item *items = BRAID_NEW_ALIGNED(Item, count);
   for (size_t i = 0; i < count; i++)
     items[i].rounds = (uint64_t)(rounds_per_us() * (double)us);
-  for (; bench_next(state); iterations++)
+  /* The first pass is untimed, and starts the threads. */
+  do {
     runtime_of(state)->fork_join(handle, &(Tasks){run_item, items, sizeof(Item), .count = count});
+    passes++;
+  } while (bench_next(state));
   bool correct = true;
   for (size_t i = 0; i < count; i++)
-    correct &= items[i].runs == iterations;
+    correct &= items[i].runs == passes;
   bench_check(state, correct, "a task was lost or ran twice");
   report_items(state, count, "tasks");
   free(items);
