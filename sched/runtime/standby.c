@@ -1,33 +1,38 @@
 /* Workers far beyond the CPUs add no speed. Each needs its own pass instances and heap, and the
  * costliest task, which should start first and run flat out, gets a sliver of a CPU and ends last.
- * Such workers are therefore spares, which take a task only when the others seem to be blocked.
+ * When there are that many, all but one for each CPU are therefore spares, which take a task only
+ * when the others seem to be blocked.
  *
- * Spares queue on a lock. Its holder watches the other workers, and moves on once none has finished
- * a task for STALL_NS. It runs at most one task before it queues again.
+ * Spares queue on a lock. Its holder watches the other workers, and moves on once no task has
+ * finished for a while: a short one if the CPUs are mostly idle, and otherwise a long one, in case
+ * the workers are busy waiting. It runs at most one task before it queues again.
  *
  * To sleep.c a queued spare is awake, so a wake-up that picks one is put off, but not lost. It
  * picks one only if no worker with a lower index is asleep and free. A join never queues.
  *
- * Progress: while a spare is queued, in every two STALL_NS a task finishes or a spare moves on. So
- * tasks that wait for each other still get every worker in the end. */
+ * Progress: while a spare is queued, tasks keep finishing or spares keep moving on. So tasks that
+ * wait for each other still get every worker in the end. */
 #include "runtime/standby.h"
 
 #include "runtime/worker.h"
 #include "support/os.h"
 
 enum {
-  /* A few more workers than CPUs cost little, and fill in at once for those that wait for a child
-   * process or sleep in a join. */
-  WORKERS_PER_CPU = 2,
-  MIN_REGULAR_WORKERS = 4,
-  /* Shorter takes long tasks for blocked ones; longer leaves CPUs idle when they are blocked. */
-  STALL_NS = 20000000,
+  /* Up to the larger of these there are no spares: a few workers too many cost little, and fill in
+   * at once for those that wait for a child process. */
+  HARMLESS_WORKERS = 4,
+  HARMLESS_PER_CPU = 2,
+  /* Longer leaves the CPUs idle when the workers are blocked; shorter disturbs them more often. */
+  NAP_NS = 10000000,
+  /* Fewer takes long tasks for busy waiting. */
+  MAX_BUSY_NAPS = 10,
 };
 
 void braid__standby_init(Standby *standby, unsigned cpus, const BraidSchedulerOptions *options) {
   /* A seed asks for as many interleavings as can be had. */
-  unsigned regular = BRAID_MAX(WORKERS_PER_CPU * cpus, MIN_REGULAR_WORKERS);
-  standby->first_spare = (int)(options->seed ? options->workers : regular);
+  bool has_spares =
+      !options->seed && options->workers > BRAID_MAX(HARMLESS_PER_CPU * cpus, HARMLESS_WORKERS);
+  standby->first_spare = (int)(has_spares ? cpus : options->workers);
   atomic_init(&standby->ended, false);
   pthread_mutex_init(&standby->turn, NULL);
 }
@@ -41,16 +46,27 @@ static uint64_t tasks_finished(BraidScheduler *scheduler) {
   return total;
 }
 
+/* Returns whether the process kept at least half of the CPUs busy meanwhile. */
+static bool nap(Standby *standby) {
+  uint64_t before_ns = braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+  braid__nap_while(&standby->ended, false, NAP_NS);
+  uint64_t used_ns = braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID) - before_ns;
+  return 2 * used_ns >= (uint64_t)standby->first_spare * NAP_NS;
+}
+
 void braid__standby_wait(BraidScheduler *scheduler) {
   Standby *standby = &scheduler->standby;
   if (atomic_load(&standby->ended))
     return;
   pthread_mutex_lock(&standby->turn);
-  uint64_t before;
-  do {
-    before = tasks_finished(scheduler);
-    braid__nap_while(&standby->ended, false, STALL_NS);
-  } while (!atomic_load(&standby->ended) && tasks_finished(scheduler) != before);
+  for (int busy_naps = 0; !atomic_load(&standby->ended);) {
+    uint64_t finished = tasks_finished(scheduler);
+    bool busy = nap(standby);
+    if (tasks_finished(scheduler) != finished)
+      busy_naps = 0;
+    else if (!busy || ++busy_naps == MAX_BUSY_NAPS)
+      break;
+  }
   pthread_mutex_unlock(&standby->turn);
 }
 

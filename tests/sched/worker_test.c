@@ -55,16 +55,19 @@ TEST(idle_workers_sleep_and_all_wake_again) {
 static void meet_all(void *data, __attribute__((unused)) size_t index) {
   atomic_int *absent = data;
   --*absent;
+  /* The CPUs are idle at first, and busy while the last two are awaited. */
+  while (*absent > 2)
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
   AWAIT(*absent == 0);
 }
 
 TEST(spares_step_in_when_the_others_stall) {
-  unsigned workers = 2 * braid_default_workers() + 5;
+  unsigned workers = 2 * braid_default_workers() + 3;
   for (int policy = 0; policy < 3; policy++) {
     BraidScheduler *scheduler = braid_scheduler_create(&(BraidSchedulerOptions){
         .workers = workers, .policy = braid_policy_find(all_policies[policy])});
     assert_true(braid__worker_is_spare(&scheduler->workers[workers - 1]));
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < 2; round++) {
       atomic_int absent = (int)workers;
       braid_loop_run(scheduler, &(BraidLoop){.count = workers, .body = meet_all, .data = &absent});
     }

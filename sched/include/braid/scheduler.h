@@ -5,7 +5,7 @@
  *           task's group
  *   worker  a thread that runs tasks; worker 0 is lent by a calling thread, the rest are started
  *           on demand
- *   spare   a worker beyond two for each CPU; it takes a task only when the others stall
+ *   spare   where workers far outnumber CPUs, one that takes a task only when the others stall
  *   policy  the rule for which worker runs which ready task (braid/policy.h)
  *   loop    indexed items that the scheduler batches into tasks and orders by cost
  *
