@@ -217,8 +217,19 @@ __attribute__((noinline)) static BraidTask *await_task(Worker *self, BraidGroup 
   }
 }
 
+/* A new spare answers for the wake-ups that were put off while it started and queued. */
+static BraidTask *find_first_task_of_spare(Worker *self) {
+  braid__standby_wait(self->scheduler);
+  braid__standby_arrive(&self->scheduler->standby);
+  BraidTask *task = find_task(self, NULL);
+  if (task)
+    braid__wake_for(self->scheduler, NULL);
+  return task;
+}
+
 void braid__serve(Worker *self) {
-  for (BraidTask *task = NULL; task || (task = await_task(self, NULL));) {
+  BraidTask *task = braid__worker_is_spare(self) ? find_first_task_of_spare(self) : NULL;
+  while (task || (task = await_task(self, NULL))) {
     BraidGroup *group = task->group;
     long streak = 0;
     do {

@@ -15,6 +15,8 @@
  * A task wakes the joiner of its own group before anyone else. That joiner may hold a lock which
  * the other ready tasks need, and then it is the only thread sure to reach the task.
  *
+ * standby.c puts off the wake-ups of spare workers, and shows that it loses none either.
+ *
  * A joiner may sleep while a task that it could run lies in another worker's deque under one that
  * it could not. That costs parallelism for a while, but not progress: the deque's owner runs it. */
 #include "runtime/sleep.h"
@@ -110,6 +112,22 @@ static Fitness fitness(Worker *worker, const BraidGroup *group) {
   return group && braid__group_descends(group, within) ? FIT_JOINS_ANCESTOR : UNFIT;
 }
 
+/* Returns false if another waker got to the worker first. */
+static bool start(Worker *worker) {
+  Standby *standby = braid__worker_is_spare(worker) ? &worker->scheduler->standby : NULL;
+  if (standby && !braid__standby_summon(standby))
+    return true;
+  if (!claim(worker, WORKER_UNSTARTED)) {
+    if (standby)
+      braid__standby_arrive(standby);
+    return false;
+  }
+  /* While it seemed awake, a policy may have dealt it a task. */
+  if (!braid__worker_start(worker))
+    adopt_tasks(worker);
+  return true;
+}
+
 void braid__wake_for(BraidScheduler *scheduler, const BraidGroup *group) {
   for (;;) {
     Worker *best = NULL;
@@ -121,14 +139,8 @@ void braid__wake_for(BraidScheduler *scheduler, const BraidGroup *group) {
         best_fitness = candidate;
       }
     }
-    if (!best || (best_fitness != FIT_UNSTARTED && wake(best)))
+    if (!best || (best_fitness == FIT_UNSTARTED ? start(best) : wake(best)))
       return;
-    if (best_fitness == FIT_UNSTARTED && claim(best, WORKER_UNSTARTED)) {
-      /* While it seemed awake, a policy may have dealt it a task. */
-      if (!braid__worker_start(best))
-        adopt_tasks(best);
-      return;
-    }
   }
 }
 

@@ -10,6 +10,10 @@
  * To sleep.c a queued spare is awake, so a wake-up that picks one is put off, but not lost. It
  * picks one only if no worker with a lower index is asleep and free. A join never queues.
  *
+ * Threads are started one at a time. A waker that finds `summoned` set starts none: the spare that
+ * will clear it looks for a task afterwards, and if it finds one it makes the next wake-up itself.
+ * Both sides are sequentially consistent, so that spare sees the waker's task.
+ *
  * Progress: while a spare is queued, tasks keep finishing or spares keep moving on. So tasks that
  * wait for each other still get every worker in the end. */
 #include "runtime/standby.h"
@@ -34,6 +38,7 @@ void braid__standby_init(Standby *standby, unsigned cpus, const BraidSchedulerOp
       !options->seed && options->workers > BRAID_MAX(HARMLESS_PER_CPU * cpus, HARMLESS_WORKERS);
   standby->first_spare = (int)(has_spares ? cpus : options->workers);
   atomic_init(&standby->ended, false);
+  atomic_init(&standby->summoned, false);
   pthread_mutex_init(&standby->turn, NULL);
 }
 
@@ -69,6 +74,13 @@ void braid__standby_wait(BraidScheduler *scheduler) {
   }
   pthread_mutex_unlock(&standby->turn);
 }
+
+bool braid__standby_summon(Standby *standby) {
+  return atomic_load(&standby->ended) ||
+         (!atomic_load(&standby->summoned) && !atomic_exchange(&standby->summoned, true));
+}
+
+void braid__standby_arrive(Standby *standby) { atomic_store(&standby->summoned, false); }
 
 void braid__standby_end(Standby *standby) {
   if (!atomic_load(&standby->ended) && !atomic_exchange(&standby->ended, true))

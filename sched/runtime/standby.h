@@ -10,6 +10,7 @@
 typedef struct Standby {
   int first_spare;      /* a worker's index; constant */
   atomic_uint ended;    /* spares now work as the others do */
+  atomic_bool summoned; /* a spare has been started and has yet to look for its first task */
   pthread_mutex_t turn; /* held by the spare that is watching */
 } Standby;
 
@@ -18,6 +19,11 @@ void braid__standby_destroy(Standby *standby);
 
 /* For a spare that is in no task and no join. Returns when it should look for one task. */
 void braid__standby_wait(BraidScheduler *scheduler);
+
+/* Returns whether the caller may start a spare. If so, that spare must call `braid__standby_arrive`
+ * just before it first looks for a task, or the caller must if it starts none after all. */
+bool braid__standby_summon(Standby *standby);
+void braid__standby_arrive(Standby *standby);
 
 /* Lets all spares through, for good. Any thread may call this, any number of times. */
 void braid__standby_end(Standby *standby);
