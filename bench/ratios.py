@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Runs braid-bench with interleaved repetitions and prints each figure beside Braid's.
 
 A figure is a median over the repetitions, for one task, operation, span, call or module.

@@ -101,7 +101,8 @@ static void run_item(void *data) {
 static void flat_loop(void *handle, BenchState *state) {
   enum { MAX_TASKS = 1000, US_PER_WORKER = 10000 };
   uint64_t us = parameter_of(state), passes = 0;
-  size_t count = BRAID_MIN(MAX_TASKS, settings.max_workers * US_PER_WORKER / BRAID_MAX(us, 1));
+  size_t count =
+      BRAID_MIN(MAX_TASKS, (uint64_t)settings.max_workers * US_PER_WORKER / BRAID_MAX(us, 1));
   Item *items = BRAID_NEW_ALIGNED(Item, count);
   for (size_t i = 0; i < count; i++)
     items[i].rounds = (uint64_t)(rounds_per_us() * (double)us);

@@ -38,13 +38,14 @@ class Row:
 def loses_to(series: Series, best: Series) -> bool:
     if series.simulated:
         return stats.ratio(series.wall_s, best.wall_s).median > SIMULATED_TIE
-    return stats.is_slower(series.wall_s, best.wall_s)
+    return stats.ratio(series.wall_s, best.wall_s).low > 1
 
 
 def verdict(series: Series, results: list[Series]) -> str:
     peers = [peer for peer in results if peer.simulated == series.simulated
              and peer.setting.workers == series.setting.workers]
-    if len(peers) == 1:
+    too_few_rounds = stats.confidence_of(len(series.wall_s)) < stats.CONFIDENCE
+    if len(peers) == 1 or (too_few_rounds and not series.simulated):
         return ""
     best = min(peers, key=lambda peer: statistics.median(peer.wall_s))
     if loses_to(series, best):

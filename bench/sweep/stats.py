@@ -47,8 +47,3 @@ def estimate(samples: Sequence[float]) -> Estimate:
 def ratio(numerators: Sequence[float], denominators: Sequence[float]) -> Estimate:
     """Pairs the samples round by round, which cancels a drift in the machine's speed."""
     return estimate([a / b for a, b in zip(numerators, denominators, strict=True)])
-
-
-def is_slower(times: Sequence[float], others: Sequence[float]) -> bool:
-    """Whether `times` are longer at CONFIDENCE. With too few rounds, nothing is."""
-    return confidence_of(len(times)) >= CONFIDENCE and ratio(times, others).low > 1

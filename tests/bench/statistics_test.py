@@ -19,8 +19,6 @@ class Intervals(unittest.TestCase):
         self.assertEqual(stats.estimate([3, 1, 2]), stats.Estimate(2, 1, 3))
         self.assertEqual(stats.confidence_of(3), 0.75)
         self.assertEqual(stats.confidence_of(1), 0)
-        self.assertFalse(stats.is_slower([9] * 5, [1] * 5))
-        self.assertTrue(stats.is_slower([9] * 6, [1] * 6))
 
     def test_coverage_under_skewed_noise(self):
         dice = random.Random(1)
@@ -53,6 +51,9 @@ class Rows(unittest.TestCase):
         self.assertEqual(self.verdicts([10] * 6, [9, 11, 11, 11, 11, 11], [11] * 6),
                          ["tie", "tie", "slower"])
         self.assertEqual(self.verdicts([11] * 6, [10] * 6), ["slower", "best"])
+
+    def test_five_rounds_decide_nothing(self):
+        self.assertEqual(self.verdicts([11] * 5, [10] * 5), ["", ""])
 
     def test_simulations_tie_within_a_margin(self):
         self.assertEqual(self.verdicts([100], [101], [103], simulated=True),
