@@ -108,13 +108,15 @@ static const char *cut(Print *print, MlirOperation module) {
       return "a value is defined at the top level";
     count++;
   }
+  if (count < 2)
+    return "there is nowhere to cut it";
   size_t share = (count + MAX_SLICES - 1) / MAX_SLICES, index = 0;
   BRAID_EACH_CHILD (op, module) {
     if (index % share == 0)
       BRAID_PUSH(print->slices, (Slice){.first = op, .count = BRAID_MIN(share, count - index)});
     index++;
   }
-  return count < 2 ? "there is nowhere to cut it" : NULL;
+  return NULL;
 }
 
 static const char *measure(Print *print, size_t input_bytes, ParallelIo mode) {

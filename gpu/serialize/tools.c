@@ -36,7 +36,8 @@ const char *braid__path_on_search_path(BraidGpuJob *job, const char *program) {
     if (length > 0 && is_program(path))
       return braid__job_keep(job, path);
     free(path);
-    rest += length + (rest[length] == ':');
+    rest = strchr(rest, ':');
+    rest = rest ? rest + 1 : NULL;
   }
   return NULL;
 }
