@@ -12,6 +12,11 @@ static inline MlirStringRef braid__ref(const char *string) {
   return mlirStringRefCreate(string, strlen(string));
 }
 
+/* Lasts until the text changes. */
+static inline MlirStringRef braid__text_ref(const Text *text) {
+  return mlirStringRefCreate(text->data, text->length);
+}
+
 static inline bool braid__ref_is(MlirStringRef ref, const char *string) {
   return ref.data && ref.length == strlen(string) && memcmp(ref.data, string, ref.length) == 0;
 }

@@ -41,8 +41,8 @@ static char *directory_name(MlirOperation op) {
 
 /* Ops are known by path, not by address, since which address is reused depends on the schedule. */
 static size_t next_number(Dump *dump, Text *path, bool is_dumped) {
-  MlirIdentifier key = mlirIdentifierGet(mlirLocationGetContext(dump->location),
-                                         mlirStringRefCreate(path->data, path->length));
+  MlirIdentifier key =
+      mlirIdentifierGet(mlirLocationGetContext(dump->location), braid__text_ref(path));
   Counter *counter = (Counter *)braid__child_map_find(&dump->dumper->counters, key.ptr);
   if (counter)
     return counter->dumps += is_dumped;

@@ -120,7 +120,7 @@ static bool read_definition(AliasTable *table, MlirStringRef line, LocalAliases 
   Text value = {0};
   braid__text_add(&value, name.data, 1);
   braid__rename_aliases(table, locals, rest, &value);
-  const void *key = key_of(table, mlirStringRefCreate(value.data, value.length));
+  const void *key = key_of(table, braid__text_ref(&value));
   Definition *definition = (Definition *)braid__child_map_find(&table->by_value, key);
   if (!definition && !names_them)
     definition = define(table, key, &value);
@@ -187,7 +187,7 @@ bool braid__alias_table_finish(AliasTable *table, MlirOpPrintingFlags flags, Tex
   if (table->definitions.count == 0)
     return true;
   Text printed = print_list(table, flags);
-  MlirStringRef all = {printed.data, printed.length};
+  MlirStringRef all = braid__text_ref(&printed);
   LocalAliases names = {0};
   table->is_final =
       read_definitions(table, all, &names, true) && names.count == table->definitions.count;

@@ -68,8 +68,8 @@ static void parse_piece(void *data, size_t index) {
       index == 0 ? braid__frame_text(parse->slicer) : braid__slice_text(parse->slicer, index - 1);
   current = parse;
   pthread_rwlock_rdlock(&parse->dialects);
-  parse->blocks[index] = braid__parse_block(parse->context, parse->file_name,
-                                            mlirStringRefCreate(text.data, text.length));
+  parse->blocks[index] =
+      braid__parse_block(parse->context, parse->file_name, braid__text_ref(&text));
   pthread_rwlock_unlock(&parse->dialects);
   current = NULL;
   if (mlirBlockIsNull(parse->blocks[index]))

@@ -46,10 +46,6 @@ typedef struct Print {
 static const char closing[] = "}\n";
 static const char not_plain[] = "it has resources or distinct attributes";
 
-static MlirStringRef all_of(const Text *text) {
-  return mlirStringRefCreate(text->data, text->length);
-}
-
 /* Returns the header line of a printed module that is fit to be a slice; else nothing. */
 static MlirStringRef header_of(MlirStringRef printed) {
   static const char ending[] = "\n}\n";
@@ -84,7 +80,7 @@ static void print_slice(void *data, size_t index) {
     return;
   Text text = {0};
   braid__print_buffered(slice->shell, print->flags, braid__collect, &text);
-  if (!header_of(all_of(&text)).data || braid__may_have_distinct(all_of(&text)))
+  if (!header_of(braid__text_ref(&text)).data || braid__may_have_distinct(braid__text_ref(&text)))
     atomic_store(&print->failed, true);
   slice->text = text;
 }
@@ -95,8 +91,8 @@ static void rename_in_slice(void *data, size_t index) {
   if (slice->aliases.count == 0)
     return;
   Text renamed = {0};
-  braid__rename_aliases(print->aliases, &slice->aliases, braid__skip_aliases(all_of(&slice->text)),
-                        &renamed);
+  braid__rename_aliases(print->aliases, &slice->aliases,
+                        braid__skip_aliases(braid__text_ref(&slice->text)), &renamed);
   free(slice->text.data);
   slice->text = renamed;
 }
@@ -152,7 +148,7 @@ static const char *check_empty(const Print *print, Chunk *chunk, MlirOperation m
   braid__chunk_print(chunk, shell, print->flags, braid__collect, &text);
   mlirOperationDestroy(shell);
   text.length--;
-  MlirStringRef header = header_of(all_of(&text));
+  MlirStringRef header = header_of(braid__text_ref(&text));
   bool is_plain =
       header.data && header.data + header.length + strlen(closing) == text.data + text.length;
   free(text.data);
@@ -163,7 +159,7 @@ static const char *check_empty(const Print *print, Chunk *chunk, MlirOperation m
 static const char *merge_aliases(Print *print, MlirContext context, Text *definitions) {
   size_t total = 0;
   BRAID_EACH (slice, print->slices) {
-    if (!braid__alias_table_add(print->aliases, all_of(&slice->text), &slice->aliases))
+    if (!braid__alias_table_add(print->aliases, braid__text_ref(&slice->text), &slice->aliases))
       return "its aliases cannot be merged";
     total += slice->aliases.count;
   }
@@ -179,9 +175,9 @@ static const char *merge_aliases(Print *print, MlirContext context, Text *defini
 }
 
 static void write_slices(const Print *print, MlirStringCallback write, void *data) {
-  write(header_of(all_of(&print->slices.items[0].text)), data);
+  write(header_of(braid__text_ref(&print->slices.items[0].text)), data);
   BRAID_EACH (slice, print->slices) {
-    size_t skip = header_of(all_of(&slice->text)).length;
+    size_t skip = header_of(braid__text_ref(&slice->text)).length;
     write(mlirStringRefCreate(slice->text.data + skip, slice->text.length - skip - strlen(closing)),
           data);
   }
@@ -202,7 +198,7 @@ const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpP
       !(reason = measure(&print, braid__chunk_text(chunk).length, mode)) &&
       !(reason = print_slices(&print, module)) &&
       !(reason = merge_aliases(&print, context, &definitions))) {
-    write(all_of(&definitions), data);
+    write(braid__text_ref(&definitions), data);
     write_slices(&print, write, data);
   }
   BRAID_EACH (slice, print.slices) {

@@ -17,8 +17,7 @@ static bool comes_back(MlirOperation op, const Text *reference, const Text *enco
                        const char *form, MlirContext context) {
   if (mlirContextIsNull(context))
     return false;
-  MlirOperation copy = mlirOperationCreateParse(
-      context, mlirStringRefCreate(encoded->data, encoded->length), braid__ref(""));
+  MlirOperation copy = mlirOperationCreateParse(context, braid__text_ref(encoded), braid__ref(""));
   bool same = false;
   if (mlirOperationIsNull(copy)) {
     braid_emit_op_error(op, "does not round-trip: its %s form cannot be read back", form);

@@ -129,8 +129,7 @@ Text braid__slice_text(const Slicer *slicer, size_t index) {
   Text text = {0};
   add_aliases(slicer, uses.is_used, false, &text);
   braid__text_puts(&text, "module {");
-  pad(&text, '\n',
-      slicer->first_line + cut->line - count_lines(mlirStringRefCreate(text.data, text.length)));
+  pad(&text, '\n', slicer->first_line + cut->line - count_lines(braid__text_ref(&text)));
   braid__collect(ops, &text);
   braid__text_puts(&text, "\n}\n");
   add_aliases(slicer, uses.is_used, true, &text);

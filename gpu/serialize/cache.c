@@ -79,7 +79,7 @@ bool braid__cache_load(const llvm_blake3_hasher *key, Text *object) {
 
 int braid__cache_store(const llvm_blake3_hasher *key, const Text *object) {
   uint8_t sum[HASH_SIZE];
-  checksum(key, mlirStringRefCreate(object->data, object->length), sum);
+  checksum(key, braid__text_ref(object), sum);
   Text entry = {0};
   braid__text_puts(&entry, header);
   braid__text_add(&entry, (const char *)sum, sizeof sum);

@@ -117,7 +117,7 @@ static bool look_up(Build *build) {
                      BRAID_REF_ARGS(job->target.chip), BRAID_REF_ARGS(job->target.features),
                      job->target.opt_level);
   mlirAttributePrint(job->attribute, braid__collect, &text);
-  braid_gpu_job_key(job, mlirStringRefCreate(text.data, text.length));
+  braid_gpu_job_key(job, braid__text_ref(&text));
   free(text.data);
   if (options->format >= BRAID_GPU_BINARY &&
       mlirLogicalResultIsFailure(job->backend->identify(job, job->backend->data)))
@@ -234,7 +234,7 @@ static void build_object(BraidGpuJob *job) {
   if (!built)
     return;
   job->result = braid__target_object(job->attribute, job->module, &job->set->options,
-                                     mlirStringRefCreate(job->object.data, job->object.length));
+                                     braid__text_ref(&job->object));
   if (mlirAttributeIsNull(job->result))
     braid_gpu_job_error(job, "the target made no #gpu.object of the result");
 }

@@ -173,7 +173,7 @@ MlirLogicalResult braid_gpu_job_key_tool(BraidGpuJob *job, const char *program) 
   pthread_mutex_lock(&job->set->lock);
   const ToolIdentity *tool = identity_of(job, program);
   if (tool)
-    braid_gpu_job_key(job, mlirStringRefCreate(tool->description.data, tool->description.length));
+    braid_gpu_job_key(job, braid__text_ref(&tool->description));
   pthread_mutex_unlock(&job->set->lock);
   return braid__result(tool != NULL);
 }
