@@ -49,8 +49,24 @@ static bool calls_libdevice(LLVMModuleRef code) {
   return false;
 }
 
-/* MLIR links libdevice only from a toolkit that it was told of. Without one ptxas would fail, so
- * the library is taken from beside ptxas. */
+/* The toolkit that ptxas belongs to comes first. ptxas may be a wrapper script or a copy, though,
+ * and then the places where NVIDIA and Debian install the toolkit are tried. */
+static const char *find_libdevice(BraidGpuJob *job) {
+  const char *ptxas = look_for(job, "ptxas");
+  char *real = ptxas ? realpath(ptxas, NULL) : NULL;
+  if (real)
+    *strrchr(real, '/') = '\0';
+  const char *places[] = {braid__path_under(job, real, "../nvvm/libdevice/libdevice.10.bc"),
+                          "/usr/local/cuda/nvvm/libdevice/libdevice.10.bc",
+                          "/usr/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"};
+  free(real);
+  for (size_t i = 0; i < BRAID_COUNT(places); i++)
+    if (places[i] && access(places[i], R_OK) == 0)
+      return places[i];
+  return NULL;
+}
+
+/* MLIR links libdevice only from a toolkit that it was told of. Without one ptxas would fail. */
 static LLVMModuleRef lower(BraidGpuJob *job, LLVMContextRef context, void *data) {
   (void)data;
   const BraidGpuOptions *options = braid_gpu_job_options(job);
@@ -58,15 +74,9 @@ static LLVMModuleRef lower(BraidGpuJob *job, LLVMContextRef context, void *data)
   if (!code || options->format < BRAID_GPU_BINARY || *options->toolkit ||
       toolkit_from_environment() || !calls_libdevice(code))
     return code;
-  const char *ptxas = look_for(job, "ptxas");
-  char *real = ptxas ? realpath(ptxas, NULL) : NULL;
-  if (real) {
-    *strrchr(real, '/') = '\0';
-    const char *library = braid__path_under(job, real, "../nvvm/libdevice/libdevice.10.bc");
-    if (library && access(library, R_OK) == 0)
-      braid_gpu_job_link(job, library);
-  }
-  free(real);
+  const char *library = find_libdevice(job);
+  if (library)
+    braid_gpu_job_link(job, library);
   return code;
 }
 

@@ -31,3 +31,5 @@ if params["sanitizers"]:
     config.available_features.add("sanitizers")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
+if os.path.exists("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc"):
+    config.available_features.add("installed-libdevice")
