@@ -28,6 +28,7 @@ add_library(braid_core STATIC
   instrument/tracing.c
   io/aliases.c
   io/bridge/source.cpp
+  io/module.c
   io/parse.c
   io/print.c
   io/roundtrip.c

@@ -1,5 +1,6 @@
 add_library(braid_sched STATIC
   machine/cpu_limit.c
+  machine/jobserver.c
   machine/placement.c
   machine/topology.c
   policies/deque.c
@@ -14,6 +15,7 @@ add_library(braid_sched STATIC
   runtime/sleep.c
   runtime/standby.c
   runtime/task.c
+  runtime/token.c
   runtime/worker.c
   simulator/graph.c
   simulator/replay.c

@@ -16,6 +16,11 @@ struct BraidInliner {
   InlinerConfig config;
 };
 
+bool braid_context_would_load(MlirContext context, MlirStringRef dialect) {
+  return !unwrap(context)->getLoadedDialect(unwrap(dialect)) &&
+         unwrap(context)->getDialectRegistry().getDialectAllocator(unwrap(dialect));
+}
+
 bool braid_op_is_registered(MlirOperation op) { return unwrap(op)->isRegistered(); }
 
 bool braid_op_is_isolated(MlirOperation op) {

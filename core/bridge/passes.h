@@ -20,7 +20,7 @@ MlirOpPassManager braid__adaptor_manager(MlirPass pass, size_t index);
 /* Does nothing if the manager was last initialized with this `generation`. */
 bool braid__manager_initialize(MlirOpPassManager manager, MlirContext context, unsigned generation);
 
-/* Whether a reproducer asked `manager` to verify after each pass. */
+/* Whether `manager` verifies after each pass. */
 bool braid__manager_verifies(MlirPassManager manager);
 
 bool braid__mlir_pass_initialize(MlirPass pass, MlirContext context);
@@ -94,7 +94,10 @@ void braid__registry_load(MlirDialectRegistry needs, MlirContext context);
 
 /* Defined in stand_in.cpp. A stand-in holds a C pass's place, and its options, in MLIR's pass
  * managers. */
-void braid__stand_in_register(const BraidPassDef *def);
+MlirPass braid__stand_in_create(const BraidPassDef *def);
+
+/* Under that name, MLIR makes stand-ins for whatever `*def` is at the time. */
+void braid__stand_in_register(const BraidPassDef *const *def);
 
 /* Null if the pass is not a stand-in. */
 const BraidPassDef *braid__stand_in_def(MlirPass pass);

@@ -39,7 +39,7 @@ public:
       addOption(*option);
   }
 
-  StringRef getName() const override { return def->name; }
+  StringRef getName() const override { return def->title ? def->title : def->name; }
   StringRef getArgument() const override { return def->name; }
   StringRef getDescription() const override { return orEmpty(def->description); }
 
@@ -106,8 +106,12 @@ private:
 
 } // namespace
 
-void braid__stand_in_register(const BraidPassDef *def) {
-  registerPass([def] { return std::make_unique<StandIn>(def); });
+MlirPass braid__stand_in_create(const BraidPassDef *def) {
+  return wrap(static_cast<Pass *>(new StandIn(def)));
+}
+
+void braid__stand_in_register(const BraidPassDef *const *def) {
+  registerPass([def] { return std::make_unique<StandIn>(*def); });
 }
 
 const BraidPassDef *braid__stand_in_def(MlirPass pass) {

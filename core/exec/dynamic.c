@@ -129,6 +129,8 @@ void braid_fork_order(BraidFork *fork, size_t before, size_t after) {
 }
 
 __attribute__((noinline)) static bool run_task(BraidPass *pass, const Spawn *spawn) {
+  if (braid__is_cancelled(pass->run->runner))
+    return false;
   BraidScope scope;
   braid__scope_enter(&scope, pass->run->runner, (ScopeInfo){.kind = BRAID_SCOPE_TASK});
   bool succeeded = mlirLogicalResultIsSuccess(spawn->task(pass, spawn->data));

@@ -87,7 +87,7 @@ static bool execute_step(const Frame *frame, const Plan *plan, size_t index,
                          union Instance instance) {
   const Step *step = &plan->steps.items[index];
   BraidRunner *runner = frame->run->runner;
-  if (!check_step(frame, step))
+  if (braid__is_cancelled(runner) || !check_step(frame, step))
     return false;
 
   ScopeInfo info = {.kind = BRAID_SCOPE_STAGE, .position = (unsigned)index, .op = frame->op};
@@ -104,7 +104,7 @@ static bool execute_step(const Frame *frame, const Plan *plan, size_t index,
     braid__mlir_pass_act(step->pass, frame->op, perform, &execution);
   else
     perform(&execution);
-  if (!execution.failed && execution.unverified && !runner->skips_verifier)
+  if (!execution.failed && execution.unverified && frame->run->verifies)
     execution.failed = !verify(frame, execution.unverified == UNVERIFIED_ALL);
   braid__scope_leave(&scope, execution.failed);
   return !execution.failed;

@@ -4,8 +4,9 @@
 
 #include "braid/instrument.h"
 
-/* braid_runner_run. It also clears `*is_verified` unless the verifier has seen every change. */
-bool braid__runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op,
+/* braid_runner_run_manager. It also clears `*is_verified` unless the verifier has seen every
+ * change. */
+bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
                        bool *is_verified);
 
 /* These three are for the inside of braid_runner_phase. */

@@ -14,6 +14,7 @@
 #include "runtime/task_local.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 typedef struct Transcript Transcript;
 
@@ -24,7 +25,12 @@ struct BraidRunner {
   BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
   unsigned num_instruments;
   bool needs_serial, reads_failed_ir, skips_verifier;
+  atomic_bool is_cancelled;
 };
+
+static inline bool braid__is_cancelled(const BraidRunner *runner) {
+  return atomic_load_explicit(&runner->is_cancelled, memory_order_relaxed);
+}
 
 /* 0 if it is not known. */
 static inline uint64_t braid__known_cost(const BraidRunner *runner, MlirOperation op) {
@@ -46,6 +52,7 @@ typedef struct Run {
   pthread_t caller;
   unsigned generation; /* for MLIR, which initializes a pass manager once for each */
   bool is_serial;      /* nothing may leave the calling thread */
+  bool verifies;       /* after each pass that may have changed its op */
   bool has_actions;    /* the context logs or counts each pass execution */
 
   pthread_mutex_t plan_lock; /* recursive; guards the two arrays and the making of plans */

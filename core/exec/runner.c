@@ -48,7 +48,7 @@ typedef struct Launch {
   BraidPipeline *pipeline;
   MlirPass stand_in;
   Plan *plan;
-  bool is_verified;
+  bool verifies, is_verified;
 } Launch;
 
 static void make_plan(void *data) {
@@ -70,9 +70,8 @@ static bool plan_and_execute(void *data) {
       .native = braid__native_analyses_create(launch->op, NULL, run->runner->num_instruments > 0)};
   bool succeeded = braid__execute(&frame, launch->plan, NULL);
   /* Nothing verifies what a pass adds outside its op. */
-  launch->is_verified =
-      launch->plan->num_passes == 0 ||
-      (!run->runner->skips_verifier && launch->plan->threading == BRAID_THREADING_ANY);
+  launch->is_verified = launch->plan->num_passes == 0 ||
+                        (run->verifies && launch->plan->threading == BRAID_THREADING_ANY);
   braid__native_analyses_destroy(frame.native);
   braid__analyses_destroy(frame.analyses);
   if (!launch->pipeline)
@@ -90,6 +89,7 @@ static bool launch_on(BraidRunner *runner, Launch *launch) {
                .location = mlirOperationGetLocation(launch->op),
                .caller = pthread_self(),
                .generation = atomic_fetch_add(&next_generation, 1),
+               .verifies = launch->verifies,
                .has_actions = braid__context_has_action_handler(context),
                .plan_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                .serial_lock = PTHREAD_MUTEX_INITIALIZER};
@@ -110,8 +110,8 @@ static bool launch_on(BraidRunner *runner, Launch *launch) {
   return succeeded;
 }
 
-bool braid__runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op,
-                       bool *is_verified) {
+static bool run_pipeline(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op,
+                         bool verifies, bool *is_verified) {
   MlirStringRef anchor = braid__manager_anchor(pipeline->manager), name = braid__op_name(op);
   if (!braid__ref_is(anchor, "any") && !mlirStringRefEqual(anchor, name)) {
     braid_emit(mlirOperationGetLocation(op), MlirDiagnosticError,
@@ -119,19 +119,50 @@ bool braid__runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperati
                BRAID_REF_ARGS(name));
     return false;
   }
-  Launch launch = {.op = op, .pipeline = pipeline};
+  Launch launch = {.op = op, .pipeline = pipeline, .verifies = verifies};
   bool succeeded = launch_on(runner, &launch);
   *is_verified &= launch.is_verified;
   return succeeded;
 }
 
 MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op) {
-  return braid__result(braid__runner_run(runner, pipeline, op, &(bool){false}));
+  return braid__result(run_pipeline(runner, pipeline, op, !runner->skips_verifier, &(bool){false}));
+}
+
+MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text, MlirOperation op) {
+  Text problem = {0};
+  BraidPipeline *pipeline = braid_pipeline_parse(text, braid__collect, &problem);
+  if (!pipeline)
+    braid_emit(mlirOperationGetLocation(op), MlirDiagnosticError, "cannot parse the pipeline: %s",
+               braid__text_string(&problem));
+  bool succeeded = pipeline && mlirLogicalResultIsSuccess(braid_runner_run(runner, pipeline, op));
+  braid_pipeline_destroy(pipeline);
+  free(problem.data);
+  return braid__result(succeeded);
+}
+
+bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
+                       bool *is_verified) {
+  BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
+  bool succeeded =
+      run_pipeline(runner, pipeline, op, braid__manager_verifies(manager), is_verified);
+  braid_pipeline_destroy(pipeline);
+  return succeeded;
+}
+
+MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
+                                           MlirOperation op) {
+  return braid__result(braid__runner_run(runner, manager, op, &(bool){false}));
+}
+
+void braid_runner_cancel(BraidRunner *runner) {
+  atomic_store_explicit(&runner->is_cancelled, true, memory_order_relaxed);
 }
 
 bool braid__run_hosted(MlirPass stand_in, MlirOperation op) {
-  Launch launch = {.op = op, .stand_in = stand_in};
   const Strand *strand = braid__strand();
+  Launch launch = {
+      .op = op, .stand_in = stand_in, .verifies = !strand || !strand->run || strand->run->verifies};
   if (strand && strand->runner)
     return launch_on(strand->runner, &launch);
   BraidScheduler *scheduler = braid_scheduler_create(&(BraidSchedulerOptions){.workers = 1});

@@ -3,25 +3,57 @@
 
 #include "support/plugin.h"
 
-typedef BRAID_ARRAY(const BraidPassDef *) Defs;
+/* MLIR's registry never forgets a name. So it is given the address of `def`, which is `gone` while
+ * no pass has the name. */
+typedef struct Registration {
+  const BraidPassDef *def;
+  BraidPassDef gone;
+} Registration;
 
-static Defs registered, replacements;
+static BRAID_ARRAY(Registration *) registrations;
+static BRAID_ARRAY(const BraidPassDef *) replacements;
 
-static const BraidPassDef *find(const Defs *defs, MlirStringRef name) {
-  BRAID_EACH (def, *defs)
-    if (braid__ref_is(name, (*def)->name))
-      return *def;
+static Registration *registration_of(MlirStringRef name) {
+  BRAID_EACH (registration, registrations)
+    if (braid__ref_is(name, (*registration)->gone.name))
+      return *registration;
   return NULL;
+}
+
+static void report_gone(BraidPass *pass, MlirOperation root, void *data) {
+  (void)root, (void)data;
+  braid_pass_error(pass, "the pass is no longer registered");
 }
 
 static bool is_complete(const BraidPassDef *def) { return def->name && *def->name && def->run; }
 
+MlirPass braid_pass_create(const BraidPassDef *def) {
+  return is_complete(def) ? braid__stand_in_create(def) : (MlirPass){NULL};
+}
+
 MlirLogicalResult braid_pass_register(const BraidPassDef *def) {
-  if (!is_complete(def) || braid__mlir_pass_is_registered(braid__ref(def->name)))
+  if (!is_complete(def))
     return mlirLogicalResultFailure();
-  braid__stand_in_register(def);
-  BRAID_PUSH(registered, def);
+  Registration *registration = registration_of(braid__ref(def->name));
+  if (registration && registration->def == &registration->gone) {
+    registration->def = def;
+    return mlirLogicalResultSuccess();
+  }
+  if (braid__mlir_pass_is_registered(braid__ref(def->name)))
+    return mlirLogicalResultFailure();
+  registration = BRAID_NEW(Registration);
+  registration->def = def;
+  registration->gone =
+      (BraidPassDef){.name = braid__format("%s", def->name), .initialize = report_gone};
+  BRAID_PUSH(registrations, registration);
+  braid__stand_in_register(&registration->def);
   return mlirLogicalResultSuccess();
+}
+
+void braid_pass_unregister(const BraidPassDef *def) {
+  Registration *registration = registration_of(braid__ref(def->name));
+  if (registration && registration->def == def)
+    registration->def = &registration->gone;
 }
 
 MlirLogicalResult braid_pass_replace(const BraidPassDef *def) {
@@ -31,9 +63,17 @@ MlirLogicalResult braid_pass_replace(const BraidPassDef *def) {
   return mlirLogicalResultSuccess();
 }
 
-const BraidPassDef *braid__registered_pass(MlirStringRef name) { return find(&registered, name); }
+const BraidPassDef *braid__registered_pass(MlirStringRef name) {
+  const Registration *registration = registration_of(name);
+  return registration ? registration->def : NULL;
+}
 
-const BraidPassDef *braid__replacement_for(MlirStringRef name) { return find(&replacements, name); }
+const BraidPassDef *braid__replacement_for(MlirStringRef name) {
+  BRAID_EACH (def, replacements)
+    if (braid__ref_is(name, (*def)->name))
+      return *def;
+  return NULL;
+}
 
 /* Returns why the plugin cannot be used, for free(), or null. */
 static char *try_plugin(const char *path) {

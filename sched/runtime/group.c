@@ -186,19 +186,30 @@ static bool should_return(Worker *self, const BraidGroup *group) {
   return group ? braid_group_is_idle(group) : atomic_load(&self->scheduler->stopping);
 }
 
+/* For a worker that is in no task and no join. Returns as braid__token_acquire does. */
+static bool await_turn(Worker *self) {
+  if (braid__worker_is_spare(self)) {
+    braid__token_release(self);
+    braid__standby_wait(self->scheduler);
+  }
+  return braid__token_acquire(self);
+}
+
 /* Returns a task within `group`, or null when the group has finished. For a null group: any task,
  * or null when the scheduler stops. */
 __attribute__((noinline)) static BraidTask *await_task(Worker *self, BraidGroup *group) {
   for (;;) {
-    if (!group && braid__worker_is_spare(self))
-      braid__standby_wait(self->scheduler);
+    bool took_token = !group && await_turn(self);
     uint64_t deadline = self->scheduler->spins ? braid__wall_ns() + SPIN_NS : 0;
     BraidTask *task;
     do {
       if (should_return(self, group))
         return NULL;
-      if ((task = find_task(self, group)))
+      if ((task = find_task(self, group))) {
+        if (took_token)
+          braid__wake_for(self->scheduler, NULL);
         return task;
+      }
       for (int i = 0; deadline && i < PAUSES_PER_POLL; i++)
         braid__cpu_relax();
     } while (deadline && braid__wall_ns() < deadline);
@@ -213,13 +224,15 @@ __attribute__((noinline)) static BraidTask *await_task(Worker *self, BraidGroup 
       braid__sleep_cancel(self);
       return task;
     }
+    if (!group)
+      braid__token_release(self);
     braid__sleep_commit(self);
   }
 }
 
 /* A new spare answers for the wake-ups that were put off while it started and queued. */
 static BraidTask *find_first_task_of_spare(Worker *self) {
-  braid__standby_wait(self->scheduler);
+  await_turn(self);
   braid__standby_arrive(&self->scheduler->standby);
   BraidTask *task = find_task(self, NULL);
   if (task)
@@ -239,6 +252,7 @@ void braid__serve(Worker *self) {
     } while (task && task->group == group);
     count_off(self, group, streak);
   }
+  braid__token_release(self);
 }
 
 static HOT void help(Worker *self, BraidGroup *group) {

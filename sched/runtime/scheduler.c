@@ -5,13 +5,17 @@
 #include "braid/trace.h"
 
 #include <errno.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 static BraidSchedulerOptions with_defaults(const BraidSchedulerOptions *given, unsigned cpus) {
   BraidSchedulerOptions options = given ? *given : (BraidSchedulerOptions){0};
   if (!options.policy)
     options.policy = &braid__steal_policy;
+  Jobserver jobserver = options.ignores_jobserver ? JOBSERVER_NONE : braid__jobserver_connect();
+  options.ignores_jobserver = jobserver != JOBSERVER_CONNECTED;
   if (!options.workers)
-    options.workers = cpus;
+    options.workers = jobserver == JOBSERVER_WITHHELD ? 1 : cpus;
   if (options.policy->max_workers)
     options.workers = BRAID_MIN(options.workers, options.policy->max_workers);
   if (options.order == BRAID_ORDER_DEFAULT)
@@ -57,6 +61,9 @@ BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options) {
   scheduler->order = chosen.order;
   scheduler->seed = chosen.seed;
   scheduler->spins = chosen.workers <= cpus;
+  scheduler->needs_tokens = !chosen.ignores_jobserver;
+  /* Without the descriptor, stopping is only slower. */
+  scheduler->stop_event = scheduler->needs_tokens ? eventfd(0, EFD_CLOEXEC) : -1;
   scheduler->workers = BRAID_NEW_ALIGNED(Worker, chosen.workers);
   for (unsigned i = 0; i < chosen.workers; i++) {
     braid__worker_init(&scheduler->workers[i], scheduler, (int)i);
@@ -82,6 +89,8 @@ void braid_scheduler_destroy(BraidScheduler *scheduler) {
   atomic_store(&scheduler->stopping, true);
   pthread_mutex_unlock(&scheduler->lock);
   braid__standby_end(&scheduler->standby);
+  if (scheduler->stop_event >= 0)
+    eventfd_write(scheduler->stop_event, 1);
   braid__wake_joiners(scheduler, NULL);
   for (unsigned i = 1; i < scheduler->num_workers; i++) {
     pthread_mutex_lock(&scheduler->lock);
@@ -104,6 +113,8 @@ void braid_scheduler_destroy(BraidScheduler *scheduler) {
   braid__queue_destroy(&scheduler->inbox);
   braid__standby_destroy(&scheduler->standby);
   pthread_mutex_destroy(&scheduler->lock);
+  if (scheduler->stop_event >= 0)
+    close(scheduler->stop_event);
   free(scheduler->workers);
   free(scheduler);
 }

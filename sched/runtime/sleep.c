@@ -15,7 +15,7 @@
  * A task wakes the joiner of its own group before anyone else. That joiner may hold a lock which
  * the other ready tasks need, and then it is the only thread sure to reach the task.
  *
- * standby.c puts off the wake-ups of spare workers, and shows that it loses none either.
+ * standby.c and token.c put off some wake-ups, and show that they lose none either.
  *
  * A joiner may sleep while a task that it could run lies in another worker's deque under one that
  * it could not. That costs parallelism for a while, but not progress: the deque's owner runs it. */
@@ -65,13 +65,12 @@ static bool wake(Worker *worker) {
   return true;
 }
 
-/* No thread will ever ask for this worker's tasks, so the caller asks in its name. */
-static void adopt_tasks(Worker *failed) {
-  BraidScheduler *scheduler = failed->scheduler;
+void braid__pass_on_tasks(Worker *worker) {
+  BraidScheduler *scheduler = worker->scheduler;
   for (;;) {
     pthread_mutex_lock(&scheduler->lock);
     BraidTask *task =
-        scheduler->policy.take(scheduler->policy_state, (unsigned)failed->index, NULL);
+        scheduler->policy.take(scheduler->policy_state, (unsigned)worker->index, NULL);
     pthread_mutex_unlock(&scheduler->lock);
     if (!task)
       return;
@@ -83,13 +82,15 @@ void braid__wake_worker(Worker *worker) {
   /* A policy that deals tasks to spares needs them at work. */
   if (braid__worker_is_spare(worker))
     braid__standby_end(&worker->scheduler->standby);
+  if (worker->scheduler->needs_tokens)
+    atomic_store(&worker->was_dealt, true);
   unsigned state = atomic_load(&worker->state);
   if (state == WORKER_ASLEEP)
     wake(worker);
   else if (state == WORKER_UNSTARTED && claim(worker, WORKER_UNSTARTED))
     braid__worker_start(worker);
   if (atomic_load(&worker->state) == WORKER_FAILED)
-    adopt_tasks(worker);
+    braid__pass_on_tasks(worker);
 }
 
 typedef enum Fitness {
@@ -114,6 +115,8 @@ static Fitness fitness(Worker *worker, const BraidGroup *group) {
 
 /* Returns false if another waker got to the worker first. */
 static bool start(Worker *worker) {
+  if (atomic_load(&worker->scheduler->tokenless) > 0)
+    return true;
   Standby *standby = braid__worker_is_spare(worker) ? &worker->scheduler->standby : NULL;
   if (standby && !braid__standby_summon(standby))
     return true;
@@ -124,7 +127,7 @@ static bool start(Worker *worker) {
   }
   /* While it seemed awake, a policy may have dealt it a task. */
   if (!braid__worker_start(worker))
-    adopt_tasks(worker);
+    braid__pass_on_tasks(worker);
   return true;
 }
 

@@ -22,6 +22,10 @@ void braid__wake_worker(Worker *worker);
  * join nothing. */
 void braid__wake_joiners(BraidScheduler *scheduler, const BraidGroup *group);
 
+/* Moves all that the policy has for `worker` to the inbox. For that worker itself, or for anyone if
+ * it has no thread. */
+void braid__pass_on_tasks(Worker *worker);
+
 /* Moves a task that was already counted to the inbox, and wakes a worker for it. */
 void braid__post(BraidScheduler *scheduler, BraidTask *task);
 

@@ -14,6 +14,7 @@ BRAID_THREAD_LOCAL void *braid__task_local;
 void braid__worker_init(Worker *worker, BraidScheduler *scheduler, int index) {
   worker->scheduler = scheduler;
   worker->index = index;
+  worker->token = NO_TOKEN;
   worker->random = braid__mix(scheduler->seed) ^ braid__mix((uint64_t)index);
   atomic_init(&worker->state, index > 0 ? WORKER_UNSTARTED : WORKER_AWAKE);
   atomic_init(&worker->taken, index != 0);
@@ -92,6 +93,7 @@ bool braid__worker_start(Worker *worker) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  atomic_fetch_add(&scheduler->tokenless, scheduler->needs_tokens);
   pthread_mutex_lock(&scheduler->lock);
   bool started = !atomic_load(&scheduler->stopping) &&
                  pthread_create(&worker->thread, &attributes, thread_main, worker) == 0;

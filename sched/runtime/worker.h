@@ -6,6 +6,7 @@
 #ifndef BRAID_RUNTIME_WORKER_H
 #define BRAID_RUNTIME_WORKER_H
 
+#include "machine/jobserver.h"
 #include "machine/placement.h"
 #include "policies/queue.h"
 #include "runtime/standby.h"
@@ -34,12 +35,14 @@ struct Worker {
   unsigned num_spare_tasks;
   BraidGroup *spare_groups;
   uint64_t random;
+  int token;                  /* make's, or NO_TOKEN */
   _Atomic(uint64_t) finished; /* tasks; a spare reads it now and then */
 
   /* Shared; sleep.c has the protocol. */
   _Alignas(BRAID_CACHE_LINE) atomic_uint state;
   _Atomic(const BraidGroup *) waits_for; /* while asleep: the group being joined, or null */
   atomic_bool taken;                     /* a lent worker's place has a thread in it */
+  atomic_bool was_dealt;                 /* a policy has given it a task since it last looked */
   pthread_t thread;                      /* guarded by the scheduler's lock */
   bool has_thread;
 };
@@ -55,12 +58,15 @@ struct BraidScheduler {
   BraidOrder order;
   uint64_t seed;
   bool spins; /* false when there are more workers than CPUs */
+  bool needs_tokens;
+  int stop_event; /* with tokens: a descriptor that becomes readable when the scheduler stops */
 
   /* How many workers are asleep or unstarted. Every spawn reads it. */
   _Alignas(BRAID_CACHE_LINE) atomic_int idle;
   _Atomic(Worker *) roster; /* guests, then workers by index; grows at the front */
   atomic_bool stopping;
   atomic_uint threads_started;
+  atomic_int tokenless; /* started workers that need a token and have none */
 
   /* Tasks that the policy does not hold: those of guests, of threads that are not workers and of
    * shared groups, those spawned into an unrelated group, and those set aside by a join. */
@@ -109,6 +115,13 @@ static inline void braid__worker_release(Worker *worker) {
 /* Creates the thread of a worker that the caller moved out of WORKER_UNSTARTED. On failure the
  * scheduler gives up on every worker that has not started, and this returns false. */
 bool braid__worker_start(Worker *worker);
+
+/* Defined in token.c, for a started worker that is in no task. */
+
+/* Waits until the worker may look for tasks, or the scheduler stops. Returns whether it took a
+ * token, and so answers for the wake-ups that were put off meanwhile. */
+bool braid__token_acquire(Worker *self);
+void braid__token_release(Worker *self);
 
 /* Defined in group.c. */
 

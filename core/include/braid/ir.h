@@ -17,6 +17,13 @@ braid_emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *f
 __attribute__((format(printf, 2, 3))) void braid_emit_op_error(MlirOperation op, const char *format,
                                                                ...);
 
+/* Reads text or bytecode as braid-opt does, putting anything but a single module into one, and
+ * verifies it. `name` is the file name in locations. Returns null after a diagnostic. */
+MlirOperation braid_module_parse(MlirContext context, MlirStringRef source, MlirStringRef name);
+
+/* Whether naming the dialect in parsed text would load it, which no running pass may do. */
+bool braid_context_would_load(MlirContext context, MlirStringRef dialect);
+
 bool braid_op_is_registered(MlirOperation op);
 
 /* Whether the op is registered and IsolatedFromAbove. */

@@ -78,13 +78,22 @@ typedef struct BraidPassDef {
 
   void (*run)(BraidPass *pass, MlirOperation op, void *data);
   void (*destruct)(void *data);
+
+  const char *title; /* in reports and IR dumps; default the name */
 } BraidPassDef;
 
-/* Registration is for start-up: nothing may run or parse a pipeline meanwhile. `def`, and all that
- * it points to, must last for the rest of the process. */
+/* Returns a pass for braid_pipeline_add_pass, or for one of MLIR's pass managers, without
+ * registering it. `def` must outlive the pass. Null if it has no name or `run`. */
+MlirPass braid_pass_create(const BraidPassDef *def);
+
+/* Nothing may run or parse a pipeline during a registration. `def`, and all that it points to, must
+ * last for the rest of the process, or until it is unregistered. */
 
 /* Adds the pass to MLIR's registry. Fails if it has no name or `run`, or the name is taken. */
 MlirLogicalResult braid_pass_register(const BraidPassDef *def);
+
+/* Frees the name for another pass. No pipeline that holds this one may be left. */
+void braid_pass_unregister(const BraidPassDef *def);
 
 /* Makes plans run `def` wherever they find MLIR's pass of the same name. Each of its options must
  * be one of that pass's, with the same type. Fails if the pass is already replaced. */

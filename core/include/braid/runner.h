@@ -57,6 +57,19 @@ void braid_runner_attach(BraidRunner *runner, MlirContext context);
  * context's multithreading is off, everything runs on the calling thread. */
 MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op);
 
+/* These two run as braid_runner_run does. The first parses text such as
+ * "builtin.module(func.func(cse))", and reports a mistake in it at `op`. */
+MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text, MlirOperation op);
+
+/* The second takes the passes of `manager`, and whether it verifies. MLIR's instrumentation on the
+ * manager is not called; braid/instrument.h has Braid's. */
+MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
+                                           MlirOperation op);
+
+/* Makes the runner's runs, present and future, start no further pass or task of a fork, and fail
+ * with no diagnostic. Any thread may call this at any time, and so may a signal handler. */
+void braid_runner_cancel(BraidRunner *runner);
+
 #ifdef __cplusplus
 }
 #endif

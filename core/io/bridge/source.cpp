@@ -130,6 +130,14 @@ MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirS
   return wrap(block.release());
 }
 
+MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
+                                  MlirStringRef source) {
+  ParserConfig config(unwrap(context));
+  return wrap(parseSourceString<ModuleOp>(unwrap(source), config, unwrap(file_name))
+                  .release()
+                  .getOperation());
+}
+
 void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
                            void *data) {
   BufferedStream stream(write, data);

@@ -56,6 +56,10 @@ MlirStringRef braid__chunk_text_before(const Chunk *chunk);
  * failure. Threads may do this at once if the context is multithreaded and loads no dialect. */
 MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirStringRef text);
 
+/* Parses and verifies a module, perhaps an implicit one. A zero byte follows `source`. */
+MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
+                                  MlirStringRef source);
+
 /* mlirOperationPrintWithFlags, without a call of `write` for every token. */
 void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
                            void *data);

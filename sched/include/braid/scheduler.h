@@ -50,6 +50,10 @@ typedef struct BraidSchedulerOptions {
   uint64_t seed;        /* nonzero perturbs order, victims and timing, to shake out races */
   const char *topology; /* an hwloc synthetic description, such as "pack:2 core:32 pu:1" */
   BraidTrace *trace;    /* records tasks, joins and sleep; must outlive the scheduler */
+
+  /* Under make -jN a started worker runs tasks only while it holds one of make's tokens; and if
+   * make withholds its jobserver, `workers` defaults to 1. This turns both off. */
+  bool ignores_jobserver;
 } BraidSchedulerOptions;
 
 /* Returns the smaller of the affinity mask's size and the cgroup's CPU quota, rounded up. */

@@ -42,8 +42,9 @@ std::vector<std::unique_ptr<cl::Option>> &ownFlags() {
 
 } // namespace
 
-void braid__register_upstream(MlirDialectRegistry registry) {
-  registerAllPasses();
+void braid__register_upstream_passes() { registerAllPasses(); }
+
+void braid__register_upstream_dialects(MlirDialectRegistry registry) {
   registerAllDialects(*unwrap(registry));
   registerAllExtensions(*unwrap(registry));
   registerAllGPUToLLVMIRTranslations(*unwrap(registry));

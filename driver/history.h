@@ -1,6 +1,6 @@
 /* What each op cost in an earlier run, for --order-from. */
-#ifndef BRAID_OPT_HISTORY_H
-#define BRAID_OPT_HISTORY_H
+#ifndef BRAID_DRIVER_HISTORY_H
+#define BRAID_DRIVER_HISTORY_H
 
 #include <mlir-c/IR.h>
 

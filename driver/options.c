@@ -10,7 +10,6 @@
 #include <llvm/Config/llvm-config.h>
 
 static const char usage[] =
-    "Usage: braid-opt [options] [input.mlir]\n"
     "Runs MLIR passes as mlir-opt does, on a work-stealing scheduler.\n"
     "\n"
     "  --pass-pipeline=TEXT              such as 'builtin.module(func.func(cse))'\n"
@@ -21,6 +20,7 @@ static const char epilogue[] =
     "mlir-opt's other flags work the same. --list-passes lists the passes and their\n"
     "options, and --help-list every flag.\n";
 
+const char *braid__program_name;
 static Options options;
 
 typedef struct Flag {
@@ -35,7 +35,7 @@ typedef struct Flag {
 void braid__complain(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  fputs("braid-opt: error: ", stderr);
+  fprintf(stderr, "%s: error: ", braid__program_name);
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
   va_end(arguments);
@@ -145,6 +145,8 @@ static const Flag flags[] = {
      "take costs from an earlier run"},
     {"pin", FLAG_VALUE, set_pin, NULL, "none|cores", "bind each worker to a core"},
     {"sched-seed", FLAG_VALUE, set_seed, NULL, "N", "perturb the schedule, to shake out races"},
+    {"jobserver", FLAG_VALUE, set_either, &options.scheduler.ignores_jobserver, "true|false",
+     "share the slots of make -jN"},
     {"child-map", FLAG_VALUE, set_child_map, NULL, "lockfree|mutex", "for analysis managers"},
     {"parallel-io", FLAG_VALUE, set_parallel_io, NULL, "true|false|always",
      "parse and print large files in parallel"},
@@ -179,7 +181,7 @@ static const Flag flags[] = {
 
 static void print_help(void) {
   enum { COLUMN = 36 };
-  fputs(usage, stdout);
+  printf("Usage: %s [options] [input.mlir]\n%s", braid__program_name, usage);
   for (const Flag *flag = flags; flag < flags + BRAID_COUNT(flags); flag++) {
     if (!flag->help)
       continue;
@@ -244,7 +246,8 @@ static void preview_argument(const char *argument, void *data) {
     print_help();
     exit(EXIT_SUCCESS);
   } else if (braid__ref_is(name, "version")) {
-    printf("braid-opt %s, with LLVM and MLIR %s\n", BRAID_VERSION, LLVM_VERSION_STRING);
+    printf("%s: Braid %s, with LLVM and MLIR %s\n", braid__program_name, BRAID_VERSION,
+           LLVM_VERSION_STRING);
     exit(EXIT_SUCCESS);
   } else if (braid__ref_is(name, "load-braid-plugin")) {
     if (*end)

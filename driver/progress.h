@@ -1,6 +1,6 @@
 /* A line on the terminal that says what a long run is doing. A short run never shows it. */
-#ifndef BRAID_OPT_PROGRESS_H
-#define BRAID_OPT_PROGRESS_H
+#ifndef BRAID_DRIVER_PROGRESS_H
+#define BRAID_DRIVER_PROGRESS_H
 
 #include "braid/runner.h"
 

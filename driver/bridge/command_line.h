@@ -1,6 +1,6 @@
 /* LLVM's command-line parser, with the flags that MLIR registers in it, and what they set up. */
-#ifndef BRAID_OPT_BRIDGE_COMMAND_LINE_H
-#define BRAID_OPT_BRIDGE_COMMAND_LINE_H
+#ifndef BRAID_DRIVER_BRIDGE_COMMAND_LINE_H
+#define BRAID_DRIVER_BRIDGE_COMMAND_LINE_H
 
 #include "io/bridge/source.h"
 
@@ -10,8 +10,10 @@
 extern "C" {
 #endif
 
-/* Registers every upstream pass, and adds every upstream dialect and extension to `registry`. */
-void braid__register_upstream(MlirDialectRegistry registry);
+void braid__register_upstream_passes(void);
+
+/* With their extensions, and the translations that GPU kernels need. */
+void braid__register_upstream_dialects(MlirDialectRegistry registry);
 
 /* Makes a crash print a stack trace, and a closed pipe end the program quietly. */
 void braid__install_signal_handlers(const char *program);

@@ -1,6 +1,6 @@
 /* braid-opt's command line. */
-#ifndef BRAID_OPT_OPTIONS_H
-#define BRAID_OPT_OPTIONS_H
+#ifndef BRAID_DRIVER_OPTIONS_H
+#define BRAID_DRIVER_OPTIONS_H
 
 #include "braid/instrument.h"
 #include "bridge/command_line.h"
@@ -31,7 +31,10 @@ typedef struct Options {
 /* Loads any plugins and reads the command line. Exits if it is wrong, or asks only for help. */
 const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry registry);
 
-/* Prints "braid-opt: error: " and the message. */
+/* What messages call the program. */
+extern const char *braid__program_name;
+
+/* Prints the program's name, "error" and the message. */
 __attribute__((format(printf, 1, 2))) void braid__complain(const char *format, ...);
 
 #endif

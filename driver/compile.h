@@ -1,6 +1,6 @@
 /* One part of the input, from text to text, in a context of its own. */
-#ifndef BRAID_OPT_COMPILE_H
-#define BRAID_OPT_COMPILE_H
+#ifndef BRAID_DRIVER_COMPILE_H
+#define BRAID_DRIVER_COMPILE_H
 
 #include "options.h"
 #include "support/output.h"

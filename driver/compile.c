@@ -129,10 +129,7 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
     return false;
   if (!braid__add_passes_from_flags(manager))
     return false;
-  braid_runner_set_verifier(runner, braid__manager_verifies(manager));
-  BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
-  bool succeeded = braid__runner_run(runner, pipeline, compilation->op, &compilation->is_verified);
-  braid_pipeline_destroy(pipeline);
+  bool succeeded = braid__runner_run(runner, manager, compilation->op, &compilation->is_verified);
   if (succeeded && flags->reproducer_file.length > 0)
     braid__write_reproducer(manager, compilation->op);
   return succeeded;

@@ -3,7 +3,7 @@
 #include "progress.h"
 
 #include "braid/instrument.h"
-#include "common.h"
+#include "options.h"
 #include "support/os.h"
 
 #include <ctype.h>
@@ -32,8 +32,9 @@ static void clear_line(void) {
 static void draw_line(uint64_t elapsed_ms) {
   struct winsize window = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  char *line = braid__format("braid-opt: %.1f s, %zu ops done: %s", (double)elapsed_ms / 1000,
-                             atomic_load(&progress.ops_done), progress.activity);
+  char *line =
+      braid__format("%s: %.1f s, %zu ops done: %s", braid__program_name, (double)elapsed_ms / 1000,
+                    atomic_load(&progress.ops_done), progress.activity);
   /* A symbol can hold anything, and a wrapped line could not be cleared. */
   for (char *byte = line; *byte; byte++)
     if (!isprint((unsigned char)*byte))

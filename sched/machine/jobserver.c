@@ -1,0 +1,137 @@
+/* A token is a byte that was read from make's pipe, and the same byte must be written back. A lost
+ * token shrinks the whole build, and one written twice grows it.
+ *
+ * So `held` always lists the tokens that this process owes. A byte moves between the pipe and the
+ * list only inside a critical section, where the handler that ends the process cannot find it half
+ * way. Nothing in there blocks: the pipe is opened anew, so that it can be non-blocking here
+ * without becoming so for make. */
+#include "machine/jobserver.h"
+
+#include "support/critical.h"
+#include "support/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct {
+  /* Constant once connected. */
+  Jobserver state;
+  int fd;
+  pid_t owner; /* a child of fork() inherits the list, but not the debt */
+
+  Critical section; /* guards the rest */
+  unsigned held[UCHAR_MAX + 1];
+  bool has_left;
+} server;
+
+/* Returns the value of the last option that names a jobserver, for free(), or null. */
+static char *find_address(const char *flags) {
+  static const char *const options[] = {"--jobserver-auth=", "--jobserver-fds="};
+  char *address = NULL;
+  while (*flags) {
+    Text word = {0};
+    for (; *flags && *flags != ' '; flags++) {
+      flags += *flags == '\\' && flags[1];
+      braid__text_add(&word, flags, 1);
+    }
+    flags += *flags == ' ';
+    const char *text = braid__text_string(&word);
+    if (strcmp(text, "--") == 0)
+      flags = ""; /* the rest are variables */
+    for (size_t i = 0; i < BRAID_COUNT(options); i++)
+      if (strncmp(text, options[i], strlen(options[i])) == 0) {
+        free(address);
+        address = braid__format("%s", text + strlen(options[i]));
+      }
+    free(word.data);
+  }
+  return address;
+}
+
+static int open_pipe(const char *path) {
+  struct stat info;
+  if (stat(path, &info) != 0 || !S_ISFIFO(info.st_mode))
+    return -1;
+  return open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+}
+
+/* make closes the two descriptors for most commands but goes on naming them, and their numbers may
+ * since have been given to other files. */
+static int open_inherited(const char *address) {
+  char *comma;
+  int reader = (int)strtol(address, &comma, 10);
+  int writer = *comma == ',' ? (int)strtol(comma + 1, NULL, 10) : -1;
+  struct stat ends[2];
+  if (reader <= STDERR_FILENO || writer <= STDERR_FILENO || fstat(reader, &ends[0]) != 0 ||
+      fstat(writer, &ends[1]) != 0 || ends[0].st_dev != ends[1].st_dev ||
+      ends[0].st_ino != ends[1].st_ino)
+    return -1;
+  char *path = braid__format("/proc/self/fd/%d", reader);
+  int fd = open_pipe(path);
+  free(path);
+  return fd;
+}
+
+static void connect_once(void) {
+  const char *flags = getenv("MAKEFLAGS");
+  char *address = flags ? find_address(flags) : NULL;
+  if (!address)
+    return;
+  bool is_named = strncmp(address, "fifo:", strlen("fifo:")) == 0;
+  server.fd = is_named ? open_pipe(address + strlen("fifo:")) : open_inherited(address);
+  server.state = server.fd >= 0 ? JOBSERVER_CONNECTED : JOBSERVER_WITHHELD;
+  server.owner = getpid();
+  free(address);
+  atexit(braid__jobserver_leave);
+}
+
+Jobserver braid__jobserver_connect(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, connect_once);
+  return server.state;
+}
+
+int braid__jobserver_take(int interrupt, int timeout_ms) {
+  struct pollfd watched[] = {{.fd = interrupt, .events = POLLIN},
+                             {.fd = server.fd, .events = POLLIN}};
+  if (poll(watched, BRAID_COUNT(watched), timeout_ms) <= 0 || watched[0].revents)
+    return NO_TOKEN;
+  unsigned char token;
+  braid__critical_enter(&server.section);
+  /* Another client may have been quicker. */
+  bool has_left = server.has_left, is_taken = !has_left && read(server.fd, &token, 1) == 1;
+  if (is_taken)
+    server.held[token]++;
+  braid__critical_leave(&server.section);
+  if (has_left)
+    poll(watched, 1, timeout_ms);
+  return is_taken ? token : NO_TOKEN;
+}
+
+/* There is room, since the byte came out of this pipe. */
+static void write_back(unsigned char token) {
+  server.held[token]--;
+  (void)!write(server.fd, &token, 1);
+}
+
+void braid__jobserver_give(int token) {
+  braid__critical_enter(&server.section);
+  if (!server.has_left)
+    write_back((unsigned char)token);
+  braid__critical_leave(&server.section);
+}
+
+void braid__jobserver_leave(void) {
+  if (server.owner != getpid())
+    return;
+  braid__critical_enter(&server.section);
+  server.has_left = true;
+  for (unsigned token = 0; token <= UCHAR_MAX; token++)
+    while (server.held[token] > 0)
+      write_back((unsigned char)token);
+  braid__critical_leave(&server.section);
+}
