@@ -1,19 +1,29 @@
 cmake_minimum_required(VERSION 3.25)
-project(Braid VERSION 0.1.0 LANGUAGES C CXX)
+project(Braid VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Runs MLIR pass pipelines on a work-stealing scheduler")
 
 set(BRAID_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=; they replace jemalloc")
 option(BRAID_WERROR "Treat warnings as errors" OFF)
+option(BRAID_LIBRARY_ONLY "Build no programs, benchmarks or tests" OFF)
 
 include(CTest)
+include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(sched)
 add_subdirectory(core)
 add_subdirectory(gpu)
+add_subdirectory(driver)
 include(cmake/Library.cmake)
+if(BRAID_LIBRARY_ONLY)
+  return()
+endif()
+
 add_subdirectory(tools)
+add_subdirectory(python)
 add_subdirectory(bench)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+include(cmake/Install.cmake)

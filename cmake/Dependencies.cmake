@@ -26,7 +26,7 @@ target_compile_options(mlir_headers INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-DNDEBU
 
 # For programs only: a library must not choose its host's allocator.
 add_library(braid_allocator INTERFACE)
-if(NOT BRAID_SANITIZE)
+if(NOT BRAID_SANITIZE AND NOT BRAID_LIBRARY_ONLY)
   pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
   target_link_libraries(braid_allocator INTERFACE PkgConfig::JEMALLOC)
 endif()

@@ -31,7 +31,7 @@ target_link_options(sched_worker_test PRIVATE LINKER:--wrap=pthread_create)
 add_library(test_fixture STATIC support/fixture.c)
 target_include_directories(test_fixture PRIVATE .)
 target_link_libraries(test_fixture PUBLIC braid_internal PkgConfig::CMOCKA)
-foreach(name analysis dynamic instrument io pass stress)
+foreach(name analysis dynamic embed instrument io pass stress)
   braid_test(core/${name} test_fixture)
 endforeach()
 
@@ -43,6 +43,11 @@ endfunction()
 
 braid_test_plugin(by_loops ${PROJECT_SOURCE_DIR}/docs/examples/by_loops.c braid)
 braid_test_plugin(riscv_backend ${PROJECT_SOURCE_DIR}/docs/examples/riscv_backend.c braid)
+add_executable(my-opt ${PROJECT_SOURCE_DIR}/docs/examples/embed/my_opt.cpp)
+target_link_libraries(my-opt PRIVATE braid)
+add_executable(embed ${PROJECT_SOURCE_DIR}/docs/examples/embed/embed.c)
+target_link_libraries(embed PRIVATE braid)
+braid_test_plugin(crowd plugins/crowd.c braid)
 if(NOT BRAID_SANITIZE)
   braid_test_plugin(mlir_plugin plugins/mlir_plugin.cpp mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
 endif()
@@ -76,4 +81,32 @@ if(BRAID_SANITIZE MATCHES address)
     -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/lit/io/paths.mlir)
 endif()
 
-add_subdirectory(prof)
+find_program(PYTHON python3 REQUIRED)
+
+# braid_python_test(prof/page) runs prof/page_test.py, with the programs on PATH.
+function(braid_python_test name)
+  cmake_path(GET name PARENT_PATH folder)
+  cmake_path(GET name FILENAME module)
+  add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest --verbose ${module}_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${sanitizer_environment};PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}"
+    ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;PATH=path_list_append:${LLVM_BINDIR}")
+endfunction()
+
+foreach(name commands page reader timing trace)
+  braid_python_test(prof/${name})
+endforeach()
+set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
+braid_python_test(process/jobserver)
+
+# The interpreter is not built with sanitizers, so it cannot load a library that is.
+if(NOT BRAID_SANITIZE)
+  foreach(name ir lifetime run)
+    braid_python_test(python/${name})
+  endforeach()
+endif()
+
+# Tests choose their own worker counts, even under `make -jN test`.
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT_MODIFICATION MAKEFLAGS=unset:)

@@ -1,0 +1,34 @@
+# What `cmake --install` and CPack deliver. Every path in it is relative, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+set(programs braid-opt braid-prof braid-generate)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};${LLVM_LIBDIR}")
+set_target_properties(braid PROPERTIES INSTALL_RPATH ${LLVM_LIBDIR})
+install(TARGETS ${programs})
+install(TARGETS braid EXPORT BraidTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Braid)
+install(EXPORT BraidTargets NAMESPACE Braid:: DESTINATION ${package_dir})
+write_basic_package_version_file(BraidConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/BraidConfig.cmake ${PROJECT_BINARY_DIR}/BraidConfigVersion.cmake
+  DESTINATION ${package_dir})
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/braid.pc.in braid.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/braid.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Braid project")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${LLVM_LIBDIR})
+# Beyond the shared libraries: the headers that Braid's include, and the linker of AMD kernels.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libmlir-22-dev, llvm-22-dev, lld-22")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11)")
+include(CPack)

@@ -1,0 +1,156 @@
+"""Attributes, and their conversion to and from Python's values."""
+
+from collections.abc import Iterator, Mapping, MutableMapping
+from typing import Any
+
+from ._native import Context, NamedAttribute, array, c, printed, ref
+from ._scope import Node, Scope
+
+
+class Attribute:
+    """An immutable attribute, such as Attribute("1 : i32"). It may be kept after its pass."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._value: object = NotImplemented
+        self._origin: tuple[Context, int] | None = None
+
+    @property
+    def value(self) -> Any:
+        """For one that was read from an op: a bool, int, float, str, list or dict; a symbol's
+        name; or None for `unit`. An attribute of any other kind is its own value."""
+        return self if self._value is NotImplemented else self._value
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"Attribute({self._text!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Attribute) and self._text == other._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+
+def _read(context: Context, handle: int) -> Attribute:
+    attribute = Attribute(printed(c.mlirAttributePrint, handle))
+    attribute._origin = (context, handle)
+    if c.mlirAttributeIsABool(handle):
+        attribute._value = c.mlirBoolAttrGetValue(handle)
+    elif c.mlirAttributeIsAInteger(handle):
+        attribute._value = int(str(attribute).split()[0])  # the C API stops at 64 bits
+    elif c.mlirAttributeIsAFloat(handle):
+        attribute._value = c.mlirFloatAttrGetValueDouble(handle)
+    elif c.mlirAttributeIsAString(handle):
+        attribute._value = str(c.mlirStringAttrGetValue(handle))
+    elif c.mlirAttributeIsAFlatSymbolRef(handle):
+        attribute._value = str(c.mlirFlatSymbolRefAttrGetValue(handle))
+    elif c.mlirAttributeIsAUnit(handle):
+        attribute._value = None
+    elif c.mlirAttributeIsAArray(handle):
+        count = c.mlirArrayAttrGetNumElements(handle)
+        items = (c.mlirArrayAttrGetElement(handle, i) for i in range(count))
+        attribute._value = [_read(context, item).value for item in items]
+    elif c.mlirAttributeIsADictionary(handle):
+        count = c.mlirDictionaryAttrGetNumElements(handle)
+        entries = (c.mlirDictionaryAttrGetElement(handle, i) for i in range(count))
+        attribute._value = {
+            str(c.mlirIdentifierStr(entry.name)): _read(context, entry.attribute).value
+            for entry in entries
+        }
+    return attribute
+
+
+def _name(name: str) -> str:
+    if not isinstance(name, str) or not name:
+        raise ValueError(f"an attribute cannot be named {name!r}")
+    return name
+
+
+def make_named(scope: Scope, values: Mapping[str, object]) -> tuple[int, object]:
+    """The two arguments that stand for a list of named attributes."""
+    context = scope.context.handle
+    entries = [
+        NamedAttribute(c.mlirIdentifierGet(context, ref(_name(name))), make(scope, value))
+        for name, value in values.items()
+    ]
+    return len(entries), (NamedAttribute * len(entries))(*entries)
+
+
+def make(scope: Scope, value: object) -> int:
+    context = scope.context.handle
+    handle: int
+    match value:
+        case Attribute(_origin=(origin, known)) if origin is scope.context:
+            handle = known
+        case Attribute():
+            handle = scope.parse(c.mlirAttributeParseGet, str(value), "an attribute")
+        case None:
+            handle = c.mlirUnitAttrGet(context)
+        case bool():
+            handle = c.mlirBoolAttrGet(context, value)
+        case int() if -(2**63) <= value < 2**63:
+            handle = c.mlirIntegerAttrGet(c.mlirIntegerTypeGet(context, 64), value)
+        case int():
+            raise OverflowError(f"{value} does not fit i64; give an Attribute with a wider type")
+        case float():
+            handle = c.mlirFloatAttrDoubleGet(context, c.mlirF64TypeGet(context), value)
+        case str():
+            handle = c.mlirStringAttrGet(context, ref(value))
+        case list() | tuple():
+            handle = c.mlirArrayAttrGet(context, *array([make(scope, item) for item in value]))
+        case Mapping():
+            handle = c.mlirDictionaryAttrGet(context, *make_named(scope, value))
+        case _:
+            raise TypeError(f"a {type(value).__name__} cannot become an attribute")
+    return handle
+
+
+class Attributes(MutableMapping[str, Attribute]):
+    """An op's attributes, inherent and discardable.
+
+    One may be set to an Attribute, or to anything that Attribute.value can be: an int becomes i64,
+    a float f64, and a str a string.
+    """
+
+    def __init__(self, op: Node) -> None:
+        self._op = op
+
+    def __getitem__(self, name: str) -> Attribute:
+        handle = c.mlirOperationGetAttributeByName(self._op._use(), ref(name))
+        if not handle:
+            raise KeyError(name)
+        with self._op._scope.native():
+            return _read(self._op._scope.context, handle)
+
+    def __contains__(self, name: object) -> bool:
+        return bool(c.mlirOperationGetAttributeByName(self._op._use(), ref(str(name))))
+
+    def __setitem__(self, name: str, value: object) -> None:
+        op = self._op._use()
+        handle = make(self._op._scope, value)
+        old = c.mlirOperationGetAttributeByName(op, ref(_name(name)))
+        c.mlirOperationSetAttributeByName(op, ref(name), handle)
+        # An inherent attribute of the wrong kind is silently stored as null, or ignored.
+        if c.mlirOperationGetAttributeByName(op, ref(name)) != handle:
+            c.mlirOperationSetAttributeByName(op, ref(name), old)
+            raise TypeError(f"this op's attribute '{name}' cannot be {value!r}")
+        self._op._scope.edits += 1
+
+    def __delitem__(self, name: str) -> None:
+        if name not in self:
+            raise KeyError(name)
+        op = self._op._use()
+        self._op._scope.edits += 1
+        if not c.mlirOperationRemoveAttributeByName(op, ref(name)):
+            c.mlirOperationSetAttributeByName(op, ref(name), 0)  # it is inherent
+
+    def __iter__(self) -> Iterator[str]:
+        op = self._op._use()
+        entries = (c.mlirOperationGetAttribute(op, i) for i in range(len(self)))
+        return iter([str(c.mlirIdentifierStr(entry.name)) for entry in entries])
+
+    def __len__(self) -> int:
+        return int(c.mlirOperationGetNumAttributes(self._op._use()))

@@ -1,0 +1,124 @@
+"""Modules, and running pipelines on them."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ._diagnostics import Diagnostic, collecting
+from ._errors import ParseError, PassError
+from ._interrupts import on_own_thread
+from ._native import MAX_WORKERS, Context, SchedulerOptions, c, encode, printed, ref
+from ._passes import PipelineLike
+from ._run import Outcome, Run
+
+_ORDERS = (None, "cost", "source")
+
+
+@dataclass(frozen=True)
+class Result:
+    """`diagnostics` are in the order of a serial run. `trace` is JSON, if it was asked for."""
+
+    diagnostics: list[Diagnostic]
+    trace: str | None
+
+
+def _scheduling(workers: int | None, policy: str, order: str | None, seed: int) -> SchedulerOptions:
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise ValueError(f"workers cannot be {workers}; it is from 1 to {MAX_WORKERS}")
+    if not (found := c.braid_policy_find(encode(policy))):
+        raise ValueError(f"policy cannot be {policy!r}; it is steal, fifo, static or serial")
+    if order not in _ORDERS:
+        raise ValueError(f"order cannot be {order!r}; it is cost or source")
+    return SchedulerOptions(workers or 0, found, _ORDERS.index(order), seed=seed)
+
+
+class Module:
+    """A builtin.module, in a context of its own with every upstream dialect available.
+
+    `source` is text or bytecode, and `name` the file name in its locations. Raises ParseError.
+    str() gives the IR as mlir-opt prints it.
+    """
+
+    def __init__(
+        self, source: str | bytes, name: str = "-", *, allow_unregistered_dialects: bool = False
+    ) -> None:
+        if not isinstance(source, (str, bytes)):
+            raise TypeError(f"the source is text or bytes; use Module.load({source!r}) for a file")
+        self._context = context = Context(allow_unregistered_dialects)
+        self._in_use = threading.Lock()
+        self._is_verified = True
+
+        def parse() -> None:
+            with collecting(context.handle) as diagnostics:
+                context.module = c.braid_module_parse(context.handle, ref(source), ref(name))
+            if not context.module:
+                raise ParseError(f"cannot parse {name!r}", diagnostics)
+
+        on_own_thread(parse)
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], *, allow_unregistered_dialects: bool = False
+    ) -> "Module":
+        source, name = Path(path).read_bytes(), os.fspath(path)
+        return cls(source, name, allow_unregistered_dialects=allow_unregistered_dialects)
+
+    def run(
+        self,
+        pipeline: PipelineLike,
+        *,
+        workers: int | None = None,
+        policy: str = "steal",
+        order: Literal["cost", "source"] | None = None,
+        seed: int = 0,
+        trace: bool | str | os.PathLike[str] = False,
+    ) -> Result:
+        """Runs a pipeline in place. The settings are braid-opt's -j, --sched, --order and
+        --sched-seed. `trace` is True, or also a file to write, even if the run fails.
+
+        Raises the first exception of any Python pass, in source order, or else PassError.
+        """
+        options = _scheduling(workers, policy, order, seed)
+        run = Run(self._context)
+
+        def execute() -> Result:
+            with self._exclusive(), collecting(self._context.handle) as diagnostics:
+                if not self._is_verified and not c.mlirOperationVerify(self._context.module):
+                    raise PassError("a failed run has left the module invalid", diagnostics)
+                outcome = run.execute(pipeline, options, bool(trace))
+                self._is_verified = outcome.succeeded and not outcome.errors
+            if not isinstance(trace, bool):
+                Path(trace).write_bytes(outcome.trace)
+            return self._conclude(outcome, diagnostics)
+
+        return on_own_thread(execute, run.cancel)
+
+    @staticmethod
+    def _conclude(outcome: Outcome, diagnostics: list[Diagnostic]) -> Result:
+        trace = outcome.trace.decode() or None
+        if outcome.errors:
+            del outcome.errors[1:]
+            raise outcome.errors.pop()
+        if not outcome.succeeded:
+            raise PassError("the pipeline failed", diagnostics, trace)
+        return Result(diagnostics, trace)
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        if not self._in_use.acquire(blocking=False):
+            raise RuntimeError("the module is in use by a run")
+        try:
+            yield
+        finally:
+            self._in_use.release()
+
+    def __str__(self) -> str:
+        def print_module() -> str:
+            with self._exclusive():
+                return printed(c.mlirOperationPrint, self._context.module)
+
+        return on_own_thread(print_module)

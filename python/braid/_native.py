@@ -1,0 +1,318 @@
+"""libbraid.so through ctypes.
+
+A handle of either C API is one pointer, alone or in a structure, and so is passed as an integer;
+null is 0.
+"""
+
+from collections.abc import Callable
+from ctypes import (
+    CDLL,
+    CFUNCTYPE,
+    POINTER,
+    PyDLL,
+    Structure,
+    c_bool,
+    c_char_p,
+    c_double,
+    c_int,
+    c_int8,
+    c_int64,
+    c_size_t,
+    c_ssize_t,
+    c_uint,
+    c_uint64,
+    c_void_p,
+    string_at,
+)
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+Handle = c_size_t
+
+
+class StringRef(Structure):
+    """An MlirStringRef to read. Bytes that are not UTF-8 survive a round trip through `ref`."""
+
+    _fields_ = [("data", c_void_p), ("length", c_size_t)]
+
+    def __bytes__(self) -> bytes:
+        return string_at(self.data, self.length) if self.length else b""
+
+    def __str__(self) -> str:
+        return decode(bytes(self))
+
+
+class StringArg(Structure):
+    """An MlirStringRef that keeps its bytes alive."""
+
+    _fields_ = [("data", c_char_p), ("length", c_size_t)]
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def ref(text: str | bytes) -> StringArg:
+    data = text if isinstance(text, bytes) else encode(text)
+    return StringArg(data, len(data))
+
+
+StringCallback = CFUNCTYPE(None, StringRef, Handle)
+DiagnosticHandler = CFUNCTYPE(c_int8, Handle, Handle)
+PassCallback = CFUNCTYPE(None, Handle, Handle, Handle)
+Emitter = CFUNCTYPE(None, Handle, c_bool)
+TraceSink = CFUNCTYPE(c_bool, Handle, c_void_p, c_size_t)
+
+
+class NamedAttribute(Structure):
+    _fields_ = [("name", Handle), ("attribute", Handle)]
+
+
+class OperationState(Structure):
+    _fields_ = [
+        ("name", StringArg),
+        ("location", Handle),
+        ("lists", c_size_t * 10),  # five counts and arrays, which only MLIR touches
+        ("infers_result_types", c_bool),
+    ]
+
+
+class Nodes(Structure):
+    _fields_ = [("items", POINTER(c_size_t)), ("count", c_size_t)]
+
+
+class PassDef(Structure):
+    _fields_ = [
+        ("name", c_char_p),
+        ("description", c_char_p),
+        ("anchor", c_char_p),
+        ("options", c_void_p),
+        ("dialects", POINTER(c_char_p)),
+        ("statistics", c_void_p),
+        ("threading", c_int),
+        ("data", Handle),
+        ("construct", c_void_p),
+        ("initialize", PassCallback),
+        ("clone", c_void_p),
+        ("run", PassCallback),
+        ("destruct", c_void_p),
+        ("title", c_char_p),
+    ]
+
+
+class SchedulerOptions(Structure):
+    _fields_ = [
+        ("workers", c_uint),
+        ("policy", Handle),
+        ("order", c_int),
+        ("pin", c_int),
+        ("seed", c_uint64),
+        ("topology", c_char_p),
+        ("trace", Handle),
+        ("ignores_jobserver", c_bool),
+    ]
+
+
+class TraceOptions(Structure):
+    _fields_ = [
+        ("write", TraceSink),
+        ("data", Handle),
+        ("max_bytes", c_uint64),
+        ("elapsed_ns", c_uint64),
+    ]
+
+
+MAX_WORKERS = 1024
+THREADING_SERIAL = 2
+
+H = Handle
+Signatures = list[tuple[str, Any, list[Any]]]  # names, their result type, their parameter types
+
+# These keep the GIL, since giving it up would cost more than they do. None of them calls back, or
+# takes a lock that is held around a callback.
+_QUICK: Signatures = [
+    (
+        """mlirOperationGetName mlirOperationGetLocation mlirOperationGetBlock
+        mlirOperationGetParentOperation mlirOperationGetNextInBlock mlirOperationGetFirstRegion
+        mlirRegionGetNextInOperation mlirRegionGetFirstBlock mlirBlockGetNextInRegion
+        mlirBlockGetFirstOperation mlirBlockGetParentOperation mlirBlockGetParentRegion
+        mlirOpResultGetOwner mlirBlockArgumentGetOwner mlirValueGetType mlirValueGetFirstUse
+        mlirOpOperandGetOwner mlirOpOperandGetNextUse mlirDiagnosticGetLocation mlirUnitAttrGet
+        mlirLocationFileLineColRangeGetFilename mlirLocationNameGetChildLoc mlirAttributeGetType
+        mlirLocationCallSiteGetCallee mlirF64TypeGet braid_pass_context braid_pass_analyses""",
+        H,
+        [H],
+    ),
+    (
+        """mlirOperationGetNumOperands mlirOperationGetNumResults mlirOperationGetNumAttributes
+        mlirBlockGetNumArguments mlirDiagnosticGetNumNotes mlirArrayAttrGetNumElements
+        mlirDictionaryAttrGetNumElements braid_call_graph_size braid_call_graph_num_sccs""",
+        c_ssize_t,
+        [H],
+    ),
+    (
+        """mlirOperationGetOperand mlirOperationGetResult mlirBlockGetArgument mlirDiagnosticGetNote
+        mlirArrayAttrGetElement braid_call_graph_op""",
+        H,
+        [H, c_ssize_t],
+    ),
+    (
+        """mlirValueIsAOpResult mlirLocationIsAFileLineColRange mlirLocationIsAName
+        mlirLocationIsACallSite mlirAttributeIsABool mlirAttributeIsAInteger mlirAttributeIsAFloat
+        mlirAttributeIsAString mlirAttributeIsAUnit mlirAttributeIsAArray mlirAttributeIsADictionary
+        mlirAttributeIsAFlatSymbolRef mlirAttributeIsASymbolRef mlirBoolAttrGetValue
+        mlirContextGetAllowUnregisteredDialects braid_op_is_isolated braid_op_is_symbol_table""",
+        c_bool,
+        [H],
+    ),
+    (
+        """mlirIdentifierStr mlirStringAttrGetValue mlirFlatSymbolRefAttrGetValue
+        braid_op_symbol""",
+        StringRef,
+        [H],
+    ),
+    (
+        """mlirDiagnosticGetSeverity mlirLocationFileLineColRangeGetStartLine
+        mlirLocationFileLineColRangeGetStartColumn""",
+        c_int,
+        [H],
+    ),
+    ("mlirFloatAttrGetValueDouble", c_double, [H]),
+    ("mlirOperationGetAttribute mlirDictionaryAttrGetElement", NamedAttribute, [H, c_ssize_t]),
+    (
+        """mlirIdentifierGet mlirStringAttrGet mlirFlatSymbolRefAttrGet
+        mlirOperationGetAttributeByName""",
+        H,
+        [H, StringArg],
+    ),
+    (
+        """mlirOperationRemoveAttributeByName mlirContextIsRegisteredOperation
+        braid_context_would_load""",
+        c_bool,
+        [H, StringArg],
+    ),
+    ("mlirOperationSetAttributeByName", None, [H, StringArg, H]),
+    ("mlirBoolAttrGet mlirIntegerTypeGet", H, [H, c_int]),
+    ("mlirIntegerAttrGet", H, [H, c_int64]),
+    ("mlirFloatAttrDoubleGet", H, [H, H, c_double]),
+    ("mlirArrayAttrGet mlirDictionaryAttrGet", H, [H, c_ssize_t, c_void_p]),
+    ("mlirOperationStateGet", OperationState, [StringArg, H]),
+    (
+        """mlirOperationStateAddResults mlirOperationStateAddOperands
+        mlirOperationStateAddAttributes""",
+        None,
+        [POINTER(OperationState), c_ssize_t, c_void_p],
+    ),
+    ("mlirOperationCreate", H, [POINTER(OperationState)]),
+    ("mlirBlockInsertOwnedOperationBefore mlirBlockInsertOwnedOperationAfter", None, [H, H, H]),
+    ("mlirValueReplaceAllUsesOfWith braid_pipeline_add_pass", None, [H, H]),
+    ("braid_call_graph_callees braid_call_graph_scc", Nodes, [H, c_size_t]),
+    ("braid_policy_find", H, [c_char_p]),
+    (
+        """braid_pass_fail braid_pass_preserve_all braid_pass_only_ran_pipelines braid_runner_cancel
+        braid_register_everything mlirOpPrintingFlagsUseLocalScope mlirOpPrintingFlagsDestroy""",
+        None,
+        [H],
+    ),
+    ("mlirDialectRegistryCreate mlirOpPrintingFlagsCreate", H, []),
+]
+
+# These give up the GIL.
+_SLOW: Signatures = [
+    ("mlirContextCreateWithRegistry", H, [H, c_bool]),
+    ("mlirContextSetAllowUnregisteredDialects mlirContextEnableMultithreading", None, [H, c_bool]),
+    ("mlirContextAttachDiagnosticHandler", c_uint64, [H, DiagnosticHandler, H, H]),
+    ("mlirContextDetachDiagnosticHandler", None, [H, c_uint64]),
+    (
+        """mlirContextDestroy mlirOperationDestroy braid_pipeline_destroy braid_runner_destroy
+        braid_scheduler_destroy braid_analyses_invalidate""",
+        None,
+        [H],
+    ),
+    (
+        """mlirAttributePrint mlirTypePrint mlirLocationPrint mlirDiagnosticPrint
+        mlirOperationPrint""",
+        None,
+        [H, StringCallback, H],
+    ),
+    ("mlirOperationPrintWithFlags", None, [H, H, StringCallback, H]),
+    ("mlirOperationVerify braid_trace_close", c_bool, [H]),
+    ("mlirAttributeParseGet mlirTypeParseGet braid_pipeline_nest", H, [H, StringArg]),
+    ("braid_module_parse", H, [H, StringArg, StringArg]),
+    ("braid_emit", None, [H, c_int, c_char_p]),  # then as printf
+    ("braid_emit_in_order", None, [Emitter, H]),
+    ("braid_trace_open", H, [POINTER(TraceOptions)]),
+    ("braid_scheduler_create", H, [POINTER(SchedulerOptions)]),
+    ("braid_runner_create braid_analyses_nest braid_symbol_lookup", H, [H, H]),
+    ("braid_runner_attach braid_pass_declare", None, [H, H]),
+    ("braid_runner_run", c_int8, [H, H, H]),
+    ("braid_pipeline_create", H, [StringArg]),
+    ("braid_pipeline_parse", H, [StringArg, StringCallback, H]),
+    ("braid_pipeline_add", c_int8, [H, StringArg, StringCallback, H]),
+    ("braid_pass_create", H, [POINTER(PassDef)]),
+    ("braid_pass_register", c_int8, [POINTER(PassDef)]),
+    ("braid_pass_unregister", None, [POINTER(PassDef)]),
+    ("braid_fork_open braid_call_graph", H, [H]),
+    ("braid_spawn_pipeline", c_size_t, [H, H, H]),
+    ("braid_fork_wait", c_int8, [H]),
+    ("braid_op_cost", c_uint64, [H]),
+]
+
+
+def _load() -> SimpleNamespace:
+    path = str(Path(__file__).with_name("libbraid.so.0"))
+    try:
+        libraries = [(PyDLL(path), _QUICK), (CDLL(path), _SLOW)]
+    except OSError as error:
+        raise ImportError(
+            f"cannot load libbraid: {error}. It needs MLIR 22 and hwloc (on Debian, libmlir-22 and "
+            "libhwloc15). In a checkout, run scripts/build and put build/python on PYTHONPATH."
+        ) from None
+    functions = SimpleNamespace()
+    for library, signatures in libraries:
+        for names, result, parameters in signatures:
+            for name in names.split():
+                function = library[name]
+                function.restype, function.argtypes = result, parameters
+                setattr(functions, name, function)
+    return functions
+
+
+c = _load()
+registry: int = c.mlirDialectRegistryCreate()
+c.braid_register_everything(registry)
+
+
+def with_text(function: Callable[..., int], *arguments: object) -> tuple[int, str]:
+    """Calls a function that ends in a string callback. Returns its result and what it wrote."""
+    pieces: list[bytes] = []
+    result = function(*arguments, StringCallback(lambda piece, _: pieces.append(bytes(piece))), 0)
+    return result, decode(b"".join(pieces))
+
+
+def printed(function: Callable[..., int], *arguments: object) -> str:
+    return with_text(function, *arguments)[1]
+
+
+def array(handles: list[int]) -> tuple[int, object]:
+    """The two arguments that stand for a list."""
+    return len(handles), (Handle * len(handles))(*handles)
+
+
+class Context:
+    """An MlirContext, which lasts as long as this object."""
+
+    def __init__(self, allow_unregistered_dialects: bool) -> None:
+        self.handle: int = c.mlirContextCreateWithRegistry(registry, False)
+        self.module = 0
+        c.mlirContextSetAllowUnregisteredDialects(self.handle, allow_unregistered_dialects)
+
+    def __del__(self, library: SimpleNamespace = c) -> None:  # `c` may be gone at exit
+        if self.module:
+            library.mlirOperationDestroy(self.module)
+        library.mlirContextDestroy(self.handle)
