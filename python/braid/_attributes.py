@@ -83,8 +83,8 @@ def make(scope: Scope, value: object) -> int:
     context = scope.context.handle
     handle: int
     match value:
-        case Attribute(_origin=(origin, known)) if origin is scope.context:
-            handle = known
+        case Attribute() if value._origin and value._origin[0] is scope.context:
+            handle = value._origin[1]
         case Attribute():
             handle = scope.parse(c.mlirAttributeParseGet, str(value), "an attribute")
         case None:

@@ -75,7 +75,7 @@ class Pass:
         if isinstance(dialects, str) or isinstance(pipelines, str):
             raise TypeError("dialects and pipelines are lists, not strings")
         self.function = function
-        self.name: str = name or getattr(function, "__name__", type(function).__name__)
+        self.name = name or str(getattr(function, "__name__", type(function).__name__))
         self.argument = argument or "-".join(re.findall(r"[a-z0-9]+", self.name.lower())) or "pass"
         if not re.fullmatch(r"[\w.-]+", self.argument):
             raise ValueError(f"a pipeline could not spell the argument {self.argument!r}")
