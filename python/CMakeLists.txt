@@ -9,6 +9,7 @@ foreach(source ${sources} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libbraid.so.0)
 endforeach()
 
 set(BRAID_PYTHON_DIR lib/python3/dist-packages CACHE STRING "For the Python package, under the prefix")
-file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_PREFIX}/${BRAID_PYTHON_DIR}/braid ${CMAKE_INSTALL_FULL_LIBDIR})
-file(CREATE_LINK ${to_lib}/libbraid.so.0 ${CMAKE_CURRENT_BINARY_DIR}/libbraid.so.0 SYMBOLIC)
+file(RELATIVE_PATH to_library ${CMAKE_INSTALL_PREFIX}/${BRAID_PYTHON_DIR}/braid
+  ${CMAKE_INSTALL_FULL_LIBDIR}/libbraid.so.0)
+file(CREATE_LINK ${to_library} ${CMAKE_CURRENT_BINARY_DIR}/libbraid.so.0 SYMBOLIC)
 install(FILES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/libbraid.so.0 DESTINATION ${BRAID_PYTHON_DIR}/braid)
