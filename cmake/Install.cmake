@@ -28,7 +28,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${LLVM_LIBDIR})
-# Beyond the shared libraries: the headers that Braid's include, and the linker of AMD kernels.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libmlir-22-dev, llvm-22-dev, lld-22")
+# Beyond what dpkg-shlibdeps finds: the headers that Braid's include, the linker of AMD kernels, and
+# libLLVM, which it sometimes credits to the package of a link to it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libmlir-22-dev, llvm-22-dev, lld-22, libllvm22")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11)")
 include(CPack)
