@@ -1,4 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Debian builds MLIR with Clang, and Dependencies.cmake says why Braid must follow it.
+if(NOT DEFINED ENV{CXX})
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ c++)
+endif()
 project(Braid VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Runs MLIR pass pipelines on a work-stealing scheduler")
 

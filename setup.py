@@ -23,8 +23,8 @@ class BuildWithCMake(build_ext):
             subprocess.run(["cmake", "-S", ROOT, "-B", tree, "-DBRAID_LIBRARY_ONLY=ON"], check=True)
         except (OSError, subprocess.CalledProcessError) as error:
             raise SystemExit(
-                f"cannot configure libbraid ({error}). It needs CMake, a C++ compiler, hwloc and "
-                "MLIR 22; on Debian: apt install cmake g++ libhwloc-dev libmlir-22-dev "
+                f"cannot configure libbraid ({error}). It needs CMake, Clang, hwloc and "
+                "MLIR 22; on Debian: apt install clang-22 cmake g++ libhwloc-dev libmlir-22-dev "
                 "llvm-22-dev make pkg-config"
             ) from None
         jobs = str(len(os.sched_getaffinity(0)))

@@ -15,6 +15,21 @@ if(NOT LLVM_VERSION MATCHES "^22\\.")
 endif()
 find_library(MLIR_LIBRARY MLIR PATHS ${LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
 find_library(LLVM_LIBRARY LLVM PATHS ${LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
+
+# MLIR identifies a trait by its name as the compiler spells it, and GCC and Clang spell differently.
+# Code from the other compiler links, but then finds that no op has any trait.
+if(NOT MLIR_COMPILER_ID)
+  file(STRINGS ${MLIR_LIBRARY} spelling REGEX "DesiredTypeName = " LIMIT_COUNT 1)
+  set(MLIR_COMPILER_ID Clang CACHE INTERNAL "")
+  if(spelling MATCHES "with DesiredTypeName")
+    set(MLIR_COMPILER_ID GNU CACHE INTERNAL "")
+  endif()
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL MLIR_COMPILER_ID)
+  message(FATAL_ERROR "${MLIR_LIBRARY} was compiled by ${MLIR_COMPILER_ID}, so Braid's C++ must be "
+    "too. Set CXX, as in CXX=clang++-22, and configure afresh.")
+endif()
+
 file(GLOB MLIR_C_API_ARCHIVES ${LLVM_LIBDIR}/libMLIRCAPI*.a)
 # The JIT's C API would bring in a second copy of a large part of MLIR.
 list(FILTER MLIR_C_API_ARCHIVES EXCLUDE REGEX "ExecutionEngine")

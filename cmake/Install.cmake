@@ -13,7 +13,8 @@ install(FILES README.md TYPE DOC)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Braid)
 install(EXPORT BraidTargets NAMESPACE Braid:: DESTINATION ${package_dir})
 write_basic_package_version_file(BraidConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/BraidConfig.cmake ${PROJECT_BINARY_DIR}/BraidConfigVersion.cmake
+configure_file(cmake/BraidConfig.cmake.in BraidConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/BraidConfig.cmake ${PROJECT_BINARY_DIR}/BraidConfigVersion.cmake
   DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -11,6 +11,8 @@ add_library(braid_core STATIC
   bridge/mlir_internals.cpp
   bridge/passes.cpp
   bridge/stand_in.cpp
+  check/determinism.c
+  check/trespass.c
   exec/claim.c
   exec/dynamic.c
   exec/execute.c
@@ -20,14 +22,18 @@ add_library(braid_core STATIC
   exec/runner.c
   exec/stage.c
   exec/transcript.c
+  instrument/crash.c
   instrument/ir_dump.c
+  instrument/reproducer.c
   instrument/scope.c
+  instrument/snapshot.c
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
   instrument/tracing.c
   io/aliases.c
   io/bridge/source.cpp
+  io/input.c
   io/module.c
   io/parse.c
   io/print.c
@@ -48,7 +54,8 @@ add_library(braid_core STATIC
   plan/instances.c
   plan/known_passes.c
   plan/pipeline.c
-  plan/planner.c)
+  plan/planner.c
+  plan/text.c)
 set_source_files_properties(bridge/mlir_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include .)
 target_link_libraries(braid_core PUBLIC braid_sched mlir_headers)

@@ -1,9 +1,14 @@
 add_library(braid_driver STATIC
+  arguments.c
   bridge/command_line.cpp
   compile.c
+  complain.c
   driver.c
+  flags.c
   history.c
   options.c
-  progress.c)
+  progress.c
+  session.c
+  signals.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu)

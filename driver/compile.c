@@ -3,6 +3,7 @@
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "exec/phase.h"
+#include "io/input.h"
 #include "io/roundtrip.h"
 #include "progress.h"
 
@@ -51,11 +52,16 @@ static void start_threads(const Compilation *compilation) {
  * module around it at that point and so can check its symbol uses. */
 static void parse_serially(Compilation *compilation) {
   const NativeOptions *flags = compilation->flags;
+  Chunk *chunk = compilation->chunk;
+  MlirStringRef text = braid__chunk_text(chunk);
+  if (!braid__check_input(compilation->context, braid__chunk_file_name(chunk),
+                          braid__chunk_text_before(chunk).length, text))
+    return;
   mlirContextEnableMultithreading(compilation->context, false); /* which spares it the locks */
-  compilation->op = braid__chunk_parse(
-      compilation->chunk, (ParseOptions){.implicit_module = flags->implicit_module,
+  MlirOperation op = braid__chunk_parse(chunk, (ParseOptions){.implicit_module = flags->implicit_module,
                                          .verify = flags->verify_input && !flags->implicit_module,
                                          .read_reproducer = flags->run_reproducer});
+  compilation->op = braid__check_parsed(op, text);
   start_threads(compilation);
 }
 
@@ -121,6 +127,20 @@ static void print(void *data) {
                                   flags->elide_resources, write_output, compilation->driver);
 }
 
+static bool check_determinism(const Compilation *compilation, MlirPassManager manager) {
+  BraidRunner *runner = compilation->driver->runner;
+  unsigned schedules = compilation->driver->options->schedules_to_check;
+  braid_runner_set_verifier(runner, braid__manager_verifies(manager));
+  BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
+  bool holds = mlirLogicalResultIsSuccess(
+      braid_runner_check_determinism(runner, pipeline, compilation->op, schedules));
+  braid_pipeline_destroy(pipeline);
+  if (holds)
+    fprintf(stderr, "%s: %u perturbed schedule%s gave the result of a serial run\n",
+            braid__program_name, schedules, schedules == 1 ? "" : "s");
+  return holds;
+}
+
 static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   const NativeOptions *flags = compilation->flags;
   BraidRunner *runner = compilation->driver->runner;
@@ -128,6 +148,8 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   if (flags->run_reproducer && !braid__chunk_apply_reproducer(compilation->chunk, manager))
     return false;
   if (!braid__add_passes_from_flags(manager))
+    return false;
+  if (compilation->driver->options->schedules_to_check && !check_determinism(compilation, manager))
     return false;
   bool succeeded = braid__runner_run(runner, manager, compilation->op, &compilation->is_verified);
   if (succeeded && flags->reproducer_file.length > 0)

@@ -1,7 +1,8 @@
 #include "history.h"
 
 #include "analysis/child_map.h"
-#include "options.h"
+#include "common.h"
+#include "complain.h"
 #include "support/hash.h"
 #include "trace/reader.h"
 

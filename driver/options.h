@@ -2,12 +2,11 @@
 #ifndef BRAID_DRIVER_OPTIONS_H
 #define BRAID_DRIVER_OPTIONS_H
 
+#include "arguments.h"
 #include "braid/instrument.h"
 #include "bridge/command_line.h"
-#include "common.h"
+#include "complain.h"
 #include "io/parallel.h"
-
-typedef BRAID_ARRAY(const char *) Names; /* null follows the last */
 
 typedef struct Options {
   const char *input, *output;
@@ -17,6 +16,10 @@ typedef struct Options {
   Names split_passes;
   ParallelIo parallel_io;
   const char *trace, *order_from;
+  uint64_t max_trace_bytes;
+  unsigned schedules_to_check;
+  const char *reproducer;
+  bool is_reproducer_local;
   const char *kernel_cache;
   const char *llvm_flags; /* those of LLVM itself, which can change the code that it generates */
 
@@ -30,11 +33,5 @@ typedef struct Options {
 
 /* Loads any plugins and reads the command line. Exits if it is wrong, or asks only for help. */
 const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry registry);
-
-/* What messages call the program. */
-extern const char *braid__program_name;
-
-/* Prints the program's name, "error" and the message. */
-__attribute__((format(printf, 1, 2))) void braid__complain(const char *format, ...);
 
 #endif

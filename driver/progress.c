@@ -3,7 +3,8 @@
 #include "progress.h"
 
 #include "braid/instrument.h"
-#include "options.h"
+#include "common.h"
+#include "complain.h"
 #include "support/os.h"
 
 #include <ctype.h>

@@ -19,12 +19,15 @@ add_library(braid_sched STATIC
   runtime/worker.c
   simulator/graph.c
   simulator/replay.c
+  support/cleanup.c
   support/json.c
   support/memory.c
   support/output.c
+  support/process.c
   support/text.c
   trace/events.c
   trace/reader.c
-  trace/recorder.c)
+  trace/recorder.c
+  trace/salvage.c)
 target_include_directories(braid_sched PUBLIC include .)
 target_link_libraries(braid_sched PUBLIC Threads::Threads PkgConfig::HWLOC ${CMAKE_DL_LIBS})

@@ -48,6 +48,8 @@ target_link_libraries(my-opt PRIVATE braid)
 add_executable(embed ${PROJECT_SOURCE_DIR}/docs/examples/embed/embed.c)
 target_link_libraries(embed PRIVATE braid)
 braid_test_plugin(crowd plugins/crowd.c braid)
+braid_test_plugin(misbehave plugins/misbehave.c braid)
+braid_test_plugin(no_threads plugins/no_threads.c)
 if(NOT BRAID_SANITIZE)
   braid_test_plugin(mlir_plugin plugins/mlir_plugin.cpp mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
 endif()
@@ -68,18 +70,7 @@ foreach(suite bench driver dynamic gpu instrument io passes plans)
   set_tests_properties(lit/${suite} PROPERTIES ENVIRONMENT "${sanitizer_environment}")
 endforeach()
 
-# The fuzzer is compiled everywhere, for the linter, but linked only where its faults would show.
-add_library(scan_fuzzer_target OBJECT fuzz/scan_fuzzer.c)
-target_include_directories(scan_fuzzer_target PRIVATE .)
-target_link_libraries(scan_fuzzer_target PUBLIC braid_internal PkgConfig::CMOCKA)
-if(BRAID_SANITIZE MATCHES address)
-  add_executable(scan_fuzzer ../core/io/scan.c ../core/io/slice.c)
-  target_compile_options(scan_fuzzer PRIVATE -fsanitize=fuzzer)
-  target_link_options(scan_fuzzer PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(scan_fuzzer PRIVATE scan_fuzzer_target)
-  add_test(NAME fuzz/scan COMMAND scan_fuzzer -seed=1 -runs=50000
-    -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/lit/io/paths.mlir)
-endif()
+add_subdirectory(fuzz)
 
 find_program(PYTHON python3 REQUIRED)
 
@@ -89,16 +80,20 @@ function(braid_python_test name)
   cmake_path(GET name FILENAME module)
   add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest --verbose ${module}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${sanitizer_environment};PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}"
-    ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;PATH=path_list_append:${LLVM_BINDIR}")
+  set_property(TEST ${name} PROPERTY ENVIRONMENT "${sanitizer_environment}"
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
+    BRAID_TEST_SANITIZERS=${BRAID_SANITIZE})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
+    PATH=path_list_prepend:${LLVM_BINDIR} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
 foreach(name commands page reader timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
-braid_python_test(process/jobserver)
+foreach(name ending input jobserver)
+  braid_python_test(process/${name})
+endforeach()
 
 # The interpreter is not built with sanitizers, so it cannot load a library that is.
 if(NOT BRAID_SANITIZE)

@@ -83,6 +83,23 @@ uint64_t braid__op_fingerprint(MlirOperation op) {
   return bits;
 }
 
+uint64_t braid__op_digest(MlirOperation op, uint64_t *count) {
+  uint64_t sum = 0;
+  unwrap(op)->walk([&](Operation *each) {
+    llvm::hash_code term = llvm::hash_combine(
+        each, each->getName(), each->getLoc(), each->getRawDictionaryAttrs(), each->hashProperties(),
+        each->getBlock(), each->getBlock() ? each->getNextNode() : nullptr,
+        llvm::hash_combine_range(each->getOperands()), TypeRange(each->getResults()),
+        llvm::hash_combine_range(each->getSuccessors()));
+    for (Region &region : each->getRegions())
+      for (Block &block : region)
+        term = llvm::hash_combine(term, &block, TypeRange(block.getArguments()));
+    sum += term;
+    ++*count;
+  });
+  return sum;
+}
+
 void braid__emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *message) {
   if (severity == MlirDiagnosticError)
     emitError(unwrap(location), message);
@@ -90,6 +107,10 @@ void braid__emit(MlirLocation location, MlirDiagnosticSeverity severity, const c
     emitWarning(unwrap(location), message);
   else
     emitRemark(unwrap(location), message);
+}
+
+void braid__emit_with_note(MlirLocation location, const char *error, const char *note) {
+  emitError(unwrap(location), error).attachNote() << Twine(note);
 }
 
 void braid__emit_op_error(MlirOperation op, const char *message) {

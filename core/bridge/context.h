@@ -28,7 +28,13 @@ bool braid__op_verify(MlirOperation op, bool recursive);
 /* A hash that changes when the op or anything in it does. */
 uint64_t braid__op_fingerprint(MlirOperation op);
 
+/* A much cheaper hash of the same kind, which is the sum of one term for each op. A change to a
+ * nested op thus changes its digest and that of every op around it by the same amount. Adds the
+ * number of ops to `*count`. */
+uint64_t braid__op_digest(MlirOperation op, uint64_t *count);
+
 void braid__emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *message);
+void braid__emit_with_note(MlirLocation location, const char *error, const char *note);
 void braid__emit_op_error(MlirOperation op, const char *message);
 
 /* Moves a diagnostic out of a handler. Give the result to braid__diagnostic_release, which emits it

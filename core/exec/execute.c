@@ -95,8 +95,13 @@ static bool execute_step(const Frame *frame, const Plan *plan, size_t index,
     info.kind = BRAID_SCOPE_PASS;
     info.name = step->name;
     info.title = step->title;
+    info.step = step;
     info.pass = step->c_pass ? instance.c_pass : NULL;
   }
+  Strand *strand = braid__strand();
+  const Activity *outer = strand->activity;
+  Activity activity = {info.kind == BRAID_SCOPE_PASS ? "pass" : "a stage", info.name, frame->op};
+  strand->activity = &activity;
   BraidScope scope;
   braid__scope_enter(&scope, runner, info);
   Execution execution = {frame, step, instance, false, UNVERIFIED_ALL};
@@ -107,6 +112,7 @@ static bool execute_step(const Frame *frame, const Plan *plan, size_t index,
   if (!execution.failed && execution.unverified && frame->run->verifies)
     execution.failed = !verify(frame, execution.unverified == UNVERIFIED_ALL);
   braid__scope_leave(&scope, execution.failed);
+  strand->activity = outer;
   return !execution.failed;
 }
 

@@ -5,7 +5,9 @@
 void braid_runner_phase(BraidRunner *runner, const char *name, const char *title,
                         void (*work)(void *), void *data) {
   Strand *outer = braid__strand(), strand = outer ? *outer : (Strand){0};
+  Activity activity = {"phase", .name = braid__ref(name)};
   strand.runner = runner;
+  strand.activity = &activity;
   braid__strand_set(&strand);
   BraidScope scope;
   braid__scope_enter(&scope, runner,

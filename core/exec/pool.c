@@ -95,6 +95,7 @@ void braid__pool_submit(Pool *pool, const void *key, void (*call)(void *), void 
   if (submitter) {
     task->strand.run = submitter->run;
     task->strand.scope = submitter->scope;
+    task->strand.activity = submitter->activity;
     task->strand.keeps_loops_inline = submitter->keeps_loops_inline;
   }
   if (task->strand.keeps_loops_inline) {

@@ -71,11 +71,19 @@ typedef struct Frame {
   unsigned depth; /* how many dynamic pipelines enclose it */
 } Frame;
 
+/* What to blame for a crash. */
+typedef struct Activity {
+  const char *kind; /* "pass" and the like */
+  MlirStringRef name;
+  MlirOperation op; /* may be null */
+} Activity;
+
 /* A strand lives on its task's stack. A task that Braid starts copies its parent's. */
 typedef struct Strand {
   BraidRunner *runner;
   Run *run; /* null outside a run */
   const BraidScope *scope;
+  const Activity *activity; /* may be null */
 
   Transcript *transcript; /* where output waits; null if it can go out at once */
   const void *catcher;    /* the diagnostic handler that fills the transcript */

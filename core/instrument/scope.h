@@ -12,7 +12,8 @@ typedef struct ScopeInfo {
   const char *category;      /* default by kind */
   MlirStringRef name, title; /* default the category, and the name */
   MlirOperation op;
-  const BraidPass *pass; /* a C pass's instance */
+  const struct Step *step; /* a pass's */
+  const BraidPass *pass;   /* a C pass's instance */
 } ScopeInfo;
 
 struct BraidScope {

@@ -1,6 +1,8 @@
 /* The instrument that writes scopes to a trace. The scheduler records tasks and joins itself. */
 #include "instrument/scope.h"
 
+#include "trace/events.h"
+
 /* A shorter span of bookkeeping would cost more to write than it explains, so its time stays with
  * its parent. Passes, dynamic pipelines and custom scopes are always written. */
 enum { FOLD_NS = 20000 };
@@ -9,10 +11,19 @@ static bool is_traced(const BraidScope *scope) {
   return scope->info.kind != BRAID_SCOPE_TASK && scope->info.kind != BRAID_SCOPE_WAIT;
 }
 
+/* Even if the run is interrupted before they end. */
+static bool is_always_written(const BraidScope *scope) {
+  return scope->info.kind == BRAID_SCOPE_PASS || scope->info.kind == BRAID_SCOPE_CUSTOM;
+}
+
 static bool may_fold(const BraidScope *scope) {
   if (scope->info.kind == BRAID_SCOPE_PIPELINE)
     return strcmp(scope->info.category, "dynamic") != 0;
-  return scope->info.kind != BRAID_SCOPE_PASS && scope->info.kind != BRAID_SCOPE_CUSTOM;
+  return !is_always_written(scope);
+}
+
+static BraidTraceArg text_arg(const char *key, MlirStringRef text) {
+  return (BraidTraceArg){.key = key, .text = text.data ? text.data : "", .length = text.length};
 }
 
 static void before(const BraidScope *scope, BraidScopeState *state, void *trace) {
@@ -21,15 +32,22 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *trace)
   BraidTraceMark start = braid_trace_mark(trace);
   state->numbers[0] = start.wall_ns;
   state->numbers[1] = start.cpu_ns;
-}
-
-static BraidTraceArg text_arg(const char *key, MlirStringRef text) {
-  return (BraidTraceArg){.key = key, .text = text.data ? text.data : "", .length = text.length};
+  if (!is_always_written(scope))
+    return;
+  const ScopeInfo *info = &scope->info;
+  SpanNames names = {info->category, info->name.data, .name_length = info->name.length};
+  if (!mlirOperationIsNull(info->op)) {
+    names.op = text_arg("op", braid__op_name(info->op));
+    names.symbol = text_arg("symbol", braid_op_symbol(info->op));
+  }
+  braid__trace_begin_span(trace, start, &names);
 }
 
 static void after(const BraidScope *scope, BraidScopeState *state, void *trace) {
   if (!is_traced(scope))
     return;
+  if (is_always_written(scope))
+    braid__trace_end_span(trace);
   BraidTraceMark start = {state->numbers[0], state->numbers[1]}, end = braid_trace_mark(trace);
   if (end.wall_ns - start.wall_ns < FOLD_NS && may_fold(scope)) {
     braid_trace_fold(trace);

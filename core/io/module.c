@@ -1,11 +1,19 @@
 /* Reading a module from memory, for programs that have no driver. */
-#include "common.h"
 #include "io/bridge/source.h"
+#include "io/input.h"
 
 MlirOperation braid_module_parse(MlirContext context, MlirStringRef source, MlirStringRef name) {
-  char *terminated = braid__copy_string(source.data, source.length);
-  MlirOperation module =
-      braid__parse_module(context, name, mlirStringRefCreate(terminated, source.length));
+  source = braid__without_byte_order_mark(source);
+  if (!braid__check_input(context, name, 0, source))
+    return (MlirOperation){NULL};
+  char *terminated = BRAID_NEW_ALIGNED(char, source.length + 1); /* for the resources in bytecode */
+  if (source.length > 0)
+    memcpy(terminated, source.data, source.length);
+  MlirOperation module = braid__check_parsed(
+      braid__parse_module(context, name, mlirStringRefCreate(terminated, source.length)), source);
   free(terminated);
-  return module;
+  if (mlirOperationIsNull(module) || mlirOperationVerify(module))
+    return module;
+  mlirOperationDestroy(module);
+  return (MlirOperation){NULL};
 }

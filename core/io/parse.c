@@ -12,6 +12,7 @@
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "exec/phase.h"
+#include "io/input.h"
 #include "io/parallel.h"
 #include "io/slice.h"
 
@@ -68,8 +69,9 @@ static void parse_piece(void *data, size_t index) {
       index == 0 ? braid__frame_text(parse->slicer) : braid__slice_text(parse->slicer, index - 1);
   current = parse;
   pthread_rwlock_rdlock(&parse->dialects);
-  parse->blocks[index] =
-      braid__parse_block(parse->context, parse->file_name, braid__text_ref(&text));
+  /* A piece's own module may differ from the input's by a level. */
+  if (!braid__find_too_deep(braid__text_ref(&text), BRAID_MAX_NESTING - 1))
+    parse->blocks[index] = braid__parse_block(parse->context, parse->file_name, braid__text_ref(&text));
   pthread_rwlock_unlock(&parse->dialects);
   current = NULL;
   if (mlirBlockIsNull(parse->blocks[index]))

@@ -6,6 +6,8 @@
  * parse. */
 #include "io/scan.h"
 
+#include "io/input.h"
+
 #include <ctype.h>
 
 typedef struct Scanner {
@@ -42,8 +44,7 @@ const char *braid__skip_string(const char *at, const char *end) {
   return at + (at < end && *at == '"');
 }
 
-/* For MLIR a carriage return ends a comment, but not a line. */
-static const char *skip_comment(const char *at, const char *end) {
+const char *braid__skip_comment(const char *at, const char *end) {
   while (at < end && *at != '\n' && *at != '\r')
     at++;
   return at;
@@ -77,7 +78,7 @@ static bool advance(Scanner *scanner, long floor, long ceiling) {
         break;
       }
       note_last_code(scanner, code, at);
-      code = at = skip_comment(at, end);
+      code = at = braid__skip_comment(at, end);
       break;
     case NEWLINE:
       scanner->line++;
@@ -234,7 +235,7 @@ static bool has_file_metadata(MlirStringRef text) {
 /* These are numbered or named afresh by each parser. A match in a comment costs only speed. Each
  * search is for the construct's bracket, which is several times faster than for its word. */
 static const char *find_shared_construct(MlirStringRef text) {
-  if (braid__ref_starts_with(text, "ML\xEFR"))
+  if (braid__is_bytecode(text))
     return "the input is bytecode";
   if (braid__may_have_distinct(text))
     return "it has distinct attributes";

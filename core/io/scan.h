@@ -41,6 +41,9 @@ bool braid__may_have_distinct(MlirStringRef text);
 /* Given an opening quote, returns what follows the string; a line's end closes it too. */
 const char *braid__skip_string(const char *at, const char *end);
 
+/* For MLIR a carriage return ends a comment, but not a line. */
+const char *braid__skip_comment(const char *at, const char *end);
+
 /* The length of the alias name, with its '#' or '!', at the start of `text`. */
 size_t braid__alias_name_length(MlirStringRef text);
 

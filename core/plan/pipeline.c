@@ -1,5 +1,7 @@
 #include "plan/pipeline.h"
 
+#include "plan/text.h"
+
 static void ignore(MlirStringRef text, void *data) { (void)text, (void)data; }
 
 BraidPipeline *braid_pipeline_borrow(MlirOpPassManager manager) {
@@ -15,13 +17,24 @@ BraidPipeline *braid_pipeline_create(MlirStringRef anchor) {
   return pipeline;
 }
 
-/* MLIR's parser may read one byte past its text. */
-static char *terminated(MlirStringRef text) { return braid__copy_string(text.data, text.length); }
+/* Returns a copy for MLIR's parser, which may read one byte past its text; or null, having said why.
+ */
+static char *prepare(MlirStringRef text, MlirStringCallback on_error, void *data) {
+  char *copy = braid__copy_string(text.data, text.length);
+  PipelineText state = {0};
+  braid__pipeline_text_tidy(&state, copy);
+  if (!state.is_too_deep)
+    return copy;
+  if (on_error)
+    on_error(braid__ref(BRAID_PIPELINE_TOO_DEEP), data);
+  free(copy);
+  return NULL;
+}
 
 BraidPipeline *braid_pipeline_parse(MlirStringRef text, MlirStringCallback on_error, void *data) {
   BraidPipeline *pipeline = braid_pipeline_create(braid__ref("any"));
-  char *copy = terminated(text);
-  bool parsed = braid__manager_parse(pipeline->manager, mlirStringRefCreate(copy, text.length),
+  char *copy = prepare(text, on_error, data);
+  bool parsed = copy && braid__manager_parse(pipeline->manager, mlirStringRefCreate(copy, text.length),
                                      on_error ? on_error : ignore, data);
   free(copy);
   if (parsed)
@@ -44,9 +57,11 @@ void braid_pipeline_destroy(BraidPipeline *pipeline) {
 
 MlirLogicalResult braid_pipeline_add(BraidPipeline *pipeline, MlirStringRef elements,
                                      MlirStringCallback on_error, void *data) {
-  /* MLIR adds elements one by one and keeps those before a bad one, so try a scratch copy first. */
-  char *copy = terminated(elements);
+  char *copy = prepare(elements, on_error, data);
+  if (!copy)
+    return mlirLogicalResultFailure();
   elements.data = copy;
+  /* MLIR adds elements one by one and keeps those before a bad one, so try a scratch copy first. */
   MlirOpPassManager scratch = braid__manager_create(braid__manager_anchor(pipeline->manager));
   MlirLogicalResult result =
       mlirOpPassManagerAddPipeline(scratch, elements, on_error ? on_error : ignore, data);

@@ -50,9 +50,11 @@ void braid__register_upstream_dialects(MlirDialectRegistry registry) {
   registerAllGPUToLLVMIRTranslations(*unwrap(registry));
 }
 
-void braid__install_signal_handlers(const char *program) {
-  llvm::sys::SetOneShotPipeSignalFunction(llvm::sys::DefaultOneShotPipeSignalHandler);
-  llvm::sys::PrintStackTraceOnErrorSignal(program);
+void braid__print_stack_trace() { llvm::sys::PrintStackTrace(llvm::errs()); }
+
+void braid__on_failed_allocation(void (*handler)()) {
+  std::set_new_handler(handler);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { std::get_new_handler()(); });
 }
 
 void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *, void *),
@@ -82,6 +84,8 @@ void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
     option = new cl::opt<bool>(flag, description, setSwitch);
   else if (syntax == FLAG_LIST)
     option = new cl::list<std::string>(flag, description, cl::CommaSeparated, setText);
+  else if (syntax == FLAG_OPTIONAL)
+    option = new cl::opt<std::string>(flag, description, cl::ValueOptional, setText);
   else if (syntax == FLAG_POSITIONAL)
     option = new cl::opt<std::string>(cl::Positional, description, setText);
   else
@@ -90,7 +94,7 @@ void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
   ownFlags().emplace_back(option);
 }
 
-NativeOptions braid__parse_command_line(int argc, char **argv, MlirDialectRegistry registry) {
+NativeOptions braid__parse_command_line(int argc, const char *const *argv, MlirDialectRegistry registry) {
   MlirOptMainConfig::registerCLOptions(*unwrap(registry));
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();

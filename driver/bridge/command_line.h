@@ -15,8 +15,11 @@ void braid__register_upstream_passes(void);
 /* With their extensions, and the translations that GPU kernels need. */
 void braid__register_upstream_dialects(MlirDialectRegistry registry);
 
-/* Makes a crash print a stack trace, and a closed pipe end the program quietly. */
-void braid__install_signal_handlers(const char *program);
+/* Prints the calling thread's stack to standard error, with symbols if it can. */
+void braid__print_stack_trace(void);
+
+/* For operator new, and for LLVM's own allocators. `handler` must not return. */
+void braid__on_failed_allocation(void (*handler)(void));
 
 /* Calls `visit` for each argument after the first, with response files expanded. */
 void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *argument, void *data),
@@ -28,6 +31,7 @@ bool braid__flag_exists(MlirStringRef name, bool *needs_value);
 typedef enum FlagSyntax {
   FLAG_SWITCH,     /* --name, --name=false; its value is "true" or "false" */
   FLAG_VALUE,      /* --name=value, --name value */
+  FLAG_OPTIONAL, /* --name=value, or --name for the value "" */
   FLAG_PREFIX,     /* also -nvalue */
   FLAG_LIST,       /* may be repeated, and is split at commas */
   FLAG_POSITIONAL, /* has no name */
@@ -53,7 +57,7 @@ typedef struct NativeOptions {
 } NativeOptions;
 
 /* Exits, with a message, if the command line is wrong. Dialect plugins add to `registry`. */
-NativeOptions braid__parse_command_line(int argc, char **argv, MlirDialectRegistry registry);
+NativeOptions braid__parse_command_line(int argc, const char *const *argv, MlirDialectRegistry registry);
 
 /* These act on the flags that were parsed. */
 void braid__show_dialects(MlirDialectRegistry registry);

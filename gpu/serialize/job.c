@@ -250,7 +250,7 @@ void braid__job_run(BraidGpuJob *job) {
   mlirBlockAppendOwnedOperation(braid__body_of(parent), job->module);
   build_object(job);
   mlirOperationDestroy(parent);
-  braid__job_remove_files(job);
+  braid__scratch_remove(&job->directory);
 
   Text target = {0};
   if (scope)

@@ -4,6 +4,7 @@
 
 #include "bridge/compiler.h"
 #include "common.h"
+#include "support/process.h"
 
 #include <llvm-c/blake3.h>
 #include <pthread.h>
@@ -34,7 +35,7 @@ struct BraidGpuJob {
   BraidGpuTarget target;
   MlirOperation module;
   Strings libraries;
-  char *directory; /* made on first use */
+  Scratch directory; /* made on first use */
   Strings strings; /* freed when the job ends */
   llvm_blake3_hasher *key;
   Text object;
@@ -73,8 +74,6 @@ const char *braid__path_on_search_path(BraidGpuJob *job, const char *program);
 
 /* The value of the first of the variables that is set, or null. */
 const char *braid__first_variable(const char *const *names);
-
-void braid__job_remove_files(BraidGpuJob *job);
 
 /* fatal.c. Returns what `work` does. If LLVM meets a fatal error inside it, reports that as the
  * job's error, sets `*abandoned` and returns false; what `work` was using must then be left alone.

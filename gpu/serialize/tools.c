@@ -2,11 +2,6 @@
 #include "serialize/job.h"
 #include "support/output.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -48,24 +43,15 @@ const char *braid__first_variable(const char *const *names) {
   return *names ? getenv(*names) : NULL;
 }
 
-static bool make_directory(BraidGpuJob *job) {
-  const char *parent = getenv("TMPDIR");
-  if (!parent || !*parent)
-    parent = P_tmpdir;
-  job->directory = braid__format("%s/braid-XXXXXX", parent);
-  if (mkdtemp(job->directory))
-    return true;
-  braid_gpu_job_error(job, "cannot make a directory in '%s': %s", parent, strerror(errno));
-  free(job->directory);
-  job->directory = NULL;
-  return false;
-}
-
 const char *braid_gpu_job_file(BraidGpuJob *job, const char *name, MlirStringRef contents) {
-  if (!job->directory && !make_directory(job))
+  int error = job->directory.path ? 0 : braid__scratch_make(&job->directory);
+  if (error) {
+    braid_gpu_job_error(job, "cannot make a directory in '%s': %s", braid__scratch_parent(),
+                        strerror(error));
     return NULL;
-  const char *path = braid__path_under(job, job->directory, name);
-  int error = contents.data ? braid__output_save(path, contents.data, contents.length) : 0;
+  }
+  const char *path = braid__path_under(job, job->directory.path, name);
+  error = contents.data ? braid__output_save(path, contents.data, contents.length) : 0;
   if (!error)
     return path;
   braid_gpu_job_error(job, "cannot write '%s' in the temporary directory: %s", name,
@@ -79,35 +65,6 @@ MlirLogicalResult braid_gpu_job_write_file(BraidGpuJob *job, const char *path) {
     return braid_gpu_job_error(job, "cannot read '%s', which a tool should have made: %s",
                                basename(path), strerror(error));
   return mlirLogicalResultSuccess();
-}
-
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk) {
-  (void)info, (void)type, (void)walk;
-  remove(path);
-  return 0;
-}
-
-void braid__job_remove_files(BraidGpuJob *job) {
-  enum { MAX_OPEN_DIRECTORIES = 2 };
-  if (job->directory)
-    nftw(job->directory, remove_entry, MAX_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
-  free(job->directory);
-}
-
-/* Returns 0, or an errno value if the program did not start. */
-static int spawn_and_wait(const char *const *arguments, const char *log, int *status) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
-                                   0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child;
-  int error = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (!error && TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0)
-    error = errno;
-  return error;
 }
 
 /* The directory's name is random, and a message should be the same from run to run. */
@@ -125,12 +82,12 @@ static MlirLogicalResult run_and_read(BraidGpuJob *job, const char *const *argum
   const char *log_path = braid_gpu_job_file(job, "log", (MlirStringRef){0});
   if (!log_path)
     return mlirLogicalResultFailure();
-  int status = 0, error = spawn_and_wait(arguments, log_path, &status);
+  int status = 0, error = braid__process_run(arguments, log_path, &status);
   if (error)
     return braid_gpu_job_error(job, "cannot run '%s': %s", arguments[0], strerror(error));
   Text log = {0};
   braid__text_add_file(&log, log_path);
-  add_without_directory(output, braid__text_string(&log), job->directory);
+  add_without_directory(output, braid__text_string(&log), job->directory.path);
   free(log.data);
   if (status == 0)
     return mlirLogicalResultSuccess();

@@ -1,6 +1,7 @@
 """The exceptions of the package."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ._diagnostics import Diagnostic
 
@@ -9,7 +10,8 @@ class BraidError(Exception):
     """MLIR reported errors. `diagnostics` has them, with any warnings and remarks, in order."""
 
     def __init__(self, summary: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
-        errors = [str(found) for found in diagnostics if found.severity == "error"]
+        # A note may show a whole module.
+        errors = [str(replace(each, notes=())) for each in diagnostics if each.severity == "error"]
         super().__init__("\n".join([summary, *errors]))
         self.diagnostics = list(diagnostics)
 

@@ -7,6 +7,7 @@
  * without becoming so for make. */
 #include "machine/jobserver.h"
 
+#include "support/cleanup.h"
 #include "support/critical.h"
 #include "support/text.h"
 
@@ -21,15 +22,15 @@ static struct {
   /* Constant once connected. */
   Jobserver state;
   int fd;
+  Cleanup cleanup;
   pid_t owner; /* a child of fork() inherits the list, but not the debt */
 
   Critical section; /* guards the rest */
   unsigned held[UCHAR_MAX + 1];
   bool has_left;
-} server;
+} server = {.section = BRAID_CRITICAL_INITIALIZER};
 
-/* Returns the value of the last option that names a jobserver, for free(), or null. */
-static char *find_address(const char *flags) {
+char *braid__jobserver_address(const char *flags) {
   static const char *const options[] = {"--jobserver-auth=", "--jobserver-fds="};
   char *address = NULL;
   while (*flags) {
@@ -76,9 +77,31 @@ static int open_inherited(const char *address) {
   return fd;
 }
 
+/* There is room, since the byte came out of this pipe. */
+static void write_back(unsigned char token) {
+  server.held[token]--;
+  (void)!write(server.fd, &token, 1);
+}
+
+static void leave(void) {
+  if (server.owner != getpid())
+    return;
+  braid__critical_enter(&server.section);
+  server.has_left = true;
+  for (unsigned token = 0; token <= UCHAR_MAX; token++)
+    while (server.held[token] > 0)
+      write_back((unsigned char)token);
+  braid__critical_leave(&server.section);
+}
+
+static void leave_abruptly(void *data) {
+  (void)data;
+  leave();
+}
+
 static void connect_once(void) {
   const char *flags = getenv("MAKEFLAGS");
-  char *address = flags ? find_address(flags) : NULL;
+  char *address = flags ? braid__jobserver_address(flags) : NULL;
   if (!address)
     return;
   bool is_named = strncmp(address, "fifo:", strlen("fifo:")) == 0;
@@ -86,7 +109,8 @@ static void connect_once(void) {
   server.state = server.fd >= 0 ? JOBSERVER_CONNECTED : JOBSERVER_WITHHELD;
   server.owner = getpid();
   free(address);
-  atexit(braid__jobserver_leave);
+  atexit(leave);
+  braid__cleanup_add(&server.cleanup, leave_abruptly, NULL);
 }
 
 Jobserver braid__jobserver_connect(void) {
@@ -112,26 +136,9 @@ int braid__jobserver_take(int interrupt, int timeout_ms) {
   return is_taken ? token : NO_TOKEN;
 }
 
-/* There is room, since the byte came out of this pipe. */
-static void write_back(unsigned char token) {
-  server.held[token]--;
-  (void)!write(server.fd, &token, 1);
-}
-
 void braid__jobserver_give(int token) {
   braid__critical_enter(&server.section);
   if (!server.has_left)
     write_back((unsigned char)token);
-  braid__critical_leave(&server.section);
-}
-
-void braid__jobserver_leave(void) {
-  if (server.owner != getpid())
-    return;
-  braid__critical_enter(&server.section);
-  server.has_left = true;
-  for (unsigned token = 0; token <= UCHAR_MAX; token++)
-    while (server.held[token] > 0)
-      write_back((unsigned char)token);
   braid__critical_leave(&server.section);
 }

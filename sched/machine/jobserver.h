@@ -17,12 +17,12 @@ enum { NO_TOKEN = -1 };
 Jobserver braid__jobserver_connect(void);
 
 /* Returns a token, or NO_TOKEN if none came within `timeout_ms` or `interrupt`, a descriptor,
- * became readable. Any number of threads may take and give at once. */
+ * became readable. Any number of threads may take and give at once. Tokens that are still held go
+ * back at exit, or with the cleanups. */
 int braid__jobserver_take(int interrupt, int timeout_ms);
 void braid__jobserver_give(int token);
 
-/* For a process that is about to end: gives back every token that any thread holds, and takes no
- * more. A normal exit does this by itself. Safe in a signal handler. */
-void braid__jobserver_leave(void);
+/* Returns the value of the last option in `flags` that names a jobserver, for free(), or null. */
+char *braid__jobserver_address(const char *flags);
 
 #endif

@@ -125,6 +125,10 @@ unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler) {
   return atomic_load_explicit(&scheduler->threads_started, memory_order_relaxed);
 }
 
+int braid_scheduler_thread_error(const BraidScheduler *scheduler) {
+  return atomic_load_explicit(&scheduler->thread_error, memory_order_relaxed);
+}
+
 BraidTrace *braid_scheduler_trace(const BraidScheduler *scheduler) { return scheduler->trace; }
 
 bool braid_scheduler_is_sequential(const BraidScheduler *scheduler) {

@@ -2,11 +2,8 @@
 #include "runtime/worker.h"
 
 #include "support/hash.h"
+#include "support/stack.h"
 #include "trace/events.h"
-
-/* MLIR recurses over regions, and a join runs tasks on top of its own frames. Pages that are never
- * touched cost only address space. */
-enum { STACK_BYTES = 64 << 20 };
 
 BRAID_THREAD_LOCAL Worker *braid__this_worker;
 BRAID_THREAD_LOCAL void *braid__task_local;
@@ -76,7 +73,9 @@ static void *thread_main(void *data) {
   if (self->scheduler->trace)
     braid__trace_name_worker(self->scheduler->trace, (unsigned)self->index);
   braid__placement_arrive(self->scheduler->placement, (unsigned)self->index);
+  void *signal_stack = braid__signal_stack_begin();
   braid__serve(self);
+  braid__signal_stack_end(signal_stack);
   return NULL;
 }
 
@@ -92,11 +91,14 @@ bool braid__worker_start(Worker *worker) {
   BraidScheduler *scheduler = worker->scheduler;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  pthread_attr_setstacksize(&attributes, BRAID_STACK_BYTES);
   atomic_fetch_add(&scheduler->tokenless, scheduler->needs_tokens);
   pthread_mutex_lock(&scheduler->lock);
-  bool started = !atomic_load(&scheduler->stopping) &&
-                 pthread_create(&worker->thread, &attributes, thread_main, worker) == 0;
+  bool is_wanted = !atomic_load(&scheduler->stopping);
+  int error = is_wanted ? pthread_create(&worker->thread, &attributes, thread_main, worker) : 0;
+  bool started = is_wanted && !error;
+  if (error)
+    atomic_store_explicit(&scheduler->thread_error, error, memory_order_relaxed);
   worker->has_thread = started;
   pthread_mutex_unlock(&scheduler->lock);
   pthread_attr_destroy(&attributes);

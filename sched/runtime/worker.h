@@ -66,6 +66,7 @@ struct BraidScheduler {
   _Atomic(Worker *) roster; /* guests, then workers by index; grows at the front */
   atomic_bool stopping;
   atomic_uint threads_started;
+  atomic_int thread_error;
   atomic_int tokenless; /* started workers that need a token and have none */
 
   /* Tasks that the policy does not hold: those of guests, of threads that are not workers and of

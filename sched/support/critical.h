@@ -1,8 +1,8 @@
-/* A lock that a signal handler may take too.
+/* A recursive lock that a signal handler may take too.
  *
- * Its holder has signals blocked, so a handler never waits for the thread that it interrupted. The
- * signals of faults stay open, since the kernel would otherwise kill the process unannounced. Each
- * call costs a system call. Zero is unlocked. */
+ * Its holder has signals blocked, so a handler never finds its own thread half way through. The
+ * signals of faults stay open, since the kernel would otherwise kill the process unannounced.
+ * Entering and leaving each cost a system call. */
 #ifndef BRAID_SUPPORT_CRITICAL_H
 #define BRAID_SUPPORT_CRITICAL_H
 
@@ -11,8 +11,11 @@
 
 typedef struct Critical {
   pthread_mutex_t lock;
+  unsigned depth;
   sigset_t outer_mask; /* the holder's */
 } Critical;
+
+#define BRAID_CRITICAL_INITIALIZER {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP}
 
 static inline void braid__critical_enter(Critical *section) {
   sigset_t blocked, outer;
@@ -21,15 +24,19 @@ static inline void braid__critical_enter(Critical *section) {
   sigdelset(&blocked, SIGFPE);
   sigdelset(&blocked, SIGILL);
   sigdelset(&blocked, SIGSEGV);
+  sigdelset(&blocked, SIGALRM); /* which ends a handler that hangs */
   pthread_sigmask(SIG_BLOCK, &blocked, &outer);
   pthread_mutex_lock(&section->lock);
-  section->outer_mask = outer;
+  if (section->depth++ == 0)
+    section->outer_mask = outer;
 }
 
 static inline void braid__critical_leave(Critical *section) {
   sigset_t outer = section->outer_mask;
+  int is_outermost = --section->depth == 0;
   pthread_mutex_unlock(&section->lock);
-  pthread_sigmask(SIG_SETMASK, &outer, NULL);
+  if (is_outermost)
+    pthread_sigmask(SIG_SETMASK, &outer, NULL);
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "support/memory.h"
 
+#include "support/cleanup.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,8 +11,10 @@ void braid__fatal(const char *message) {
   abort();
 }
 
-static _Noreturn void out_of_memory(size_t count, size_t size) {
-  fprintf(stderr, "braid: error: out of memory (%zu objects of %zu bytes)\n", count, size);
+void braid__out_of_memory(void) {
+  static const char message[] = "braid: error: out of memory\n";
+  braid__cleanups_run();
+  (void)!write(STDERR_FILENO, message, sizeof message - 1);
   _exit(EXIT_FAILURE);
 }
 
@@ -18,14 +22,14 @@ static _Noreturn void out_of_memory(size_t count, size_t size) {
 static size_t total_size(size_t count, size_t size) {
   size_t total;
   if (__builtin_mul_overflow(count, size, &total))
-    out_of_memory(count, size);
+    braid__out_of_memory();
   return total ? total : 1;
 }
 
 void *braid__allocate(size_t count, size_t size) {
   void *memory = calloc(1, total_size(count, size));
   if (!memory)
-    out_of_memory(count, size);
+    braid__out_of_memory();
   return memory;
 }
 
@@ -33,7 +37,7 @@ void *braid__allocate_aligned(size_t count, size_t size) {
   size_t total = total_size(count, size);
   void *memory = NULL;
   if (posix_memalign(&memory, BRAID_CACHE_LINE, total) != 0)
-    out_of_memory(count, size);
+    braid__out_of_memory();
   memset(memory, 0, total);
   return memory;
 }
@@ -41,7 +45,7 @@ void *braid__allocate_aligned(size_t count, size_t size) {
 void *braid__resize(void *memory, size_t count, size_t size) {
   void *resized = realloc(memory, total_size(count, size));
   if (!resized)
-    out_of_memory(count, size);
+    braid__out_of_memory();
   return resized;
 }
 

@@ -22,6 +22,9 @@
 /* Reports a broken invariant and aborts. */
 _Noreturn void braid__fatal(const char *message);
 
+/* Runs the cleanups, says so, and exits with status 1. */
+_Noreturn void braid__out_of_memory(void);
+
 /* These return memory for free(), zeroed except where resized. On failure they end the process
  * with a message. */
 __attribute__((returns_nonnull)) void *braid__allocate(size_t count, size_t size);

@@ -1,5 +1,6 @@
 #include "support/output.h"
 
+#include "support/cleanup.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -15,9 +16,17 @@
 struct Output {
   int fd;
   int error;
-  char *target;    /* null when written directly */
-  char *temporary; /* null while the file has no name, which leaves nothing behind in a crash */
+  char *target; /* null when written directly */
+
+  /* Where it can be, the temporary file is nameless until the last moment, so that not even SIGKILL
+   * leaves it behind. */
+  char *temporary; /* the target's directory, and room for a name */
+  size_t directory_length;
+  bool is_named;
+  Cleanup cleanup;
 };
+
+enum { NAME_ROOM = 48 };
 
 /* As many as Linux itself follows. */
 enum { MAX_LINKS = 40 };
@@ -49,29 +58,42 @@ static char *follow_links(const char *path) {
   return current;
 }
 
+static void remove_temporary(void *output) { unlink(((Output *)output)->temporary); }
+
 /* Gives the temporary file a fresh name, creating it if it does not exist yet. */
 static bool name_temporary(Output *output) {
-  static atomic_uint serial;
-  char *directory = directory_of(output->target);
-  char *nameless = braid__format("/proc/self/fd/%d", output->fd);
-  bool exists = output->fd >= 0, named;
+  static unsigned serial;
+  char nameless[NAME_ROOM], *path = output->temporary;
+  snprintf(nameless, sizeof nameless, "/proc/self/fd/%d", output->fd);
+  bool exists = output->fd >= 0;
+  braid__cleanups_lock();
   do {
-    free(output->temporary);
-    output->temporary = braid__format("%s.braid-%d-%u.tmp", directory, getpid(), serial++);
-    if (exists)
-      named = linkat(AT_FDCWD, nameless, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
-    else
-      named = (output->fd =
-                   open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
-  } while (!named && errno == EEXIST);
-  if (!named) {
+    snprintf(path + output->directory_length, NAME_ROOM, ".braid-%d-%u.tmp", getpid(), serial++);
+    if (!exists)
+      output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    output->is_named = exists ? linkat(AT_FDCWD, nameless, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0
+                              : output->fd >= 0;
+  } while (!output->is_named && errno == EEXIST);
+  if (output->is_named)
+    braid__cleanup_add(&output->cleanup, remove_temporary, output);
+  else
     output->error = errno;
-    free(output->temporary);
-    output->temporary = NULL;
-  }
-  free(nameless);
-  free(directory);
-  return named;
+  braid__cleanups_unlock();
+  return output->is_named;
+}
+
+/* Renames the temporary file to the target, or else removes it. */
+static void drop_name(Output *output, bool replaces) {
+  if (!output->is_named)
+    return;
+  braid__cleanups_lock();
+  if (replaces && rename(output->temporary, output->target) != 0)
+    output->error = errno;
+  if (!replaces || output->error)
+    remove_temporary(output);
+  braid__cleanup_remove(&output->cleanup);
+  braid__cleanups_unlock();
+  output->is_named = false;
 }
 
 static void open_temporary(Output *output, const struct stat *old) {
@@ -82,7 +104,8 @@ static void open_temporary(Output *output, const struct stat *old) {
   char *directory = directory_of(output->target);
   if (access("/proc/self/fd", X_OK) == 0)
     output->fd = open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
-  free(directory);
+  output->directory_length = strlen(directory);
+  output->temporary = braid__resize(directory, output->directory_length + NAME_ROOM, 1);
   if ((output->fd >= 0 || name_temporary(output)) && old) {
     /* Only root may give a file away; anyone else just comes to own the new one. */
     (void)!fchown(output->fd, old->st_uid, old->st_gid);
@@ -126,22 +149,19 @@ bool braid__output_write(void *data, const char *bytes, size_t length) {
   return !output->error;
 }
 
-int braid__output_commit(Output *output) {
-  if (output->target && !output->temporary && !output->error)
+int braid__output_publish(Output *output) {
+  if (output->target && !output->is_named && !output->error)
     name_temporary(output);
   /* Some file systems report a full disk only here. */
   if (close(output->fd) != 0 && !output->error)
     output->error = errno;
   output->fd = -1;
-  if (output->temporary && !output->error) {
-    if (rename(output->temporary, output->target) == 0) {
-      free(output->temporary);
-      output->temporary = NULL;
-    } else {
-      output->error = errno;
-    }
-  }
-  int error = output->error;
+  drop_name(output, !output->error);
+  return output->error;
+}
+
+int braid__output_commit(Output *output) {
+  int error = braid__output_publish(output);
   braid__output_discard(output);
   return error;
 }
@@ -151,8 +171,7 @@ void braid__output_discard(Output *output) {
     return;
   if (output->fd >= 0)
     close(output->fd);
-  if (output->temporary)
-    unlink(output->temporary);
+  drop_name(output, false);
   free(output->temporary);
   free(output->target);
   free(output);

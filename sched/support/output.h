@@ -20,6 +20,9 @@ bool braid__output_write(void *output, const char *bytes, size_t length);
 int braid__output_commit(Output *output);
 void braid__output_discard(Output *output);
 
+/* Commits without freeing, which makes it, like writing, safe in a signal handler. */
+int braid__output_publish(Output *output);
+
 /* Opens, writes and commits. Returns 0 or an errno value. */
 int braid__output_save(const char *path, const char *bytes, size_t length);
 

@@ -21,6 +21,18 @@ void braid__trace_run_task(BraidTrace *trace, BraidTask *task, int worker);
 void braid__trace_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group);
 void braid__trace_sleep(BraidTrace *trace, BraidTraceMark start);
 
+/* `op` and `symbol` have no key if the span has no op. */
+typedef struct SpanNames {
+  const char *category, *name;
+  size_t name_length;
+  BraidTraceArg op, symbol;
+} SpanNames;
+
+/* Between these two, braid_trace_salvage would record the span as unfinished. End it just before
+ * recording it; the names must last until then. */
+void braid__trace_begin_span(BraidTrace *trace, BraidTraceMark start, const SpanNames *names);
+void braid__trace_end_span(BraidTrace *trace);
+
 /* Samples the ready tasks and the heap. */
 void braid__trace_counters(BraidTrace *trace, uint64_t wall_ns);
 

@@ -146,12 +146,13 @@ static void read_members(Reader *reader) {
   }
 }
 
-static const char *describe_start(int first_byte) {
-  switch (first_byte) {
+static const char *describe_start(int first_byte, int second_byte) {
+  switch (second_byte == 0 && first_byte != EOF ? 0 : first_byte) {
   case EOF:
     return "it is empty";
   case 0x1F:
     return "it is compressed; pass it through zcat";
+  case 0: /* in either byte, as without a byte order mark */
   case 0xFE:
   case 0xFF:
     return "it is UTF-16; convert it to UTF-8";
@@ -162,7 +163,7 @@ static const char *describe_start(int first_byte) {
 
 static char *read_document(Reader *reader, const char *path) {
   Json *json = &reader->json;
-  int first_byte = braid__json_peek(json);
+  int first_byte = braid__json_peek(json), second_byte = ungetc(getc(json->file), json->file);
   if (first_byte == '{' && braid__json_enter(json, '{'))
     read_members(reader);
   bool has_more = braid__json_peek(json) != EOF;
@@ -179,7 +180,7 @@ static char *read_document(Reader *reader, const char *path) {
   if ((json->status != JSON_OK || has_more) && (reader->version || reader->has_events))
     return braid__format("'%s' is not valid JSON at line %zu", path, json->line);
   if (!reader->version)
-    return braid__format("'%s' is not a Braid trace: %s", path, describe_start(first_byte));
+    return braid__format("'%s' is not a Braid trace: %s", path, describe_start(first_byte, second_byte));
   return NULL;
 }
 

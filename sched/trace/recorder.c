@@ -28,19 +28,20 @@ static BRAID_THREAD_LOCAL struct {
   Lane *lane;
 } cached;
 
-static void sink(BraidTrace *trace, const char *bytes, size_t length) {
+void braid__trace_write(BraidTrace *trace, const char *bytes, size_t length) {
   trace->written_bytes += length;
   if (!trace->failed && length)
     trace->failed = !trace->options.write(trace->options.data, bytes, length);
 }
 
 static void flush(BraidTrace *trace, Lane *lane) {
-  pthread_mutex_lock(&trace->lock);
+  braid__critical_enter(&trace->lock);
   if (trace->written_bytes + lane->buffer.length <= trace->options.max_bytes)
-    sink(trace, lane->buffer.data, lane->buffer.length);
+    braid__trace_write(trace, lane->buffer.data, lane->buffer.length);
   else
     trace->dropped_events += lane->buffered_events;
-  pthread_mutex_unlock(&trace->lock);
+  atomic_store_explicit(&lane->whole, 0, memory_order_relaxed);
+  braid__critical_leave(&trace->lock);
   lane->buffer.length = 0;
   lane->buffered_events = 0;
 }
@@ -59,6 +60,7 @@ static Lane *add_lane(BraidTrace *trace, unsigned tid) {
     cached.thread = atomic_fetch_add(&last_serial, 1) + 1;
   Lane *lane = BRAID_NEW_ALIGNED(Lane, 1);
   lane->thread = cached.thread;
+  braid__text_reserve(&lane->buffer, FLUSH_BYTES + EVENT_ROOM);
   lane->ids_length = (size_t)snprintf(lane->ids, sizeof lane->ids, ",\"pid\":1,\"tid\":%u", tid);
   lane->allocated = jemalloc_counter("thread.allocatedp");
   lane->deallocated = jemalloc_counter("thread.deallocatedp");
@@ -71,9 +73,9 @@ static Lane *add_lane(BraidTrace *trace, unsigned tid) {
   char *event = braid__format(
       ",\n{\"ph\":\"M\",\"name\":\"thread_name\"%s,\"ts\":0,\"args\":{\"name\":\"%s %u\"}}",
       lane->ids, is_worker ? "worker" : "guest", is_worker ? tid : tid - BRAID_MAX_WORKERS);
-  pthread_mutex_lock(&trace->lock);
-  sink(trace, event, strlen(event));
-  pthread_mutex_unlock(&trace->lock);
+  braid__critical_enter(&trace->lock);
+  braid__trace_write(trace, event, strlen(event));
+  braid__critical_leave(&trace->lock);
   free(event);
   cached.trace_serial = trace->serial;
   return cached.lane = lane;
@@ -149,8 +151,7 @@ void braid__event_begin(Lane *lane, char phase, const char *category, const char
   add_microseconds(text, wall_ns);
 }
 
-void braid__event_end(BraidTrace *trace, Lane *lane, const BraidTraceArg *args, size_t num_args) {
-  Text *text = &lane->buffer;
+static void add_args(Text *text, const BraidTraceArg *args, size_t num_args) {
   braid__text_puts(text, ",\"args\":{");
   for (size_t i = 0; i < num_args; i++) {
     if (i > 0)
@@ -158,32 +159,65 @@ void braid__event_end(BraidTrace *trace, Lane *lane, const BraidTraceArg *args, 
     add_arg(text, &args[i]);
   }
   braid__text_puts(text, "}}");
+}
+
+static void count_event(BraidTrace *trace, Lane *lane) {
+  /* Release: a handler that salvages the trace must see the bytes. */
+  atomic_store_explicit(&lane->whole, lane->buffer.length, memory_order_release);
   lane->buffered_events++;
-  if (text->length >= FLUSH_BYTES)
+  if (lane->buffer.length >= FLUSH_BYTES)
     flush(trace, lane);
 }
 
-void braid_trace_span(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
-                      const BraidTraceSpan *span) {
-  Lane *lane = braid__trace_lane(trace);
+void braid__event_end(BraidTrace *trace, Lane *lane, const BraidTraceArg *args, size_t num_args) {
+  add_args(&lane->buffer, args, num_args);
+  count_event(trace, lane);
+}
+
+void braid__event_span(Lane *lane, BraidTraceMark start, BraidTraceMark end,
+                       const BraidTraceSpan *span) {
   uint64_t wall = end.wall_ns - start.wall_ns;
   braid__event_begin(lane, 'X', span->category, span->name, span->name_length, start.wall_ns);
   braid__text_puts(&lane->buffer, ",\"dur\":");
   add_microseconds(&lane->buffer, wall);
   braid__text_puts(&lane->buffer, ",\"tdur\":");
   add_microseconds(&lane->buffer, BRAID_MIN(end.cpu_ns - start.cpu_ns, wall));
-  braid__event_end(trace, lane, span->args, span->num_args);
+  add_args(&lane->buffer, span->args, span->num_args);
+}
+
+/* A byte of text may become six, and the rest of an event is short. */
+static void make_room(BraidTrace *trace, Lane *lane, const BraidTraceSpan *span) {
+  size_t needed = EVENT_ROOM / 2 + 6 * span->name_length;
+  for (size_t i = 0; i < span->num_args; i++)
+    needed += 6 * span->args[i].length;
+  if (BRAID_LIKELY(needed <= EVENT_ROOM))
+    return;
+  braid__critical_enter(&trace->lock);
+  braid__text_reserve(&lane->buffer, needed);
+  braid__critical_leave(&trace->lock);
+}
+
+void braid_trace_span(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
+                      const BraidTraceSpan *span) {
+  Lane *lane = braid__trace_lane(trace);
+  make_room(trace, lane, span);
+  braid__event_span(lane, start, end, span);
+  count_event(trace, lane);
   if (BRAID_UNLIKELY(end.wall_ns >= lane->next_counters_ns))
     braid__trace_counters(trace, end.wall_ns);
 }
 
-void braid_trace_fold(BraidTrace *trace) { braid__trace_lane(trace)->folded_spans++; }
+void braid_trace_fold(BraidTrace *trace) {
+  _Atomic(uint64_t) *count = &braid__trace_lane(trace)->folded_spans;
+  atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + 1,
+                        memory_order_relaxed);
+}
 
 void braid_trace_note(BraidTrace *trace, BraidTraceArg fact) {
-  pthread_mutex_lock(&trace->lock);
+  braid__critical_enter(&trace->lock);
   add_arg(&trace->notes, &fact);
   braid__text_puts(&trace->notes, ",");
-  pthread_mutex_unlock(&trace->lock);
+  braid__critical_leave(&trace->lock);
 }
 
 BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
@@ -194,7 +228,7 @@ BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
   trace->serial = atomic_fetch_add(&last_serial, 1) + 1;
   trace->origin_ns = braid__wall_ns() - options->elapsed_ns;
   atomic_init(&trace->next_id, 1);
-  pthread_mutex_init(&trace->lock, NULL);
+  trace->lock = (Critical)BRAID_CRITICAL_INITIALIZER;
   /* The version is an event, as some viewers give up at an unknown key before "traceEvents". */
   char *head = braid__format("{\"traceEvents\":[\n"
                              "{\"ph\":\"M\",\"name\":\"braid_trace\",\"pid\":1,\"tid\":0,\"ts\":0,"
@@ -202,29 +236,37 @@ BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
                              "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"tid\":0,\"ts\":0,"
                              "\"args\":{\"name\":\"braid\"}}",
                              BRAID_TRACE_VERSION);
-  sink(trace, head, strlen(head));
+  braid__trace_write(trace, head, strlen(head));
   free(head);
   add_lane(trace, 0);
   return trace;
 }
 
-bool braid_trace_close(BraidTrace *trace) {
+bool braid__trace_write_tail(BraidTrace *trace, const char *facts) {
+  static const char opening[] = "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{";
   uint64_t folded = 0;
+  for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
+    folded += atomic_load_explicit(&lane->folded_spans, memory_order_relaxed);
+  char totals[128];
+  snprintf(totals, sizeof totals,
+           "\"version\":%d,\"dropped_events\":%" PRIu64 ",\"folded_spans\":%" PRIu64 "}}\n",
+           BRAID_TRACE_VERSION, trace->dropped_events, folded);
+  braid__trace_write(trace, opening, strlen(opening));
+  braid__trace_write(trace, trace->notes.data, trace->notes.length);
+  braid__trace_write(trace, facts, strlen(facts));
+  braid__trace_write(trace, totals, strlen(totals));
+  return !trace->failed;
+}
+
+bool braid_trace_close(BraidTrace *trace) {
+  for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
+    flush(trace, lane);
+  bool written = braid__trace_write_tail(trace, "");
   for (Lane *lane = atomic_load(&trace->lanes), *next; lane; lane = next) {
     next = lane->next;
-    flush(trace, lane);
-    folded += lane->folded_spans;
     free(lane->buffer.data);
     free(lane);
   }
-  char *tail = braid__format("\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{%s\"version\":%d,"
-                             "\"dropped_events\":%" PRIu64 ",\"folded_spans\":%" PRIu64 "}}\n",
-                             braid__text_string(&trace->notes), BRAID_TRACE_VERSION,
-                             trace->dropped_events, folded);
-  sink(trace, tail, strlen(tail));
-  free(tail);
-  bool written = !trace->failed;
-  pthread_mutex_destroy(&trace->lock);
   free(trace->notes.data);
   free(trace);
   return written;

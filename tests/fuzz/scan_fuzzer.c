@@ -1,9 +1,8 @@
 /* libFuzzer target: whatever the bytes, the scanner's layout is sound, and every slice's text has
- * its ops on the line where the input has them. */
+ * its ops on the line where the input has them. The checks before a parse read them too. */
+#include "fuzz/fuzz.h"
+#include "io/input.h"
 #include "io/slice.h"
-#include "support/test.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static size_t newlines_in(const char *text, size_t length) {
   size_t count = 0;
@@ -30,6 +29,8 @@ static void check_slice(MlirStringRef text, const Layout *layout, const Slicer *
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   MlirStringRef text = {(const char *)data, size};
+  const char *misfit = braid__misfit_of(text), *bracket = braid__find_too_deep(text, 2);
+  CHECK((!misfit || *misfit) && (!bracket || strchr("([{<", *bracket)));
   Layout layout = braid__scan(text, 1 + size % 7);
   if (!layout.obstacle) {
     BRAID_EACH (alias, layout.aliases)

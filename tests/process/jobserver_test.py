@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import unittest
 
 from support import ProcessTest, crowd
@@ -64,6 +65,17 @@ class Jobserver(ProcessTest):
 
     def test_tokens_come_back_after_a_failure(self):
         self.opt("in.mlir", "-j4", "--braid-fail", status=1, **self.serve("pipe", b"ab"))
+        self.assertEqual(self.tokens_left(), b"ab")
+
+    def test_tokens_come_back_after_a_signal_or_a_crash(self):
+        options = self.serve("pipe", b"ab")
+        process = self.start("braid-opt", "in.mlir", "-j4", *crowd(3, "hang"), **options)
+        self.assertEqual(process.stderr.readline(), "gathered\n")
+        process.terminate()
+        self.finish(process, -signal.SIGTERM)
+        self.assertEqual(self.tokens_left(), b"ab")
+        options = self.serve("fifo", b"ab")
+        self.opt("in.mlir", "-j4", *crowd(3, "crash"), status=-signal.SIGSEGV, **options)
         self.assertEqual(self.tokens_left(), b"ab")
 
     def test_it_can_be_ignored(self):

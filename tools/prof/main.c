@@ -3,6 +3,7 @@
 #include "support/output.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -32,6 +33,8 @@ static char *save(const Options *options, const Text *text) {
 }
 
 int main(int argc, char **argv) {
+  signal(SIGPIPE, SIG_IGN); /* so that a failed write is reported like any other */
+  signal(SIGXFSZ, SIG_IGN);
   Options options = options_read(argc, argv);
   Profile profiles[MAX_TRACES];
   size_t loaded = 0;

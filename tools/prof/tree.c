@@ -2,8 +2,8 @@
 
 #include "support/text.h"
 
-/* Walks of the tree recurse. MLIR itself overflows a default stack well before this depth. */
-enum { MAX_TREE_DEPTH = 16000 };
+/* Walks of the tree recurse. IR nests up to 4,096 levels, and each takes up to five spans. */
+enum { MAX_TREE_DEPTH = 21000 };
 
 typedef BRAID_ARRAY(Span *) SpanList;
 

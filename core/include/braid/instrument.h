@@ -76,6 +76,10 @@ typedef struct BraidInstrument {
   void *data;
   bool needs_serial;    /* it reads beyond a scope's op, so runs must use one thread */
   bool reads_failed_ir; /* so a pass that fails must leave the same IR on every schedule */
+
+  /* From braid_runner_report_crash, for the innermost scope of the thread that crashed. `scope` and
+   * `state` are null if it has none. */
+  BraidHook on_crash;
 } BraidInstrument;
 
 enum { BRAID_MAX_INSTRUMENTS = 8 };
@@ -97,6 +101,12 @@ void braid_scope_close(BraidScope *scope);
  * or later and on another thread. It is called exactly once; `wanted` is false if a serial run
  * would have stopped before this point, and then it should only free `data`. */
 void braid_emit_in_order(void (*emit)(void *data, bool wanted), void *data);
+
+/* For the handler of a crash, on the thread that crashed. The first writes what that thread was
+ * doing, such as " in pass 'cse' on 'func.func' @f at in.mlir:3:1", or "" if that is not known; it
+ * takes no lock and allocates nothing. The second calls the instruments, which may do both. */
+void braid_describe_crash(char *buffer, size_t size);
+void braid_runner_report_crash(BraidRunner *runner);
 
 /* Braid's own instruments. Each fails as braid_runner_instrument does. */
 
@@ -123,6 +133,12 @@ MlirLogicalResult braid_runner_report_timing(BraidRunner *runner,
                                              const BraidReportOptions *options);
 MlirLogicalResult braid_runner_report_statistics(BraidRunner *runner,
                                                  const BraidReportOptions *options);
+
+/* When a pass fails or crashes, writes a file that `mlir-opt --run-reproducer` reads: the run's
+ * input and pipeline or, if `is_local`, the first pass to fail and the IR just before it. `path`
+ * must outlive the runner, which may have one run at a time. */
+MlirLogicalResult braid_runner_write_reproducers(BraidRunner *runner, const char *path,
+                                                 bool is_local);
 
 #ifdef __cplusplus
 }

@@ -17,6 +17,10 @@ braid_emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *f
 __attribute__((format(printf, 2, 3))) void braid_emit_op_error(MlirOperation op, const char *format,
                                                                ...);
 
+/* How deep regions, each kind of bracket in text, and pipelines may nest. Recursing that far takes
+ * more than a thread's usual 8 MB of stack; workers have 64 MB. */
+enum { BRAID_MAX_NESTING = 4096 };
+
 /* Reads text or bytecode as braid-opt does, putting anything but a single module into one, and
  * verifies it. `name` is the file name in locations. Returns null after a diagnostic. */
 MlirOperation braid_module_parse(MlirContext context, MlirStringRef source, MlirStringRef name);

@@ -52,7 +52,7 @@ Source *braid__source_open(const char *path, Expectations expectations, MlirStri
                            void *data) {
   auto source = std::make_unique<Source>();
   std::string error;
-  source->file = openInputFile(path, &error);
+  source->file = openInputFile(path, llvm::Align(128), &error); // for the resources in bytecode
   if (!source->file) {
     on_error(wrap(StringRef(error)), data);
     return nullptr;
@@ -132,7 +132,7 @@ MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirS
 
 MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
                                   MlirStringRef source) {
-  ParserConfig config(unwrap(context));
+  ParserConfig config(unwrap(context), false);
   return wrap(parseSourceString<ModuleOp>(unwrap(source), config, unwrap(file_name))
                   .release()
                   .getOperation());
@@ -142,6 +142,18 @@ void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStri
                            void *data) {
   BufferedStream stream(write, data);
   unwrap(op)->print(stream, *unwrap(flags));
+}
+
+void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
+                             bool verify_each, MlirStringCallback write, void *data) {
+  BufferedStream stream(write, data);
+  AsmState state(unwrap(op));
+  state.attachResourcePrinter("mlir_reproducer", [&](Operation *, AsmResourceBuilder &resource) {
+    resource.buildString("pipeline", unwrap(pipeline));
+    resource.buildBool("disable_threading", disable_threading);
+    resource.buildBool("verify_each", verify_each);
+  });
+  unwrap(op)->print(stream, state);
 }
 
 bool braid__printing_is_local(MlirOpPrintingFlags flags) {

@@ -56,13 +56,17 @@ MlirStringRef braid__chunk_text_before(const Chunk *chunk);
  * failure. Threads may do this at once if the context is multithreaded and loads no dialect. */
 MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirStringRef text);
 
-/* Parses and verifies a module, perhaps an implicit one. A zero byte follows `source`. */
+/* Parses a module, perhaps an implicit one, without verifying it. A zero byte follows `source`. */
 MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
                                   MlirStringRef source);
 
 /* mlirOperationPrintWithFlags, without a call of `write` for every token. */
 void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
                            void *data);
+
+/* Prints the op with the resource that --run-reproducer reads. */
+void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
+                             bool verify_each, MlirStringCallback write, void *data);
 
 /* Whether these flags, with those of the command line, print an op the same in any module. */
 bool braid__printing_is_local(MlirOpPrintingFlags flags);

@@ -72,6 +72,9 @@ unsigned braid_scheduler_workers(const BraidScheduler *scheduler);
 /* How many threads the scheduler has created so far. */
 unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler);
 
+/* The errno value with which creating a thread failed, or 0. The scheduler goes on with fewer. */
+int braid_scheduler_thread_error(const BraidScheduler *scheduler);
+
 /* The trace given at creation, or null. */
 BraidTrace *braid_scheduler_trace(const BraidScheduler *scheduler);
 

@@ -1,0 +1,56 @@
+/* Digests add up, so that of everything outside an op is the root's less the op's, and a pass must
+ * leave it as it was. Checking that costs two walks of the whole IR for each pass on each op, which
+ * is quadratic. So it is done only until a budget is spent.
+ *
+ * Beyond the budget, each pass's change to its own op is added to what the root's digest should be.
+ * That is linear, and shows at the end whether anyone trespassed, though not who. It cannot see a
+ * dynamic pipeline that stays within the op of the pass that ran it. */
+#include "check/trespass.h"
+
+#include "instrument/scope.h"
+#include "pass/pass.h"
+#include "plan/plan.h"
+
+enum { OWN, OUTSIDE, IS_CHECKED };
+
+static uint64_t digest_of(MlirOperation op) { return braid__op_digest(op, &(uint64_t){0}); }
+
+static void before(const BraidScope *scope, BraidScopeState *state, void *data) {
+  Watch *watch = data;
+  MlirOperation op = braid_scope_op(scope);
+  watch->depth++;
+  state->numbers[OWN] = digest_of(op);
+  state->numbers[IS_CHECKED] =
+      op.ptr != watch->root.ptr && watch->walked < watch->budget && !watch->trespasser.pass.data;
+  if (state->numbers[IS_CHECKED])
+    state->numbers[OUTSIDE] = braid__op_digest(watch->root, &watch->walked) - state->numbers[OWN];
+}
+
+static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
+  Watch *watch = data;
+  uint64_t own = digest_of(braid_scope_op(scope)), trespass = 0;
+  if (state->numbers[IS_CHECKED])
+    trespass = braid__op_digest(watch->root, &watch->walked) - own - state->numbers[OUTSIDE];
+  if (--watch->depth == 0)
+    watch->expected += own - state->numbers[OWN] + trespass;
+  if (!trespass)
+    return;
+  const Step *step = scope->info.step;
+  bool is_declared = step->threading != BRAID_THREADING_ANY ||
+                     (step->c_pass && step->c_pass->pipelines_threading != BRAID_THREADING_ANY);
+  Culprit *first = is_declared ? &watch->declared : &watch->trespasser;
+  if (!first->pass.data)
+    *first = braid__culprit_of(scope);
+}
+
+void braid__watch_begin(Watch *watch, BraidRunner *runner) {
+  watch->expected = digest_of(watch->root);
+  braid_runner_instrument(
+      runner, &(BraidInstrument){
+                  .before_pass = before, .after_pass = after, .after_pass_failed = after, .data = watch});
+}
+
+bool braid__watch_missed(const Watch *watch) {
+  return !watch->trespasser.pass.data && watch->walked >= watch->budget &&
+         watch->expected != digest_of(watch->root);
+}

@@ -1,0 +1,197 @@
+/* The instrument that writes reproducers. The file and the messages are MLIR's.
+ *
+ * A crashed process cannot be trusted to print IR. So the reproducer of the whole run is printed,
+ * and its file opened, before the run starts, and the handler has only to write it. A local one has
+ * to be put together after the crash; if that gets done, it replaces the other. */
+#include "instrument/scope.h"
+#include "instrument/snapshot.h"
+#include "io/bridge/source.h"
+#include "plan/pipeline.h"
+#include "support/output.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct Reproducer {
+  const char *path;
+  bool is_local;
+
+  /* Of the current run: set before its first pass. */
+  const BraidScope *root;
+  bool verifies, is_serial;
+  Text whole;
+  _Atomic(Output *) output; /* null once somebody has taken it, to write */
+  int open_error;
+  bool has_reported; /* transcripts are emitted one at a time */
+} Reproducer;
+
+/* A failed pass, waiting to learn whether it is the first. */
+typedef struct Failure {
+  Reproducer *reproducer;
+  MlirLocation location;
+  Text passes;
+  Snapshot *snapshot;
+} Failure;
+
+static Snapshot *nearest_snapshot(const BraidScopeState *state) {
+  while (state && !state->pointer)
+    state = state->parent;
+  return state ? state->pointer : NULL;
+}
+
+static void print(const Reproducer *reproducer, MlirOperation op, const Text *pipeline, Text *file) {
+  braid__print_reproducer(op, braid__text_ref(pipeline), reproducer->is_serial,
+                          reproducer->verifies, braid__collect, file);
+}
+
+/* Each of these two returns 0 or an errno value. */
+static int write_whole(const Reproducer *reproducer, Output *output) {
+  if (!output)
+    return reproducer->open_error;
+  braid__output_write(output, reproducer->whole.data, reproducer->whole.length);
+  return braid__output_publish(output);
+}
+
+static int write_local(const Reproducer *reproducer, const Snapshot *snapshot) {
+  Text pipeline = {0}, file = {0};
+  MlirOperation root = braid__snapshot_restore(snapshot, &pipeline);
+  int error = 0;
+  if (!mlirOperationIsNull(root)) {
+    print(reproducer, root, &pipeline, &file);
+    error = braid__output_save(reproducer->path, file.data, file.length);
+    mlirOperationDestroy(root);
+  }
+  free(file.data);
+  free(pipeline.data);
+  return error;
+}
+
+static void report(const Failure *failure) {
+  Reproducer *reproducer = failure->reproducer;
+  reproducer->has_reported = true;
+  Output *output = atomic_exchange(&reproducer->output, NULL);
+  int error = write_whole(reproducer, output);
+  braid__output_discard(output);
+  if (!error)
+    error = write_local(reproducer, failure->snapshot);
+  bool is_list = !reproducer->is_local;
+  char *outcome = error ? braid__format("cannot write a reproducer to `%s`: %s", reproducer->path,
+                                        strerror(error))
+                        : braid__format("reproducer generated at `%s`", reproducer->path);
+  char *note = braid__format("Pipeline failed while executing %s%.*s%s: %s", is_list ? "[" : "",
+                             BRAID_REF_ARGS(braid__text_ref(&failure->passes)), is_list ? "]" : "",
+                             outcome);
+  braid__emit_with_note(failure->location,
+                        "Failures have been detected while processing an MLIR pass pipeline", note);
+  free(note);
+  free(outcome);
+}
+
+static void take_turn(void *data, bool wanted) {
+  Failure *failure = data;
+  if (wanted && !failure->reproducer->has_reported)
+    report(failure);
+  braid__snapshot_release(failure->snapshot);
+  free(failure->passes.data);
+  free(failure);
+}
+
+/* Outermost first. The ops around the scope's are held by passes that wait for it. */
+static void describe_passes(const BraidScope *scope, bool with_outer, Text *text) {
+  if (scope && with_outer)
+    describe_passes(braid_scope_parent(scope), true, text);
+  if (!scope || braid_scope_kind(scope) != BRAID_SCOPE_PASS)
+    return;
+  MlirStringRef symbol = braid_op_symbol(braid_scope_op(scope));
+  braid__text_printf(text, "%s`%.*s` on '%.*s' operation", text->length ? ", " : "",
+                     BRAID_REF_ARGS(braid_scope_title(scope)),
+                     BRAID_REF_ARGS(braid__op_name(braid_scope_op(scope))));
+  if (symbol.data)
+    braid__text_printf(text, ": @%.*s", BRAID_REF_ARGS(symbol));
+}
+
+static void queue_failure(Reproducer *reproducer, const BraidScope *scope, Snapshot *snapshot) {
+  Failure *failure = BRAID_NEW(Failure);
+  *failure = (Failure){reproducer, mlirOperationGetLocation(braid_scope_op(scope)),
+                       .snapshot = braid__snapshot_retain(snapshot)};
+  braid__text_string(&failure->passes);
+  describe_passes(scope, !reproducer->is_local, &failure->passes);
+  braid_emit_in_order(take_turn, failure);
+}
+
+static void begin_run(Reproducer *reproducer, const BraidScope *scope) {
+  const Run *run = braid__strand()->run;
+  reproducer->root = scope;
+  reproducer->verifies = run->verifies;
+  reproducer->is_serial = run->is_serial;
+  reproducer->has_reported = false;
+  Text pipeline = {0};
+  braid_pipeline_print(run->root_pipeline, braid__collect, &pipeline);
+  print(reproducer, braid_scope_op(scope), &pipeline, &reproducer->whole);
+  free(pipeline.data);
+  Output *output = braid__output_open(reproducer->path);
+  reproducer->open_error = output ? 0 : errno;
+  atomic_store(&reproducer->output, output);
+}
+
+static void end_run(Reproducer *reproducer, const BraidScope *scope) {
+  if (braid_scope_failed(scope)) /* perhaps in the verifier after a stage, and in no pass */
+    queue_failure(reproducer, scope, NULL);
+  braid__output_discard(atomic_exchange(&reproducer->output, NULL));
+  free(reproducer->whole.data);
+  reproducer->whole = (Text){0};
+  reproducer->root = NULL;
+}
+
+static void before(const BraidScope *scope, BraidScopeState *state, void *data) {
+  Reproducer *reproducer = data;
+  BraidScopeKind kind = braid_scope_kind(scope);
+  if (kind == BRAID_SCOPE_PIPELINE && !reproducer->root && braid__strand()->run->root_pipeline)
+    begin_run(reproducer, scope);
+  else if (reproducer->is_local && (kind == BRAID_SCOPE_PASS || kind == BRAID_SCOPE_STAGE))
+    state->pointer =
+        braid__snapshot_take(nearest_snapshot(state->parent), braid_scope_op(scope),
+                             scope->info.step ? scope->info.step->pass : (MlirPass){NULL});
+}
+
+static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
+  Reproducer *reproducer = data;
+  if (scope == reproducer->root)
+    end_run(reproducer, scope);
+  else if (reproducer->root && braid_scope_kind(scope) == BRAID_SCOPE_PASS &&
+           braid_scope_failed(scope))
+    queue_failure(reproducer, scope, state->pointer);
+  braid__snapshot_release(state->pointer);
+}
+
+static void on_crash(const BraidScope *scope, BraidScopeState *state, void *data) {
+  (void)scope;
+  Reproducer *reproducer = data;
+  if (!reproducer->root)
+    return;
+  /* A pass that only failed may have used the file already, and a crash matters more. */
+  Output *output = atomic_exchange(&reproducer->output, NULL);
+  if (!output && !(output = braid__output_open(reproducer->path)))
+    reproducer->open_error = errno;
+  int error = write_whole(reproducer, output);
+  if (error)
+    dprintf(STDERR_FILENO, "note: cannot write a reproducer to `%s`: %s\n", reproducer->path,
+            strerror(error));
+  else
+    dprintf(STDERR_FILENO, "note: reproducer generated at `%s`\n", reproducer->path);
+  if (error || !state)
+    return;
+  braid__strand()->keeps_loops_inline = true; /* the workers may never come back */
+  write_local(reproducer, nearest_snapshot(state));
+}
+
+MlirLogicalResult braid_runner_write_reproducers(BraidRunner *runner, const char *path,
+                                                 bool is_local) {
+  Reproducer *reproducer = BRAID_NEW(Reproducer);
+  reproducer->path = path;
+  reproducer->is_local = is_local;
+  BraidInstrument instrument = braid__instrument_everything(before, after, reproducer);
+  instrument.on_crash = on_crash;
+  instrument.destroy = free;
+  return braid_runner_instrument(runner, &instrument);
+}

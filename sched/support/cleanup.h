@@ -1,0 +1,27 @@
+/* What must be undone if the process ends abruptly: by a signal, a crash, or lack of memory.
+ *
+ * Make a thing and add its cleanup under one hold of the lock, and likewise unmake it and remove
+ * the cleanup. Then the list is exact whenever it is run. */
+#ifndef BRAID_SUPPORT_CLEANUP_H
+#define BRAID_SUPPORT_CLEANUP_H
+
+typedef struct Cleanup {
+  void (*undo)(void *data); /* must be safe in a signal handler */
+  void *data;
+  struct Cleanup *next;
+} Cleanup;
+
+/* The lock is recursive, and the other calls take it too. */
+void braid__cleanups_lock(void);
+void braid__cleanups_unlock(void);
+
+void braid__cleanup_add(Cleanup *cleanup, void (*undo)(void *data), void *data);
+
+/* Does nothing if it is not on the list. */
+void braid__cleanup_remove(Cleanup *cleanup);
+
+/* Runs every cleanup, newest first, and keeps the lock: any other thread that would make a file or
+ * a child, or replace an output, stops there until the process ends. Safe in a signal handler. */
+void braid__cleanups_run(void);
+
+#endif

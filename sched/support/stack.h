@@ -1,0 +1,34 @@
+/* Stacks that are deep enough for the IR, and for a handler that must report their overflow. */
+#ifndef BRAID_SUPPORT_STACK_H
+#define BRAID_SUPPORT_STACK_H
+
+#include <signal.h>
+#include <stdlib.h>
+
+enum {
+  /* MLIR recurses over regions, and a join runs tasks on top of its own frames. Pages that are
+   * never touched cost only address space. */
+  BRAID_STACK_BYTES = 64 << 20,
+  /* The handler of a crash may print IR. */
+  BRAID_SIGNAL_STACK_BYTES = 1 << 20,
+};
+
+/* Gives this thread a stack for signal handlers, unless it has one or there is no memory. Pass the
+ * result to the function below. */
+static inline void *braid__signal_stack_begin(void) {
+  stack_t stack;
+  if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+    return NULL;
+  void *memory = malloc(BRAID_SIGNAL_STACK_BYTES);
+  if (memory)
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = BRAID_SIGNAL_STACK_BYTES}, NULL);
+  return memory;
+}
+
+static inline void braid__signal_stack_end(void *memory) {
+  if (memory)
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+  free(memory);
+}
+
+#endif

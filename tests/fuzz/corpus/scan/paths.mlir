@@ -1,0 +1,1 @@
+../../../lit/io/paths.mlir

@@ -1,0 +1,62 @@
+/* Braid's own part in reading a command line: braid-opt's flags and the tidying of its pipelines,
+ * braid-prof's options, and MAKEFLAGS. Whatever is accepted is within its limits. */
+#include "flags.h"
+#include "fuzz/fuzz.h"
+#include "machine/jobserver.h"
+
+#include <ctype.h>
+
+/* In prof_options.c, since the two programs' options share names. */
+void fuzz_prof_options(int argc, char **argv);
+
+static void add_all_but_spaces(Text *text, const char *const *words) {
+  for (; *words; words++)
+    for (const char *byte = *words; *byte; byte++)
+      braid__text_add(text, byte, !isspace((unsigned char)*byte));
+}
+
+static void tidy(const char *const *words) {
+  Names tidied = {0};
+  braid__tidy_arguments(words, &tidied);
+  Text before = {0}, after = {0};
+  add_all_but_spaces(&before, words);
+  add_all_but_spaces(&after, tidied.items);
+  CHECK(strcmp(braid__text_string(&before), braid__text_string(&after)) == 0);
+  BRAID_EACH (word, tidied)
+    free((void *)*word);
+  free((void *)tidied.items);
+  free(before.data);
+  free(after.data);
+}
+
+static void apply(const char *word) {
+  MlirStringRef name = braid__flag_name(word);
+  const Flag *flag = braid__flags;
+  while (flag->name && !braid__ref_is(name, flag->name))
+    flag++;
+  if (!flag->name)
+    return;
+  Options options = {0};
+  const char *rest = name.data + name.length;
+  char *problem = braid__flag_apply(flag, &options, rest + (*rest == '='));
+  CHECK(problem ? strstr(problem, flag->name) != NULL
+                : options.scheduler.workers <= BRAID_MAX_WORKERS &&
+                      options.scheduler.pin <= BRAID_PIN_CORES &&
+                      options.parallel_io <= PARALLEL_IO_ALWAYS);
+  free(problem);
+  free((void *)options.split_passes.items);
+  free((void *)options.dump_before.items);
+  free((void *)options.dump_after.items);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  Words words = split_words(data, size);
+  tidy((const char *const *)words.list.items);
+  BRAID_EACH (word, words.list) {
+    apply(*word);
+    free(braid__jobserver_address(*word));
+  }
+  fuzz_prof_options((int)words.list.count, words.list.items);
+  free_words(&words);
+  return 0;
+}

@@ -1,0 +1,36 @@
+/* Whatever the bytes, braid-prof refuses them with a message or runs every command on them. */
+#include "fuzz/fuzz.h"
+#include "prof/options.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void run_commands(const Profile *profile, bool as_json) {
+  CommandFn *const commands[] = {command_report, command_simulate, command_diff, command_html};
+  const Profile both[] = {*profile, *profile};
+  for (size_t i = 0; i < BRAID_COUNT(commands); i++) {
+    Options options = {.traces = {"a", "b"}, .as_json = as_json, .top = 3, .simulation.workers = 3};
+    Text out = {0};
+    char *error = commands[i](&options, both, &out);
+    CHECK(error || out.length > 0);
+    free(error);
+    free(out.data);
+  }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  int file = memfd_create("trace", MFD_CLOEXEC);
+  CHECK(file >= 0 && write(file, data, size) == (ssize_t)size);
+  char *path = braid__format("/proc/self/fd/%d", file);
+  Profile profile;
+  char *error = profile_load(&profile, path);
+  if (error)
+    CHECK(strstr(error, path));
+  else
+    run_commands(&profile, size % 2);
+  profile_destroy(&profile);
+  free(error);
+  free(path);
+  close(file);
+  return 0;
+}
