@@ -57,7 +57,9 @@ void braid__plan_fuse(Plan *plan) {
   }
   plan->steps.count = kept;
 
-  BRAID_EACH (step, plan->steps)
-    BRAID_EACH (branch, step->branches)
-      braid__plan_fuse(*branch);
+  /* MLIR merges nothing inside a stage that the next one failed to merge with. */
+  for (size_t i = 0; i < kept; i++)
+    if (i + 1 == kept || !braid__step_is_stage(&plan->steps.items[i + 1]))
+      BRAID_EACH (branch, plan->steps.items[i].branches)
+        braid__plan_fuse(*branch);
 }
