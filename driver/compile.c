@@ -58,9 +58,10 @@ static void parse_serially(Compilation *compilation) {
                           braid__chunk_text_before(chunk).length, text))
     return;
   mlirContextEnableMultithreading(compilation->context, false); /* which spares it the locks */
-  MlirOperation op = braid__chunk_parse(chunk, (ParseOptions){.implicit_module = flags->implicit_module,
-                                         .verify = flags->verify_input && !flags->implicit_module,
-                                         .read_reproducer = flags->run_reproducer});
+  MlirOperation op = braid__chunk_parse(
+      chunk, (ParseOptions){.implicit_module = flags->implicit_module,
+                            .verify = flags->verify_input && !flags->implicit_module,
+                            .read_reproducer = flags->run_reproducer});
   compilation->op = braid__check_parsed(op, text);
   start_threads(compilation);
 }

@@ -99,7 +99,8 @@ static void parse(int argc, char **argv, MlirDialectRegistry registry) {
   if (!braid__tidy_arguments(words.items, &tidied))
     braid__give_up(BRAID_PIPELINE_TOO_DEEP);
   for (const Flag *flag = braid__flags; flag->name; flag++)
-    braid__flag_add(flag->name, flag->syntax, flag->help ? flag->help : "See the manual", apply, flag);
+    braid__flag_add(flag->name, flag->syntax, flag->help ? flag->help : "See the manual", apply,
+                    flag);
   options.native = braid__parse_command_line((int)tidied.count, tidied.items, registry);
 }
 

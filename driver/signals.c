@@ -37,8 +37,8 @@ static void begin_ending(void) {
 
 static void say(const char *what, int number, const char *where) {
   char line[1024];
-  snprintf(line, sizeof line - 1, "%s: %s SIG%s%s", braid__program_name, what,
-           sigabbrev_np(number), where);
+  snprintf(line, sizeof line - 1, "%s: %s SIG%s%s", braid__program_name, what, sigabbrev_np(number),
+           where);
   size_t length = strlen(line);
   line[length++] = '\n';
   (void)!write(STDERR_FILENO, line, length);
@@ -99,7 +99,8 @@ void braid__handle_signals(void) {
   (void)signal_stack;
   deepen_stack();
   for (size_t i = 0; i < BRAID_COUNT(interruptions); i++) {
-    struct sigaction inherited; /* nohup, and a shell's background jobs, ask for some to be ignored */
+    struct sigaction
+        inherited; /* nohup, and a shell's background jobs, ask for some to be ignored */
     if (sigaction(interruptions[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
       handle(interruptions[i], on_interruption);
   }

@@ -87,8 +87,8 @@ uint64_t braid__op_digest(MlirOperation op, uint64_t *count) {
   uint64_t sum = 0;
   unwrap(op)->walk([&](Operation *each) {
     llvm::hash_code term = llvm::hash_combine(
-        each, each->getName(), each->getLoc(), each->getRawDictionaryAttrs(), each->hashProperties(),
-        each->getBlock(), each->getBlock() ? each->getNextNode() : nullptr,
+        each, each->getName(), each->getLoc(), each->getRawDictionaryAttrs(),
+        each->hashProperties(), each->getBlock(), each->getBlock() ? each->getNextNode() : nullptr,
         llvm::hash_combine_range(each->getOperands()), TypeRange(each->getResults()),
         llvm::hash_combine_range(each->getSuccessors()));
     for (Region &region : each->getRegions())

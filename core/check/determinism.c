@@ -154,7 +154,8 @@ static bool check_schedule(const Check *check, const Trial *reference, unsigned 
   Culprit unthreaded = first_difference(check, reference, serial);
   char *charge = braid__format(
       "gave another result with -j%u --sched=%s --sched-seed=%u than serially%s", workers, policy,
-      seed, unthreaded.pass.data ? "; two serial runs differ too, so threads are not the cause" : "");
+      seed,
+      unthreaded.pass.data ? "; two serial runs differ too, so threads are not the cause" : "");
   braid__blame(&culprit, MlirDiagnosticError, charge);
   free(charge);
   return false;

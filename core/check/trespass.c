@@ -45,9 +45,10 @@ static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
 
 void braid__watch_begin(Watch *watch, BraidRunner *runner) {
   watch->expected = digest_of(watch->root);
-  braid_runner_instrument(
-      runner, &(BraidInstrument){
-                  .before_pass = before, .after_pass = after, .after_pass_failed = after, .data = watch});
+  braid_runner_instrument(runner, &(BraidInstrument){.before_pass = before,
+                                                     .after_pass = after,
+                                                     .after_pass_failed = after,
+                                                     .data = watch});
 }
 
 bool braid__watch_missed(const Watch *watch) {

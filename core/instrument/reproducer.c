@@ -39,7 +39,8 @@ static Snapshot *nearest_snapshot(const BraidScopeState *state) {
   return state ? state->pointer : NULL;
 }
 
-static void print(const Reproducer *reproducer, MlirOperation op, const Text *pipeline, Text *file) {
+static void print(const Reproducer *reproducer, MlirOperation op, const Text *pipeline,
+                  Text *file) {
   braid__print_reproducer(op, braid__text_ref(pipeline), reproducer->is_serial,
                           reproducer->verifies, braid__collect, file);
 }
@@ -78,9 +79,9 @@ static void report(const Failure *failure) {
   char *outcome = error ? braid__format("cannot write a reproducer to `%s`: %s", reproducer->path,
                                         strerror(error))
                         : braid__format("reproducer generated at `%s`", reproducer->path);
-  char *note = braid__format("Pipeline failed while executing %s%.*s%s: %s", is_list ? "[" : "",
-                             BRAID_REF_ARGS(braid__text_ref(&failure->passes)), is_list ? "]" : "",
-                             outcome);
+  char *note =
+      braid__format("Pipeline failed while executing %s%.*s%s: %s", is_list ? "[" : "",
+                    BRAID_REF_ARGS(braid__text_ref(&failure->passes)), is_list ? "]" : "", outcome);
   braid__emit_with_note(failure->location,
                         "Failures have been detected while processing an MLIR pass pipeline", note);
   free(note);
@@ -126,7 +127,13 @@ static void begin_run(Reproducer *reproducer, const BraidScope *scope) {
   reproducer->is_serial = run->is_serial;
   reproducer->has_reported = false;
   Text pipeline = {0};
-  braid_pipeline_print(run->root_pipeline, braid__collect, &pipeline);
+  MlirOpPassManager manager = run->root_pipeline->manager;
+  braid__text_printf(&pipeline, "%.*s(", BRAID_REF_ARGS(braid__op_name(braid_scope_op(scope))));
+  for (size_t i = 0; i < braid__manager_size(manager); i++) {
+    braid__text_puts(&pipeline, i ? ", " : "");
+    braid__mlir_pass_print(braid__manager_pass(manager, i), braid__collect, &pipeline);
+  }
+  braid__text_puts(&pipeline, ")");
   print(reproducer, braid_scope_op(scope), &pipeline, &reproducer->whole);
   free(pipeline.data);
   Output *output = braid__output_open(reproducer->path);

@@ -82,8 +82,8 @@ void braid__snapshot_release(Snapshot *snapshot) {
   }
 }
 
-/* Returns the snapshot's op within a new `*root`, or null. Opens a bracket in `pipeline` for each op
- * from the root down to that one. */
+/* Returns the snapshot's op within a new `*root`, or null. Opens a bracket in `pipeline` for each
+ * op from the root down to that one. */
 static MlirOperation assemble(const Snapshot *snapshot, MlirOperation *root, Text *pipeline) {
   if (mlirOperationIsNull(snapshot->copy))
     return snapshot->copy;

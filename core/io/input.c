@@ -38,7 +38,8 @@ static bool is_cut_off(MlirStringRef bytes) {
     return cursor.is_short;
   while (read_bytes(&cursor, 1)) {
   }
-  unsigned missing = ESSENTIAL_SECTIONS | (version >= FIRST_WITH_PROPERTIES ? PROPERTIES_SECTION : 0);
+  unsigned missing =
+      ESSENTIAL_SECTIONS | (version >= FIRST_WITH_PROPERTIES ? PROPERTIES_SECTION : 0);
   while (!cursor.is_short && cursor.at != cursor.end) {
     unsigned id = (unsigned)read_bytes(&cursor, 1);
     uint64_t length = read_varint(&cursor), alignment = id & IS_ALIGNED ? read_varint(&cursor) : 1;
@@ -65,7 +66,8 @@ static bool is_llvm_assembly(MlirStringRef text) {
     for (size_t i = 0; i < BRAID_COUNT(openers); i++)
       if (braid__ref_starts_with(line, openers[i]))
         return true;
-    if (!newline || (*at != ';' && *at != '@' && !(*at == '%' && memmem(at, line.length, "= type ", 7))))
+    if (!newline ||
+        (*at != ';' && *at != '@' && !(*at == '%' && memmem(at, line.length, "= type ", 7))))
       break;
     at = newline;
   }
@@ -74,7 +76,8 @@ static bool is_llvm_assembly(MlirStringRef text) {
 
 const char *braid__misfit_of(MlirStringRef bytes) {
   const char *data = bytes.data;
-  bool is_start_of_magic = bytes.length > 0 && bytes.length < 4 && !memcmp(data, "ML\xEF", bytes.length);
+  bool is_start_of_magic =
+      bytes.length > 0 && bytes.length < 4 && !memcmp(data, "ML\xEF", bytes.length);
   if (is_start_of_magic || braid__is_bytecode(bytes))
     return is_cut_off(bytes) ? "the bytecode is cut off; write or copy the file again" : NULL;
   if (braid__ref_starts_with(bytes, "BC\xC0\xDE") || is_llvm_assembly(bytes))

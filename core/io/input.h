@@ -19,8 +19,8 @@ const char *braid__misfit_of(MlirStringRef bytes);
 /* Returns the first bracket that nests deeper than `limit` among its kind, or null. */
 const char *braid__find_too_deep(MlirStringRef text, size_t limit);
 
-/* Returns whether `part`, which `offset` bytes of the file precede, is fit to parse, and reports it if
- * not. */
+/* Returns whether `part`, which `offset` bytes of the file precede, is fit to parse, and reports it
+ * if not. */
 bool braid__check_input(MlirContext context, MlirStringRef file_name, size_t offset,
                         MlirStringRef part);
 

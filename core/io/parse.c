@@ -71,7 +71,8 @@ static void parse_piece(void *data, size_t index) {
   pthread_rwlock_rdlock(&parse->dialects);
   /* A piece's own module may differ from the input's by a level. */
   if (!braid__find_too_deep(braid__text_ref(&text), BRAID_MAX_NESTING - 1))
-    parse->blocks[index] = braid__parse_block(parse->context, parse->file_name, braid__text_ref(&text));
+    parse->blocks[index] =
+        braid__parse_block(parse->context, parse->file_name, braid__text_ref(&text));
   pthread_rwlock_unlock(&parse->dialects);
   current = NULL;
   if (mlirBlockIsNull(parse->blocks[index]))

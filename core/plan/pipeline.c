@@ -17,7 +17,8 @@ BraidPipeline *braid_pipeline_create(MlirStringRef anchor) {
   return pipeline;
 }
 
-/* Returns a copy for MLIR's parser, which may read one byte past its text; or null, having said why.
+/* Returns a copy for MLIR's parser, which may read one byte past its text; or null, having said
+ * why.
  */
 static char *prepare(MlirStringRef text, MlirStringCallback on_error, void *data) {
   char *copy = braid__copy_string(text.data, text.length);
@@ -34,8 +35,9 @@ static char *prepare(MlirStringRef text, MlirStringCallback on_error, void *data
 BraidPipeline *braid_pipeline_parse(MlirStringRef text, MlirStringCallback on_error, void *data) {
   BraidPipeline *pipeline = braid_pipeline_create(braid__ref("any"));
   char *copy = prepare(text, on_error, data);
-  bool parsed = copy && braid__manager_parse(pipeline->manager, mlirStringRefCreate(copy, text.length),
-                                     on_error ? on_error : ignore, data);
+  bool parsed =
+      copy && braid__manager_parse(pipeline->manager, mlirStringRefCreate(copy, text.length),
+                                   on_error ? on_error : ignore, data);
   free(copy);
   if (parsed)
     return pipeline;

@@ -54,7 +54,8 @@ void braid__print_stack_trace() { llvm::sys::PrintStackTrace(llvm::errs()); }
 
 void braid__on_failed_allocation(void (*handler)()) {
   std::set_new_handler(handler);
-  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { std::get_new_handler()(); });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { std::get_new_handler()(); });
 }
 
 void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *, void *),
@@ -94,7 +95,8 @@ void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
   ownFlags().emplace_back(option);
 }
 
-NativeOptions braid__parse_command_line(int argc, const char *const *argv, MlirDialectRegistry registry) {
+NativeOptions braid__parse_command_line(int argc, const char *const *argv,
+                                        MlirDialectRegistry registry) {
   MlirOptMainConfig::registerCLOptions(*unwrap(registry));
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();

@@ -31,7 +31,7 @@ bool braid__flag_exists(MlirStringRef name, bool *needs_value);
 typedef enum FlagSyntax {
   FLAG_SWITCH,     /* --name, --name=false; its value is "true" or "false" */
   FLAG_VALUE,      /* --name=value, --name value */
-  FLAG_OPTIONAL, /* --name=value, or --name for the value "" */
+  FLAG_OPTIONAL,   /* --name=value, or --name for the value "" */
   FLAG_PREFIX,     /* also -nvalue */
   FLAG_LIST,       /* may be repeated, and is split at commas */
   FLAG_POSITIONAL, /* has no name */
@@ -57,7 +57,8 @@ typedef struct NativeOptions {
 } NativeOptions;
 
 /* Exits, with a message, if the command line is wrong. Dialect plugins add to `registry`. */
-NativeOptions braid__parse_command_line(int argc, const char *const *argv, MlirDialectRegistry registry);
+NativeOptions braid__parse_command_line(int argc, const char *const *argv,
+                                        MlirDialectRegistry registry);
 
 /* These act on the flags that were parsed. */
 void braid__show_dialects(MlirDialectRegistry registry);

@@ -36,7 +36,7 @@ struct BraidGpuJob {
   MlirOperation module;
   Strings libraries;
   Scratch directory; /* made on first use */
-  Strings strings; /* freed when the job ends */
+  Strings strings;   /* freed when the job ends */
   llvm_blake3_hasher *key;
   Text object;
   bool has_error, has_warning;

@@ -23,7 +23,6 @@ static struct {
   Jobserver state;
   int fd;
   Cleanup cleanup;
-  pid_t owner; /* a child of fork() inherits the list, but not the debt */
 
   Critical section; /* guards the rest */
   unsigned held[UCHAR_MAX + 1];
@@ -60,6 +59,12 @@ static int open_pipe(const char *path) {
   return open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 }
 
+/* One that came through exec cannot be close-on-exec. */
+static bool is_inherited_end(int fd, int wrong_mode, struct stat *info) {
+  return fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0 &&
+         (fcntl(fd, F_GETFL) & O_ACCMODE) != wrong_mode && fstat(fd, info) == 0;
+}
+
 /* make closes the two descriptors for most commands but goes on naming them, and their numbers may
  * since have been given to other files. */
 static int open_inherited(const char *address) {
@@ -67,8 +72,8 @@ static int open_inherited(const char *address) {
   int reader = (int)strtol(address, &comma, 10);
   int writer = *comma == ',' ? (int)strtol(comma + 1, NULL, 10) : -1;
   struct stat ends[2];
-  if (reader <= STDERR_FILENO || writer <= STDERR_FILENO || fstat(reader, &ends[0]) != 0 ||
-      fstat(writer, &ends[1]) != 0 || ends[0].st_dev != ends[1].st_dev ||
+  if (!is_inherited_end(reader, O_WRONLY, &ends[0]) ||
+      !is_inherited_end(writer, O_RDONLY, &ends[1]) || ends[0].st_dev != ends[1].st_dev ||
       ends[0].st_ino != ends[1].st_ino)
     return -1;
   char *path = braid__format("/proc/self/fd/%d", reader);
@@ -84,8 +89,6 @@ static void write_back(unsigned char token) {
 }
 
 static void leave(void) {
-  if (server.owner != getpid())
-    return;
   braid__critical_enter(&server.section);
   server.has_left = true;
   for (unsigned token = 0; token <= UCHAR_MAX; token++)
@@ -99,6 +102,12 @@ static void leave_abruptly(void *data) {
   leave();
 }
 
+/* A child of fork() inherits the list, but not the debt. */
+static void forget_tokens(void) {
+  server.section = (Critical)BRAID_CRITICAL_INITIALIZER;
+  memset(server.held, 0, sizeof server.held);
+}
+
 static void connect_once(void) {
   const char *flags = getenv("MAKEFLAGS");
   char *address = flags ? braid__jobserver_address(flags) : NULL;
@@ -107,8 +116,8 @@ static void connect_once(void) {
   bool is_named = strncmp(address, "fifo:", strlen("fifo:")) == 0;
   server.fd = is_named ? open_pipe(address + strlen("fifo:")) : open_inherited(address);
   server.state = server.fd >= 0 ? JOBSERVER_CONNECTED : JOBSERVER_WITHHELD;
-  server.owner = getpid();
   free(address);
+  pthread_atfork(NULL, NULL, forget_tokens);
   atexit(leave);
   braid__cleanup_add(&server.cleanup, leave_abruptly, NULL);
 }
@@ -131,7 +140,7 @@ int braid__jobserver_take(int interrupt, int timeout_ms) {
   if (is_taken)
     server.held[token]++;
   braid__critical_leave(&server.section);
-  if (has_left)
+  if (has_left || !(watched[1].revents & POLLIN)) /* none will come, so do not spin */
     poll(watched, 1, timeout_ms);
   return is_taken ? token : NO_TOKEN;
 }

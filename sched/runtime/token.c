@@ -1,10 +1,11 @@
 /* Under make's jobserver, a started worker holds a token from before it looks for a task until it
  * sleeps outside any join. Worker 0 and guests are the host's own threads, and need none.
  *
- * A token may never come, so nothing may depend on a worker that waits for one. It is in no task
- * and its deque is empty. To sleep.c it is awake, like a queued spare: a wake-up that picks it is
- * put off, but it is picked only when no sleeping joiner could run the task. That leaves the tasks
- * that a policy deals to this very worker, and those it passes on to the inbox.
+ * A token may never come, so nothing may depend on a worker that waits for one. It is in no task,
+ * and what is left in its deque a joiner can steal. To sleep.c it is awake, like a queued spare: a
+ * wake-up that picks it is put off, but it is picked only when no sleeping joiner could run the
+ * task. That leaves the tasks that a policy deals to this very worker, and those it passes on to
+ * the inbox.
  *
  * No thread is started for a task while another lacks a token, since that one would do as well. It
  * looks for a task when it has its token, and if it finds one it makes the next wake-up itself. */

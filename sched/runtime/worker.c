@@ -106,6 +106,7 @@ bool braid__worker_start(Worker *worker) {
   if (started) {
     atomic_fetch_add_explicit(&scheduler->threads_started, 1, memory_order_relaxed);
   } else {
+    atomic_fetch_sub(&scheduler->tokenless, scheduler->needs_tokens);
     atomic_store(&worker->state, WORKER_FAILED);
     give_up_on_unstarted(scheduler);
   }

@@ -180,7 +180,8 @@ static char *read_document(Reader *reader, const char *path) {
   if ((json->status != JSON_OK || has_more) && (reader->version || reader->has_events))
     return braid__format("'%s' is not valid JSON at line %zu", path, json->line);
   if (!reader->version)
-    return braid__format("'%s' is not a Braid trace: %s", path, describe_start(first_byte, second_byte));
+    return braid__format("'%s' is not a Braid trace: %s", path,
+                         describe_start(first_byte, second_byte));
   return NULL;
 }
 

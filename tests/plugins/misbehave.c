@@ -19,7 +19,8 @@ static size_t overflow(size_t depth) {
   return depth == SIZE_MAX ? 0 : overflow(depth + 1) + (size_t)frame[depth % sizeof frame];
 }
 
-static void *construct(__attribute__((unused)) BraidPass *pass, __attribute__((unused)) void *data) {
+static void *construct(__attribute__((unused)) BraidPass *pass,
+                       __attribute__((unused)) void *data) {
   return calloc(1, sizeof(int64_t));
 }
 

@@ -57,7 +57,7 @@ class ReaderTest(Case):
                 (text.replace("},\n", "}\n", 1).encode(), "not valid JSON at line 3"),
                 ((text + text).encode(), "not valid JSON"),
                 (trace(version=2), "a version 2 trace, and this Braid reads up to version 1"),
-                (trace(*(span("pass", "p", i, 10**5 - 2 * i) for i in range(20000))), "deeply")]:
+                (trace(*(span("pass", "p", i, 10**5 - 2 * i) for i in range(30000))), "deeply")]:
             self.assertIn(message, self.refusal(content))
         for path, message in [("missing", "cannot open 'missing'"), (".", "Is a directory")]:
             self.assertIn(message, self.run_tool("braid-prof", "report", path, status=1).stderr)
