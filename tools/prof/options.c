@@ -82,7 +82,8 @@ static const BraidPolicy *read_policy(const char *name) {
   const BraidPolicy *policy = braid_policy_find(name);
   if (policy)
     return policy;
-  Text known = {0};
+  static Text known; /* it is never freed, since `reject` exits */
+  known.length = 0;
   for (size_t i = 0; (policy = braid_policy_at(i)); i++)
     braid__text_printf(&known, "%s%s", i ? ", " : "", policy->name);
   reject("unknown policy '%s' (known: %s)", name, braid__text_string(&known));
