@@ -133,8 +133,9 @@ static bool check_determinism(const Compilation *compilation, MlirPassManager ma
   unsigned schedules = compilation->driver->options->schedules_to_check;
   braid_runner_set_verifier(runner, braid__manager_verifies(manager));
   BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
-  bool holds = mlirLogicalResultIsSuccess(
-      braid_runner_check_determinism(runner, pipeline, compilation->op, schedules));
+  bool holds = mlirLogicalResultIsSuccess(braid_runner_check_determinism(
+      runner, pipeline, compilation->op,
+      &(BraidDeterminismOptions){schedules, make_context, compilation->driver}));
   braid_pipeline_destroy(pipeline);
   if (holds)
     fprintf(stderr, "%s: %u perturbed schedule%s gave the result of a serial run\n",

@@ -7,6 +7,7 @@
 #include "check/trespass.h"
 #include "exec/run.h"
 #include "io/bridge/source.h"
+#include "io/input.h"
 #include "support/hash.h"
 
 enum {
@@ -25,7 +26,7 @@ typedef struct Entry {
 } Entry;
 
 struct Trial {
-  BraidSchedulerOptions scheduling; /* one worker means no threads at all */
+  MlirContext context;
   BRAID_ARRAY(Entry) entries;
   Text diagnostics; /* since the last entry */
 };
@@ -34,7 +35,28 @@ typedef struct Check {
   BraidRunner *runner;
   BraidPipeline *pipeline;
   MlirOperation op;
+  const BraidDeterminismOptions *options;
+  Text bytecode; /* of the op; unlike text, it keeps the order of uses */
+  bool could_copy;
 } Check;
+
+static const BraidSchedulerOptions serial = {.workers = 1};
+
+/* The culprit is from a trial's context, and the diagnostic goes to the op's. */
+static void blame(const Check *check, const Culprit *culprit, MlirDiagnosticSeverity severity,
+                  const char *charge) {
+  Text place = {0};
+  mlirLocationPrint(culprit->location, braid__collect, &place);
+  MlirAttribute location = mlirAttributeParseGet(mlirOperationGetContext(check->op),
+                                                 braid__ref(braid__text_string(&place)));
+  free(place.data);
+  bool is_named = culprit->symbol.data;
+  braid_emit(location.ptr ? mlirLocationFromAttribute(location)
+                          : mlirOperationGetLocation(check->op),
+             severity, "pass '%.*s' on '%.*s'%s%.*s %s", BRAID_REF_ARGS(culprit->pass),
+             BRAID_REF_ARGS(culprit->op), is_named ? " @" : "",
+             BRAID_REF_ARGS(is_named ? culprit->symbol : braid__ref("")), charge);
+}
 
 static void mix_in(MlirStringRef text, void *data) {
   uint64_t *hash = data;
@@ -63,6 +85,7 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *tr
   (void)state;
   Entry *entry = BRAID_NEW(Entry);
   *entry = (Entry){trial, braid__culprit_of(scope), braid_scope_failed(scope)};
+  mix_in(entry->culprit.pass, &entry->hash);
   /* The generic form needs no verifier. */
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
   mlirOpPrintingFlagsPrintGenericOpForm(flags);
@@ -72,107 +95,124 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *tr
   braid_emit_in_order(take_turn, entry);
 }
 
-/* `watch` may be null. Returns whether it missed a trespass. */
-static bool run_trial(const Check *check, Trial *trial, Watch *watch) {
-  MlirContext context = mlirOperationGetContext(check->op);
-  MlirOperation copy = mlirOperationClone(check->op);
-  BraidScheduler *scheduler = braid_scheduler_create(&trial->scheduling);
+/* One worker means no threads at all. `watch` may be null. */
+static void run_on_copy(const Check *check, Trial *trial, MlirOperation copy,
+                        const BraidSchedulerOptions *scheduling, Watch *watch) {
+  BraidScheduler *scheduler = braid_scheduler_create(scheduling);
   BraidRunner *runner = braid_runner_create(scheduler, &check->runner->options);
   braid_runner_set_verifier(runner, !check->runner->skips_verifier);
   braid_runner_instrument(runner, &(BraidInstrument){.after_pass = after_pass,
                                                      .after_pass_failed = after_pass,
                                                      .data = trial,
                                                      .reads_failed_ir = true});
-  if (watch) {
-    watch->root = copy;
-    braid__watch_begin(watch, runner);
-  }
-  mlirContextEnableMultithreading(context, false);
-  if (trial->scheduling.workers > 1)
-    braid_runner_attach(runner, context);
-  MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(context, keep_diagnostic, trial, NULL);
-
+  if (watch)
+    braid__watch_begin(watch, runner, copy);
+  if (scheduling->workers > 1)
+    braid_runner_attach(runner, trial->context);
   braid_runner_run(runner, check->pipeline, copy);
-
-  mlirContextDetachDiagnosticHandler(context, handler);
-  mlirContextEnableMultithreading(context, false);
+  if (watch)
+    braid__watch_end(watch);
+  mlirContextEnableMultithreading(trial->context, false);
   braid_runner_destroy(runner);
   braid_scheduler_destroy(scheduler);
-  bool missed = watch && braid__watch_missed(watch);
+}
+
+static void run_trial(Check *check, Trial *trial, const BraidSchedulerOptions *scheduling,
+                      Watch *watch) {
+  *trial = (Trial){.context = check->options->make_context(check->options->data)};
+  MlirOperation copy = {NULL};
+  if (!mlirContextIsNull(trial->context)) {
+    mlirContextEnableMultithreading(trial->context, false);
+    mlirContextAttachDiagnosticHandler(trial->context, keep_diagnostic, trial, NULL);
+    copy =
+        mlirOperationCreateParse(trial->context, braid__text_ref(&check->bytecode), braid__ref(""));
+  }
+  check->could_copy &= !mlirOperationIsNull(copy);
+  if (mlirOperationIsNull(copy))
+    return;
+  run_on_copy(check, trial, copy, scheduling, watch);
   mlirOperationDestroy(copy);
+}
+
+static void end_trial(Trial *trial) {
+  if (!mlirContextIsNull(trial->context))
+    mlirContextDestroy(trial->context);
+  free(trial->entries.items);
   free(trial->diagnostics.data);
-  return missed;
 }
 
-/* Runs a trial, and returns the first pass in which it departs from `reference`, if any. */
-static Culprit first_difference(const Check *check, const Trial *reference,
-                                BraidSchedulerOptions scheduling) {
-  Trial trial = {.scheduling = scheduling};
-  run_trial(check, &trial, NULL);
-  const Entry *ours = reference->entries.items, *theirs = trial.entries.items;
+/* Returns the first pass in which two trials part, or null. */
+static const Culprit *first_difference(const Trial *a, const Trial *b) {
   size_t i = 0;
-  while (i < reference->entries.count && i < trial.entries.count &&
-         ours[i].hash == theirs[i].hash && ours[i].culprit.pass.data == theirs[i].culprit.pass.data)
+  while (i < a->entries.count && i < b->entries.count &&
+         a->entries.items[i].hash == b->entries.items[i].hash)
     i++;
-  Culprit culprit = {0};
-  if (i < reference->entries.count)
-    culprit = ours[i].culprit;
-  else if (i < trial.entries.count)
-    culprit = theirs[i].culprit;
-  free(trial.entries.items);
-  return culprit;
+  if (i < a->entries.count)
+    return &a->entries.items[i].culprit;
+  return i < b->entries.count ? &b->entries.items[i].culprit : NULL;
 }
 
-static const BraidSchedulerOptions serial = {.workers = 1};
-
-static bool check_trespass(const Check *check, Trial *reference) {
+/* Runs the serial trial that the others are compared with. */
+static bool check_trespass(Check *check, Trial *reference) {
   Watch watch = {.budget = WATCH_BUDGET};
-  if (run_trial(check, reference, &watch)) {
-    Trial again = {.scheduling = serial};
+  run_trial(check, reference, &serial, &watch);
+  if (watch.has_missed) {
+    end_trial(reference);
     watch = (Watch){.budget = UINT64_MAX};
-    run_trial(check, &again, &watch);
-    free(again.entries.items);
+    run_trial(check, reference, &serial, &watch);
   }
   if (watch.declared.pass.data)
-    braid__blame(&watch.declared, MlirDiagnosticWarning,
-                 "changed IR outside that op; it is known to, so it does not run in parallel");
+    blame(check, &watch.declared, MlirDiagnosticWarning,
+          "changed IR outside that op; it is known to, so it does not run in parallel");
   if (watch.trespasser.pass.data)
-    braid__blame(&watch.trespasser, MlirDiagnosticError, "changed IR outside that op");
-  return !watch.trespasser.pass.data;
+    blame(check, &watch.trespasser, MlirDiagnosticError, "changed IR outside that op");
+  return check->could_copy && !watch.trespasser.pass.data;
 }
 
-static bool check_schedule(const Check *check, const Trial *reference, unsigned seed) {
+static bool check_schedule(Check *check, const Trial *reference, unsigned seed) {
   static const char *const policies[] = {"steal", "fifo", "static"};
   const char *policy = policies[(seed - 1) % BRAID_COUNT(policies)];
   unsigned workers = BRAID_MAX(braid_scheduler_workers(check->runner->scheduler), MIN_WORKERS);
-  Culprit culprit = first_difference(
-      check, reference,
-      (BraidSchedulerOptions){workers, .policy = braid_policy_find(policy), .seed = seed});
-  if (!culprit.pass.data)
-    return true;
-  Culprit unthreaded = first_difference(check, reference, serial);
-  char *charge = braid__format(
-      "gave another result with -j%u --sched=%s --sched-seed=%u than serially%s", workers, policy,
-      seed,
-      unthreaded.pass.data ? "; two serial runs differ too, so threads are not the cause" : "");
-  braid__blame(&culprit, MlirDiagnosticError, charge);
-  free(charge);
-  return false;
+  Trial trial, unthreaded;
+  run_trial(check, &trial,
+            &(BraidSchedulerOptions){workers, .policy = braid_policy_find(policy), .seed = seed},
+            NULL);
+  const Culprit *culprit = check->could_copy ? first_difference(reference, &trial) : NULL;
+  if (culprit) {
+    run_trial(check, &unthreaded, &serial, NULL);
+    char *charge =
+        braid__format("gave another result with -j%u --sched=%s --sched-seed=%u than serially%s",
+                      workers, policy, seed,
+                      first_difference(reference, &unthreaded)
+                          ? "; two serial runs differ too, so threads are not the cause"
+                          : "");
+    blame(check, culprit, MlirDiagnosticError, charge);
+    free(charge);
+    end_trial(&unthreaded);
+  }
+  end_trial(&trial);
+  return check->could_copy && !culprit;
 }
 
 MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipeline *pipeline,
-                                                 MlirOperation op, unsigned schedules) {
-  MlirContext context = mlirOperationGetContext(op);
-  bool was_multithreaded = braid__context_is_multithreaded(context);
-  Check check = {runner, pipeline, op};
-  Trial reference = {.scheduling = serial};
-  /* A trespasser could crash a parallel run, so none is tried. */
+                                                 MlirOperation op,
+                                                 const BraidDeterminismOptions *options) {
+  Check check = {runner, pipeline, op, options, .could_copy = true};
+  mlirOperationWriteBytecode(op, braid__collect, &check.bytecode);
+  char *aligned = braid__aligned_copy(braid__text_ref(&check.bytecode));
+  free(check.bytecode.data);
+  check.bytecode.data = aligned;
+
+  /* A trespasser could crash a parallel run, so none is tried. The reference keeps its context, so
+   * that no other trial gets the same addresses. */
+  Trial reference;
   bool holds = check_trespass(&check, &reference);
-  for (unsigned i = 0; holds && i < schedules; i++)
+  for (unsigned i = 0; holds && i < options->schedules; i++)
     holds = check_schedule(&check, &reference, i + 1);
-  free(reference.entries.items);
-  if (was_multithreaded)
-    braid_runner_attach(runner, context);
+  if (!check.could_copy)
+    braid_emit(mlirOperationGetLocation(op), MlirDiagnosticError,
+               "cannot check determinism: the IR does not read back from bytecode");
+  end_trial(&reference);
+  free(aligned);
   return braid__result(holds);
 }

@@ -43,7 +43,8 @@ static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
     *first = braid__culprit_of(scope);
 }
 
-void braid__watch_begin(Watch *watch, BraidRunner *runner) {
+void braid__watch_begin(Watch *watch, BraidRunner *runner, MlirOperation root) {
+  watch->root = root;
   watch->expected = digest_of(watch->root);
   braid_runner_instrument(runner, &(BraidInstrument){.before_pass = before,
                                                      .after_pass = after,
@@ -51,7 +52,7 @@ void braid__watch_begin(Watch *watch, BraidRunner *runner) {
                                                      .data = watch});
 }
 
-bool braid__watch_missed(const Watch *watch) {
-  return !watch->trespasser.pass.data && watch->walked >= watch->budget &&
-         watch->expected != digest_of(watch->root);
+void braid__watch_end(Watch *watch) {
+  watch->has_missed = !watch->trespasser.pass.data && watch->walked >= watch->budget &&
+                      watch->expected != digest_of(watch->root);
 }

@@ -5,22 +5,20 @@
 #include "check/culprit.h"
 
 typedef struct Watch {
-  /* Set by the caller. */
-  MlirOperation root;
-  uint64_t budget; /* ops to walk for the sake of naming the culprit */
+  uint64_t budget; /* set by the caller: ops to walk for the sake of naming the culprit */
 
   /* The first pass that trespassed, and the first that did but is known to and so runs serially. */
   Culprit trespasser, declared;
+  bool has_missed; /* one trespassed when the budget was already spent */
 
+  MlirOperation root;
   uint64_t expected; /* the root's digest, if no pass trespassed unseen */
   uint64_t walked;
   unsigned depth; /* of passes within passes */
 } Watch;
 
-/* The runner must run on one thread, on `watch->root`. */
-void braid__watch_begin(Watch *watch, BraidRunner *runner);
-
-/* After the run: whether a pass trespassed when the budget was already spent. */
-bool braid__watch_missed(const Watch *watch);
+/* These go around a run on `root` that uses one thread. */
+void braid__watch_begin(Watch *watch, BraidRunner *runner, MlirOperation root);
+void braid__watch_end(Watch *watch);
 
 #endif

@@ -37,8 +37,8 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *trace)
   const ScopeInfo *info = &scope->info;
   SpanNames names = {info->category, info->name.data, .name_length = info->name.length};
   if (!mlirOperationIsNull(info->op)) {
-    names.op = text_arg("op", braid__op_name(info->op));
-    names.symbol = text_arg("symbol", braid_op_symbol(info->op));
+    names.args[names.num_args++] = text_arg("op", braid__op_name(info->op));
+    names.args[names.num_args++] = text_arg("symbol", braid_op_symbol(info->op));
   }
   braid__trace_begin_span(trace, start, &names);
 }

@@ -6,9 +6,7 @@ MlirOperation braid_module_parse(MlirContext context, MlirStringRef source, Mlir
   source = braid__without_byte_order_mark(source);
   if (!braid__check_input(context, name, 0, source))
     return (MlirOperation){NULL};
-  char *terminated = BRAID_NEW_ALIGNED(char, source.length + 1); /* for the resources in bytecode */
-  if (source.length > 0)
-    memcpy(terminated, source.data, source.length);
+  char *terminated = braid__aligned_copy(source);
   MlirOperation module = braid__check_parsed(
       braid__parse_module(context, name, mlirStringRefCreate(terminated, source.length)), source);
   free(terminated);

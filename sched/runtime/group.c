@@ -272,10 +272,10 @@ __attribute__((noinline)) static void wait_slowly(BraidGroup *group) {
     braid__fatal("a group that is not shared must be joined by the thread that opened it");
   BraidTraceMark start = {0};
   if (scheduler->trace)
-    start = braid_trace_mark(scheduler->trace);
+    start = braid__trace_begin_join(scheduler->trace, group);
   help(self, group);
   if (scheduler->trace)
-    braid__trace_join(scheduler->trace, start, group);
+    braid__trace_end_join(scheduler->trace, start, group);
   braid__worker_release(self);
 }
 

@@ -57,14 +57,33 @@ void braid__trace_run_task(BraidTrace *trace, BraidTask *task, int worker) {
   if (task->spawner != worker)
     args[num_args++] = (BraidTraceArg)NUMBER("stolen_from", task->spawner);
   BraidTraceMark start = braid_trace_mark(trace);
+  braid__trace_begin_span(trace, start,
+                          &(SpanNames){"task", "task", strlen("task"), {args[0], args[1]}, 2});
   flow(trace, 'f', task, -1);
   task->fn(task->data);
+  braid__trace_end_span(trace);
   span(trace, start, "task", args, num_args);
 }
 
-void braid__trace_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group) {
-  BraidTraceArg args[] = {NUMBER("group", group->id), NUMBER("shared", 1)};
-  span(trace, start, "join", args, group->owner ? 1 : 2);
+static SpanNames names_of_join(const BraidGroup *group) {
+  return (SpanNames){"join",
+                     "join",
+                     strlen("join"),
+                     {NUMBER("group", group->id), NUMBER("shared", 1)},
+                     group->owner ? 1 : 2};
+}
+
+BraidTraceMark braid__trace_begin_join(BraidTrace *trace, const BraidGroup *group) {
+  BraidTraceMark start = braid_trace_mark(trace);
+  SpanNames names = names_of_join(group);
+  braid__trace_begin_span(trace, start, &names);
+  return start;
+}
+
+void braid__trace_end_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group) {
+  SpanNames names = names_of_join(group);
+  braid__trace_end_span(trace);
+  span(trace, start, names.name, names.args, names.num_args);
 }
 
 void braid__trace_sleep(BraidTrace *trace, BraidTraceMark start) {

@@ -18,14 +18,16 @@ void braid__trace_edge(BraidTrace *trace, uint64_t before, uint64_t after);
 /* Calls the task's function inside a span. */
 void braid__trace_run_task(BraidTrace *trace, BraidTask *task, int worker);
 
-void braid__trace_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group);
+BraidTraceMark braid__trace_begin_join(BraidTrace *trace, const BraidGroup *group);
+void braid__trace_end_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group);
 void braid__trace_sleep(BraidTrace *trace, BraidTraceMark start);
 
-/* `op` and `symbol` have no key if the span has no op. */
+/* What is known of a span when it begins. */
 typedef struct SpanNames {
   const char *category, *name;
   size_t name_length;
-  BraidTraceArg op, symbol;
+  BraidTraceArg args[2];
+  size_t num_args;
 } SpanNames;
 
 /* Between these two, braid_trace_salvage would record the span as unfinished. End it just before

@@ -45,11 +45,11 @@ static void write_unfinished(BraidTrace *trace, const Lane *lane, uint64_t start
   scribe.ids_length = lane->ids_length;
   memcpy(scribe.ids, lane->ids, sizeof scribe.ids);
   BraidTraceArg args[] = {
-      {.key = "unfinished", .number = 1}, clipped(names->op), clipped(names->symbol)};
+      {.key = "unfinished", .number = 1}, clipped(names->args[0]), clipped(names->args[1])};
   braid__event_span(&scribe, (BraidTraceMark){start_ns, 0}, (BraidTraceMark){end_ns, 0},
                     &(BraidTraceSpan){names->category, names->name,
                                       BRAID_MIN(names->name_length, MAX_NAME), args,
-                                      names->op.key ? 3 : 1});
+                                      1 + names->num_args});
   braid__trace_write(trace, room, scribe.buffer.length);
 }
 

@@ -38,6 +38,8 @@ static void run(BraidPass *pass, MlirOperation op, void *data) {
     mark(op, *ops_seen);
   else if (strcmp(how, "count-calls") == 0)
     mark(op, calls++);
+  else if (strcmp(how, "use-address") == 0)
+    mark(op, (intptr_t)mlirOperationGetLocation(op).ptr);
   else if (strcmp(how, "say-count") == 0)
     braid_emit(mlirOperationGetLocation(op), MlirDiagnosticRemark, "%d", (int)*ops_seen);
   else if (strcmp(how, "mark-parent") == 0)

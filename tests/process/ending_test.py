@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import unittest
+from collections import Counter
 from pathlib import Path
 
 from support import PLUGINS, SANITIZED, ProcessTest, crowd, functions
@@ -72,6 +73,8 @@ class Ending(ProcessTest):
             spans = self.spans()
             self.assertIn("parse", [span["name"] for span in spans])
             unfinished = [span for span in spans if span["args"].get("unfinished")]
+            self.assertEqual(Counter(s["cat"] for s in unfinished), {"pass": 3, "task": 3, "join": 1})
+            unfinished = [span for span in unfinished if span["cat"] == "pass"]
             self.assertEqual([span["name"] for span in unfinished], ["test-crowd"] * 3)
             self.assertEqual(len({span["args"]["symbol"] for span in unfinished}), 3)
 
@@ -121,7 +124,8 @@ class Ending(ProcessTest):
             _, errors = self.opt(*arguments, *misbehave("overflow", at), status=-signal.SIGSEGV)
             self.assertIn(f"with SIGSEGV in pass 'test-misbehave' on 'func.func' @{at} at", errors)
             self.assert_files("trace.json")
-            self.assertIn(at, [s["args"]["symbol"] for s in self.spans() if "unfinished" in s["args"]])
+            running = [span["args"] for span in self.spans() if "unfinished" in span["args"]]
+            self.assertIn(at, [args.get("symbol") for args in running])
 
     def test_a_full_disk(self):
         small = limit(resource.RLIMIT_FSIZE, 500)

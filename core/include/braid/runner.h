@@ -66,12 +66,22 @@ MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text,
 MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
                                            MlirOperation op);
 
-/* Runs `pipeline` on copies of `op`: serially, and then on so many perturbed `schedules`, with the
- * runner's settings but not its workers or instruments. Fails, with an error at the first pass and
- * op to blame, if a pass changes IR outside its op or the results differ. The passes' own
- * diagnostics are compared, not shown. A multithreaded context is left attached to `runner`. */
+typedef struct BraidDeterminismOptions {
+  unsigned schedules; /* how many perturbed ones to try */
+
+  /* Returns a new context like the op's, or null. Each run has its own, since a pass may depend on
+   * the addresses of types and attributes. */
+  MlirContext (*make_context)(void *data);
+  void *data;
+} BraidDeterminismOptions;
+
+/* Runs `pipeline` on copies of `op`, serially and then on perturbed schedules, with the runner's
+ * settings but not its workers or instruments. Fails, with an error at the first pass and op to
+ * blame, if a pass changes IR outside its op or the results differ. The passes' own diagnostics are
+ * compared, not shown. */
 MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipeline *pipeline,
-                                                 MlirOperation op, unsigned schedules);
+                                                 MlirOperation op,
+                                                 const BraidDeterminismOptions *options);
 
 /* Makes the runner's runs, present and future, start no further pass or task of a fork, and fail
  * with no diagnostic. Any thread may call this at any time, and so may a signal handler. */

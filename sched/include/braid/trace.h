@@ -58,9 +58,10 @@ BraidTrace *braid_trace_open(const BraidTraceOptions *options);
  * ever failed. */
 bool braid_trace_close(BraidTrace *trace);
 
-/* Completes the file in place of braid_trace_close, when the process is about to end. Passes and
- * phases that are under way are recorded up to now. Other threads may be recording; they stop for
- * good when they next need the sink. Safe in a signal handler, if the sink is. */
+/* Completes the file in place of braid_trace_close, when the process is about to end. Tasks,
+ * joins, passes and phases that are under way are recorded up to now. Other threads may be
+ * recording; they stop for good when they next need the sink. Safe in a signal handler, if the sink
+ * is. */
 bool braid_trace_salvage(BraidTrace *trace);
 
 /* Each mark on a thread is later than the one before, so spans that nest never share an edge. */
