@@ -28,7 +28,7 @@ class BuildWithCMake(build_ext):
                 "llvm-22-dev make pkg-config"
             ) from None
         jobs = str(len(os.sched_getaffinity(0)))
-        subprocess.run(["cmake", "--build", tree, "--parallel", jobs], check=True)
+        subprocess.run(["cmake", "--build", tree, "-j", jobs, "-t", "braid"], check=True)
         package = Path(self.build_lib, "braid")
         package.mkdir(parents=True, exist_ok=True)
         shutil.copy(Path(tree, "lib", LIBRARY), package)

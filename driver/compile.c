@@ -52,17 +52,12 @@ static void start_threads(const Compilation *compilation) {
  * module around it at that point and so can check its symbol uses. */
 static void parse_serially(Compilation *compilation) {
   const NativeOptions *flags = compilation->flags;
-  Chunk *chunk = compilation->chunk;
-  MlirStringRef text = braid__chunk_text(chunk);
-  if (!braid__check_input(compilation->context, braid__chunk_file_name(chunk),
-                          braid__chunk_text_before(chunk).length, text))
-    return;
   mlirContextEnableMultithreading(compilation->context, false); /* which spares it the locks */
-  MlirOperation op = braid__chunk_parse(
-      chunk, (ParseOptions){.implicit_module = flags->implicit_module,
-                            .verify = flags->verify_input && !flags->implicit_module,
-                            .read_reproducer = flags->run_reproducer});
-  compilation->op = braid__check_parsed(op, text);
+  compilation->op =
+      braid__chunk_read(compilation->chunk, compilation->context,
+                        (ParseOptions){.implicit_module = flags->implicit_module,
+                                       .verify = flags->verify_input && !flags->implicit_module,
+                                       .read_reproducer = flags->run_reproducer});
   start_threads(compilation);
 }
 

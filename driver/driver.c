@@ -40,14 +40,8 @@ static void compile_files(void *data) {
   const Options *options = driver->options;
   if (is_typed_in(options))
     fprintf(stderr, "%s: reading IR from the terminal; end it with Ctrl-D\n", braid__program_name);
-  Text problem = {0};
-  driver->source =
-      braid__source_open(options->input, options->native.expectations, braid__collect, &problem);
-  if (!driver->source) {
-    braid__complain("%s", braid__text_string(&problem));
-    free(problem.data);
+  if (!(driver->source = braid__open_source(options->input, options->native.expectations)))
     return;
-  }
   driver->output = braid__open_file(options->output, "output");
   braid__session_end_start_up(&program->session);
 

@@ -6,6 +6,15 @@
 
 #include <errno.h>
 
+Source *braid__open_source(const char *path, Expectations expectations) {
+  Text problem = {0};
+  Source *source = braid__source_open(path, expectations, braid__collect, &problem);
+  if (!source)
+    braid__complain("%s", braid__text_string(&problem));
+  free(problem.data);
+  return source;
+}
+
 Output *braid__open_file(const char *path, const char *what) {
   Output *output = braid__output_open(path);
   if (!output)

@@ -35,6 +35,7 @@ void braid__session_end_start_up(const Session *session);
 bool braid__session_close(Session *session, bool succeeded);
 
 /* These complain, naming `what` kind of file, and return null or false. */
+Source *braid__open_source(const char *path, Expectations expectations);
 Output *braid__open_file(const char *path, const char *what);
 bool braid__commit_file(Output *output, const char *path, const char *what);
 

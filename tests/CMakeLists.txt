@@ -67,7 +67,7 @@ target_compile_definitions(sched_policy_test PRIVATE EXAMPLE_PLUGIN="$<TARGET_FI
 add_dependencies(sched_policy_test critical_path)
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-foreach(suite bench driver dynamic gpu instrument io passes plans)
+foreach(suite bench driver dynamic gpu instrument io passes plans run)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
       -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
@@ -75,6 +75,7 @@ foreach(suite bench driver dynamic gpu instrument io passes plans)
 endforeach()
 
 add_subdirectory(fuzz)
+add_subdirectory(run)
 
 find_program(PYTHON python3 REQUIRED)
 

@@ -153,3 +153,11 @@ MlirOperation braid__check_parsed(MlirOperation op, MlirStringRef part) {
   }
   return op;
 }
+
+MlirOperation braid__chunk_read(Chunk *chunk, MlirContext context, ParseOptions options) {
+  MlirStringRef text = braid__chunk_text(chunk);
+  if (!braid__check_input(context, braid__chunk_file_name(chunk),
+                          braid__chunk_text_before(chunk).length, text))
+    return (MlirOperation){NULL};
+  return braid__check_parsed(braid__chunk_parse(chunk, options), text);
+}

@@ -3,6 +3,7 @@
 #define BRAID_IO_INPUT_H
 
 #include "common.h"
+#include "io/bridge/source.h"
 
 static inline MlirStringRef braid__without_byte_order_mark(MlirStringRef text) {
   size_t length = braid__ref_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
@@ -33,5 +34,8 @@ bool braid__check_input(MlirContext context, MlirStringRef file_name, size_t off
 /* Returns `op`, which was parsed from `part` and may be null, unless it nests too deep. Then this
  * reports it and returns null; the op is leaked, as destroying it would recurse. */
 MlirOperation braid__check_parsed(MlirOperation op, MlirStringRef part);
+
+/* braid__chunk_parse, between those two checks. */
+MlirOperation braid__chunk_read(Chunk *chunk, MlirContext context, ParseOptions options);
 
 #endif

@@ -66,6 +66,15 @@ static const char *find_libdevice(BraidGpuJob *job) {
   return NULL;
 }
 
+NvidiaToolkit braid__nvidia_toolkit(void) {
+  BraidGpuJob probe = {.set = &(JobSet){0}}; /* the searches keep their strings in a job */
+  const char *library = find_libdevice(&probe);
+  NvidiaToolkit toolkit = {look_for(&probe, "ptxas") && look_for(&probe, "fatbinary"),
+                           library ? braid__format("%s", library) : NULL};
+  braid__job_free_strings(&probe);
+  return toolkit;
+}
+
 /* MLIR links libdevice only from a toolkit that it was told of. Without one ptxas would fail. */
 static LLVMModuleRef lower(BraidGpuJob *job, LLVMContextRef context, void *data) {
   (void)data;

@@ -7,4 +7,5 @@ void braid_gpu_register_passes(void) {
   braid_pass_replace(&braid__module_to_binary_pass);
   braid_pass_replace(&braid__outlining_pass);
   braid_pass_register(&braid__fn_attrs_pass);
+  braid_pass_register(&braid__streams_pass);
 }

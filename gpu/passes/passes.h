@@ -4,7 +4,7 @@
 #include "braid/pass.h"
 
 extern const BraidPassDef braid__module_to_binary_pass;
-extern const BraidPassDef braid__fn_attrs_pass;
+extern const BraidPassDef braid__fn_attrs_pass, braid__streams_pass;
 extern const BraidPassDef braid__outlining_pass;
 
 #endif

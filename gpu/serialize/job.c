@@ -262,9 +262,7 @@ void braid__job_run(BraidGpuJob *job) {
   braid_scope_close(scope);
 
   free(target.data);
-  BRAID_EACH (string, job->strings)
-    free(*string);
-  free((void *)job->strings.items);
+  braid__job_free_strings(job);
   free((void *)job->libraries.items);
   free(job->key);
   free(job->object.data);
@@ -273,6 +271,12 @@ void braid__job_run(BraidGpuJob *job) {
 const char *braid__job_keep(BraidGpuJob *job, char *string) {
   BRAID_PUSH(job->strings, string);
   return string;
+}
+
+void braid__job_free_strings(BraidGpuJob *job) {
+  BRAID_EACH (string, job->strings)
+    free(*string);
+  free((void *)job->strings.items);
 }
 
 MlirOperation braid_gpu_job_module(const BraidGpuJob *job) { return job->module; }

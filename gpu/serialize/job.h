@@ -51,6 +51,7 @@ void braid__job_run(BraidGpuJob *job);
 
 /* Hands a string from malloc to the job, to be freed when it ends, and returns it. */
 const char *braid__job_keep(BraidGpuJob *job, char *string);
+void braid__job_free_strings(BraidGpuJob *job);
 
 __attribute__((format(printf, 2, 3))) void braid__job_warning(BraidGpuJob *job, const char *format,
                                                               ...);

@@ -149,6 +149,12 @@ bool braid__output_write(void *data, const char *bytes, size_t length) {
   return !output->error;
 }
 
+void braid__output_make_executable(Output *output) {
+  struct stat info;
+  if (output->target && fstat(output->fd, &info) == 0)
+    fchmod(output->fd, (info.st_mode & ALLPERMS) | (info.st_mode & 0444) >> 2);
+}
+
 int braid__output_publish(Output *output) {
   if (output->target && !output->is_named && !output->error)
     name_temporary(output);

@@ -16,6 +16,9 @@ Output *braid__output_open(const char *path);
 /* Unbuffered. `output` is an Output. After a failure, later writes fail too, and so does commit. */
 bool braid__output_write(void *output, const char *bytes, size_t length);
 
+/* Lets whoever may read the new file run it. */
+void braid__output_make_executable(Output *output);
+
 /* Each frees the output. Commit returns 0 or an errno value. */
 int braid__output_commit(Output *output);
 void braid__output_discard(Output *output);

@@ -63,8 +63,8 @@ class Ending(ProcessTest):
 
     def test_a_signal_keeps_the_old_output_and_the_trace_so_far(self):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            arguments = ["in.mlir", "-o", "out.mlir", "-j3", "--trace=trace.json"]
-            process = self.start("braid-opt", *arguments, *crowd(3, "hang"), preexec_fn=heed_signals)
+            arguments = ["in.mlir", "-o", "out.mlir", "-j3", "--trace=trace.json", *crowd(3, "hang")]
+            process = self.start("braid-opt", *arguments, preexec_fn=heed_signals)
             self.assertEqual(process.stderr.readline(), "gathered\n")
             process.send_signal(number)
             _, errors = self.finish(process, -number)
@@ -73,7 +73,8 @@ class Ending(ProcessTest):
             spans = self.spans()
             self.assertIn("parse", [span["name"] for span in spans])
             unfinished = [span for span in spans if span["args"].get("unfinished")]
-            self.assertEqual(Counter(s["cat"] for s in unfinished), {"pass": 3, "task": 3, "join": 1})
+            kinds = Counter(span["cat"] for span in unfinished)
+            self.assertEqual(kinds, {"pass": 3, "task": 3, "join": 1})
             unfinished = [span for span in unfinished if span["cat"] == "pass"]
             self.assertEqual([span["name"] for span in unfinished], ["test-crowd"] * 3)
             self.assertEqual(len({span["args"]["symbol"] for span in unfinished}), 3)

@@ -19,7 +19,13 @@ func.func @plain(%x: i32) -> i32 {
 }
 """
 PIPELINE = "builtin.module(func.func(canonicalize{max-iterations=2 top-down=true},cse))"
-SPREAD = "builtin.module(\n\tfunc.func(\n\t\tcanonicalize{max-iterations=2\ntop-down=true},\n cse\n))\n"
+SPREAD = """builtin.module(
+\tfunc.func(
+\t\tcanonicalize{max-iterations=2
+top-down=true},
+  cse
+))
+"""
 LIMIT = 4096
 
 
@@ -105,7 +111,8 @@ class AsSaved(InputTest):
 class SomethingElse(InputTest):
     def test_utf16(self):
         for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
-            self.assertIn("is UTF-16", self.refusal(SOURCE.encode(encoding), "--parallel-io=always"))
+            errors = self.refusal(SOURCE.encode(encoding), "--parallel-io=always")
+            self.assertIn("is UTF-16", errors)
 
     def test_compressed(self):
         self.assertIn("is compressed", self.refusal(gzip.compress(SOURCE.encode())))
@@ -136,12 +143,13 @@ class SomethingElse(InputTest):
 
 class Limits(InputTest):
     def test_a_thousand_levels_work_on_workers(self):
-        name = self.save(functions(1) + nested(999, SOURCE.split("\n", 2)[2].replace("#map", "1")) * 3)
+        inner = SOURCE.split("\n", 2)[2].replace("#map", "1")
+        name = self.save(functions(1) + nested(999, inner) * 3)
         pipeline = "builtin.module(" * 1000 + "func.func(canonicalize)" + ")" * 1000
         expected = self.reference(name, "-p", pipeline)
         self.assertNotIn("subi", expected)
-        for options in (["-j1"], ["-j4", "--sched=static", "--parallel-io=always", "--trace=t.json"]):
-            self.assertEqual(self.opt(name, "-p", pipeline, *options)[0], expected)
+        for options in (["-j1"], ["-j4", "--sched=static", "--parallel-io=always"]):
+            self.assertEqual(self.opt(name, "-p", pipeline, "--trace=t.json", *options)[0], expected)
         self.finish(self.start("braid-prof", "report", "t.json"))
 
     def test_the_limits_themselves_work(self):

@@ -23,6 +23,7 @@ typedef struct Generator {
   bool may_use_braid, may_fail;
   unsigned used;      /* the traits of all elements so far */
   unsigned enclosing; /* those of the elements around this point */
+  bool avoids_cycles;
 } Generator;
 
 static unsigned below(Generator *gen, size_t limit) {
@@ -88,12 +89,13 @@ static void add_gpu_module(Generator *gen) {
   ADD(gen, "}\n");
 }
 
-/* Most calls go to earlier functions, so that there are both deep chains and cycles. */
+/* Most calls go to earlier functions, so that there are both deep chains and cycles. MLIR's inliner
+ * can take exponential time over a cycle of several functions, so it gets only self-recursion. */
 static void add_module(Generator *gen, unsigned depth) {
   ADD(gen, "module @m%u {\n", gen->modules++);
   unsigned count = below(gen, (MAX_FUNCTIONS >> depth / 2) + 1);
   for (unsigned i = 0; i < count; i++) {
-    add_function(gen, "func", i, one_in(gen, 4) ? count : i);
+    add_function(gen, "func", i, one_in(gen, 4) ? (gen->avoids_cycles ? i + 1 : count) : i);
     if (depth < MAX_MODULE_DEPTH && one_in(gen, 4))
       add_module(gen, depth + 1);
     if (one_in(gen, 8))
@@ -224,10 +226,11 @@ Trial trial_draw(uint64_t seed) {
   gen.may_fail = !one_in(&gen, 3);
 
   Trial trial = {0};
-  add_module(&gen, 0);
-  trial.source = take_text(&gen);
   add_elements(&gen, MODULE, 0);
   trial.elements = take_text(&gen);
+  gen.avoids_cycles = gen.used & INLINER;
+  add_module(&gen, 0);
+  trial.source = take_text(&gen);
   trial.has_only_mlir_passes = !(gen.used & BRAID);
   trial.has_mlir_inliner = gen.used & INLINER;
   trial.dumps_ir = one_in(&gen, 2);

@@ -67,9 +67,9 @@ typedef struct BraidGpuBackend {
 
 /* The next three are for start-up: nothing may run meanwhile. */
 
-/* Puts Braid's jobs behind gpu-module-to-binary, and registers braid-fn-attrs; once. From the first
- * job on, LLVM's fatal-error handler is Braid's, which turns a fatal error in a job into that job's
- * failure. */
+/* Puts Braid's jobs behind gpu-module-to-binary, and registers braid-fn-attrs and
+ * braid-gpu-streams; once. From the first job on, LLVM's fatal-error handler is Braid's, which
+ * turns a fatal error in a job into that job's failure. */
 void braid_gpu_register_passes(void);
 
 /* A later back end is asked before an earlier one, and all before Braid's own. Targets that none

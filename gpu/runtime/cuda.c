@@ -1,0 +1,90 @@
+/* NVIDIA's driver API. */
+#include "driver.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { BRAID_CUDA_CONSTANTS(BRAID_ENUMERATOR) };
+
+#define DECLARE(name, parameters) static BRAID_CALL_TYPE(parameters) name;
+BRAID_CUDA_CALLS(DECLARE)
+
+#define BIND_COMMON(field, cuda, version, hip, parameters) \
+  BRAID_BINDING(braid__driver.field, #cuda version)
+#define BIND_OWN(name, parameters) BRAID_BINDING(name, #name)
+static const Binding bindings[] = {BRAID_COMMON_CALLS(BIND_COMMON) BRAID_CUDA_CALLS(BIND_OWN){0}};
+
+static const char *name_error(Status status) {
+  const char *name = NULL;
+  return BRAID_TRY(cuGetErrorName, status, &name) == SUCCESS ? name : NULL;
+}
+
+static bool means_no_device(Status status) {
+  return status == ERROR_NO_DEVICE || status == ERROR_STUB_LIBRARY;
+}
+
+static void name_chip(char *chip, size_t size) {
+  Device device = 0;
+  int major = 0, minor = 0;
+  BRAID_CALL(cuDeviceGet, &device, 0);
+  BRAID_CALL(cuDeviceGetAttribute, &major, CAPABILITY_MAJOR, device);
+  BRAID_CALL(cuDeviceGetAttribute, &minor, CAPABILITY_MINOR, device);
+  snprintf(chip, size, "sm_%d%d", major, minor);
+}
+
+/* The primary context is the one that CUDA's own runtime uses. It is kept until the process ends.
+ */
+static void use_device(int ordinal) {
+  Device device = 0;
+  Context context = NULL;
+  BRAID_CALL(cuDeviceGet, &device, ordinal);
+  BRAID_CALL(cuDevicePrimaryCtxRetain, &context, device);
+  BRAID_CALL(cuCtxSetCurrent, context);
+}
+
+static void copy(void *to, const void *from, size_t size, Stream stream) {
+  BRAID_CALL(cuMemcpyAsync, to, (void *)from, size, stream);
+}
+
+static Module compile(const char *assembly, int opt_level) {
+  char log[4096] = "";
+  JitOption options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE, JIT_OPT_LEVEL};
+  void *values[] = {log, (void *)sizeof log, (void *)(intptr_t)opt_level};
+  Module module = NULL;
+  Status status = BRAID_TRY(cuModuleLoadDataEx, &module, assembly, sizeof options / sizeof *options,
+                            options, values);
+  if (status != SUCCESS)
+    braid__runtime_fail("%s failed with %s (%d)%s%s", cuModuleLoadDataEx.symbol,
+                        braid__error_name(status), status, *log ? "\n" : "", log);
+  return module;
+}
+
+static void launch_clusters(const Launch *launch) {
+  ClusterAttribute cluster = {.id = CLUSTER_DIMENSION};
+  ClusterLaunch config = {.shared_bytes = launch->shared_bytes,
+                          .stream = launch->stream,
+                          .attributes = &cluster,
+                          .num_attributes = 1};
+  memcpy(cluster.dimensions, launch->cluster, sizeof cluster.dimensions);
+  memcpy(config.grid, launch->grid, sizeof config.grid);
+  memcpy(config.block, launch->block, sizeof config.block);
+  BRAID_CALL(cuLaunchKernelEx, &config, launch->function, launch->arguments, launch->extra);
+}
+
+static void allow_shared_bytes(Function function, unsigned bytes) {
+  BRAID_CALL(cuFuncSetAttribute, function, MAX_DYNAMIC_SHARED, (int)bytes);
+}
+
+const Vendor braid__cuda = {.id = BRAID_GPU_CUDA,
+                            .name = "CUDA",
+                            .variable = "BRAID_CUDA_DRIVER",
+                            .libraries = (const char *const[]){"libcuda.so.1", NULL},
+                            .bindings = bindings,
+                            .name_error = name_error,
+                            .means_no_device = means_no_device,
+                            .name_chip = name_chip,
+                            .use_device = use_device,
+                            .copy = copy,
+                            .compile = compile,
+                            .launch_clusters = launch_clusters,
+                            .allow_shared_bytes = allow_shared_bytes};

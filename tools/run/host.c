@@ -1,0 +1,154 @@
+#include "host.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <mlir-c/Target/LLVMIR.h>
+
+/* What vector.print becomes. MLIR's own definitions are in a library that needs LLVM. */
+static const struct {
+  const char *name, *format;
+} printers[] = {{"printI64", "%lld"}, {"printU64", "%llu"},  {"printF32", "%g"},
+                {"printF64", "%lg"},  {"printString", "%s"}, {"printOpen", "( "},
+                {"printClose", " )"}, {"printComma", ", "},  {"printNewline", "\n"}};
+
+static void define_printer(LLVMBuilderRef builder, LLVMValueRef printer, const char *format) {
+  LLVMModuleRef code = LLVMGetGlobalParent(printer);
+  LLVMContextRef context = LLVMGetModuleContext(code);
+  LLVMTypeRef pointer = LLVMPointerTypeInContext(context, 0);
+  LLVMTypeRef type = LLVMFunctionType(LLVMInt32TypeInContext(context), &pointer, 1, true);
+  LLVMSetLinkage(printer, LLVMInternalLinkage);
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, printer, ""));
+  LLVMValueRef arguments[] = {LLVMBuildGlobalString(builder, format, ""),
+                              LLVMGetFirstParam(printer)};
+  if (arguments[1] && LLVMTypeOf(arguments[1]) == LLVMFloatTypeInContext(context))
+    arguments[1] = LLVMBuildFPExt(builder, arguments[1], LLVMDoubleTypeInContext(context), "");
+  LLVMBuildCall2(builder, type, LLVMGetOrInsertFunction(code, "printf", strlen("printf"), type),
+                 arguments, arguments[1] ? 2 : 1, "");
+  LLVMBuildRetVoid(builder);
+}
+
+static bool returns(LLVMValueRef function, LLVMTypeRef type) {
+  return LLVMGetReturnType(LLVMGlobalGetValueType(function)) == type;
+}
+
+static LLVMValueRef call(LLVMBuilderRef builder, LLVMValueRef function) {
+  return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, NULL, 0, "");
+}
+
+typedef struct Structor {
+  unsigned long long priority;
+  int position;
+  LLVMValueRef function;
+} Structor;
+
+static int compare_structors(const void *left, const void *right) {
+  const Structor *a = left, *b = right;
+  return a->priority != b->priority ? BRAID_COMPARE(a->priority, b->priority)
+                                    : BRAID_COMPARE(a->position, b->position);
+}
+
+/* Kernels are loaded by constructors. The JIT's C API cannot run those, and in an executable the
+ * destructors would come after the driver's own; so `main` makes the calls instead. */
+static void call_structors(LLVMBuilderRef builder, LLVMModuleRef code, const char *name,
+                           bool in_reverse) {
+  LLVMValueRef global = LLVMGetNamedGlobal(code, name);
+  LLVMValueRef list = global ? LLVMGetInitializer(global) : NULL;
+  BRAID_ARRAY(Structor) structors = {0};
+  for (int i = 0; list && i < LLVMGetNumOperands(list); i++) {
+    LLVMValueRef entry = LLVMGetOperand(list, (unsigned)i);
+    BRAID_PUSH(structors, (Structor){LLVMConstIntGetZExtValue(LLVMGetOperand(entry, 0)), i,
+                                     LLVMGetOperand(entry, 1)});
+  }
+  BRAID_SORT(structors, compare_structors);
+  for (size_t i = 0; i < structors.count; i++)
+    call(builder, structors.items[in_reverse ? structors.count - 1 - i : i].function);
+  free(structors.items);
+  if (global)
+    LLVMDeleteGlobal(global);
+}
+
+static bool define_main(LLVMBuilderRef builder, LLVMModuleRef code, const char *name) {
+  LLVMContextRef context = LLVMGetModuleContext(code);
+  LLVMTypeRef i32 = LLVMInt32TypeInContext(context);
+  LLVMValueRef entry = LLVMGetNamedFunction(code, name), rival = LLVMGetNamedFunction(code, "main");
+  if (!entry || LLVMIsDeclaration(entry)) {
+    braid__complain("the program defines no @%s; name another function with --entry", name);
+    return false;
+  }
+  if (LLVMCountParams(entry) > 0 ||
+      (!returns(entry, i32) && !returns(entry, LLVMVoidTypeInContext(context)))) {
+    braid__complain("@%s must take nothing, and return nothing or an i32 exit status", name);
+    return false;
+  }
+  if (rival)
+    LLVMSetValueName2(rival, "braid.main", strlen("braid.main"));
+  LLVMValueRef start = LLVMAddFunction(code, "main", LLVMFunctionType(i32, NULL, 0, false));
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, start, ""));
+  call_structors(builder, code, "llvm.global_ctors", false);
+  LLVMValueRef status = call(builder, entry);
+  call_structors(builder, code, "llvm.global_dtors", true);
+  LLVMBuildRet(builder, returns(entry, i32) ? status : LLVMConstNull(i32));
+  return true;
+}
+
+static bool complete(LLVMModuleRef code, const char *entry) {
+  LLVMContextRef context = LLVMGetModuleContext(code);
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  for (size_t i = 0; i < BRAID_COUNT(printers); i++) {
+    LLVMValueRef printer = LLVMGetNamedFunction(code, printers[i].name);
+    if (printer && LLVMIsDeclaration(printer) && returns(printer, LLVMVoidTypeInContext(context)))
+      define_printer(builder, printer, printers[i].format);
+  }
+  bool has_entry = define_main(builder, code, entry);
+  LLVMDisposeBuilder(builder);
+  return has_entry;
+}
+
+/* An executable is for another machine, so it assumes nothing of the CPU. */
+static LLVMTargetMachineRef target_this_system(LLVMModuleRef code, bool for_this_cpu) {
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+  LLVMInitializeNativeAsmParser();
+  char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName(),
+       *features = LLVMGetHostCPUFeatures(), *problem = NULL;
+  LLVMTargetRef target;
+  if (LLVMGetTargetFromTriple(triple, &target, &problem))
+    braid__fatal(problem);
+  LLVMTargetMachineRef machine =
+      LLVMCreateTargetMachine(target, triple, for_this_cpu ? cpu : "", for_this_cpu ? features : "",
+                              LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+  LLVMSetTarget(code, triple);
+  LLVMSetModuleDataLayout(code, layout);
+  LLVMDisposeTargetData(layout);
+  LLVMDisposeMessage(features);
+  LLVMDisposeMessage(cpu);
+  LLVMDisposeMessage(triple);
+  return machine;
+}
+
+static LLVMMemoryBufferRef generate(LLVMModuleRef code, bool for_this_cpu) {
+  LLVMTargetMachineRef machine = target_this_system(code, for_this_cpu);
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMCantFail(LLVMRunPasses(code, "default<O2>", machine, options));
+  LLVMDisposePassBuilderOptions(options);
+  LLVMMemoryBufferRef object = NULL;
+  char *problem = NULL;
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, code, LLVMObjectFile, &problem, &object))
+    braid__fatal(problem); /* which says that this system has no object files */
+  LLVMDisposeTargetMachine(machine);
+  return object;
+}
+
+LLVMMemoryBufferRef host_compile(const Request *request, MlirOperation module) {
+  LLVMContextRef context = LLVMContextCreate();
+  LLVMModuleRef code = mlirTranslateModuleToLLVMIR(module, context);
+  LLVMMemoryBufferRef object = NULL;
+  if (!code)
+    braid__complain("the host code cannot be translated to LLVM IR");
+  else if (complete(code, request->entry))
+    object = generate(code, !request->executable);
+  LLVMContextDispose(context);
+  return object;
+}

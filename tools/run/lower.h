@@ -1,0 +1,10 @@
+#ifndef BRAID_RUN_LOWER_H
+#define BRAID_RUN_LOWER_H
+
+#include "request.h"
+
+/* Lowers the module to the LLVM dialect, with its kernels serialized for the request's chip.
+ * Returns false after a diagnostic. */
+bool lower(BraidRunner *runner, const Request *request, MlirOperation module);
+
+#endif
