@@ -19,33 +19,33 @@ static const char *set_switch(const Flag *flag, void *field, const char *value) 
   return NULL;
 }
 
-static const char *choose(const Flag *flag, const char *value, unsigned *index) {
+const char *braid__choose(const char *choices, const char *value, unsigned *index) {
   *index = 0;
-  for (const char *word = flag->values; *word; ++*index) {
+  for (const char *word = choices; *word; ++*index) {
     size_t length = strcspn(word, "|");
     if (braid__ref_is(mlirStringRefCreate(word, length), value))
       return NULL;
     word += length + (word[length] == '|');
   }
-  return flag->values;
+  return choices;
 }
 
 /* The field is false for the first of two choices. */
 static const char *set_either(const Flag *flag, void *field, const char *value) {
   unsigned index;
-  const char *expected = choose(flag, value, &index);
+  const char *expected = braid__choose(flag->values, value, &index);
   *(bool *)field = index == 1;
   return expected;
 }
 
 /* The choices are the field's enumerators, in order. */
 static const char *set_enum(const Flag *flag, void *field, const char *value) {
-  return choose(flag, value, field);
+  return braid__choose(flag->values, value, field);
 }
 
 static const char *set_order(const Flag *flag, void *field, const char *value) {
   unsigned index;
-  const char *expected = choose(flag, value, &index);
+  const char *expected = braid__choose(flag->values, value, &index);
   *(BraidOrder *)field = index ? BRAID_ORDER_SOURCE : BRAID_ORDER_COST;
   return expected;
 }

@@ -21,6 +21,9 @@ extern const Flag braid__flags[];
 /* Returns null, or a message for free(). `value` must outlive the options. */
 char *braid__flag_apply(const Flag *flag, Options *options, const char *value);
 
+/* Finds `value` among `choices`, which have "|" between them. Returns null, or else the choices. */
+const char *braid__choose(const char *choices, const char *value, unsigned *index);
+
 /* Prints the flag's line of a help screen. */
 void braid__flag_print(const Flag *flag);
 

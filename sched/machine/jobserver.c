@@ -32,16 +32,15 @@ static struct {
 char *braid__jobserver_address(const char *flags) {
   static const char *const options[] = {"--jobserver-auth=", "--jobserver-fds="};
   char *address = NULL;
-  while (*flags) {
+  for (size_t at = 0, end = strlen(flags); at < end; at++) {
     Text word = {0};
-    for (; *flags && *flags != ' '; flags++) {
-      flags += *flags == '\\' && flags[1];
-      braid__text_add(&word, flags, 1);
+    for (bool is_escaped = false; at < end && (is_escaped || flags[at] != ' '); at++) {
+      is_escaped = !is_escaped && flags[at] == '\\';
+      braid__text_add(&word, &flags[at], !is_escaped);
     }
-    flags += *flags == ' ';
     const char *text = braid__text_string(&word);
     if (strcmp(text, "--") == 0)
-      flags = ""; /* the rest are variables */
+      at = end; /* the rest are variables */
     for (size_t i = 0; i < BRAID_COUNT(options); i++)
       if (strncmp(text, options[i], strlen(options[i])) == 0) {
         free(address);
@@ -135,7 +134,8 @@ int braid__jobserver_take(int interrupt, int timeout_ms) {
     return NO_TOKEN;
   unsigned char token;
   braid__critical_enter(&server.section);
-  /* Another client may have been quicker. */
+  /* Another client may have been quicker, and then this fails at once. */
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection)
   bool has_left = server.has_left, is_taken = !has_left && read(server.fd, &token, 1) == 1;
   if (is_taken)
     server.held[token]++;

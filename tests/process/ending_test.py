@@ -63,7 +63,8 @@ class Ending(ProcessTest):
 
     def test_a_signal_keeps_the_old_output_and_the_trace_so_far(self):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            arguments = ["in.mlir", "-o", "out.mlir", "-j3", "--trace=trace.json", *crowd(3, "hang")]
+            arguments = ["in.mlir", "-o", "out.mlir", "-j3", "--trace=trace.json"]
+            arguments += crowd(3, "hang")
             process = self.start("braid-opt", *arguments, preexec_fn=heed_signals)
             self.assertEqual(process.stderr.readline(), "gathered\n")
             process.send_signal(number)

@@ -149,12 +149,14 @@ class Limits(InputTest):
         expected = self.reference(name, "-p", pipeline)
         self.assertNotIn("subi", expected)
         for options in (["-j1"], ["-j4", "--sched=static", "--parallel-io=always"]):
-            self.assertEqual(self.opt(name, "-p", pipeline, "--trace=t.json", *options)[0], expected)
+            output, _ = self.opt(name, "-p", pipeline, "--trace=t.json", *options)
+            self.assertEqual(output, expected)
         self.finish(self.start("braid-prof", "report", "t.json"))
 
     def test_the_limits_themselves_work(self):
         pipeline = "builtin.module(" * LIMIT + "cse" + ")" * LIMIT
-        name = self.save("module {\n" * (LIMIT - 1) + "module {} module {} }\n" * (LIMIT - 1))
+        text = "module {\n" * (LIMIT - 1) + "module {} module {} }\n" * (LIMIT - 1)
+        name = self.save(text)
         arguments = ["-j2", "--sched=static", "--emit-bytecode", "-o", "deep", "--trace=t.json"]
         self.opt(name, "-p", pipeline, *arguments)
         self.finish(self.start("braid-prof", "report", "t.json"))

@@ -55,12 +55,11 @@ static _Noreturn void print_help(void) {
   exit(EXIT_SUCCESS);
 }
 
-static const char *one_of(const char *flag, const char *value, const char *choices) {
-  const char *found = *value && !strchr(value, '|') ? strstr(choices, value) : NULL;
-  size_t length = strlen(value);
-  if (!found || (found > choices && found[-1] != '|') || (found[length] && found[length] != '|'))
+static unsigned choice(const char *flag, const char *value, const char *choices) {
+  unsigned index;
+  if (braid__choose(choices, value, &index))
     braid__give_up("--%s cannot be '%s'; it takes %s", flag, value, choices);
-  return value;
+  return index;
 }
 
 static void apply(Request *request, int letter, const char *name, char *value) {
@@ -68,13 +67,14 @@ static void apply(Request *request, int letter, const char *name, char *value) {
     braid__give_up("--%s needs a value", name);
   switch (letter) {
   case 't':
-    request->vendor = *one_of(name, value, "cuda|rocm") == 'c' ? BRAID_GPU_CUDA : BRAID_GPU_ROCM;
+    request->vendor = choice(name, value, "cuda|rocm") ? BRAID_GPU_ROCM : BRAID_GPU_CUDA;
     break;
   case 'c':
     request->chip = value;
     break;
   case 'f':
-    request->format = one_of(name, value, "isa|bin|fatbin");
+    choice(name, value, "isa|bin|fatbin");
+    request->format = value;
     break;
   case 'e':
     request->entry = value;
