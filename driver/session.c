@@ -49,7 +49,7 @@ static bool begin_trace(Session *session) {
   if (!(session->trace_file = braid__open_file(options->trace, "trace")))
     return false;
   session->trace =
-      braid_trace_open(&(BraidTraceOptions){.write = braid__output_write,
+      braid_trace_open(&(BraidTraceOptions){.write = braid__output_write_unless_ending,
                                             .data = session->trace_file,
                                             .max_bytes = options->max_trace_bytes,
                                             .elapsed_ns = braid__wall_ns() - session->started_ns});

@@ -85,7 +85,7 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *tr
   (void)state;
   Entry *entry = BRAID_NEW(Entry);
   *entry = (Entry){trial, braid__culprit_of(scope), braid_scope_failed(scope)};
-  mix_in(entry->culprit.pass, &entry->hash);
+  mix_in(braid_scope_name(scope), &entry->hash);
   /* The generic form needs no verifier. */
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
   mlirOpPrintingFlagsPrintGenericOpForm(flags);

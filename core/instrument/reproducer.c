@@ -176,11 +176,11 @@ static void on_crash(const BraidScope *scope, BraidScopeState *state, void *data
   Reproducer *reproducer = data;
   if (!reproducer->root)
     return;
-  /* A pass that only failed may have used the file already, and a crash matters more. */
+  /* The open file may be gone: used by a pass that only failed, or removed by the cleanups. */
   Output *output = atomic_exchange(&reproducer->output, NULL);
-  if (!output && !(output = braid__output_open(reproducer->path)))
-    reproducer->open_error = errno;
-  int error = write_whole(reproducer, output);
+  int error = output ? write_whole(reproducer, output) : ENOENT;
+  if (error == ENOENT)
+    error = braid__output_save(reproducer->path, reproducer->whole.data, reproducer->whole.length);
   if (error)
     dprintf(STDERR_FILENO, "note: cannot write a reproducer to `%s`: %s\n", reproducer->path,
             strerror(error));

@@ -90,6 +90,11 @@ const char *braid__misfit_of(MlirStringRef bytes) {
   return NULL;
 }
 
+/* The body of an unknown dialect's attribute may hold something like a URL. */
+static bool is_comment(const char *at, const char *end, bool is_in_angles) {
+  return at + 1 < end && at[1] == '/' && (!is_in_angles || isspace((unsigned char)at[-1]));
+}
+
 const char *braid__find_too_deep(MlirStringRef text, size_t limit) {
   enum { PLAIN, QUOTE, SLASH, OPENS, CLOSES = OPENS + 4 };
   static const unsigned char classes[256] = {
@@ -105,7 +110,7 @@ const char *braid__find_too_deep(MlirStringRef text, size_t limit) {
     if (kind == QUOTE)
       at = braid__skip_string(at, end) - 1;
     else if (kind == SLASH)
-      at = !is_last && at[1] == '/' ? braid__skip_comment(at, end) - 1 : at;
+      at = is_comment(at, end, depths[3] > 0) ? braid__skip_comment(at, end) - 1 : at;
     else if (kind >= CLOSES) /* "->" closes nothing */
       depths[kind - CLOSES] -= depths[kind - CLOSES] > 0 && !(*at == '>' && at[-1] == '-');
     else if (!(*at == '<' && !is_last && at[1] == '=') && ++depths[kind - OPENS] > limit)

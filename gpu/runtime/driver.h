@@ -58,7 +58,7 @@ typedef struct Vendor {
   void (*use_device)(int ordinal); /* on this thread */
   void (*copy)(void *to, const void *from, size_t size, Stream stream);
 
-  /* Null if the vendor has no such thing. The last is for shared memory beyond the usual limit. */
+  /* Null if the vendor has no such thing. The last lifts a limit on dynamic shared memory. */
   Module (*compile)(const char *assembly, int opt_level);
   void (*launch_clusters)(const Launch *launch);
   void (*allow_shared_bytes)(Function function, unsigned bytes);

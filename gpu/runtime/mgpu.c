@@ -7,9 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Every chip allows this much dynamic shared memory without being asked. */
-enum { USUAL_SHARED_BYTES = 48 << 10 };
-
 #define CALL(field, ...)                          \
   do {                                            \
     braid__driver_enter(BRAID_GPU_ANY);           \
@@ -93,7 +90,7 @@ static void launch_kernel(const Launch *launch) {
       begin("gpu.launch", launch->function == last_lookup.function ? last_lookup.name : "", detail);
   braid__driver_enter(BRAID_GPU_ANY);
   const Vendor *vendor = braid__driver.vendor;
-  if (launch->shared_bytes > USUAL_SHARED_BYTES && vendor->allow_shared_bytes)
+  if (launch->shared_bytes > 0 && vendor->allow_shared_bytes)
     vendor->allow_shared_bytes(launch->function, launch->shared_bytes);
   if (!launch->cluster[0])
     CALL(launch, launch->function, grid[0], grid[1], grid[2], block[0], block[1], block[2],

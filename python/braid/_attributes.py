@@ -21,6 +21,9 @@ class Attribute:
         name; or None for `unit`. An attribute of any other kind is its own value."""
         return self if self._value is NotImplemented else self._value
 
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_origin": None}
+
     def __str__(self) -> str:
         return self._text
 
@@ -69,7 +72,7 @@ def _name(name: str) -> str:
     return name
 
 
-def make_named(scope: Scope, values: Mapping[str, object]) -> tuple[int, object]:
+def _make_named(scope: Scope, values: Mapping[str, object]) -> tuple[int, object]:
     """The two arguments that stand for a list of named attributes."""
     context = scope.context.handle
     entries = [
@@ -102,10 +105,21 @@ def make(scope: Scope, value: object) -> int:
         case list() | tuple():
             handle = c.mlirArrayAttrGet(context, *array([make(scope, item) for item in value]))
         case Mapping():
-            handle = c.mlirDictionaryAttrGet(context, *make_named(scope, value))
+            handle = c.mlirDictionaryAttrGet(context, *_make_named(scope, value))
         case _:
             raise TypeError(f"a {type(value).__name__} cannot become an attribute")
     return handle
+
+
+def _is_built_in(op: int, name: str) -> bool:
+    """Whether even a blank op has it. MLIR trusts such a one to be there, and does not verify."""
+    kind = c.mlirIdentifierStr(c.mlirOperationGetName(op))
+    state = c.mlirOperationStateGet(ref(""), c.mlirOperationGetLocation(op))
+    state.name = ref(bytes(kind))
+    blank = c.mlirOperationCreate(state)
+    found = c.mlirOperationGetAttributeByName(blank, ref(name))
+    c.mlirOperationDestroy(blank)
+    return bool(found)
 
 
 class Attributes(MutableMapping[str, Attribute]):
@@ -143,6 +157,8 @@ class Attributes(MutableMapping[str, Attribute]):
         if name not in self:
             raise KeyError(name)
         op = self._op._use()
+        if _is_built_in(op, name):
+            raise TypeError(f"this op always has the attribute '{name}'; set it instead")
         self._op._scope.edits += 1
         if not c.mlirOperationRemoveAttributeByName(op, ref(name)):
             c.mlirOperationSetAttributeByName(op, ref(name), 0)  # it is inherent

@@ -37,8 +37,7 @@ class PassContext:
 
     def fail(self, message: str | None = None, op: Op | None = None) -> None:
         """Fails the pass once it returns. `message` becomes an error at `op`, or at its own."""
-        location = c.mlirOperationGetLocation((op or self._op)._use())
-        self._scope.check()
+        location = c.mlirOperationGetLocation(self._use(op or self._op))
         c.braid_pass_fail(self._handle)
         if message is not None:
             with self._scope.native():
@@ -54,7 +53,7 @@ class PassContext:
     def run_all(self, work: Iterable[tuple["PipelineLike", Op]]) -> None:
         """Like `run` for each pair, all at once. A failure does not cancel the others."""
         pairs = list(work)
-        targets = [op._use() for _, op in pairs]
+        targets = [self._use(op) for _, op in pairs]
         self._settle()
         with self._scope.native():
             pipelines = [self._build(pipeline) for pipeline, _ in pairs]
@@ -101,13 +100,19 @@ class PassContext:
             [ops(c.braid_call_graph_scc(graph, i)) for i in range(num_components)],
         )
 
+    def _use(self, op: object) -> int:
+        self._scope.check()
+        if not isinstance(op, Op):
+            raise TypeError(f"{op!r} is not an Op")
+        return op._use()
+
     def _table_analyses(self, op: Op) -> int:
-        if not c.braid_op_is_symbol_table(op._use()):
+        if not c.braid_op_is_symbol_table(self._use(op)):
             raise ValueError(f"'{op.name}' is not a symbol table")
         return self._analyses(op)
 
     def _analyses(self, op: Op) -> int:
-        handle = op._use()
+        handle = self._use(op)
         self._settle()
         return int(c.braid_analyses_nest(c.braid_pass_analyses(self._handle), handle))
 

@@ -6,7 +6,7 @@ An edit that would leave a dangling use is refused. Any other mistake is left to
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ._attributes import Attributes, make_named
+from ._attributes import Attributes
 from ._diagnostics import Location, emit, read_location
 from ._errors import HandleError
 from ._native import array, c, ref
@@ -167,18 +167,23 @@ class Op(Node):
         if isinstance(results, str):
             raise TypeError(f"results is a list of types, such as [{results!r}]")
         types = array([scope.parse(c.mlirTypeParseGet, text, "a type") for text in results])
-        named = make_named(scope, attributes)
-        values = array([operand._use_in(block) for operand in operands])
+        values = array([_as_value(operand)._use_in(block) for operand in operands])
 
         state = c.mlirOperationStateGet(ref(name), c.mlirOperationGetLocation(self._use()))
         state.name = ref(name)  # which keeps the bytes alive
         c.mlirOperationStateAddResults(state, *types)
         c.mlirOperationStateAddOperands(state, *values)
-        c.mlirOperationStateAddAttributes(state, *named)
         handle = c.mlirOperationCreate(state)
         scope.edits += 1
         insert(block._handle, self._handle, handle)
-        return block._op(handle)
+        op = block._op(handle)
+        try:
+            for key, value in attributes.items():
+                op.attributes[key] = value
+        except Exception:
+            op.erase()
+            raise
+        return op
 
     def _inner_block(self, action: str) -> "Block":
         block = self.block
@@ -281,6 +286,7 @@ class Value:
         return [find_op(home, c.mlirOpOperandGetOwner(use)) for use in uses]
 
     def replace_all_uses_with(self, other: "Value") -> None:
+        _as_value(other)._use()
         for user in self.users:
             other._use_in(user.block)
         if other != self:
@@ -289,3 +295,9 @@ class Value:
 
     def __repr__(self) -> str:
         return f"<Value of {self.owner!r}>"
+
+
+def _as_value(value: object) -> Value:
+    if not isinstance(value, Value):
+        raise TypeError(f"{value!r} is not a Value; an op has .result and .results")
+    return value

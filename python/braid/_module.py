@@ -75,7 +75,7 @@ class Module:
         policy: str = "steal",
         order: Literal["cost", "source"] | None = None,
         seed: int = 0,
-        trace: bool | str | os.PathLike[str] = False,
+        trace: bool | str | os.PathLike[str] | None = None,
     ) -> Result:
         """Runs a pipeline in place. The settings are braid-opt's -j, --sched, --order and
         --sched-seed. `trace` is True, or also a file to write, even if the run fails.
@@ -91,7 +91,7 @@ class Module:
                     raise PassError("a failed run has left the module invalid", diagnostics)
                 outcome = run.execute(pipeline, options, bool(trace))
                 self._is_verified = outcome.succeeded and not outcome.errors
-            if not isinstance(trace, bool):
+            if trace and not isinstance(trace, bool):
                 Path(trace).write_bytes(outcome.trace)
             return self._conclude(outcome, diagnostics)
 

@@ -26,7 +26,7 @@ from ctypes import (
 )
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 Handle = c_size_t
 
@@ -203,8 +203,7 @@ _QUICK: Signatures = [
     ("mlirArrayAttrGet mlirDictionaryAttrGet", H, [H, c_ssize_t, c_void_p]),
     ("mlirOperationStateGet", OperationState, [StringArg, H]),
     (
-        """mlirOperationStateAddResults mlirOperationStateAddOperands
-        mlirOperationStateAddAttributes""",
+        "mlirOperationStateAddResults mlirOperationStateAddOperands",
         None,
         [POINTER(OperationState), c_ssize_t, c_void_p],
     ),
@@ -311,6 +310,9 @@ class Context:
         self.handle: int = c.mlirContextCreateWithRegistry(registry, False)
         self.module = 0
         c.mlirContextSetAllowUnregisteredDialects(self.handle, allow_unregistered_dialects)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a module cannot be copied or pickled; use Module(str(module))")
 
     def __del__(self, library: SimpleNamespace = c) -> None:  # `c` may be gone at exit
         if self.module:

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from ctypes import string_at
 from dataclasses import dataclass
 
@@ -142,8 +142,7 @@ class Run:
             for pipeline in definition.pipelines:
                 c.braid_pass_declare(handle, self._build_dynamic(pipeline))
         except BaseException as error:
-            error.add_note(f"in the pipelines of pass '{definition.argument}'")
-            self._fail(handle, error)
+            self._fail(handle, error, f"in the pipelines of pass '{definition.argument}'")
 
     def run_pass(self, definition: Pass, handle: int, op: int) -> None:
         scope = Scope(self._context, self._interrupter)
@@ -160,14 +159,15 @@ class Run:
                 c.braid_pass_fail(handle)
             except BaseException as error:
                 where = f"'{root.name}'" + (f" @{root.symbol}" if root.symbol else "")
-                error.add_note(f"in pass '{definition.argument}', on {where}")
                 message = f"pass '{definition.argument}' raised {type(error).__name__}"
                 emit(c.mlirOperationGetLocation(op), "error", message)
-                self._fail(handle, error)
+                self._fail(handle, error, f"in pass '{definition.argument}', on {where}")
         context._finish()
         root._end("the pass has returned")  # which breaks the handles' cycles
 
-    def _fail(self, handle: int, error: BaseException) -> None:
+    def _fail(self, handle: int, error: BaseException, note: str) -> None:
+        with suppress(Exception):  # it may be immutable
+            error.add_note(note)
         c.braid_pass_fail(handle)
         self._raised[id(error)] = error
         c.braid_emit_in_order(self._take_turn, id(error))

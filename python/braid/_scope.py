@@ -10,6 +10,7 @@ import re
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from typing import NoReturn
 
 from ._errors import HandleError
 from ._interrupts import Interrupter
@@ -89,6 +90,9 @@ class Node:
         self._fate: str | None = None
         if parent is not None:
             parent._children[handle] = self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a handle cannot be copied or pickled")
 
     def _use(self) -> int:
         self._scope.check()

@@ -2,6 +2,9 @@
 
 #include "support/critical.h"
 
+#include <stdatomic.h>
+
+static atomic_bool has_begun;
 static Critical section = BRAID_CRITICAL_INITIALIZER;
 static Cleanup *newest; /* a few for each worker at most, so a list will do */
 
@@ -26,7 +29,16 @@ void braid__cleanup_remove(Cleanup *cleanup) {
 }
 
 void braid__cleanups_run(void) {
+  atomic_store(&has_begun, true);
   braid__cleanups_lock();
   for (Cleanup *cleanup; (cleanup = newest); cleanup->undo(cleanup->data))
     newest = cleanup->next;
+}
+
+bool braid__is_ending(void) {
+  sigset_t pending;
+  sigpending(&pending);
+  return atomic_load(&has_begun) || sigismember(&pending, SIGINT) ||
+         sigismember(&pending, SIGTERM) || sigismember(&pending, SIGHUP) ||
+         sigismember(&pending, SIGQUIT);
 }

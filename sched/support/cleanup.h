@@ -5,6 +5,8 @@
 #ifndef BRAID_SUPPORT_CLEANUP_H
 #define BRAID_SUPPORT_CLEANUP_H
 
+#include <stdbool.h>
+
 typedef struct Cleanup {
   void (*undo)(void *data); /* must be safe in a signal handler */
   void *data;
@@ -23,5 +25,8 @@ void braid__cleanup_remove(Cleanup *cleanup);
 /* Runs every cleanup, newest first, and keeps the lock: any other thread that would make a file or
  * a child, or replace an output, stops there until the process ends. Safe in a signal handler. */
 void braid__cleanups_run(void);
+
+/* Whether the cleanups are running, or a signal that would run them is held up by this thread. */
+bool braid__is_ending(void);
 
 #endif

@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
-#include <stdatomic.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -147,6 +147,22 @@ bool braid__output_write(void *data, const char *bytes, size_t length) {
     }
   }
   return !output->error;
+}
+
+bool braid__output_write_unless_ending(void *data, const char *bytes, size_t length) {
+  enum { PATIENCE_MS = 1000 };
+  Output *output = data;
+  while (!output->target && length > 0 && !output->error) {
+    size_t piece = BRAID_MIN(length, PIPE_BUF); /* which a ready pipe takes at once */
+    if (poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, PATIENCE_MS) > 0) {
+      braid__output_write(output, bytes, piece);
+      bytes += piece;
+      length -= piece;
+    } else if (braid__is_ending()) {
+      output->error = EINTR;
+    }
+  }
+  return braid__output_write(output, bytes, length);
 }
 
 void braid__output_make_executable(Output *output) {

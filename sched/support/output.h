@@ -16,6 +16,10 @@ Output *braid__output_open(const char *path);
 /* Unbuffered. `output` is an Output. After a failure, later writes fail too, and so does commit. */
 bool braid__output_write(void *output, const char *bytes, size_t length);
 
+/* The same, for a caller that has signals blocked. A pipe that nobody is reading would then keep
+ * the process from ending, so the write fails instead. */
+bool braid__output_write_unless_ending(void *output, const char *bytes, size_t length);
+
 /* Lets whoever may read the new file run it. */
 void braid__output_make_executable(Output *output);
 

@@ -93,6 +93,15 @@ class Ending(ProcessTest):
             keys = [(e["tid"], e["ts"]) for e in trace["traceEvents"] if e.get("cat") == "pass"]
             self.assertEqual(len(keys), len(set(keys)))
 
+    def test_a_trace_that_nobody_reads_does_not_hold_a_signal_up(self):
+        (self.folder / "in.mlir").write_text(functions(5000))
+        for workers in ("-j1", "-j3"):
+            arguments = ["in.mlir", workers, "-p", "builtin.module(func.func(cse))"]
+            process = self.start("braid-opt", *arguments, "--trace=/dev/stdout")
+            process.stdout.read(10000)
+            process.terminate()
+            self.assertEqual(process.wait(), -signal.SIGTERM)
+
     def test_a_signal_stops_tools_and_removes_their_files(self):
         (self.folder / "in.mlir").write_text(KERNELS)
         (self.folder / "bin").mkdir()

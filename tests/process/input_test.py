@@ -186,7 +186,8 @@ class Limits(InputTest):
     def test_brackets_that_do_not_nest_are_not_counted(self):
         text = f'// {"{" * 5000}\nmodule attributes {{t.a = "{"(" * 5000}"}} {{}}\n'
         sets = "".join(f"#s{i} = affine_set<(d0) : (d0 <= {i})>\n" for i in range(5000))
-        self.opt(self.save(sets + text))
+        urls = "module attributes {t.a = #t.url<file://a>} {}\n" * 5000
+        self.opt(self.save(sets + text + urls), "--allow-unregistered-dialect")
 
     def test_a_trace_stops_growing(self):
         arguments = ["--trace=t.json", "--trace-limit=1", "-p", "builtin.module(func.func(cse))"]

@@ -1,5 +1,7 @@
 """Reading and changing the IR from a pass, and the edits that are refused."""
 
+import copy
+import pickle
 import unittest
 
 import braid
@@ -107,6 +109,42 @@ class Changing(unittest.TestCase):
                     edit()
 
         self.assertEqual(str(run_on_module(try_all)), str(braid.Module(SOURCE)))
+
+    def test_an_attribute_with_a_default_is_never_null(self):
+        def try_all(module, context):
+            multiply = first(module, "arith.muli")
+            with self.assertRaisesRegex(TypeError, "always has"):
+                multiply.attributes.clear()
+            with self.assertRaisesRegex(TypeError, "cannot be 'nsw'"):
+                operands = multiply.operands
+                multiply.insert_before("arith.muli", operands, ["i32"], {"overflowFlags": "nsw"})
+
+        self.assertEqual(str(run_on_module(try_all)), str(braid.Module(SOURCE)))
+
+    def test_the_wrong_kind_of_handle(self):
+        def try_all(module, context):
+            op = first(module, "arith.muli")
+            for use in (
+                lambda: context.fail("no", op.result),
+                lambda: context.op_cost(op.block),
+                lambda: context.run("cse", op.block),
+                lambda: context.call_graph(op.result),
+                lambda: op.result.replace_all_uses_with(op),
+                lambda: op.insert_after("func.return", [op]),
+                lambda: copy.copy(op),
+            ):
+                self.assertRaises(TypeError, use)
+
+        run_on_module(try_all)
+
+    def test_a_copy_shares_nothing_native(self):
+        kept = []
+        module = run_on_module(lambda op, context: kept.extend(op.children[0].attributes.values()))
+        for copied in (copy.deepcopy(kept), pickle.loads(pickle.dumps(kept))):
+            self.assertEqual([each.value for each in copied], [kept[0], "a"])
+        del copied
+        self.assertRaises(TypeError, copy.deepcopy, module)
+        self.assertIn("@a", str(module))
 
     def test_no_native_pass_sees_invalid_ir(self):
         def damage(op, context):

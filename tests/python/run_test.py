@@ -1,5 +1,6 @@
 """Modules, pipelines, registration, failures and Ctrl-C."""
 
+import dataclasses
 import json
 import os
 import signal
@@ -117,6 +118,16 @@ class Running(unittest.TestCase):
                 text = "".join(traceback.format_exception(error))
             self.assertIn("in culprit", text)
             self.assertIn("KeyError: 'f5'\nin pass 'lambda', on 'func.func' @f5", text)
+
+    def test_an_immutable_exception(self):
+        @dataclasses.dataclass(frozen=True)
+        class Frozen(Exception):
+            pass
+
+        def fail(op, context):
+            raise Frozen()
+
+        self.assertRaises(Frozen, many(1).run, fail)
 
     def test_a_module_has_one_run_at_a_time(self):
         module = braid.Module(SOURCE)
