@@ -129,6 +129,7 @@ class Ending(ProcessTest):
         process.terminate()
         self.finish(process, -signal.SIGTERM)
 
+    @unittest.skipIf(SANITIZED == "thread", "ThreadSanitizer's own stack overflows first")
     def test_a_stack_overflow_on_any_thread_is_reported(self):
         for at in ("f0", "f39"):
             arguments = ["in.mlir", "-o", "out.mlir", "-j4", "--sched=static", "--trace=trace.json"]

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 PLUGINS = Path(os.environ["BRAID_TEST_PLUGINS"])
-SANITIZED = bool(os.environ["BRAID_TEST_SANITIZERS"])
+SANITIZED = os.environ["BRAID_TEST_SANITIZERS"]
 os.environ["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 
 
