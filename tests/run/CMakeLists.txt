@@ -2,6 +2,7 @@ add_library(mock_driver MODULE mock_device.c mock_driver.c mock_objects.c)
 set_target_properties(mock_driver PROPERTIES PREFIX "")
 # Its callers have no header for it, and executables that load it have no sanitizer.
 target_compile_options(mock_driver PRIVATE -Wno-missing-prototypes -fno-sanitize=all)
+target_link_options(mock_driver PRIVATE -fno-sanitize=all)
 
 # These compare gpu/runtime/calls.h with a vendor's header, and skip if that is not installed.
 find_path(CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
