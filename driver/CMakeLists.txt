@@ -5,10 +5,10 @@ add_library(braid_driver STATIC
   complain.c
   driver.c
   flags.c
+  harness.c
   history.c
   options.c
   progress.c
-  session.c
   signals.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu)

@@ -3,15 +3,15 @@
 
 #include "braid/gpu.h"
 #include "compile.h"
+#include "harness.h"
 #include "progress.h"
-#include "session.h"
 
 #include <llvm-c/Core.h>
 #include <pthread.h>
 #include <unistd.h>
 
 typedef struct Program {
-  Session session;
+  Harness harness;
   Driver driver;
   bool succeeded;
 } Program;
@@ -43,7 +43,7 @@ static void compile_files(void *data) {
   if (!(driver->source = braid__open_source(options->input, options->native.expectations)))
     return;
   driver->output = braid__open_file(options->output, "output");
-  braid__session_end_start_up(&program->session);
+  braid__harness_end_start_up(&program->harness);
 
   bool succeeded = driver->output && braid__compile_all(driver);
   succeeded &= braid__source_close(driver->source);
@@ -54,13 +54,13 @@ static void compile_files(void *data) {
 }
 
 static bool run(Program *program) {
-  Session *session = &program->session;
-  if (!braid__session_open(session, program->driver.options))
+  Harness *harness = &program->harness;
+  if (!braid__harness_open(harness, program->driver.options))
     return false;
-  program->driver.runner = session->runner;
-  add_instruments(session->runner, session->options);
-  braid_scheduler_enter(session->scheduler, compile_files, program);
-  return braid__session_close(session, program->succeeded);
+  program->driver.runner = harness->runner;
+  add_instruments(harness->runner, harness->options);
+  braid_scheduler_enter(harness->scheduler, compile_files, program);
+  return braid__harness_close(harness, program->succeeded);
 }
 
 static void register_own_passes(void) {
@@ -77,7 +77,7 @@ void braid_register_everything(MlirDialectRegistry registry) {
 
 int braid_opt_main(int argc, char **argv, const char *name, MlirDialectRegistry registry) {
   Program program = {.driver.registry = registry};
-  braid__session_start(&program.session, argv, name);
+  braid__harness_start(&program.harness, argv, name);
   register_own_passes();
   const Options *options = program.driver.options = braid__read_options(argc, argv, registry);
 

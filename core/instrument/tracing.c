@@ -11,7 +11,7 @@ static bool is_traced(const BraidScope *scope) {
   return scope->info.kind != BRAID_SCOPE_TASK && scope->info.kind != BRAID_SCOPE_WAIT;
 }
 
-/* Even if the run is interrupted before they end. */
+/* However short they are, and even if the run is interrupted before they end. */
 static bool is_always_written(const BraidScope *scope) {
   return scope->info.kind == BRAID_SCOPE_PASS || scope->info.kind == BRAID_SCOPE_CUSTOM;
 }

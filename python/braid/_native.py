@@ -143,7 +143,7 @@ _QUICK: Signatures = [
         mlirBlockGetFirstOperation mlirBlockGetParentOperation mlirBlockGetParentRegion
         mlirOpResultGetOwner mlirBlockArgumentGetOwner mlirValueGetType mlirValueGetFirstUse
         mlirOpOperandGetOwner mlirOpOperandGetNextUse mlirDiagnosticGetLocation mlirUnitAttrGet
-        mlirLocationFileLineColRangeGetFilename mlirLocationNameGetChildLoc mlirAttributeGetType
+        mlirLocationFileLineColRangeGetFilename mlirLocationNameGetChildLoc
         mlirLocationCallSiteGetCallee mlirF64TypeGet braid_pass_context braid_pass_analyses""",
         H,
         [H],

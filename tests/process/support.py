@@ -1,6 +1,7 @@
 """Running braid-opt as a child process, in a scratch directory."""
 
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +10,7 @@ from pathlib import Path
 PLUGINS = Path(os.environ["BRAID_TEST_PLUGINS"])
 SANITIZED = os.environ["BRAID_TEST_SANITIZERS"]
 os.environ["LLVM_DISABLE_SYMBOLIZATION"] = "1"
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def functions(count):

@@ -1,7 +1,7 @@
 /* --emit-exe: the system's C compiler links the host code with the runtime. */
 #include "host.h"
 
-#include "session.h"
+#include "harness.h"
 #include "support/process.h"
 
 #include <dlfcn.h>

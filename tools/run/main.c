@@ -1,16 +1,16 @@
 /* braid-run: finds the device, compiles the program for it, and runs it or links it. */
 #include "braid/driver.h"
+#include "harness.h"
 #include "host.h"
 #include "io/input.h"
 #include "lower.h"
-#include "session.h"
 
 #include <errno.h>
 #include <mlir-c/RegisterEverything.h>
 
 typedef struct Program {
   Request request;
-  Session session;
+  Harness harness;
   MlirContext context;
   Chunk *chunk;
   MlirOperation module;
@@ -61,14 +61,14 @@ static void link_host(void *data) {
 }
 
 static bool phase(Program *program, const char *name, void (*work)(void *)) {
-  braid_runner_phase(program->session.runner, name, name, work, program);
+  braid_runner_phase(program->harness.runner, name, name, work, program);
   return program->succeeded;
 }
 
 static bool run_phases(Program *program) {
-  BraidRunner *runner = program->session.runner;
+  BraidRunner *runner = program->harness.runner;
   braid_runner_attach(runner, program->context);
-  braid__session_end_start_up(&program->session);
+  braid__harness_end_start_up(&program->harness);
   return phase(program, "parse", parse) && lower(runner, &program->request, program->module) &&
          phase(program, "compile host", compile_host) &&
          (program->request.executable ? phase(program, "link", link_host)
@@ -98,11 +98,11 @@ static void process_file(void *data) {
 
 int main(int argc, char **argv) {
   static Program program;
-  braid__session_start(&program.session, argv, "braid-run");
+  braid__harness_start(&program.harness, argv, "braid-run");
   program.request = request_read(argc, argv);
   find_device(&program.request);
-  if (!braid__session_open(&program.session, &program.request.shared))
+  if (!braid__harness_open(&program.harness, &program.request.shared))
     return EXIT_FAILURE;
-  braid_scheduler_enter(program.session.scheduler, process_file, &program);
-  return braid__session_close(&program.session, program.succeeded) ? program.status : EXIT_FAILURE;
+  braid_scheduler_enter(program.harness.scheduler, process_file, &program);
+  return braid__harness_close(&program.harness, program.succeeded) ? program.status : EXIT_FAILURE;
 }
