@@ -58,7 +58,7 @@ static bool add_libraries(LLVMOrcLLJITRef jit, const Request *request) {
 
 static bool find_main(LLVMOrcLLJITRef jit, LLVMOrcExecutorAddress *address) {
   static bool has_reported;
-  LLVMOrcExecutionHarnessSetErrorReporter(LLVMOrcLLJITGetExecutionHarness(jit), report_link_error,
+  LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit), report_link_error,
                                           &has_reported);
   LLVMErrorRef error = LLVMOrcLLJITLookup(jit, address, "main");
   if (!error || !has_reported)
