@@ -41,6 +41,10 @@ char *braid__format(const char *format, ...) {
 /* Formatting is most of what a trace costs, so this makes two digits for each division. */
 void braid__text_add_decimal(Text *text, uint64_t value) {
   enum { MAX_DIGITS = 20 };
+  if (value < 10) { /* most durations, in microseconds */
+    braid__text_add(text, &(char){(char)('0' + value)}, 1);
+    return;
+  }
   char digits[2 * MAX_DIGITS] = {0}, *end = digits + MAX_DIGITS, *first = end;
   do {
     unsigned pair = (unsigned)(value % 100);

@@ -116,6 +116,18 @@ BraidTraceMark braid_trace_mark(BraidTrace *trace) {
   return (BraidTraceMark){wall, lane->last_cpu_ns};
 }
 
+/* A key or a category, which is too short to be worth measuring and then copying. */
+static inline void add_word(Text *text, const char *word) {
+  enum { ROOM = 32 };
+  char *out = braid__text_reserve(text, ROOM);
+  size_t length = 0;
+  for (; length < ROOM && word[length]; length++)
+    out[length] = word[length];
+  text->length += length;
+  if (BRAID_UNLIKELY(length == ROOM))
+    braid__text_puts(text, word + length);
+}
+
 static void add_microseconds(Text *text, uint64_t ns) {
   braid__text_add_decimal(text, ns / 1000);
   unsigned rest = (unsigned)(ns % 1000);
@@ -126,7 +138,7 @@ static void add_microseconds(Text *text, uint64_t ns) {
 
 static void add_arg(Text *text, const BraidTraceArg *arg) {
   braid__text_puts(text, "\"");
-  braid__text_puts(text, arg->key);
+  add_word(text, arg->key);
   braid__text_puts(text, "\":");
   if (arg->text) {
     braid__text_add_json(text, arg->text, arg->length);
@@ -143,10 +155,11 @@ void braid__event_begin(Lane *lane, char phase, const char *category, const char
   braid__text_puts(text, ",\n{\"ph\":\"");
   braid__text_add(text, &phase, 1);
   braid__text_puts(text, "\",\"cat\":\"");
-  braid__text_puts(text, category);
+  add_word(text, category);
   braid__text_puts(text, "\",\"name\":");
   braid__text_add_json(text, name, name_length);
-  braid__text_add(text, lane->ids, lane->ids_length);
+  memcpy(braid__text_reserve(text, sizeof lane->ids), lane->ids, sizeof lane->ids); /* no call */
+  text->length += lane->ids_length;
   braid__text_puts(text, ",\"ts\":");
   add_microseconds(text, wall_ns);
 }
