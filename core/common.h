@@ -59,4 +59,10 @@ static inline void braid__collect(MlirStringRef piece, void *text) {
   braid__text_add(text, piece.data, piece.length);
 }
 
+/* A diagnostic handler that lets nothing through. */
+static inline MlirLogicalResult braid__swallow(MlirDiagnostic diagnostic, void *data) {
+  (void)diagnostic, (void)data;
+  return mlirLogicalResultSuccess();
+}
+
 #endif

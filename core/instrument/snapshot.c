@@ -107,14 +107,10 @@ static MlirOperation assemble(const Snapshot *snapshot, MlirOperation *root, Tex
   return fresh;
 }
 
-static MlirLogicalResult ignore(MlirDiagnostic diagnostic, void *data) {
-  (void)diagnostic, (void)data;
-  return mlirLogicalResultSuccess();
-}
-
 static bool is_valid(MlirOperation op) {
   MlirContext context = mlirOperationGetContext(op);
-  MlirDiagnosticHandlerID handler = mlirContextAttachDiagnosticHandler(context, ignore, NULL, NULL);
+  MlirDiagnosticHandlerID handler =
+      mlirContextAttachDiagnosticHandler(context, braid__swallow, NULL, NULL);
   bool valid = mlirOperationVerify(op);
   mlirContextDetachDiagnosticHandler(context, handler);
   return valid;

@@ -155,11 +155,6 @@ bool braid__alias_table_add(AliasTable *table, MlirStringRef printed, LocalAlias
   return read_definitions(table, printed, locals, false);
 }
 
-static MlirLogicalResult ignore(MlirDiagnostic diagnostic, void *data) {
-  (void)diagnostic, (void)data;
-  return mlirLogicalResultSuccess();
-}
-
 static Text print_list(AliasTable *table, MlirOpPrintingFlags flags) {
   Text *source = &table->source, printed = {0};
   braid__text_puts(source, "module attributes {builtin.aliases = [unit");
@@ -167,7 +162,7 @@ static Text print_list(AliasTable *table, MlirOpPrintingFlags flags) {
     braid__text_printf(source, ", %s", (*definition)->working_name);
   braid__text_puts(source, "]} {}");
   MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(table->context, ignore, NULL, NULL);
+      mlirContextAttachDiagnosticHandler(table->context, braid__swallow, NULL, NULL);
   MlirBlock block =
       braid__parse_block(table->context, braid__ref(""), braid__ref(braid__text_string(source)));
   mlirContextDetachDiagnosticHandler(table->context, handler);
