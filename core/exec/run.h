@@ -18,7 +18,14 @@
 
 typedef struct Transcript Transcript;
 
+typedef struct RunnerData {
+  const void *key;
+  void *value;
+  void (*destroy)(void *value);
+} RunnerData;
+
 struct BraidRunner {
+  BRAID_ARRAY(RunnerData) data;
   BraidScheduler *scheduler;
   BraidRunnerOptions options;
   Pool *pool;

@@ -28,7 +28,34 @@ void braid_runner_destroy(BraidRunner *runner) {
   for (unsigned i = 0; i < runner->num_instruments; i++)
     if (runner->instruments[i].destroy)
       runner->instruments[i].destroy(runner->instruments[i].data);
+  BRAID_EACH (kept, runner->data)
+    if (kept->destroy)
+      kept->destroy(kept->value);
+  free(runner->data.items);
   free(runner);
+}
+
+static RunnerData *find_data(const BraidRunner *runner, const void *key) {
+  BRAID_EACH (kept, runner->data)
+    if (kept->key == key)
+      return kept;
+  return NULL;
+}
+
+void braid_runner_set_data(BraidRunner *runner, const void *key, void *value,
+                           void (*destroy)(void *)) {
+  RunnerData fresh = {key, value, destroy}, *kept = find_data(runner, key);
+  if (kept && kept->destroy)
+    kept->destroy(kept->value);
+  if (kept)
+    *kept = fresh;
+  else
+    BRAID_PUSH(runner->data, fresh);
+}
+
+void *braid_runner_data(const BraidRunner *runner, const void *key) {
+  const RunnerData *kept = find_data(runner, key);
+  return kept ? kept->value : NULL;
 }
 
 void braid_runner_set_verifier(BraidRunner *runner, bool enabled) {

@@ -67,6 +67,8 @@ void braid__pass_run(BraidPass *pass, const Frame *frame) {
 
 MlirContext braid_pass_context(const BraidPass *pass) { return pass->run->context; }
 
+BraidRunner *braid_pass_runner(const BraidPass *pass) { return pass->run->runner; }
+
 void braid_pass_fail(BraidPass *pass) { atomic_store(&pass->failed, true); }
 
 void braid_pass_error(BraidPass *pass, const char *format, ...) {

@@ -19,6 +19,7 @@ extern "C" {
 #endif
 
 typedef struct BraidPass BraidPass;
+typedef struct BraidRunner BraidRunner;
 typedef struct BraidAnalyses BraidAnalyses;
 typedef struct BraidAnalysisDef BraidAnalysisDef;
 
@@ -117,6 +118,7 @@ enum { BRAID_PLUGIN_VERSION = 1 };
 /* What follows is safe from any task that the pass starts. */
 
 MlirContext braid_pass_context(const BraidPass *pass);
+BraidRunner *braid_pass_runner(const BraidPass *pass);
 
 /* Asking for an option that the pass lacks, or by the wrong type, aborts. Results last for the
  * run. A list ends with null. An empty pipeline option gives an empty pipeline. */

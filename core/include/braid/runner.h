@@ -49,6 +49,15 @@ void braid_runner_destroy(BraidRunner *runner);
  * be running. */
 void braid_runner_set_verifier(BraidRunner *runner, bool enabled);
 
+/* Keeps `value` with the runner, for passes to find under `key`, which is any address of the
+ * caller's. `destroy`, which may be null, is given the value when it is replaced or the runner is
+ * destroyed. Nothing may be running. */
+void braid_runner_set_data(BraidRunner *runner, const void *key, void *value,
+                           void (*destroy)(void *value));
+
+/* Returns null if nothing is kept under `key`. */
+void *braid_runner_data(const BraidRunner *runner, const void *key);
+
 /* Turns on the context's multithreading, with the runner's workers as its thread pool. Without
  * this, MLIR's own parallel loops use other threads. Nothing else may be using the context. */
 void braid_runner_attach(BraidRunner *runner, MlirContext context);
