@@ -1,36 +1,38 @@
 add_library(braid_core STATIC
   analysis/call_graph.c
-  analysis/call_graph_walk.c
   analysis/child_map.c
   analysis/cost.c
+  analysis/cpp_analyses.c
   analysis/manager.c
   analysis/results.c
   analysis/symbol_table.c
   bridge/context.cpp
-  bridge/ir.cpp
-  bridge/mlir_internals.cpp
+  bridge/diagnostics.cpp
+  bridge/ir.c
   bridge/passes.cpp
+  bridge/private_execution.cpp
+  bridge/private_passes.cpp
+  bridge/private_resources.cpp
+  bridge/private_thread_pool.cpp
   bridge/stand_in.cpp
+  bridge/traits.cpp
   check/determinism.c
   check/trespass.c
   exec/claim.c
   exec/dynamic.c
+  exec/exclusion.c
   exec/execute.c
-  exec/native.c
-  exec/phase.c
-  exec/pool.c
+  exec/hosted.c
+  exec/outsider.c
   exec/runner.c
   exec/stage.c
-  exec/transcript.c
-  instrument/crash.c
+  exec/tracing.c
   instrument/ir_dump.c
   instrument/reproducer.c
-  instrument/scope.c
   instrument/snapshot.c
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
-  instrument/tracing.c
   io/aliases.c
   io/bridge/source.cpp
   io/input.c
@@ -40,11 +42,13 @@ add_library(braid_core STATIC
   io/roundtrip.c
   io/scan.c
   io/slice.c
-  pass/ir.c
+  pass/facts.c
+  pass/inlining.c
   pass/options.c
   pass/pass.c
   pass/registry.c
   passes/builtin.c
+  passes/call_graph_walk.c
   passes/cgscc.c
   passes/dynamic.c
   passes/fail.c
@@ -52,10 +56,23 @@ add_library(braid_core STATIC
   passes/spin.c
   plan/fuse.c
   plan/instances.c
-  plan/known_passes.c
+  plan/loan.c
   plan/pipeline.c
   plan/planner.c
-  plan/text.c)
-set_source_files_properties(bridge/mlir_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+  plan/plans.c
+  plan/text.c
+  release_0_1.c
+  strand/crash.c
+  strand/mlir_loop.c
+  strand/once.c
+  strand/phase.c
+  strand/pool.c
+  strand/resources.c
+  strand/runner.c
+  strand/scope.c
+  strand/strand.c
+  strand/transcript.c)
+file(GLOB private_bridges bridge/private_*.cpp)
+set_source_files_properties(${private_bridges} PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include .)
 target_link_libraries(braid_core PUBLIC braid_sched mlir_headers)

@@ -32,6 +32,12 @@ static inline bool braid__ref_in(MlirStringRef ref, const char *const *list) {
   return list && *list;
 }
 
+/* Returns a terminated copy, for free(), that is aligned for the resources in bytecode. */
+static inline char *braid__aligned_copy(MlirStringRef bytes) {
+  char *copy = BRAID_NEW_ALIGNED(char, bytes.length + 1);
+  return bytes.length > 0 ? memcpy(copy, bytes.data, bytes.length) : copy;
+}
+
 static inline MlirStringRef braid__op_name(MlirOperation op) {
   return mlirIdentifierStr(mlirOperationGetName(op));
 }
@@ -50,6 +56,19 @@ static inline void braid__move_ops(MlirBlock from, size_t count, MlirBlock to) {
   }
 }
 
+/* The ops from under `ancestor` down to `op`, innermost first. */
+typedef BRAID_ARRAY(MlirOperation) OpPath;
+
+/* Returns false if `op` is neither `ancestor` nor nested under it. */
+static inline bool braid__op_path(MlirOperation ancestor, MlirOperation op, OpPath *path) {
+  for (; !mlirOperationIsNull(op); op = mlirOperationGetParentOperation(op)) {
+    if (mlirOperationEqual(op, ancestor))
+      return true;
+    BRAID_PUSH(*path, op);
+  }
+  return false;
+}
+
 static inline MlirLogicalResult braid__result(bool succeeded) {
   return succeeded ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
 }
@@ -58,6 +77,9 @@ static inline MlirLogicalResult braid__result(bool succeeded) {
 static inline void braid__collect(MlirStringRef piece, void *text) {
   braid__text_add(text, piece.data, piece.length);
 }
+
+/* An MlirStringCallback that does nothing. */
+static inline void braid__discard(MlirStringRef piece, void *data) { (void)piece, (void)data; }
 
 /* A diagnostic handler that lets nothing through. */
 static inline MlirLogicalResult braid__swallow(MlirDiagnostic diagnostic, void *data) {

@@ -2,7 +2,7 @@
 
 #include "bridge/context.h"
 #include "bridge/passes.h"
-#include "exec/phase.h"
+#include "exec/runner.h"
 #include "io/input.h"
 #include "io/roundtrip.h"
 #include "progress.h"

@@ -8,13 +8,15 @@
  * need the map to be quiescent, but gets a successor; the last of such a chain is the live one. */
 #include "analysis/manager.h"
 
-#include "exec/run.h"
+#include "common.h"
 #include "support/hash.h"
+
+#include <assert.h>
 
 static uint64_t stamp_of(MlirOperation op) {
   uint64_t stamp = braid__mix((uintptr_t)mlirOperationGetName(op).ptr);
   stamp = braid__mix(stamp ^ (uintptr_t)mlirOperationGetLocation(op).ptr);
-  return stamp ^ (uintptr_t)braid_op_symbol(op).data;
+  return braid__mix(stamp ^ (uintptr_t)braid_op_symbol(op).data) | 1;
 }
 
 BraidAnalyses *braid__analyses_create(BraidRunner *runner, BraidAnalyses *parent,
@@ -23,7 +25,7 @@ BraidAnalyses *braid__analyses_create(BraidRunner *runner, BraidAnalyses *parent
   analyses->entry.key = op.ptr;
   analyses->parent = parent;
   analyses->runner = runner;
-  analyses->stamp = stamp_of(op);
+  analyses->first = analyses;
   analyses->children.locked = runner->options.child_map == BRAID_CHILD_MAP_MUTEX;
   return analyses;
 }
@@ -40,6 +42,7 @@ static BraidAnalyses *last_of(BraidAnalyses *analyses) {
 
 void braid__analyses_destroy(BraidAnalyses *analyses) {
   for (BraidAnalyses *next; analyses; analyses = next) {
+    assert(!analyses->cpp && atomic_load(&analyses->claims) == 0);
     next = successor_of(analyses);
     braid_analyses_invalidate(analyses);
     free(analyses);
@@ -62,38 +65,48 @@ MlirOperation braid_analyses_op(const BraidAnalyses *analyses) {
 
 BraidAnalyses *braid_analyses_parent(const BraidAnalyses *analyses) { return analyses->parent; }
 
-static BraidAnalyses *find_child(BraidAnalyses *parent, MlirOperation child) {
-  return last_of((BraidAnalyses *)braid__child_map_find(&parent->children, child.ptr));
+static BraidAnalyses *find_first(BraidAnalyses *parent, MlirOperation child) {
+  return (BraidAnalyses *)braid__child_map_find(&parent->children, child.ptr);
 }
 
-/* An op with a pipeline in flight has not been erased, and must not be read. */
-static bool fits(BraidAnalyses *analyses, MlirOperation op) {
-  return atomic_load(&analyses->claims) != 0 || analyses->stamp == stamp_of(op) ||
-         atomic_load(&analyses->claims) != 0;
+/* A manager belongs to the first op that it is compared with. */
+static bool fits(BraidAnalyses *analyses) {
+  uint64_t stamp = stamp_of(braid_analyses_op(analyses));
+  uint64_t own = atomic_load_explicit(&analyses->stamp, memory_order_relaxed);
+  if (own == 0 && atomic_compare_exchange_strong_explicit(
+                      &analyses->stamp, &own, stamp, memory_order_relaxed, memory_order_relaxed))
+    return true;
+  return own == stamp;
 }
 
-BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child) {
-  BraidAnalyses *found = find_child(parent, child);
-  if (found && fits(found, child))
+BraidAnalyses *braid__analyses_at_address(BraidAnalyses *parent, MlirOperation child) {
+  BraidAnalyses *found = find_first(parent, child);
+  if (found)
     return found;
-
-  BraidAnalyses *fresh = braid__analyses_create(parent->runner, parent, child), *winner = NULL;
-  if (!found)
-    winner = (BraidAnalyses *)braid__child_map_insert(&parent->children, &fresh->entry);
-  else if (atomic_compare_exchange_strong(&found->successor, &winner, fresh))
-    winner = fresh;
-  if (winner != fresh)
+  BraidAnalyses *fresh = braid__analyses_create(parent->runner, parent, child);
+  found = (BraidAnalyses *)braid__child_map_insert(&parent->children, &fresh->entry);
+  if (found != fresh)
     free(fresh);
-  return winner;
+  return found;
 }
 
-bool braid__op_path(MlirOperation ancestor, MlirOperation op, OpPath *path) {
-  for (; !mlirOperationIsNull(op); op = mlirOperationGetParentOperation(op)) {
-    if (mlirOperationEqual(op, ancestor))
-      return true;
-    BRAID_PUSH(*path, op);
+BraidAnalyses *braid__analyses_current(BraidAnalyses *first) {
+  BraidAnalyses *last = last_of(first);
+  while (!fits(last)) {
+    BraidAnalyses *rival = NULL, *fresh = braid__analyses_create(first->runner, first->parent,
+                                                                 braid_analyses_op(first));
+    fresh->first = first;
+    if (!atomic_compare_exchange_strong(&last->successor, &rival, fresh))
+      free(fresh);
+    last = last_of(last);
   }
-  return false;
+  return last;
+}
+
+/* An op that is claimed has not been erased, and must not be read. */
+BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child) {
+  BraidAnalyses *first = braid__analyses_at_address(parent, child);
+  return atomic_load(&first->claims) != 0 ? last_of(first) : braid__analyses_current(first);
 }
 
 BraidAnalyses *braid_analyses_nest(BraidAnalyses *analyses, MlirOperation op) {
@@ -140,8 +153,9 @@ void braid__analyses_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept)
   /* The map's keys may dangle, so the survivors are found from the IR. */
   ChildMap survivors = {.locked = analyses->children.locked};
   BRAID_EACH_CHILD (child, braid_analyses_op(analyses)) {
-    BraidAnalyses *manager = find_child(analyses, child);
-    if (manager && fits(manager, child)) {
+    BraidAnalyses *manager = last_of(find_first(analyses, child));
+    if (manager && fits(manager)) {
+      manager->first = manager;
       braid__analyses_keep_only(manager, kept);
       braid__child_map_insert(&survivors, &manager->entry);
     }

@@ -4,8 +4,8 @@
 
 #include "analysis/child_map.h"
 #include "braid/analysis.h"
-#include "braid/runner.h"
-#include "support/memory.h"
+#include "bridge/execution.h"
+#include "strand/runner.h"
 
 typedef struct Result Result;
 
@@ -14,16 +14,21 @@ struct BraidAnalyses {
   ChildEntry entry; /* the key is the op */
   BraidAnalyses *parent;
   BraidRunner *runner;
-  uint64_t stamp; /* tells the op from a later one at its address */
+  BraidAnalyses *first; /* the oldest manager of an op at this address; often this one */
 
   /* Threads add to these at once; only the op's owner, alone, removes. */
+  _Atomic(uint64_t) stamp; /* tells the op from a later one at its address; 0 until it is read */
   _Atomic(BraidAnalyses *) successor; /* the manager of a later op at this address */
   _Atomic(Result *) results;
   ChildMap children;
 
+  /* Set, by its task, while a plan is running on the op. */
+  CppAnalyses *cpp;
+  bool owns_cpp;
+
   /* For dynamic pipelines (exec/claim.c). */
-  atomic_int claims;
-  atomic_bool stale; /* one has changed an op under this one */
+  atomic_int claims;              /* only that of `first` is used */
+  atomic_bool has_changed_inside; /* one has changed an op under this one */
 };
 
 typedef BRAID_ARRAY(const BraidAnalysisDef *) AnalysisSet;
@@ -35,11 +40,10 @@ void braid__analyses_destroy(BraidAnalyses *analyses);
 /* braid_analyses_nest, for a direct child. */
 BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child);
 
-/* The ops from under `ancestor` down to `op`, innermost first. */
-typedef BRAID_ARRAY(MlirOperation) OpPath;
-
-/* Returns false if `op` is neither `ancestor` nor nested under it. */
-bool braid__op_path(MlirOperation ancestor, MlirOperation op, OpPath *path);
+/* The two halves of that. The first returns `first` for the child's address, and does not read the
+ * op. The second reads it, so no pipeline may be running on it. */
+BraidAnalyses *braid__analyses_at_address(BraidAnalyses *parent, MlirOperation child);
+BraidAnalyses *braid__analyses_current(BraidAnalyses *first);
 
 /* braid_op_cost, cached apart. Only some schedules ask for costs, so a pass must not be able to
  * tell whether one did. */
@@ -52,5 +56,10 @@ void braid__analyses_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept)
 
 /* Drops this manager's results but `kept`, which may be null; its children keep theirs. */
 void braid__results_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept);
+
+/* cpp_analyses.c. These go around a plan, and set `cpp` meanwhile. A cache that has no other above
+ * it gets `instrumentor`. Like MLIR, the second drops every C++ analysis of the op. */
+void braid__cpp_analyses_open(BraidAnalyses *analyses, Instrumentor *instrumentor);
+void braid__cpp_analyses_close(BraidAnalyses *analyses);
 
 #endif

@@ -7,7 +7,7 @@
  * it is being computed its thread may wait only for results of ops strictly under its own. */
 #include "analysis/manager.h"
 
-#include "instrument/scope.h"
+#include "strand/scope.h"
 #include "support/os.h"
 
 enum { RESULT_COMPUTING, RESULT_AWAITED, RESULT_READY };
@@ -41,19 +41,25 @@ void *braid_analyses_cached(const BraidAnalyses *analyses, const BraidAnalysisDe
   return is_ready(result) ? result->value : NULL;
 }
 
-static void compute(BraidAnalyses *analyses, Result *result) {
+static void compute_in_scope(void *data, size_t index) {
+  (void)index;
+  Result *result = data;
+  BraidAnalyses *analyses = braid__strand()->computing;
   MlirOperation op = braid_analyses_op(analyses);
-  Strand *outer = braid__strand(), strand = outer ? *outer : (Strand){.is_foreign = true};
-  strand.computing = analyses;
-  strand.computing_def = result->def;
-  braid__strand_set(&strand);
   BraidScope scope;
   braid__scope_enter(
       &scope, analyses->runner,
       (ScopeInfo){.kind = BRAID_SCOPE_ANALYSIS, .name = braid__ref(result->def->name), .op = op});
   result->value = result->def->compute(analyses, op);
   braid__scope_leave(&scope, false);
-  braid__strand_set(outer);
+}
+
+static void compute(BraidAnalyses *analyses, Result *result) {
+  const Strand *outer = braid__strand();
+  Handover handover = {.parent = outer ? *outer : (Strand){0}};
+  handover.parent.computing = analyses;
+  handover.parent.computing_def = result->def;
+  braid__handover_run(&handover, NULL, compute_in_scope, result, 0);
   if (atomic_exchange(&result->state, RESULT_READY) == RESULT_AWAITED)
     braid__wake_waiters(&result->state);
 }

@@ -1,38 +1,16 @@
 #include "bridge/context.h"
 
-#include <llvm/Support/ThreadPool.h>
-#include <mlir/CAPI/Diagnostics.h>
+#include "bridge/buffered_stream.h"
+
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/IR/AsmState.h>
 #include <mlir/IR/Diagnostics.h>
 #include <mlir/IR/Verifier.h>
 
 using namespace mlir;
 
 namespace {
-
-// Recognized by its address, so that no text can pass for it.
-constexpr char parcelMark[] = "output of a dynamic pipeline";
-
-class ForwardingPool : public llvm::ThreadPoolInterface {
-public:
-  ForwardingPool(Pool *pool, unsigned concurrency) : pool(pool), concurrency(concurrency) {}
-
-  void wait() override { braid__pool_wait_for_all(pool); }
-  void wait(llvm::ThreadPoolTaskGroup &group) override { braid__pool_wait(pool, &group); }
-  unsigned getMaxConcurrency() const override { return concurrency; }
-
-private:
-  using Task = llvm::unique_function<void()>;
-
-  void asyncEnqueue(Task task, llvm::ThreadPoolTaskGroup *group) override {
-    auto call = [](void *data) { (*std::unique_ptr<Task>(static_cast<Task *>(data)))(); };
-    braid__pool_submit(pool, group, call, new Task(std::move(task)));
-  }
-
-  Pool *pool;
-  unsigned concurrency;
-};
 
 std::optional<RegisteredOperationName> lookUp(MlirIdentifier name) {
   return RegisteredOperationName::lookup(unwrap(name), unwrap(name).getContext());
@@ -52,8 +30,13 @@ void braid__context_hide_ops_in_diagnostics(MlirContext context) {
   unwrap(context)->printOpOnDiagnostic(false);
 }
 
-bool braid__context_has_loaded(MlirContext context, const char *dialect) {
-  return unwrap(context)->getLoadedDialect(dialect) != nullptr;
+bool braid__context_has_loaded(MlirContext context, MlirStringRef dialect) {
+  return unwrap(context)->getLoadedDialect(unwrap(dialect)) != nullptr;
+}
+
+bool braid__context_can_load(MlirContext context, MlirStringRef dialect) {
+  return static_cast<bool>(
+      unwrap(context)->getDialectRegistry().getDialectAllocator(unwrap(dialect)));
 }
 
 bool braid__name_is_registered(MlirIdentifier name) { return lookUp(name).has_value(); }
@@ -100,6 +83,24 @@ uint64_t braid__op_digest(MlirOperation op, uint64_t *count) {
   return sum;
 }
 
+void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
+                           void *data) {
+  braid::BufferedStream stream(write, data);
+  unwrap(op)->print(stream, *unwrap(flags));
+}
+
+void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
+                             bool verify_each, MlirStringCallback write, void *data) {
+  braid::BufferedStream stream(write, data);
+  AsmState state(unwrap(op));
+  state.attachResourcePrinter("mlir_reproducer", [&](Operation *, AsmResourceBuilder &resource) {
+    resource.buildString("pipeline", unwrap(pipeline));
+    resource.buildBool("disable_threading", disable_threading);
+    resource.buildBool("verify_each", verify_each);
+  });
+  unwrap(op)->print(stream, state);
+}
+
 void braid__emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *message) {
   if (severity == MlirDiagnosticError)
     emitError(unwrap(location), message);
@@ -115,34 +116,4 @@ void braid__emit_with_note(MlirLocation location, const char *error, const char 
 
 void braid__emit_op_error(MlirOperation op, const char *message) {
   unwrap(op)->emitOpError(message);
-}
-
-void *braid__diagnostic_take(MlirDiagnostic diagnostic) {
-  return new Diagnostic(std::move(unwrap(diagnostic)));
-}
-
-void braid__diagnostic_release(void *taken, bool wanted) {
-  std::unique_ptr<Diagnostic> diagnostic(static_cast<Diagnostic *>(taken));
-  if (wanted)
-    diagnostic->getLocation()->getContext()->getDiagEngine().emit(std::move(*diagnostic));
-}
-
-void braid__diagnostic_post(MlirContext context, void *parcel) {
-  Diagnostic carrier(UnknownLoc::get(unwrap(context)), DiagnosticSeverity::Remark);
-  carrier << parcelMark;
-  carrier.getMetadata().emplace_back(reinterpret_cast<uintptr_t>(parcel));
-  unwrap(context)->getDiagEngine().emit(std::move(carrier));
-}
-
-void *braid__diagnostic_parcel(MlirDiagnostic diagnostic) {
-  ArrayRef<DiagnosticArgument> parts = unwrap(diagnostic).getArguments();
-  if (parts.size() != 1 ||
-      parts[0].getKind() != DiagnosticArgument::DiagnosticArgumentKind::String ||
-      parts[0].getAsString().data() != parcelMark)
-    return nullptr;
-  return reinterpret_cast<void *>(unwrap(diagnostic).getMetadata()[0].getAsUnsigned());
-}
-
-MlirLlvmThreadPool braid__thread_pool_create(Pool *pool, unsigned concurrency) {
-  return wrap(static_cast<llvm::ThreadPoolInterface *>(new ForwardingPool(pool, concurrency)));
 }

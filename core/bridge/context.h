@@ -1,4 +1,4 @@
-/* The calls on contexts, ops and diagnostics that only Braid's insides need. */
+/* The calls on contexts and ops that only Braid's insides need. */
 #ifndef BRAID_BRIDGE_CONTEXT_H
 #define BRAID_BRIDGE_CONTEXT_H
 
@@ -11,7 +11,8 @@ extern "C" {
 bool braid__context_is_multithreaded(MlirContext context);
 bool braid__context_has_action_handler(MlirContext context);
 void braid__context_hide_ops_in_diagnostics(MlirContext context);
-bool braid__context_has_loaded(MlirContext context, const char *dialect);
+bool braid__context_has_loaded(MlirContext context, MlirStringRef dialect);
+bool braid__context_can_load(MlirContext context, MlirStringRef dialect);
 
 /* Whether an op of this name is registered; and IsolatedFromAbove as well. */
 bool braid__name_is_registered(MlirIdentifier name);
@@ -33,28 +34,18 @@ uint64_t braid__op_fingerprint(MlirOperation op);
  * number of ops to `*count`. */
 uint64_t braid__op_digest(MlirOperation op, uint64_t *count);
 
+/* mlirOperationPrintWithFlags, without a call of `write` for every token. */
+void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
+                           void *data);
+
+/* Prints the op with the resource that --run-reproducer reads. */
+void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
+                             bool verify_each, MlirStringCallback write, void *data);
+
+/* Emits an error, a warning or a remark; an error with a note; and an error that shows the op. */
 void braid__emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *message);
 void braid__emit_with_note(MlirLocation location, const char *error, const char *note);
 void braid__emit_op_error(MlirOperation op, const char *message);
-
-/* Moves a diagnostic out of a handler. Give the result to braid__diagnostic_release, which emits it
- * again if `wanted`, and frees it. */
-void *braid__diagnostic_take(MlirDiagnostic diagnostic);
-void braid__diagnostic_release(void *taken, bool wanted);
-
-/* Sends a pointer through the context's handlers, in a diagnostic; and gets it back, or null from
- * any other diagnostic. */
-void braid__diagnostic_post(MlirContext context, void *parcel);
-void *braid__diagnostic_parcel(MlirDiagnostic diagnostic);
-
-/* An llvm::ThreadPoolInterface that forwards to the three functions after it, which are C's. */
-typedef struct Pool Pool;
-MlirLlvmThreadPool braid__thread_pool_create(Pool *pool, unsigned concurrency);
-
-/* `key` is the address of an llvm::ThreadPoolTaskGroup, or null. */
-void braid__pool_submit(Pool *pool, const void *key, void (*call)(void *), void *data);
-void braid__pool_wait(Pool *pool, const void *key);
-void braid__pool_wait_for_all(Pool *pool);
 
 #ifdef __cplusplus
 }

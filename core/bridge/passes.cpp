@@ -39,6 +39,10 @@ MlirStringRef braid__mlir_pass_name(MlirPass pass) { return wrap(unwrap(pass)->g
 
 MlirStringRef braid__mlir_pass_title(MlirPass pass) { return wrap(unwrap(pass)->getName()); }
 
+const void *braid__mlir_pass_class(MlirPass pass) {
+  return unwrap(pass)->getTypeID().getAsOpaquePointer();
+}
+
 bool braid__mlir_pass_has_anchor(MlirPass pass) { return unwrap(pass)->getOpName().has_value(); }
 
 void braid__mlir_pass_print(MlirPass pass, MlirStringCallback callback, void *data) {
@@ -52,12 +56,18 @@ void braid__mlir_pass_add_needs(MlirPass pass, MlirDialectRegistry needs) {
   unwrap(pass)->getDependentDialects(*unwrap(needs));
 }
 
-void braid__mlir_pass_act(MlirPass pass, MlirOperation op, void (*work)(void *), void *data) {
-  unwrap(op)->getContext()->executeAction<PassExecutionAction>([&] { work(data); }, {unwrap(op)},
-                                                               *unwrap(pass));
+void braid__needs_add(MlirDialectRegistry needs, MlirDialectRegistry more) {
+  unwrap(more)->appendTo(*unwrap(needs));
 }
 
-void braid__registry_load(MlirDialectRegistry needs, MlirContext context) {
+MlirStringRef braid__needs_missing_dialect(MlirDialectRegistry needs, MlirContext context) {
+  for (StringRef name : unwrap(needs)->getDialectNames())
+    if (!unwrap(context)->getLoadedDialect(name))
+      return wrap(name);
+  return {nullptr, 0};
+}
+
+void braid__needs_load(MlirDialectRegistry needs, MlirContext context) {
   unwrap(context)->appendDialectRegistry(*unwrap(needs));
   for (StringRef name : unwrap(needs)->getDialectNames())
     unwrap(context)->getOrLoadDialect(name);

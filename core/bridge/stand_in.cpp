@@ -1,6 +1,8 @@
 // A C pass as MLIR sees it: a name and options, so that it parses, prints and nests like any other.
 
-#include "bridge/passes.h"
+#include "bridge/stand_in.h"
+
+#include "braid/threading.hpp"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
@@ -31,22 +33,23 @@ class StandIn : public Pass {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StandIn)
 
-  explicit StandIn(const BraidPassDef *def)
+  StandIn(const BraidPassDef &def, const StandInHost *host)
       : Pass(TypeID::get<StandIn>(),
-             def->anchor ? std::optional<StringRef>(def->anchor) : std::nullopt),
-        def(def) {
-    for (const BraidOptionDef *option = def->options; option && option->name; option++)
+             def.anchor ? std::optional<StringRef>(def.anchor) : std::nullopt),
+        def(def), host(host) {
+    for (const BraidOptionDef *option = def.options; option && option->name; option++)
       addOption(*option);
   }
 
-  StringRef getName() const override { return def->title ? def->title : def->name; }
-  StringRef getArgument() const override { return def->name; }
-  StringRef getDescription() const override { return orEmpty(def->description); }
+  StringRef getName() const override { return def.title ? def.title : def.name; }
+  StringRef getArgument() const override { return def.name; }
+  StringRef getDescription() const override { return orEmpty(def.description); }
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    if (def->dialects)
-      registry.addExtension(TypeID::getFromOpaquePointer(def),
-                            std::make_unique<LoadByName>(def->dialects));
+    braid::declare(registry, def.threading);
+    if (def.dialects)
+      registry.addExtension(TypeID::getFromOpaquePointer(def.dialects),
+                            std::make_unique<LoadByName>(def.dialects));
     for (const Option<std::string> *text : pipelines) {
       OpPassManager pipeline(OpPassManager::Nesting::Implicit);
       if (succeeded(parsePassPipeline(text->getValue(), pipeline, llvm::nulls())))
@@ -54,16 +57,24 @@ public:
     }
   }
 
-  const BraidPassDef *const def;
+  const BraidPassDef def;
 
 protected:
   using Pass::canScheduleOn;
   bool canScheduleOn(RegisteredOperationName name) const override {
-    return !def->anchor || name.getStringRef() == def->anchor;
+    return !def.anchor || name.getStringRef() == def.anchor;
   }
-  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<StandIn>(def); }
+  std::unique_ptr<Pass> clonePass() const override {
+    auto clone = std::make_unique<StandIn>(def, host);
+    clone->hosting = hosting;
+    return clone;
+  }
+  LogicalResult initialize(MLIRContext *context) override {
+    hosting.reset(host->begin(wrap(static_cast<Pass *>(this)), wrap(context)), host->end);
+    return success();
+  }
   void runOnOperation() override {
-    if (!braid__run_hosted(wrap(static_cast<Pass *>(this)), wrap(getOperation())))
+    if (!host->run(hosting.get(), wrap(static_cast<Pass *>(this)), wrap(getOperation())))
       signalPassFailure();
   }
 
@@ -100,22 +111,24 @@ private:
     }
   }
 
+  const StandInHost *host;
+  std::shared_ptr<void> hosting;
   std::vector<std::unique_ptr<llvm::cl::Option>> options;
   std::vector<const Option<std::string> *> pipelines;
 };
 
 } // namespace
 
-MlirPass braid__stand_in_create(const BraidPassDef *def) {
-  return wrap(static_cast<Pass *>(new StandIn(def)));
+MlirPass braid__stand_in_create(const BraidPassDef *def, const StandInHost *host) {
+  return wrap(static_cast<Pass *>(new StandIn(*def, host)));
 }
 
-void braid__stand_in_register(const BraidPassDef *const *def) {
-  registerPass([def] { return std::make_unique<StandIn>(*def); });
+void braid__stand_in_register(const BraidPassDef *def, const StandInHost *host) {
+  registerPass([=] { return std::make_unique<StandIn>(*def, host); });
 }
 
 const BraidPassDef *braid__stand_in_def(MlirPass pass) {
   if (unwrap(pass)->getTypeID() != TypeID::get<StandIn>())
     return nullptr;
-  return static_cast<StandIn *>(unwrap(pass))->def;
+  return &static_cast<StandIn *>(unwrap(pass))->def;
 }

@@ -4,11 +4,10 @@
  * entries go through the transcript, so every list is in the order of a serial run, and the first
  * place where two differ is the first pass to go astray. */
 #include "braid/policy.h"
+#include "bridge/context.h"
 #include "check/trespass.h"
-#include "exec/run.h"
-#include "io/bridge/source.h"
-#include "io/input.h"
 #include "support/hash.h"
+#include "support/sized.h"
 
 enum {
   /* A few seconds of walking, which names the culprit at once in all but large modules. */
@@ -23,6 +22,7 @@ typedef struct Entry {
   Trial *trial;
   Culprit culprit;
   uint64_t hash;
+  Text ir; /* kept only if it names a resource, whose name is final only in its turn */
 } Entry;
 
 struct Trial {
@@ -73,6 +73,11 @@ static MlirLogicalResult keep_diagnostic(MlirDiagnostic diagnostic, void *data) 
 static void take_turn(void *data, bool wanted) {
   Entry *entry = data;
   Trial *trial = entry->trial;
+  Text ir = {0};
+  braid_rename_resources(braid__text_ref(&entry->ir), braid__collect, &ir);
+  mix_in(braid__text_ref(&ir), &entry->hash);
+  free(ir.data);
+  free(entry->ir.data);
   if (wanted) {
     mix_in(braid__text_ref(&trial->diagnostics), &entry->hash);
     trial->diagnostics.length = 0;
@@ -81,17 +86,28 @@ static void take_turn(void *data, bool wanted) {
   free(entry);
 }
 
-static void after_pass(const BraidScope *scope, BraidScopeState *state, void *trial) {
-  (void)state;
-  Entry *entry = BRAID_NEW(Entry);
-  *entry = (Entry){trial, braid__culprit_of(scope), braid_scope_failed(scope)};
-  mix_in(braid_scope_name(scope), &entry->hash);
-  /* The generic form needs no verifier. */
+/* The generic form needs no verifier. */
+static void note_ir(Entry *entry, MlirOperation op) {
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
   mlirOpPrintingFlagsPrintGenericOpForm(flags);
   mlirOpPrintingFlagsUseLocalScope(flags);
-  braid__print_buffered(braid_scope_op(scope), flags, mix_in, &entry->hash);
+  braid__print_buffered(op, flags, braid__collect, &entry->ir);
   mlirOpPrintingFlagsDestroy(flags);
+  if (strstr(braid__text_string(&entry->ir), "dense_resource<"))
+    return;
+  mix_in(braid__text_ref(&entry->ir), &entry->hash);
+  free(entry->ir.data);
+  entry->ir = (Text){0};
+}
+
+/* What a failed pass leaves is not promised: its loop may have got further on one schedule. */
+static void after_pass(const BraidScope *scope, BraidScopeState *state, void *trial) {
+  (void)state;
+  Entry *entry = BRAID_NEW(Entry);
+  *entry = (Entry){trial, braid__culprit_of(scope), .hash = braid_scope_failed(scope)};
+  mix_in(braid_scope_name(scope), &entry->hash);
+  if (!braid_scope_failed(scope))
+    note_ir(entry, braid_scope_op(scope));
   braid_emit_in_order(take_turn, entry);
 }
 
@@ -99,12 +115,10 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *tr
 static void run_on_copy(const Check *check, Trial *trial, MlirOperation copy,
                         const BraidSchedulerOptions *scheduling, Watch *watch) {
   BraidScheduler *scheduler = braid_scheduler_create(scheduling);
-  BraidRunner *runner = braid_runner_create(scheduler, &check->runner->options);
-  braid_runner_set_verifier(runner, !check->runner->skips_verifier);
-  braid_runner_instrument(runner, &(BraidInstrument){.after_pass = after_pass,
-                                                     .after_pass_failed = after_pass,
-                                                     .data = trial,
-                                                     .reads_failed_ir = true});
+  BraidRunner *runner = braid_runner_create_like(scheduler, check->runner);
+  braid_runner_instrument(
+      runner,
+      &(BraidInstrument){.after_pass = after_pass, .after_pass_failed = after_pass, .data = trial});
   if (watch)
     braid__watch_begin(watch, runner, copy);
   if (scheduling->workers > 1)
@@ -172,7 +186,8 @@ static bool check_trespass(Check *check, Trial *reference) {
 static bool check_schedule(Check *check, const Trial *reference, unsigned seed) {
   static const char *const policies[] = {"steal", "fifo", "static"};
   const char *policy = policies[(seed - 1) % BRAID_COUNT(policies)];
-  unsigned workers = BRAID_MAX(braid_scheduler_workers(check->runner->scheduler), MIN_WORKERS);
+  unsigned workers =
+      BRAID_MAX(braid_scheduler_workers(braid_runner_scheduler(check->runner)), MIN_WORKERS);
   Trial trial, unthreaded;
   run_trial(check, &trial,
             &(BraidSchedulerOptions){workers, .policy = braid_policy_find(policy), .seed = seed},
@@ -194,9 +209,11 @@ static bool check_schedule(Check *check, const Trial *reference, unsigned seed) 
   return check->could_copy && !culprit;
 }
 
-MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipeline *pipeline,
-                                                 MlirOperation op,
-                                                 const BraidDeterminismOptions *options) {
+MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, BraidPipeline *pipeline,
+                                                       MlirOperation op,
+                                                       const BraidDeterminismOptions *given,
+                                                       size_t size) {
+  const BraidDeterminismOptions *options = &BRAID_READ_SIZED(BraidDeterminismOptions, given, size);
   Check check = {runner, pipeline, op, options, .could_copy = true};
   mlirOperationWriteBytecode(op, braid__collect, &check.bytecode);
   char *aligned = braid__aligned_copy(braid__text_ref(&check.bytecode));

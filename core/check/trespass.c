@@ -7,9 +7,7 @@
  * dynamic pipeline that stays within the op of the pass that ran it. */
 #include "check/trespass.h"
 
-#include "instrument/scope.h"
-#include "pass/pass.h"
-#include "plan/plan.h"
+#include "bridge/context.h"
 
 enum { OWN, OUTSIDE, IS_CHECKED };
 
@@ -35,9 +33,7 @@ static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
     watch->expected += own - state->numbers[OWN] + trespass;
   if (!trespass)
     return;
-  const Step *step = scope->info.step;
-  bool is_declared = step->threading != BRAID_THREADING_ANY ||
-                     (step->c_pass && step->c_pass->pipelines_threading != BRAID_THREADING_ANY);
+  bool is_declared = braid_scope_threading(scope) != BRAID_THREADING_ANY;
   Culprit *first = is_declared ? &watch->declared : &watch->trespasser;
   if (!first->pass.data)
     *first = braid__culprit_of(scope);

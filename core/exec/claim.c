@@ -4,38 +4,40 @@
  * else the number that are in flight under it. A claim goes down the path, adding one to each word,
  * and takes the target's from zero. Two claims that overlap meet in one word, so one is refused.
  *
- * The word of the pass's own op is in the pass, and the others are in the analysis managers. A pass
+ * The word of the pass's own op is in the call, and the others are in the analysis managers. A pass
  * inside a pipeline thus has words of its own for the whole of that pipeline's target: those under
  * the target are out of anyone else's reach while it is EXCLUSIVE.
  *
- * Errors show no op, since a refused target may be changing. Progress: lock-free. */
+ * An op is read only once its word is held, and so errors do not show it. Progress: lock-free. */
 #include "exec/claim.h"
 
 #include "braid/dynamic.h"
-#include "pass/pass.h"
+
+#include <assert.h>
 
 enum { EXCLUSIVE = -1 };
 
-static bool refuse(MlirOperation target, const char *reason) {
+static void refuse(MlirOperation target, const char *reason) {
   braid_emit(mlirOperationGetLocation(target), MlirDiagnosticError,
              "cannot run a dynamic pipeline on this '%.*s': %s",
              BRAID_REF_ARGS(braid__op_name(target)), reason);
-  return false;
 }
 
-bool braid__refuse_outsider(MlirOperation target) {
-  return refuse(target, "it is neither the pass's op nor nested under it");
+/* Tests of a C++ pass expect MLIR's own words where MLIR refuses too. Its error shows the op, which
+ * is safe only if nothing else is running. */
+static void refuse_as_mlir(const PassCall *call, MlirOperation target, const char *reason,
+                           const char *mlir_words) {
+  if (call->pass->def)
+    refuse(target, reason);
+  else if (braid__strand()->exclusion.company == COMPANY_NONE)
+    braid_emit_op_error(target, "%s", mlir_words);
+  else
+    braid_emit(mlirOperationGetLocation(target), MlirDiagnosticError, "'%.*s' op %s",
+               BRAID_REF_ARGS(braid__op_name(target)), mlir_words);
 }
 
-bool braid__check_depth(const Frame *frame, MlirOperation target) {
-  _Static_assert(BRAID_MAX_DYNAMIC_DEPTH == 1024, "the message states the limit");
-  return frame->depth < BRAID_MAX_DYNAMIC_DEPTH ||
-         refuse(target,
-                "dynamic pipelines are nested 1024 deep, which looks like runaway recursion");
-}
-
-static atomic_int *word_of(BraidPass *pass, BraidAnalyses *analyses) {
-  return analyses == pass->frame->analyses ? &pass->claims : &analyses->claims;
+static atomic_int *word_of(PassCall *call, BraidAnalyses *analyses) {
+  return analyses == call->frame->analyses ? &call->claims : &analyses->first->claims;
 }
 
 static bool share(atomic_int *word) {
@@ -45,25 +47,31 @@ static bool share(atomic_int *word) {
   return count != EXCLUSIVE;
 }
 
-static void unshare_above(BraidPass *pass, BraidAnalyses *analyses, bool changed) {
-  while (analyses != pass->frame->analyses) {
+static void unshare_above(PassCall *call, BraidAnalyses *analyses, bool changed) {
+  while (analyses != call->frame->analyses) {
     analyses = analyses->parent;
     if (changed)
-      atomic_store_explicit(&analyses->stale, true, memory_order_relaxed);
-    atomic_fetch_sub(word_of(pass, analyses), 1);
+      atomic_store_explicit(&analyses->has_changed_inside, true, memory_order_relaxed);
+    assert(atomic_load(word_of(call, analyses)) > 0);
+    atomic_fetch_sub(word_of(call, analyses), 1);
   }
 }
 
-static BraidAnalyses *claim_path(BraidPass *pass, MlirOperation target, OpPath *path) {
-  BraidAnalyses *analyses = pass->frame->analyses;
-  while (path->count > 0 && share(word_of(pass, analyses)))
-    analyses = braid__analyses_child(analyses, path->items[--path->count]);
+/* For an op whose word is held. */
+static BraidAnalyses *current(const PassCall *call, BraidAnalyses *analyses) {
+  return analyses == call->frame->analyses ? analyses : braid__analyses_current(analyses);
+}
+
+static BraidAnalyses *claim_path(PassCall *call, MlirOperation target, OpPath *path) {
+  BraidAnalyses *analyses = call->frame->analyses;
+  while (path->count > 0 && share(word_of(call, analyses)))
+    analyses = braid__analyses_at_address(current(call, analyses), path->items[--path->count]);
   int found = 0;
   if (path->count == 0 &&
-      atomic_compare_exchange_strong(word_of(pass, analyses), &found, EXCLUSIVE))
-    return analyses;
+      atomic_compare_exchange_strong(word_of(call, analyses), &found, EXCLUSIVE))
+    return current(call, analyses);
 
-  unshare_above(pass, analyses, false);
+  unshare_above(call, analyses, false);
   if (path->count > 0)
     refuse(target, "another is in flight on an op around it");
   else
@@ -72,30 +80,38 @@ static BraidAnalyses *claim_path(BraidPass *pass, MlirOperation target, OpPath *
   return NULL;
 }
 
-BraidAnalyses *braid__claim(BraidPass *pass, MlirOperation target) {
-  BraidAnalyses *own = pass->frame->analyses, *claimed = NULL;
+BraidAnalyses *braid__claim(PassCall *call, MlirOperation target) {
+  _Static_assert(BRAID_MAX_DYNAMIC_DEPTH == 1024, "the message states the limit");
+  BraidAnalyses *own = call->frame->analyses, *claimed = NULL;
   OpPath path = {0};
-  if (!braid__op_path(pass->frame->op, target, &path))
-    braid__refuse_outsider(target);
+  if (!braid__op_path(call->frame->op, target, &path))
+    refuse_as_mlir(call, target, "it is neither the pass's op nor nested under it",
+                   "Trying to schedule a dynamic pipeline on an operation that isn't nested under "
+                   "the current operation the pass is processing");
   else if (!braid_op_is_registered(target))
-    refuse(target, "it is unregistered");
+    refuse_as_mlir(call, target, "it is unregistered", BRAID_MLIR_UNREGISTERED);
   else if (!braid_op_is_isolated(target))
-    refuse(target, "it is not IsolatedFromAbove");
-  else if (braid__check_depth(pass->frame, target))
-    claimed = claim_path(pass, target, &path);
+    refuse_as_mlir(call, target, "it is not IsolatedFromAbove", BRAID_MLIR_NOT_ISOLATED);
+  else if (call->frame->depth >= BRAID_MAX_DYNAMIC_DEPTH)
+    refuse(target, "dynamic pipelines are nested 1024 deep, which looks like runaway recursion");
+  else
+    claimed = claim_path(call, target, &path);
   free(path.items);
 
   if (!claimed)
     return NULL;
-  if (atomic_exchange_explicit(&claimed->stale, false, memory_order_relaxed))
+  /* A C++ pass changes ops without telling Braid. */
+  if (atomic_exchange_explicit(&claimed->has_changed_inside, false, memory_order_relaxed) ||
+      !call->pass->def)
     braid_analyses_invalidate(claimed);
   if (claimed != own && claimed->parent != own)
-    atomic_store_explicit(&pass->skipped_a_level, true, memory_order_relaxed);
+    atomic_store_explicit(&call->skipped_a_level, true, memory_order_relaxed);
   return claimed;
 }
 
-void braid__claim_release(BraidPass *pass, BraidAnalyses *target) {
+void braid__claim_release(PassCall *call, BraidAnalyses *target) {
+  assert(atomic_load(word_of(call, target)) == EXCLUSIVE);
   /* The next claim of this op, or of one around it, sees all that the pipeline wrote. */
-  atomic_store(word_of(pass, target), 0);
-  unshare_above(pass, target, true);
+  atomic_store(word_of(call, target), 0);
+  unshare_above(call, target, true);
 }

@@ -4,15 +4,14 @@
 
 #include "exec/run.h"
 
-/* Gives `target` to one pipeline of `pass` and returns its manager, or reports why not and returns
- * null. Any number of the pass's tasks may call this at once. */
-BraidAnalyses *braid__claim(BraidPass *pass, MlirOperation target);
-void braid__claim_release(BraidPass *pass, BraidAnalyses *target);
+/* MLIR's words for an op that no pass can run on. */
+#define BRAID_MLIR_UNREGISTERED "trying to schedule a pass on an unregistered operation"
+#define BRAID_MLIR_NOT_ISOLATED \
+  "trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'"
 
-/* Reports that `target` is not nested under the current op, and returns false. */
-bool braid__refuse_outsider(MlirOperation target);
-
-/* Returns whether one more dynamic pipeline may nest in `frame`, and reports it if not. */
-bool braid__check_depth(const Frame *frame, MlirOperation target);
+/* Gives `target` to one pipeline of the call and returns its manager, or reports why not and
+ * returns null. Any number of the pass's tasks and threads may call this at once. */
+BraidAnalyses *braid__claim(PassCall *call, MlirOperation target);
+void braid__claim_release(PassCall *call, BraidAnalyses *target);
 
 #endif

@@ -1,15 +1,16 @@
-/* Dynamic pipelines of C passes: one at a time, and in forks. */
+/* Dynamic pipelines, one at a time and in forks. Whatever language the pass is in, and whichever
+ * thread asks, each is admitted and run by the same two functions. */
 #include "braid/dynamic.h"
 
 #include "exec/claim.h"
+#include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "exec/transcript.h"
-#include "instrument/scope.h"
-#include "pass/pass.h"
+#include "strand/transcript.h"
 
-/* A pipeline or a task. */
+/* A pipeline, a manager or a task. */
 typedef struct Spawn {
   BraidPipeline *pipeline;
+  MlirOpPassManager manager;
   MlirOperation target;
   BraidAnalyses *claimed; /* set, with `plan`, once it is admitted */
   Plan *plan;
@@ -38,27 +39,18 @@ static bool check_anchor(const Plan *plan, MlirOperation target) {
   return false;
 }
 
-static bool check_threading(const Plan *plan, MlirOperation target) {
-  const Strand *strand = braid__strand();
-  bool crowded = plan->threading == BRAID_THREADING_WRITES_PARENT ? strand->shares_module
-                                                                  : strand->is_concurrent;
-  if (!crowded || !braid__plan_is_serial_on(plan, target))
-    return true;
-  braid_emit(mlirOperationGetLocation(target), MlirDiagnosticError,
-             "cannot run a dynamic pipeline on this '%.*s': one of its passes must run serially, "
-             "so the pass that runs it must declare it and start no threads of its own",
-             BRAID_REF_ARGS(braid__op_name(target)));
-  return false;
-}
-
-/* Claims the target and finds the plan. */
-static bool admit(BraidPass *pass, Spawn *spawn) {
-  BraidAnalyses *claimed = braid__claim(pass, spawn->target);
+/* Claims the target and finds the plan. A manager is allowed what MLIR allows it: to have another
+ * anchor than the target, and to load a dialect if nothing else is running. */
+static bool admit(PassCall *call, Spawn *spawn) {
+  BraidAnalyses *claimed = braid__claim(call, spawn->target);
   if (!claimed)
     return false;
-  Plan *plan = braid__plan_dynamic(pass->run, spawn->pipeline, spawn->target);
-  if (!plan || !check_anchor(plan, spawn->target)) {
-    braid__claim_release(pass, claimed);
+  Plans *plans = &call->frame->run->plans;
+  PlanRequest request = {spawn->target, !spawn->pipeline && braid__may_load_dialects()};
+  Plan *plan = spawn->pipeline ? braid__plan_dynamic(plans, spawn->pipeline, request)
+                               : braid__plan_borrow(plans, spawn->manager, request);
+  if (!plan || (spawn->pipeline && !check_anchor(plan, spawn->target))) {
+    braid__claim_release(call, claimed);
     return false;
   }
   spawn->claimed = claimed;
@@ -66,37 +58,51 @@ static bool admit(BraidPass *pass, Spawn *spawn) {
   return true;
 }
 
-static bool run_pipeline(BraidPass *pass, Spawn *spawn) {
-  if (!spawn->claimed && !admit(pass, spawn))
+static bool run_pipeline(PassCall *call, Spawn *spawn) {
+  if (!spawn->claimed && !admit(call, spawn))
     return false;
-  Frame frame = *pass->frame;
-  frame.depth++;
-  bool succeeded = check_threading(spawn->plan, spawn->target);
-  if (succeeded && spawn->claimed == frame.analyses) {
-    /* A C pass cannot tell MLIR what it has changed so far. */
-    braid__native_analyses_clear(frame.native);
-    succeeded = braid__execute(&frame, spawn->plan, "dynamic");
-  } else if (succeeded) {
-    succeeded = braid__execute_nested(&frame, spawn->claimed, spawn->plan, "dynamic");
-  }
-  braid__claim_release(pass, spawn->claimed);
+  bool succeeded = braid__admit_threading(spawn->plan->threading, spawn->target) &&
+                   braid__execute(call->frame->run, call, spawn->claimed, spawn->plan, true);
+  braid__plan_give_back(spawn->plan);
+  braid__claim_release(call, spawn->claimed);
   return succeeded;
 }
 
-typedef struct Call {
-  BraidPass *pass;
-  Spawn spawn;
-} Call;
+static bool call_for(PassCall *call, MlirOperation target, bool (*work)(void *), void *data) {
+  const Strand *strand = braid__strand();
+  if (!strand || strand->run != call->frame->run)
+    return braid__call_as_outsider(call, target, work, data);
+  bool succeeded = work(data);
+  braid__transcript_note_pipeline(!succeeded);
+  return succeeded;
+}
 
-static bool run_call(void *data) {
-  Call *call = data;
-  return run_pipeline(call->pass, &call->spawn);
+typedef struct Single {
+  PassCall *call;
+  Spawn spawn;
+} Single;
+
+static bool run_single(void *data) {
+  Single *single = data;
+  return run_pipeline(single->call, &single->spawn);
 }
 
 MlirLogicalResult braid_run_pipeline(BraidPass *pass, BraidPipeline *pipeline, MlirOperation op) {
   braid__pass_require_running(pass);
-  Call call = {pass, {.pipeline = pipeline, .target = op}};
-  return braid__result(braid__strand_call_for(&pass->origin, NULL, run_call, &call));
+  Single single = {pass->call, {.pipeline = pipeline, .target = op}};
+  return braid__result(call_for(pass->call, op, run_single, &single));
+}
+
+MlirLogicalResult braid_run_manager(BraidPass *pass, MlirOpPassManager manager, MlirOperation op) {
+  braid__pass_require_running(pass);
+  Single single = {pass->call, {.manager = manager, .target = op}};
+  return braid__result(call_for(pass->call, op, run_single, &single));
+}
+
+bool braid__handle_run_pipeline(PipelineHandler *handler, MlirOpPassManager manager,
+                                MlirOperation target) {
+  return mlirLogicalResultIsSuccess(
+      braid_run_manager(((PassCall *)handler)->pass, manager, target));
 }
 
 BraidFork *braid_fork_open(BraidPass *pass) {
@@ -111,6 +117,11 @@ size_t braid_spawn_pipeline(BraidFork *fork, BraidPipeline *pipeline, MlirOperat
   return fork->spawns.count - 1;
 }
 
+size_t braid_spawn_manager(BraidFork *fork, MlirOpPassManager manager, MlirOperation op) {
+  BRAID_PUSH(fork->spawns, (Spawn){.manager = manager, .target = op});
+  return fork->spawns.count - 1;
+}
+
 size_t braid_spawn_task(BraidFork *fork, MlirLogicalResult (*task)(BraidPass *, void *), void *data,
                         uint64_t cost) {
   BRAID_PUSH(fork->spawns, (Spawn){.task = task, .data = data, .cost = cost});
@@ -118,7 +129,7 @@ size_t braid_spawn_task(BraidFork *fork, MlirLogicalResult (*task)(BraidPass *, 
 }
 
 uint64_t braid_pass_expected_cost(const BraidPass *pass, MlirOperation op, uint64_t guess) {
-  uint64_t known = braid__known_cost(pass->run->runner, op);
+  uint64_t known = braid__known_cost(pass->site->runner, op);
   return known ? known : guess;
 }
 
@@ -129,10 +140,10 @@ void braid_fork_order(BraidFork *fork, size_t before, size_t after) {
 }
 
 __attribute__((noinline)) static bool run_task(BraidPass *pass, const Spawn *spawn) {
-  if (braid__is_cancelled(pass->run->runner))
+  if (braid__is_cancelled(pass->site->runner))
     return false;
   BraidScope scope;
-  braid__scope_enter(&scope, pass->run->runner, (ScopeInfo){.kind = BRAID_SCOPE_TASK});
+  braid__scope_enter(&scope, pass->site->runner, (ScopeInfo){.kind = BRAID_SCOPE_TASK});
   bool succeeded = mlirLogicalResultIsSuccess(spawn->task(pass, spawn->data));
   braid__scope_leave(&scope, !succeeded);
   return succeeded;
@@ -144,7 +155,8 @@ static void run_spawn(void *data, size_t index) {
   for (size_t i = 0; i < spawn->num_edges; i++)
     spawn->failed |= fork->spawns.items[fork->edges.items[spawn->first_edge + i].before].failed;
   if (!spawn->failed)
-    spawn->failed = !(spawn->task ? run_task(fork->pass, spawn) : run_pipeline(fork->pass, spawn));
+    spawn->failed =
+        !(spawn->task ? run_task(fork->pass, spawn) : run_pipeline(fork->pass->call, spawn));
 }
 
 /* A pipeline that waits for others has no target to look at yet. */
@@ -169,20 +181,21 @@ static bool run_fork(void *data) {
 
   /* Admitting here, in the order of spawning, makes it the same pipelines that are refused on every
    * schedule. The rest may run any pipeline that the pass declared. */
-  bool serial = false;
+  bool in_turn = false;
   BRAID_EACH (spawn, fork->spawns) {
     if (spawn->task || spawn->num_edges > 0)
-      serial |= pass->prototype->pipelines_threading != BRAID_THREADING_ANY;
-    else if (admit(pass, spawn))
-      serial |= braid__plan_is_serial_on(spawn->plan, spawn->target);
+      in_turn |= pass->prototype->pipelines_threading != BRAID_THREADING_ANY;
+    else if (admit(pass->call, spawn))
+      in_turn |= braid__must_take_turns(spawn->plan->threading, spawn->target);
     else
       spawn->failed = true;
   }
 
   size_t count = fork->spawns.count;
-  uint64_t *costs = serial ? NULL : braid__estimate(pass->run, count, cost_of_spawn, fork);
-  braid__strand_fan_out(
-      &(BraidLoop){count, run_spawn, fork, costs, fork->edges.items, fork->edges.count}, serial);
+  uint64_t *costs =
+      in_turn ? NULL : braid__estimate(pass->call->frame->run, count, cost_of_spawn, fork);
+  braid__fan_out(&(BraidLoop){count, run_spawn, fork, costs, fork->edges.items, fork->edges.count},
+                 in_turn);
   free(costs);
   BRAID_EACH (spawn, fork->spawns)
     if (spawn->failed)
@@ -191,7 +204,9 @@ static bool run_fork(void *data) {
 }
 
 MlirLogicalResult braid_fork_wait(BraidFork *fork) {
-  bool succeeded = braid__strand_call_for(&fork->pass->origin, NULL, run_fork, fork);
+  MlirOperation first_target =
+      fork->spawns.count > 0 ? fork->spawns.items[0].target : (MlirOperation){NULL};
+  bool succeeded = call_for(fork->pass->call, first_target, run_fork, fork);
   free(fork->spawns.items);
   free(fork->edges.items);
   free(fork);

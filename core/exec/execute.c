@@ -1,63 +1,66 @@
-/* One plan on one op: each step in turn, then invalidation and verification. The checks and their
- * messages are MLIR's, since tests written for mlir-opt expect them. */
+/* One plan on one op: each step in turn, then invalidation and verification. The checks, their
+ * messages and the calls of instrumentation are MLIR's, since tests written for mlir-opt expect
+ * them. */
 #include "exec/execute.h"
 
-#include "instrument/scope.h"
-#include "pass/pass.h"
+#include "bridge/context.h"
+#include "bridge/passes.h"
+#include "bridge/stand_in.h"
+#include "exec/claim.h"
+#include "exec/exclusion.h"
+
+#include <assert.h>
 
 /* How much of the op a step has left unverified. */
 typedef enum Unverified { UNVERIFIED_NOTHING, UNVERIFIED_OP_ITSELF, UNVERIFIED_ALL } Unverified;
 
 typedef struct Execution {
-  const Frame *frame;
+  PassCall call;
   const Step *step;
-  union Instance instance;
-  bool failed;
-  Unverified unverified;
 } Execution;
-
-static void perform_stage(Execution *execution) {
-  const Frame *frame = execution->frame;
-  execution->failed = !braid__execute_stage(frame, execution->step);
-  /* Each child was verified, and its analyses kept current, by its own plan. */
-  execution->unverified = UNVERIFIED_OP_ITSELF;
-  braid__results_keep_only(frame->analyses, NULL);
-  braid__native_analyses_clear(frame->native);
-}
-
-static void perform_c_pass(Execution *execution) {
-  const Frame *frame = execution->frame;
-  BraidPass *pass = execution->instance.c_pass;
-  braid__pass_run(pass, frame);
-  execution->failed = atomic_load(&pass->failed);
-  if (pass->preserves_all) {
-    execution->unverified = UNVERIFIED_NOTHING;
-    return;
-  }
-  if (pass->only_ran_pipelines && !atomic_load(&pass->skipped_a_level))
-    execution->unverified = UNVERIFIED_OP_ITSELF;
-  braid__analyses_keep_only(frame->analyses, &pass->preserved);
-  braid__native_analyses_clear(frame->native);
-}
-
-static void perform_mlir_pass(Execution *execution) {
-  NativeOutcome outcome =
-      braid__execute_native(execution->frame, execution->step, execution->instance.pass);
-  execution->failed = outcome.failed;
-  if (outcome.preserved_all)
-    execution->unverified = UNVERIFIED_NOTHING;
-  else
-    braid_analyses_invalidate(execution->frame->analyses);
-}
 
 static void perform(void *data) {
   Execution *execution = data;
-  if (braid__step_is_stage(execution->step))
-    perform_stage(execution);
-  else if (execution->step->c_pass)
-    perform_c_pass(execution);
-  else
-    perform_mlir_pass(execution);
+  PassCall *call = &execution->call;
+  BraidPass *pass = call->pass;
+  if (braid__step_is_stage(execution->step)) {
+    if (!braid__execute_stage(call, execution->step))
+      braid_pass_fail(pass);
+    return;
+  }
+  Strand *strand = braid__strand();
+  Exclusion outer = strand->exclusion;
+  strand->exclusion = braid__exclusion_for_pass(outer, pass);
+  call->origin = *strand;
+  if (pass->def) {
+    pass->def->run(pass, call->frame->op, pass->data);
+  } else {
+    braid__mlir_pass_run(pass->view.mlir);
+    pass->preserves_all |= braid__mlir_pass_preserves_all(pass->view.mlir);
+  }
+  strand->exclusion = outer;
+  assert(atomic_load(&call->claims) == 0); /* no pipeline outlives its pass */
+  if (BRAID_UNLIKELY(atomic_load_explicit(&call->held, memory_order_relaxed)))
+    braid__commit_held_output(call);
+}
+
+/* Drops the analyses that the step did not keep. */
+static Unverified invalidate(const Execution *execution) {
+  const BraidPass *pass = execution->call.pass;
+  BraidAnalyses *analyses = pass->analyses;
+  if (braid__step_is_stage(execution->step)) {
+    /* Each child was verified, and its analyses kept current, by its own plan. */
+    braid__results_keep_only(analyses, NULL);
+    braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});
+    return UNVERIFIED_OP_ITSELF;
+  }
+  if (pass->preserves_all)
+    return UNVERIFIED_NOTHING;
+  braid__analyses_keep_only(analyses, &pass->preserved);
+  braid__cpp_analyses_invalidate(analyses->cpp, pass->def ? (MlirPass){NULL} : pass->view.mlir);
+  return pass->only_ran_pipelines && !atomic_load(&execution->call.skipped_a_level)
+             ? UNVERIFIED_OP_ITSELF
+             : UNVERIFIED_ALL;
 }
 
 /* Out of line, to keep its scope off the stack while pipelines nest. */
@@ -70,93 +73,166 @@ __attribute__((noinline)) static bool verify(const Frame *frame, bool recursive)
   return valid;
 }
 
-static bool check_step(const Frame *frame, const Step *step) {
-  if (!braid__mlir_pass_accepts(step->pass, frame->op))
-    braid_emit_op_error(frame->op, "trying to schedule pass '%.*s' on an unsupported operation",
-                        BRAID_REF_ARGS(step->title));
-  else if (step->threading == BRAID_THREADING_CALLER &&
-           !pthread_equal(pthread_self(), frame->run->caller))
-    braid_emit_op_error(frame->op, "reached pass '%.*s' off the thread that began the run",
-                        BRAID_REF_ARGS(step->title));
-  else
-    return true;
+/* Instrumentation can fail a pass from either of its hooks. */
+static bool run_and_verify(Execution *execution) {
+  PassCall *call = &execution->call;
+  const Frame *frame = call->frame;
+  const Run *run = frame->run;
+  MlirPass mlir = call->pass->view.mlir;
+  Instrumentor *hooks = execution->step->is_split ? NULL : run->plans.instrumentor;
+  bool has_state = hooks || (!call->pass->def && !braid__step_is_stage(execution->step));
+  if (has_state)
+    braid__mlir_pass_prepare(mlir, frame->op, frame->analyses->cpp, &call->handler);
+  if (BRAID_UNLIKELY(run->plans.instrumentor))
+    call->as_parent = braid__pipeline_parent(mlir);
+  if (BRAID_UNLIKELY(hooks))
+    braid__instrumentor_before_pass(hooks, mlir, frame->op);
+
+  bool failed = hooks && braid__mlir_pass_has_failed(mlir);
+  if (!failed && BRAID_UNLIKELY(run->has_actions))
+    braid__mlir_pass_act(mlir, frame->op, perform, execution);
+  else if (!failed)
+    perform(execution);
+  failed = atomic_load(&call->pass->failed) || (has_state && braid__mlir_pass_has_failed(mlir));
+
+  Unverified unverified = invalidate(execution);
+  if (!failed && unverified && run->info.verifies)
+    failed = !verify(frame, unverified == UNVERIFIED_ALL);
+  if (BRAID_LIKELY(!hooks))
+    return !failed;
+  braid__instrumentor_after_pass(hooks, mlir, frame->op, failed);
+  return !failed && !braid__mlir_pass_has_failed(mlir);
+}
+
+static bool admit_step(const Frame *frame, const BraidPass *pass) {
+  if (braid__is_cancelled(frame->run->runner))
+    return false;
+  if (braid__mlir_pass_accepts(pass->view.mlir, frame->op))
+    return braid__admit_thread(frame->run, pass, frame->op);
+  braid_emit_op_error(frame->op, "trying to schedule pass '%.*s' on an unsupported operation",
+                      BRAID_REF_ARGS(pass->title));
   return false;
 }
 
-static bool execute_step(const Frame *frame, const Plan *plan, size_t index,
-                         union Instance instance) {
-  const Step *step = &plan->steps.items[index];
-  BraidRunner *runner = frame->run->runner;
-  if (braid__is_cancelled(runner) || !check_step(frame, step))
+static bool execute_step(const Frame *frame, const Plan *plan, size_t index, BraidPass *pass) {
+  if (!admit_step(frame, pass))
     return false;
-
+  Execution execution;
+  execution.step = &plan->steps.items[index];
+  execution.call = (PassCall){{braid__handle_run_pipeline}, pass, .frame = frame};
   ScopeInfo info = {.kind = BRAID_SCOPE_STAGE, .position = (unsigned)index, .op = frame->op};
-  if (!braid__step_is_stage(step)) {
+  if (!braid__step_is_stage(execution.step)) {
     info.kind = BRAID_SCOPE_PASS;
-    info.name = step->name;
-    info.title = step->title;
-    info.step = step;
-    info.pass = step->c_pass ? instance.c_pass : NULL;
+    info.name = pass->name;
+    info.title = pass->title;
+    info.pass = &pass->view;
   }
   Strand *strand = braid__strand();
   const Activity *outer = strand->activity;
   Activity activity = {info.kind == BRAID_SCOPE_PASS ? "pass" : "a stage", info.name, frame->op};
   strand->activity = &activity;
+  atomic_store_explicit(&frame->analyses->has_changed_inside, false, memory_order_relaxed);
+  braid__pass_begin(pass, &execution.call, frame->analyses);
   BraidScope scope;
-  braid__scope_enter(&scope, runner, info);
-  Execution execution = {frame, step, instance, false, UNVERIFIED_ALL};
-  if (BRAID_UNLIKELY(frame->run->has_actions))
-    braid__mlir_pass_act(step->pass, frame->op, perform, &execution);
-  else
-    perform(&execution);
-  if (!execution.failed && execution.unverified && frame->run->verifies)
-    execution.failed = !verify(frame, execution.unverified == UNVERIFIED_ALL);
-  braid__scope_leave(&scope, execution.failed);
+  braid__scope_enter(&scope, frame->run->runner, info);
+  bool succeeded = run_and_verify(&execution);
+  braid__scope_leave(&scope, !succeeded);
+  braid__pass_end(pass);
   strand->activity = outer;
-  return !execution.failed;
+  return succeeded;
 }
 
-static bool check_op(MlirOperation op) {
-  if (BRAID_LIKELY(braid_op_is_isolated(op)))
-    return true;
-  braid_emit_op_error(op, "trying to schedule a pass on an %s",
-                      braid_op_is_registered(op) ? "operation not marked as 'IsolatedFromAbove'"
-                                                 : "unregistered operation");
-  return false;
-}
-
-bool braid__execute(const Frame *frame, Plan *plan, const char *category) {
-  if (plan->steps.count == 0)
-    return true;
-  if (!check_op(frame->op))
+static bool execute_steps(const Frame *frame, Plan *plan, ScopeInfo info) {
+  if (BRAID_UNLIKELY(!braid_op_is_isolated(frame->op))) {
+    braid_emit_op_error(frame->op, "%s",
+                        braid_op_is_registered(frame->op) ? BRAID_MLIR_NOT_ISOLATED
+                                                          : BRAID_MLIR_UNREGISTERED);
     return false;
+  }
   Strand *strand = braid__strand();
-  bool shared_module = strand->shares_module;
-  strand->shares_module &= !braid__op_is_module(frame->op);
-
+  Exclusion outer = strand->exclusion;
+  strand->exclusion = braid__exclusion_for_plan(outer, frame->op);
   BraidScope scope;
-  braid__scope_enter(
-      &scope, frame->run->runner,
-      (ScopeInfo){.kind = BRAID_SCOPE_PIPELINE, .category = category, .op = frame->op});
+  braid__scope_enter(&scope, frame->run->runner, info);
   Instances *instances = braid__instances_check_out(plan);
   bool succeeded = true;
   for (size_t i = 0; succeeded && i < plan->steps.count; i++)
     succeeded = execute_step(frame, plan, i, instances->of[i]);
   braid__instances_check_in(plan, instances);
-  braid__native_analyses_clear(frame->native);
   braid__scope_leave(&scope, !succeeded);
-  strand->shares_module = shared_module;
+  strand->exclusion = outer;
   return succeeded;
 }
 
-bool braid__execute_nested(const Frame *outer, BraidAnalyses *analyses, Plan *plan,
-                           const char *category) {
-  Frame frame = *outer;
-  frame.op = braid_analyses_op(analyses);
-  frame.analyses = analyses;
-  frame.native = braid__native_analyses_create(frame.op, outer->native,
-                                               outer->run->runner->num_instruments > 0);
-  bool succeeded = braid__execute(&frame, plan, category);
-  braid__native_analyses_destroy(frame.native);
+static const AnalysisHooks analysis_hooks = {braid__scope_begin_analysis,
+                                             braid__scope_end_analysis};
+
+Instrumentor *braid__analysis_hooks_create(Instrumentor *inner) {
+  return braid__instrumentor_create(&analysis_hooks, inner);
+}
+
+/* An instrumentor takes a lock around each hook, so each thread has its own where it can. */
+static Instrumentor *instrumentor_for_analyses(const Run *run) {
+  if (run->analysis_hooks || run->runner->num_instruments == 0)
+    return run->analysis_hooks;
+  return braid__instrumentor_of_thread(&analysis_hooks);
+}
+
+bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, Plan *plan,
+                    bool is_dynamic) {
+  assert(braid__strand()->run == run);
+  Frame frame = {run, analyses, braid_analyses_op(analyses),
+                 caller ? caller->frame->depth + is_dynamic : 0};
+  bool is_callers_op = analyses->cpp != NULL;
+  if (!is_callers_op)
+    braid__cpp_analyses_open(analyses, instrumentor_for_analyses(run));
+  /* A C pass cannot tell MLIR what it has changed so far. */
+  if (is_dynamic && caller->pass->def)
+    braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});
+
+  Instrumentor *hooks = caller ? run->plans.instrumentor : NULL;
+  if (BRAID_UNLIKELY(hooks))
+    braid__instrumentor_before_pipeline(hooks, plan->anchor, caller->as_parent);
+  bool succeeded =
+      plan->steps.count == 0 || execute_steps(&frame, plan,
+                                              (ScopeInfo){.kind = BRAID_SCOPE_PIPELINE,
+                                                          .category = is_dynamic ? "dynamic" : NULL,
+                                                          .op = frame.op,
+                                                          .run = caller ? NULL : &run->info});
+  if (BRAID_UNLIKELY(hooks) && succeeded)
+    braid__instrumentor_after_pipeline(hooks, plan->anchor, caller->as_parent);
+
+  if (is_callers_op)
+    braid__cpp_analyses_clear(analyses->cpp);
+  else
+    braid__cpp_analyses_close(analyses);
   return succeeded;
+}
+
+BraidPass *braid_pass_of(MlirPass pass) {
+  PipelineHandler *handler = braid__mlir_pass_handler(pass);
+  return handler ? ((PassCall *)handler)->pass : NULL;
+}
+
+MlirLogicalResult braid_pass_run_replaced(BraidPass *pass) {
+  braid__pass_require_running(pass);
+  MlirPass replaced = pass->view.mlir;
+  if (!pass->def || braid__stand_in_def(replaced))
+    braid__fatal("braid_pass_run_replaced is for a pass that replaces one of MLIR's");
+  const Frame *frame = pass->call->frame;
+  MlirPass instance = braid__mlir_pass_clone(replaced, replaced);
+  braid__cpp_analyses_invalidate(frame->analyses->cpp, (MlirPass){NULL});
+  braid_analyses_invalidate(frame->analyses);
+  bool succeeded = braid__mlir_pass_initialize(instance, pass->site->context);
+  if (succeeded) {
+    braid__mlir_pass_prepare(instance, frame->op, frame->analyses->cpp, &pass->call->handler);
+    braid__mlir_pass_run(instance);
+    succeeded = !braid__mlir_pass_has_failed(instance);
+    braid__cpp_analyses_invalidate(frame->analyses->cpp, instance);
+  }
+  braid__mlir_pass_destroy(instance);
+  braid_analyses_invalidate(frame->analyses);
+  if (!succeeded)
+    braid_pass_fail(pass);
+  return braid__result(succeeded);
 }

@@ -1,18 +1,25 @@
-/* Running plans. Every function here needs a strand that belongs to the run. */
+/* Running plans. Every function here needs a strand that belongs to the run, unless it says
+ * otherwise. */
 #ifndef BRAID_EXEC_EXECUTE_H
 #define BRAID_EXEC_EXECUTE_H
 
-#include "plan/plan.h"
+#include "exec/run.h"
 
-/* Runs the plan's steps on the frame's op until one fails. `category` is the scope's. */
-bool braid__execute(const Frame *frame, Plan *plan, const char *category);
+/* Runs the plan's steps on the op of `analyses` until one fails. `caller` is the stage or the pass
+ * that asks for it, and is null at the start of a run. */
+bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, Plan *plan,
+                    bool is_dynamic);
 
-/* Runs the plan on the op of `analyses`, which is nested under that of `outer`, in a new frame. */
-bool braid__execute_nested(const Frame *outer, BraidAnalyses *analyses, Plan *plan,
-                           const char *category);
+/* Returns hooks that open a scope for each C++ analysis, and call `inner` inside it. */
+Instrumentor *braid__analysis_hooks_create(Instrumentor *inner);
 
 /* stage.c */
-bool braid__execute_stage(const Frame *frame, const Step *stage);
+
+bool braid__execute_stage(const PassCall *call, const Step *stage);
+
+/* Runs the items of a loop as strands of their own, or `in_turn` one by one on this thread. Either
+ * way their output comes in index order. */
+void braid__fan_out(const BraidLoop *loop, bool in_turn);
 
 /* Returns an array, for free(), of `cost(data, i)` for each i; or null if the run has no use for
  * it. It calls `cost` in parallel when there are many. */
@@ -22,7 +29,18 @@ uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *d
 /* A guess at the microseconds that the plan will take on an op. */
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses);
 
-/* native.c. Runs one of MLIR's passes, and any pipelines that it starts. */
-NativeOutcome braid__execute_native(const Frame *frame, const Step *step, MlirPass instance);
+/* dynamic.c. What a C++ pass's runPipeline calls, on any thread. */
+bool braid__handle_run_pipeline(PipelineHandler *handler, MlirOpPassManager manager,
+                                MlirOperation target);
+
+/* outsider.c */
+
+/* Calls `work` on behalf of a pass, from a thread or task that has no strand of its run. The output
+ * is held, and filed under `target`, which may be null. */
+bool braid__call_as_outsider(PassCall *call, MlirOperation target, bool (*work)(void *data),
+                             void *data);
+
+/* Commits what is held, once the pass has returned. */
+void braid__commit_held_output(PassCall *call);
 
 #endif

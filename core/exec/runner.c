@@ -1,23 +1,34 @@
-/* Runners, and the beginning and end of a run. */
-#include "analysis/manager.h"
-#include "exec/execute.h"
-#include "exec/phase.h"
-#include "exec/pool.h"
-#include "exec/transcript.h"
-#include "instrument/scope.h"
-#include "plan/pipeline.h"
+#include "exec/runner.h"
 
-BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOptions *options) {
-  if (!braid__adaptor_layout_holds())
+#include "bridge/context.h"
+#include "bridge/passes.h"
+#include "exec/exclusion.h"
+#include "exec/execute.h"
+#include "plan/pipeline.h"
+#include "strand/pool.h"
+#include "strand/transcript.h"
+#include "support/sized.h"
+
+BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRunnerOptions *options,
+                                       size_t size) {
+  if (!braid__manager_layout_holds())
     braid__fatal(
         "this MLIR lays out its pass managers differently from the one Braid was built for");
+  braid__transcripts_watch_resources();
   BraidRunner *runner = BRAID_NEW(BraidRunner);
   runner->scheduler = scheduler;
-  if (options)
-    runner->options = *options;
-  runner->pool = braid__pool_create(runner);
+  runner->options = BRAID_READ_SIZED(BraidRunnerOptions, options, size);
+  runner->pool = braid__pool_create(runner, braid__exclusion_for_mlir_loop);
   if (braid_scheduler_trace(scheduler))
     braid__runner_trace(runner, braid_scheduler_trace(scheduler));
+  return runner;
+}
+
+BraidRunner *braid_runner_create_like(BraidScheduler *scheduler, const BraidRunner *model) {
+  BraidRunner *runner = braid_runner_create(scheduler, &model->options);
+  runner->skips_verifier = model->skips_verifier;
+  BRAID_EACH (kept, model->data)
+    braid_runner_set_data(runner, kept->key, kept->value, NULL);
   return runner;
 }
 
@@ -35,125 +46,118 @@ void braid_runner_destroy(BraidRunner *runner) {
   free(runner);
 }
 
-static RunnerData *find_data(const BraidRunner *runner, const void *key) {
-  BRAID_EACH (kept, runner->data)
-    if (kept->key == key)
-      return kept;
-  return NULL;
-}
-
-void braid_runner_set_data(BraidRunner *runner, const void *key, void *value,
-                           void (*destroy)(void *)) {
-  RunnerData fresh = {key, value, destroy}, *kept = find_data(runner, key);
-  if (kept && kept->destroy)
-    kept->destroy(kept->value);
-  if (kept)
-    *kept = fresh;
-  else
-    BRAID_PUSH(runner->data, fresh);
-}
-
-void *braid_runner_data(const BraidRunner *runner, const void *key) {
-  const RunnerData *kept = find_data(runner, key);
-  return kept ? kept->value : NULL;
-}
-
-void braid_runner_set_verifier(BraidRunner *runner, bool enabled) {
-  runner->skips_verifier = !enabled;
-}
-
 void braid_runner_attach(BraidRunner *runner, MlirContext context) {
-  /* MLIR takes a new pool only while multithreading is off, and then turns it on. */
-  mlirContextEnableMultithreading(context, false);
-  mlirContextSetThreadPool(context, braid__pool_interface(runner->pool));
+  braid__pool_attach(runner->pool, context);
 }
 
-/* A run is of a pipeline, or of one stand-in. */
-typedef struct Launch {
+bool braid__execute_root(Run *run, Plan *plan, MlirOperation op) {
+  BraidAnalyses *analyses = braid__analyses_create(run->runner, NULL, op);
+  bool succeeded = braid__execute(run, NULL, analyses, plan, false);
+  braid__analyses_destroy(analyses);
+  return succeeded;
+}
+
+typedef struct Start {
+  Launch *launch;
   Run run;
-  MlirOperation op;
-  BraidPipeline *pipeline;
-  MlirPass stand_in;
   Plan *plan;
-  bool verifies, is_verified;
-} Launch;
+  bool succeeded;
+} Start;
 
 static void make_plan(void *data) {
-  Launch *launch = data;
-  launch->plan = launch->pipeline ? braid__plan_root(&launch->run, launch->pipeline, launch->op)
-                                  : braid__plan_hosted(&launch->run, launch->stand_in, launch->op);
+  Start *start = data;
+  const Launch *launch = start->launch;
+  Plans *plans = &start->run.plans;
+  start->plan = launch->pipeline ? braid__plan_root(plans, launch->pipeline, launch->op)
+                                 : braid__plan_stand_in(plans, launch->stand_in,
+                                                        (PlanRequest){launch->op, false});
 }
 
-static bool plan_and_execute(void *data) {
-  Launch *launch = data;
-  Run *run = &launch->run;
-  braid_runner_phase(run->runner, "plan", "Planner", make_plan, launch);
-  if (!launch->plan)
-    return false;
-  Frame frame = {
-      .run = run,
-      .op = launch->op,
-      .analyses = braid__analyses_create(run->runner, NULL, launch->op),
-      .native = braid__native_analyses_create(launch->op, NULL, run->runner->num_instruments > 0)};
-  bool succeeded = braid__execute(&frame, launch->plan, NULL);
+static void plan_and_execute(void *data, size_t index) {
+  (void)index;
+  Start *start = data;
+  Launch *launch = start->launch;
+  braid_runner_phase(launch->runner, "plan", "Planner", make_plan, start);
+  Plan *plan = start->plan;
+  if (!plan)
+    return;
+  start->succeeded =
+      (launch->execute ? launch->execute : braid__execute_root)(&start->run, plan, launch->op);
   /* Nothing verifies what a pass adds outside its op. */
-  launch->is_verified = launch->plan->num_passes == 0 ||
-                        (run->verifies && launch->plan->threading == BRAID_THREADING_ANY);
-  braid__native_analyses_destroy(frame.native);
-  braid__analyses_destroy(frame.analyses);
+  launch->is_verified =
+      plan->num_passes == 0 || (launch->verifies && plan->threading == BRAID_THREADING_ANY);
   if (!launch->pipeline)
-    braid__plan_destroy(launch->plan);
-  return succeeded;
+    braid__plan_destroy(plan);
 }
 
-static bool launch_on(BraidRunner *runner, Launch *launch) {
-  /* From the top half, so as not to meet the small numbers that MLIR's pass managers use. */
-  static atomic_uint next_generation = 1u << 31;
+/* `outer` is the run on the same context that this one starts in, or null. */
+static void open_run(Run *run, const Launch *launch, const Run *outer) {
   MlirContext context = mlirOperationGetContext(launch->op);
-  Run *run = &launch->run;
-  *run = (Run){.runner = runner,
-               .context = context,
-               .location = mlirOperationGetLocation(launch->op),
-               .caller = pthread_self(),
-               .generation = atomic_fetch_add(&next_generation, 1),
-               .verifies = launch->verifies,
-               .has_actions = braid__context_has_action_handler(context),
-               .plan_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
-               .serial_lock = PTHREAD_MUTEX_INITIALIZER};
-  run->is_serial =
-      runner->needs_serial || run->has_actions || !braid__context_is_multithreaded(context);
-
-  /* MLIR's own loops must be serial too. */
-  bool pause_threads =
-      run->is_serial && launch->pipeline && braid__context_is_multithreaded(context);
-  if (pause_threads)
-    mlirContextEnableMultithreading(context, false);
-  bool succeeded = braid__strand_begin_run(run, plan_and_execute, launch);
-  if (pause_threads)
-    mlirContextEnableMultithreading(context, true);
-  braid__run_release_pipelines(run);
-  pthread_mutex_destroy(&run->plan_lock);
-  pthread_mutex_destroy(&run->serial_lock);
-  return succeeded;
+  *run = (Run){.runner = launch->runner,
+               .info.verifies = launch->verifies,
+               .caller = launch->caller,
+               .wraps_passes = outer && outer->wraps_passes};
+  if (launch->pipeline)
+    run->info.manager = launch->pipeline->manager;
+  if (launch->instrumentor)
+    run->analysis_hooks = braid__analysis_hooks_create(launch->instrumentor);
+  run->has_actions = !run->wraps_passes && braid__context_has_action_handler(context);
+  run->info.is_serial =
+      launch->runner->needs_serial || run->has_actions || !braid__context_is_multithreaded(context);
+  braid__plans_open(&run->plans, launch->runner, launch->op, launch->instrumentor);
 }
 
-static bool run_pipeline(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op,
-                         bool verifies, bool *is_verified) {
-  MlirStringRef anchor = braid__manager_anchor(pipeline->manager), name = braid__op_name(op);
-  if (!braid__ref_is(anchor, "any") && !mlirStringRefEqual(anchor, name)) {
-    braid_emit(mlirOperationGetLocation(op), MlirDiagnosticError,
-               "can't run '%.*s' pass manager on '%.*s' op", BRAID_REF_ARGS(anchor),
-               BRAID_REF_ARGS(name));
-    return false;
-  }
-  Launch launch = {.op = op, .pipeline = pipeline, .verifies = verifies};
-  bool succeeded = launch_on(runner, &launch);
-  *is_verified &= launch.is_verified;
-  return succeeded;
+bool braid__launch(Launch *launch) {
+  MlirContext context = mlirOperationGetContext(launch->op);
+  Handover handover = {.parent = braid__strand() ? *braid__strand() : (Strand){0}};
+  Strand *strand = &handover.parent;
+  if (!mlirContextEqual(strand->context, context))
+    braid__strand_leave_run(strand);
+  Start start = {.launch = launch};
+  Run *run = &start.run;
+  open_run(run, launch, strand->run);
+
+  /* A stand-in's run has no say over the context, which MLIR's own manager is using. */
+  bool pauses_threads =
+      launch->pipeline && run->info.is_serial && braid__context_is_multithreaded(context);
+  bool wraps_passes = launch->pipeline && !strand->run && !run->has_actions &&
+                      braid_scheduler_trace(launch->runner->scheduler);
+  if (pauses_threads)
+    mlirContextEnableMultithreading(context, false);
+  if (wraps_passes)
+    braid__context_wrap_passes(context, braid__trace_inner_pass);
+  run->wraps_passes |= wraps_passes;
+
+  strand->runner = launch->runner;
+  strand->run = run;
+  strand->context = context;
+  strand->computing = NULL;
+  braid__handover_run(&handover, NULL, plan_and_execute, &start, 0);
+
+  if (wraps_passes)
+    braid__context_wrap_passes(context, NULL);
+  if (pauses_threads)
+    mlirContextEnableMultithreading(context, true);
+  braid__plans_close(&run->plans);
+  braid__instrumentor_destroy(run->analysis_hooks);
+  return start.succeeded;
+}
+
+static bool run_pipeline(Launch *launch) {
+  MlirStringRef anchor = braid__manager_anchor(launch->pipeline->manager),
+                name = braid__op_name(launch->op);
+  launch->caller = pthread_self();
+  if (braid__ref_is(anchor, "any") || mlirStringRefEqual(anchor, name))
+    return braid__launch(launch);
+  braid_emit(mlirOperationGetLocation(launch->op), MlirDiagnosticError,
+             "can't run '%.*s' pass manager on '%.*s' op", BRAID_REF_ARGS(anchor),
+             BRAID_REF_ARGS(name));
+  return false;
 }
 
 MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline, MlirOperation op) {
-  return braid__result(run_pipeline(runner, pipeline, op, !runner->skips_verifier, &(bool){false}));
+  return braid__result(
+      run_pipeline(&(Launch){runner, op, pipeline, .verifies = !runner->skips_verifier}));
 }
 
 MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text, MlirOperation op) {
@@ -170,32 +174,16 @@ MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text,
 
 bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
                        bool *is_verified) {
-  BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
-  bool succeeded =
-      run_pipeline(runner, pipeline, op, braid__manager_verifies(manager), is_verified);
-  braid_pipeline_destroy(pipeline);
+  Launch launch = {runner, op, braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager)),
+                   .instrumentor = braid__manager_instrumentor(manager),
+                   .verifies = braid__manager_verifies(manager)};
+  bool succeeded = run_pipeline(&launch);
+  *is_verified &= launch.is_verified;
+  braid_pipeline_destroy(launch.pipeline);
   return succeeded;
 }
 
 MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
                                            MlirOperation op) {
   return braid__result(braid__runner_run(runner, manager, op, &(bool){false}));
-}
-
-void braid_runner_cancel(BraidRunner *runner) {
-  atomic_store_explicit(&runner->is_cancelled, true, memory_order_relaxed);
-}
-
-bool braid__run_hosted(MlirPass stand_in, MlirOperation op) {
-  const Strand *strand = braid__strand();
-  Launch launch = {
-      .op = op, .stand_in = stand_in, .verifies = !strand || !strand->run || strand->run->verifies};
-  if (strand && strand->runner)
-    return launch_on(strand->runner, &launch);
-  BraidScheduler *scheduler = braid_scheduler_create(&(BraidSchedulerOptions){.workers = 1});
-  BraidRunner *runner = braid_runner_create(scheduler, NULL);
-  bool succeeded = launch_on(runner, &launch);
-  braid_runner_destroy(runner);
-  braid_scheduler_destroy(scheduler);
-  return succeeded;
 }

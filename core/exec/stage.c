@@ -1,8 +1,6 @@
 /* A stage: each child of an op runs the branch that accepts it, all at once. */
-#include "analysis/manager.h"
+#include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "exec/transcript.h"
-#include "instrument/scope.h"
 
 enum {
   /* What a pass costs on an empty op, in units of what it costs for each op inside. */
@@ -10,6 +8,13 @@ enum {
   /* Fewer estimates than this are not worth waking a worker for. */
   MIN_PARALLEL_ESTIMATES = 64,
 };
+
+void braid__fan_out(const BraidLoop *loop, bool in_turn) {
+  Handover handover = {.parent = *braid__strand()};
+  if (!in_turn && loop->count > 1)
+    handover.parent.exclusion = braid__exclusion_for_parallel_work(handover.parent.exclusion);
+  braid__handover_loop(&handover, loop, in_turn || handover.parent.run->info.is_serial);
+}
 
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses) {
   uint64_t known = braid__known_cost(analyses->runner, braid_analyses_op(analyses));
@@ -29,11 +34,11 @@ static void estimate_one(void *data, size_t index) {
 
 uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *, size_t),
                           void *data) {
-  if (count < 2 || run->is_serial || !braid_scheduler_wants_costs(run->runner->scheduler))
+  if (count < 2 || run->info.is_serial || !braid_scheduler_wants_costs(run->runner->scheduler))
     return NULL;
   Estimate estimate = {cost, data, BRAID_NEW_ARRAY(uint64_t, count)};
-  braid__strand_fan_out(&(BraidLoop){.count = count, .body = estimate_one, .data = &estimate},
-                        count < MIN_PARALLEL_ESTIMATES);
+  braid__fan_out(&(BraidLoop){.count = count, .body = estimate_one, .data = &estimate},
+                 count < MIN_PARALLEL_ESTIMATES);
   return estimate.costs;
 }
 
@@ -43,7 +48,7 @@ typedef struct Child {
 } Child;
 
 typedef struct Stage {
-  const Frame *frame;
+  const PassCall *call;
   BRAID_ARRAY(Child) children;
   atomic_bool failed;
 } Stage;
@@ -51,14 +56,15 @@ typedef struct Stage {
 static uint64_t cost_of_child(void *data, size_t index) {
   const Stage *stage = data;
   const Child *child = &stage->children.items[index];
-  return braid__plan_cost(child->plan, braid__analyses_child(stage->frame->analyses, child->op));
+  return braid__plan_cost(child->plan,
+                          braid__analyses_child(stage->call->frame->analyses, child->op));
 }
 
 static void run_child(void *data, size_t index) {
   Stage *stage = data;
   const Child *child = &stage->children.items[index];
-  BraidAnalyses *analyses = braid__analyses_child(stage->frame->analyses, child->op);
-  if (!braid__execute_nested(stage->frame, analyses, child->plan, NULL))
+  BraidAnalyses *analyses = braid__analyses_child(stage->call->frame->analyses, child->op);
+  if (!braid__execute(stage->call->frame->run, stage->call, analyses, child->plan, false))
     atomic_store_explicit(&stage->failed, true, memory_order_relaxed);
 }
 
@@ -69,9 +75,10 @@ static Plan *branch_for(const Step *step, MlirIdentifier name) {
   return NULL;
 }
 
-bool braid__execute_stage(const Frame *frame, const Step *step) {
-  Stage stage = {.frame = frame};
-  bool serial = false;
+bool braid__execute_stage(const PassCall *call, const Step *step) {
+  const Frame *frame = call->frame;
+  Stage stage = {.call = call};
+  bool in_turn = false;
   MlirIdentifier last_name = {NULL};
   Plan *plan = NULL;
   BRAID_EACH_CHILD (op, frame->op) {
@@ -79,16 +86,16 @@ bool braid__execute_stage(const Frame *frame, const Step *step) {
     if (name.ptr != last_name.ptr) {
       last_name = name;
       plan = branch_for(step, name);
-      serial |= plan && braid__plan_is_serial_on(plan, op);
+      in_turn |= plan && braid__must_take_turns(plan->threading, op);
     }
     if (plan)
       BRAID_PUSH(stage.children, (Child){op, plan});
   }
 
   size_t count = stage.children.count;
-  uint64_t *costs = serial ? NULL : braid__estimate(frame->run, count, cost_of_child, &stage);
-  braid__strand_fan_out(
-      &(BraidLoop){.count = count, .body = run_child, .data = &stage, .costs = costs}, serial);
+  uint64_t *costs = in_turn ? NULL : braid__estimate(frame->run, count, cost_of_child, &stage);
+  braid__fan_out(&(BraidLoop){.count = count, .body = run_child, .data = &stage, .costs = costs},
+                 in_turn);
   free(costs);
   free(stage.children.items);
   return !atomic_load_explicit(&stage.failed, memory_order_relaxed);

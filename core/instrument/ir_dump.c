@@ -5,6 +5,7 @@
 #include "bridge/context.h"
 #include "common.h"
 #include "support/output.h"
+#include "support/sized.h"
 
 #include <pthread.h>
 
@@ -72,6 +73,10 @@ static void write_file(Dump *dump) {
 static void write_dump(void *data, bool wanted) {
   Dump *dump = data;
   Dumper *dumper = dump->dumper;
+  Text printed = dump->text;
+  dump->text = (Text){0};
+  braid_rename_resources(braid__text_ref(&printed), braid__collect, &dump->text);
+  free(printed.data);
   pthread_mutex_lock(&dumper->lock);
   if (wanted && dumper->options.directory)
     write_file(dump);
@@ -169,18 +174,20 @@ static void destroy(void *data) {
   free(dumper);
 }
 
-MlirLogicalResult braid_runner_dump_ir(BraidRunner *runner, const BraidDumpOptions *options) {
+MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *given,
+                                             size_t size) {
   Dumper *dumper = BRAID_NEW(Dumper);
-  dumper->options = *options;
-  if (!options->stream)
+  dumper->options = BRAID_READ_SIZED(BraidDumpOptions, given, size);
+  if (!dumper->options.stream)
     dumper->options.stream = stderr;
   pthread_mutex_init(&dumper->lock, NULL);
-  return braid_runner_instrument(runner, &(BraidInstrument){.after_pipeline = after_pipeline,
-                                                            .before_pass = before_pass,
-                                                            .after_pass = after_pass,
-                                                            .after_pass_failed = after_pass,
-                                                            .destroy = destroy,
-                                                            .data = dumper,
-                                                            .needs_serial = options->module_scope,
-                                                            .reads_failed_ir = true});
+  return braid_runner_instrument(runner,
+                                 &(BraidInstrument){.after_pipeline = after_pipeline,
+                                                    .before_pass = before_pass,
+                                                    .after_pass = after_pass,
+                                                    .after_pass_failed = after_pass,
+                                                    .destroy = destroy,
+                                                    .data = dumper,
+                                                    .needs_serial = dumper->options.module_scope,
+                                                    .reads_failed_ir = true});
 }

@@ -3,13 +3,14 @@
  * A crashed process cannot be trusted to print IR. So the reproducer of the whole run is printed,
  * and its file opened, before the run starts, and the handler has only to write it. A local one has
  * to be put together after the crash; if that gets done, it replaces the other. */
-#include "instrument/scope.h"
+#include "braid/instrument.h"
+#include "bridge/context.h"
+#include "bridge/passes.h"
 #include "instrument/snapshot.h"
-#include "io/bridge/source.h"
-#include "plan/pipeline.h"
 #include "support/output.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 typedef struct Reproducer {
@@ -121,13 +122,13 @@ static void queue_failure(Reproducer *reproducer, const BraidScope *scope, Snaps
 }
 
 static void begin_run(Reproducer *reproducer, const BraidScope *scope) {
-  const Run *run = braid__strand()->run;
+  const BraidRunInfo *run = braid_scope_run(scope);
   reproducer->root = scope;
   reproducer->verifies = run->verifies;
   reproducer->is_serial = run->is_serial;
   reproducer->has_reported = false;
   Text pipeline = {0};
-  MlirOpPassManager manager = run->root_pipeline->manager;
+  MlirOpPassManager manager = run->manager;
   braid__text_printf(&pipeline, "%.*s(", BRAID_REF_ARGS(braid__op_name(braid_scope_op(scope))));
   for (size_t i = 0; i < braid__manager_size(manager); i++) {
     braid__text_puts(&pipeline, i ? ", " : "");
@@ -153,12 +154,12 @@ static void end_run(Reproducer *reproducer, const BraidScope *scope) {
 static void before(const BraidScope *scope, BraidScopeState *state, void *data) {
   Reproducer *reproducer = data;
   BraidScopeKind kind = braid_scope_kind(scope);
-  if (kind == BRAID_SCOPE_PIPELINE && !reproducer->root && braid__strand()->run->root_pipeline)
+  const BraidRunInfo *run = braid_scope_run(scope);
+  if (run && run->manager.ptr && !reproducer->root)
     begin_run(reproducer, scope);
   else if (reproducer->is_local && (kind == BRAID_SCOPE_PASS || kind == BRAID_SCOPE_STAGE))
-    state->pointer =
-        braid__snapshot_take(nearest_snapshot(state->parent), braid_scope_op(scope),
-                             scope->info.step ? scope->info.step->pass : (MlirPass){NULL});
+    state->pointer = braid__snapshot_take(nearest_snapshot(state->parent), braid_scope_op(scope),
+                                          braid_scope_pass(scope));
 }
 
 static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
@@ -186,10 +187,8 @@ static void on_crash(const BraidScope *scope, BraidScopeState *state, void *data
             strerror(error));
   else
     dprintf(STDERR_FILENO, "note: reproducer generated at `%s`\n", reproducer->path);
-  if (error || !state)
-    return;
-  braid__strand()->keeps_loops_inline = true; /* the workers may never come back */
-  write_local(reproducer, nearest_snapshot(state));
+  if (!error && state)
+    write_local(reproducer, nearest_snapshot(state));
 }
 
 MlirLogicalResult braid_runner_write_reproducers(BraidRunner *runner, const char *path,
@@ -197,7 +196,7 @@ MlirLogicalResult braid_runner_write_reproducers(BraidRunner *runner, const char
   Reproducer *reproducer = BRAID_NEW(Reproducer);
   reproducer->path = path;
   reproducer->is_local = is_local;
-  BraidInstrument instrument = braid__instrument_everything(before, after, reproducer);
+  BraidInstrument instrument = braid_instrument_for_all_scopes(before, after, reproducer);
   instrument.on_crash = on_crash;
   instrument.destroy = free;
   return braid_runner_instrument(runner, &instrument);

@@ -1,8 +1,9 @@
 #include "instrument/snapshot.h"
 
-#include "analysis/manager.h"
 #include "bridge/context.h"
 #include "bridge/passes.h"
+
+#include <stdatomic.h>
 
 /* Names a child in a way that holds in a copy of its parent. */
 typedef struct Link {

@@ -7,9 +7,11 @@
  * Wall time: the spine is the chain of scopes that the calling thread runs outside any wait. Those
  * are measured. The length of a wait on the spine is shared among the work that was done off the
  * spine for that row, in proportion to busy time. */
-#include "instrument/scope.h"
 #include "instrument/tally.h"
 #include "support/os.h"
+#include "support/sized.h"
+
+#include <pthread.h>
 
 enum { SPINE_SELF, SPINE_WAIT, OFF_SPINE_SELF, NUM_SUMS }; /* a row's sums, in nanoseconds */
 enum { START, NESTED, ON_SPINE };                          /* a scope's numbers */
@@ -199,11 +201,12 @@ static void report(void *data) {
   free(timer);
 }
 
-MlirLogicalResult braid_runner_report_timing(BraidRunner *runner,
-                                             const BraidReportOptions *options) {
+MlirLogicalResult braid_runner_report_timing_sized(BraidRunner *runner,
+                                                   const BraidReportOptions *options, size_t size) {
   Timer *timer = BRAID_NEW(Timer);
-  *timer = (Timer){*options, braid__wall_ns(), pthread_self(), braid__row_create(NUM_SUMS)};
-  BraidInstrument instrument = braid__instrument_everything(before, after, timer);
+  *timer = (Timer){BRAID_READ_SIZED(BraidReportOptions, options, size), braid__wall_ns(),
+                   pthread_self(), braid__row_create(NUM_SUMS)};
+  BraidInstrument instrument = braid_instrument_for_all_scopes(before, after, timer);
   instrument.destroy = report;
   return braid_runner_instrument(runner, &instrument);
 }

@@ -7,6 +7,7 @@
  * result is accepted only if its definitions are, one for one, those that went in. */
 #include "io/aliases.h"
 
+#include "bridge/context.h"
 #include "io/bridge/source.h"
 #include "io/scan.h"
 

@@ -14,12 +14,6 @@ static inline bool braid__is_bytecode(MlirStringRef bytes) {
   return braid__ref_starts_with(bytes, "ML\xEFR");
 }
 
-/* Returns a terminated copy, for free(), that is aligned for the resources in bytecode. */
-static inline char *braid__aligned_copy(MlirStringRef bytes) {
-  char *copy = BRAID_NEW_ALIGNED(char, bytes.length + 1);
-  return bytes.length > 0 ? memcpy(copy, bytes.data, bytes.length) : copy;
-}
-
 /* Says what the bytes are instead of MLIR, and what to do; or returns null. */
 const char *braid__misfit_of(MlirStringRef bytes);
 

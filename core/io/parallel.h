@@ -32,4 +32,7 @@ const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpP
 /* Why neither is worth trying, or allowed, for this chunk; or null. */
 const char *braid__why_not_in_parallel(const Chunk *chunk, MlirContext context, ParallelIo mode);
 
+/* Says in the trace whether the phase went in parallel, and if not, why. */
+void braid__phase_note_path(const char *why_serial);
+
 #endif

@@ -9,9 +9,9 @@
  * beforehand will not do, since one too many changes what canonicalize does. So each task holds a
  * lock shared while it parses, and trades it for the exclusive one to load a dialect. The others
  * are then between slices, or waiting at the same point of the parser. */
+#include "braid/instrument.h"
 #include "bridge/context.h"
 #include "bridge/passes.h"
-#include "exec/phase.h"
 #include "io/input.h"
 #include "io/parallel.h"
 #include "io/slice.h"
@@ -150,8 +150,7 @@ static const char *parse_slices(Chunk *chunk, MlirContext context, const Layout 
   braid__context_watch_loading(context, before_loading, after_loading);
   MlirDiagnosticHandlerID handler =
       mlirContextAttachDiagnosticHandler(context, give_up, &parse, NULL);
-  braid__phase_loop(
-      &(BraidLoop){.count = count, .body = parse_piece, .data = &parse, .costs = costs});
+  braid_phase_loop(count, parse_piece, &parse, costs);
   mlirContextDetachDiagnosticHandler(context, handler);
 
   const char *reason = "a slice gave a diagnostic";
@@ -179,7 +178,18 @@ const char *braid__why_not_in_parallel(const Chunk *chunk, MlirContext context, 
     return NULL;
   if (braid__chunk_text(chunk).length < MIN_INPUT_BYTES)
     return "the input is small";
-  return braid__phase_is_sequential() ? "there is one worker" : NULL;
+  bool is_sequential = braid_scheduler_is_sequential(braid_runner_scheduler(braid_phase_runner()));
+  return is_sequential ? "there is one worker" : NULL;
+}
+
+static BraidTraceArg text_fact(const char *key, const char *text) {
+  return (BraidTraceArg){.key = key, .text = text, .length = strlen(text)};
+}
+
+void braid__phase_note_path(const char *why_serial) {
+  braid_phase_annotate(text_fact("path", why_serial ? "serial" : "parallel"));
+  if (why_serial)
+    braid_phase_annotate(text_fact("reason", why_serial));
 }
 
 /* A piece is parsed from a copy, which for one that large would cost memory and gain no time. */

@@ -10,9 +10,9 @@
  *   - Aliases are named across the module, so the copies' aliases are merged and renamed.
  *
  * Nothing is written until every copy has passed. */
+#include "braid/instrument.h"
 #include "bridge/context.h"
 #include "common.h"
-#include "exec/phase.h"
 #include "io/aliases.h"
 #include "io/parallel.h"
 #include "io/scan.h"
@@ -118,7 +118,7 @@ static const char *cut(Print *print, MlirOperation module) {
 static const char *measure(Print *print, size_t input_bytes, ParallelIo mode) {
   size_t count = print->slices.count;
   print->costs = BRAID_NEW_ARRAY(uint64_t, count);
-  braid__phase_loop(&(BraidLoop){.count = count, .body = measure_slice, .data = print});
+  braid_phase_loop(count, measure_slice, print, NULL);
   uint64_t ops = 0;
   for (size_t i = 0; i < count; i++)
     ops += print->costs[i];
@@ -131,8 +131,7 @@ static const char *print_slices(Print *print, MlirOperation module) {
     slice->shell = braid__op_shell(module);
     braid__move_ops(braid__body_of(module), slice->count, braid__body_of(slice->shell));
   }
-  braid__phase_loop(&(BraidLoop){
-      .count = print->slices.count, .body = print_slice, .data = print, .costs = print->costs});
+  braid_phase_loop(print->slices.count, print_slice, print, print->costs);
   BRAID_EACH (slice, print->slices) {
     braid__move_ops(braid__body_of(slice->shell), slice->count, braid__body_of(module));
     mlirOperationDestroy(slice->shell);
@@ -169,8 +168,7 @@ static const char *merge_aliases(Print *print, MlirContext context, Text *defini
   if (mlirContextGetAllowUnregisteredDialects(context) ||
       !braid__alias_table_finish(print->aliases, print->flags, definitions))
     return "its aliases cannot be merged";
-  braid__phase_loop(&(BraidLoop){
-      .count = print->slices.count, .body = rename_in_slice, .data = print, .costs = print->costs});
+  braid_phase_loop(print->slices.count, rename_in_slice, print, print->costs);
   return NULL;
 }
 

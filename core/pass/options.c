@@ -1,5 +1,5 @@
 /* A C pass's options. MLIR parses them; the prototype keeps a copy, which its clones share. */
-#include "braid/dynamic.h"
+#include "bridge/passes.h"
 #include "pass/pass.h"
 
 struct OptionValue {
@@ -34,20 +34,21 @@ static void check_choice(BraidPass *pass, const BraidOptionDef *option, const ch
 static void parse_pipeline(BraidPass *pass, const BraidOptionDef *option, OptionValue *value) {
   Text problem = {0};
   value->pipeline =
-      braid_pass_intern(pass, braid__ref(value->strings.items[0]), braid__collect, &problem);
+      pass->site->intern(pass, braid__ref(value->strings.items[0]), braid__collect, &problem);
   if (!value->pipeline)
     braid_pass_error(pass, "option '%s' is not a pipeline: %s", option->name,
                      braid__text_string(&problem));
   free(problem.data);
 }
 
-void braid__options_read(BraidPass *pass, MlirPass source) {
+void braid__options_read(BraidPass *pass) {
   size_t count = count_options(pass->def);
   pass->options = BRAID_NEW_ARRAY(OptionValue, count);
   for (size_t i = 0; i < count; i++) {
     const BraidOptionDef *option = &pass->def->options[i];
     OptionValue *value = &pass->options[i];
-    if (!braid__mlir_pass_option(source, option, &value->number, &value->real, add_string, value))
+    if (!braid__mlir_pass_option(pass->view.mlir, option, &value->number, &value->real, add_string,
+                                 value))
       braid_pass_error(pass, "the pass that this one replaces has no option '%s'", option->name);
     else if (option->type == BRAID_OPTION_STRING && option->choices)
       check_choice(pass, option, value->strings.items[0]);
@@ -67,11 +68,12 @@ void braid__options_destroy(BraidPass *pass) {
 }
 
 static const OptionValue *find(const BraidPass *pass, const char *name, BraidOptionType type) {
-  const BraidOptionDef *options = pass->def->options;
+  const BraidOptionDef *options = pass->def ? pass->def->options : NULL;
   for (size_t i = 0; options && options[i].name; i++)
     if (options[i].type == type && strcmp(options[i].name, name) == 0)
       return &pass->prototype->options[i];
-  braid__fatal(braid__format("pass '%s' has no option '%s' of that type", pass->def->name, name));
+  braid__fatal(braid__format("pass '%.*s' has no option '%s' of that type",
+                             BRAID_REF_ARGS(pass->name), name));
 }
 
 bool braid_pass_bool(const BraidPass *pass, const char *option) {

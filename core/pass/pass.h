@@ -1,33 +1,45 @@
-/* Instances of C passes. */
+/* A pass as Braid runs it, whether it is written in C or is one of MLIR's C++ passes.
+ *
+ *   prototype  the pass at one place in a plan
+ *   instance   what runs on one op at a time: the prototype itself, or one made from it */
 #ifndef BRAID_PASS_PASS_H
 #define BRAID_PASS_PASS_H
 
 #include "analysis/manager.h"
-#include "exec/run.h"
+#include "strand/scope.h"
 
-typedef struct Planner Planner;
 typedef struct OptionValue OptionValue;
 
+/* What the passes of one run share. */
+typedef struct PassSite {
+  BraidRunner *runner;
+  MlirContext context;
+  MlirLocation location; /* the root's, for errors that have no op of their own */
+  BraidPipeline *(*intern)(BraidPass *pass, MlirStringRef elements, MlirStringCallback on_error,
+                           void *data); /* braid_pass_intern */
+} PassSite;
+
 struct BraidPass {
-  /* Constant. */
-  const BraidPassDef *def;
+  /* Constant once the plan is made. */
+  PassSite *site;
   const BraidPass *prototype; /* may be itself */
-  Run *run;
+  const BraidPassDef *def;    /* null for a C++ pass; the prototype owns it */
+  MlirStringRef name, title;
+  PassView view;
   void *data;
-  bool owns_data;
-  size_t num_statistics;
+  bool owns_data, owns_mlir;
 
   /* The prototype's alone. */
-  Planner *planner; /* during construct and initialize */
-  MlirPass source;  /* its stand-in, or the pass that it replaces */
+  struct Planner *planner; /* during construct and initialize */
   OptionValue *options;
   BRAID_ARRAY(BraidPipeline *) declared;
-  BraidThreading pipelines_threading; /* the strictest of those */
+  BraidThreading own_threading;
+  BraidThreading pipelines_threading; /* the strictest of any pipeline that it may run */
 
-  /* The current execution: set before `run`, then constant. */
-  const Frame *frame;
+  /* Set while it runs. */
+  struct PassCall *call;
+  BraidAnalyses *analyses;
   MlirLocation location;
-  Strand origin;
 
   /* Written by `run` itself. */
   AnalysisSet preserved;
@@ -35,30 +47,29 @@ struct BraidPass {
 
   /* Written by any of its tasks. */
   atomic_bool failed;
-  atomic_bool skipped_a_level; /* a pipeline ran on an op below the children of the pass's op */
-  atomic_int claims;           /* on the pass's own op; see exec/claim.c */
   _Atomic(uint64_t) counts[];
 };
 
-/* Constructs and initializes a prototype, with the options of `source`. It is returned even if it
- * has failed, to be destroyed. */
-BraidPass *braid__pass_create(const BraidPassDef *def, MlirPass source, Run *run, Planner *planner,
-                              MlirOperation root);
-BraidPass *braid__pass_clone(const BraidPass *prototype);
+/* Returns the prototype for `mlir`, which it does not own. With a `def`, which is copied, that C
+ * pass runs in its place. */
+BraidPass *braid__pass_create(PassSite *site, MlirPass mlir, const BraidPassDef *def);
+
+/* Reads a C prototype's options, then constructs and initializes it. Returns false if it failed. */
+bool braid__pass_construct(BraidPass *prototype, struct Planner *planner, MlirOperation root);
+
+/* Returns a new instance. It owns `mlir` unless that is the prototype's. */
+BraidPass *braid__pass_instantiate(const BraidPass *prototype, MlirPass mlir);
 void braid__pass_destroy(BraidPass *pass);
 
-/* Calls `run`. The instance's fields then say how that went. */
-void braid__pass_run(BraidPass *pass, const Frame *frame);
+/* These go around one run of an instance. Its fields then say how that went. */
+void braid__pass_begin(BraidPass *pass, struct PassCall *call, BraidAnalyses *analyses);
+void braid__pass_end(BraidPass *pass);
 
-/* Aborts unless the instance is inside `run`. */
+/* Aborts unless the instance is running. */
 void braid__pass_require_running(const BraidPass *pass);
 
 /* options.c. Reading fails the pass, with an error, if a value is not allowed. */
-void braid__options_read(BraidPass *pass, MlirPass source);
+void braid__options_read(BraidPass *pass);
 void braid__options_destroy(BraidPass *pass);
-
-/* registry.c. Each returns the C pass of this name, or null. */
-const BraidPassDef *braid__registered_pass(MlirStringRef name);
-const BraidPassDef *braid__replacement_for(MlirStringRef name);
 
 #endif

@@ -1,21 +1,24 @@
 /* Making C passes known: by name, in place of one of MLIR's, or from a plugin. */
-#include "pass/pass.h"
+#include "pass/registry.h"
 
+#include "bridge/passes.h"
 #include "support/plugin.h"
+#include "support/sized.h"
 
-/* MLIR's registry never forgets a name. So it is given the address of `def`, which is `gone` while
- * no pass has the name. */
+/* MLIR's registry never forgets a name. So it is given the address of `def`, which describes a pass
+ * that only fails while no other has the name. */
 typedef struct Registration {
-  const BraidPassDef *def;
-  BraidPassDef gone;
+  char *name;
+  BraidPassDef def;
+  const BraidPassDef *given; /* the caller's, by which it is unregistered; then null */
 } Registration;
 
 static BRAID_ARRAY(Registration *) registrations;
-static BRAID_ARRAY(const BraidPassDef *) replacements;
+static BRAID_ARRAY(BraidPassDef) replacements;
 
 static Registration *registration_of(MlirStringRef name) {
   BRAID_EACH (registration, registrations)
-    if (braid__ref_is(name, (*registration)->gone.name))
+    if (braid__ref_is(name, (*registration)->name))
       return *registration;
   return NULL;
 }
@@ -25,39 +28,41 @@ static void report_gone(BraidPass *pass, MlirOperation root, void *data) {
   braid_pass_error(pass, "the pass is no longer registered");
 }
 
-static bool is_complete(const BraidPassDef *def) { return def->name && *def->name && def->run; }
-
-MlirPass braid_pass_create(const BraidPassDef *def) {
-  return is_complete(def) ? braid__stand_in_create(def) : (MlirPass){NULL};
+bool braid__pass_def_is_complete(const BraidPassDef *def) {
+  return def->name && *def->name && def->run;
 }
 
-MlirLogicalResult braid_pass_register(const BraidPassDef *def) {
-  if (!is_complete(def))
-    return mlirLogicalResultFailure();
-  Registration *registration = registration_of(braid__ref(def->name));
-  if (registration && registration->def == &registration->gone) {
-    registration->def = def;
-    return mlirLogicalResultSuccess();
+bool braid__pass_register(const BraidPassDef *given, BraidPassDef def, const StandInHost *host) {
+  if (!braid__pass_def_is_complete(&def))
+    return false;
+  Registration *registration = registration_of(braid__ref(def.name));
+  if (registration ? registration->given != NULL
+                   : braid__mlir_pass_is_registered(braid__ref(def.name)))
+    return false;
+  bool is_new = !registration;
+  if (is_new) {
+    registration = BRAID_NEW(Registration);
+    registration->name = braid__format("%s", def.name);
+    BRAID_PUSH(registrations, registration);
   }
-  if (braid__mlir_pass_is_registered(braid__ref(def->name)))
-    return mlirLogicalResultFailure();
-  registration = BRAID_NEW(Registration);
   registration->def = def;
-  registration->gone =
-      (BraidPassDef){.name = braid__format("%s", def->name), .initialize = report_gone};
-  BRAID_PUSH(registrations, registration);
-  braid__stand_in_register(&registration->def);
-  return mlirLogicalResultSuccess();
+  registration->given = given;
+  if (is_new)
+    braid__stand_in_register(&registration->def, host);
+  return true;
 }
 
 void braid_pass_unregister(const BraidPassDef *def) {
   Registration *registration = registration_of(braid__ref(def->name));
-  if (registration && registration->def == def)
-    registration->def = &registration->gone;
+  if (!registration || registration->given != def)
+    return;
+  registration->given = NULL;
+  registration->def = (BraidPassDef){.name = registration->name, .initialize = report_gone};
 }
 
-MlirLogicalResult braid_pass_replace(const BraidPassDef *def) {
-  if (!is_complete(def) || braid__replacement_for(braid__ref(def->name)))
+MlirLogicalResult braid_pass_replace_sized(const BraidPassDef *given, size_t size) {
+  BraidPassDef def = BRAID_READ_SIZED(BraidPassDef, given, size);
+  if (!braid__pass_def_is_complete(&def) || braid__replacement_for(braid__ref(def.name)))
     return mlirLogicalResultFailure();
   BRAID_PUSH(replacements, def);
   return mlirLogicalResultSuccess();
@@ -65,13 +70,13 @@ MlirLogicalResult braid_pass_replace(const BraidPassDef *def) {
 
 const BraidPassDef *braid__registered_pass(MlirStringRef name) {
   const Registration *registration = registration_of(name);
-  return registration ? registration->def : NULL;
+  return registration ? &registration->def : NULL;
 }
 
 const BraidPassDef *braid__replacement_for(MlirStringRef name) {
   BRAID_EACH (def, replacements)
-    if (braid__ref_is(name, (*def)->name))
-      return *def;
+    if (braid__ref_is(name, def->name))
+      return def;
   return NULL;
 }
 

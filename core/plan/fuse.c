@@ -6,19 +6,22 @@
  * stage in a way that their anchors do not reveal. */
 #include "plan/plan.h"
 
+#include "bridge/context.h"
+#include "bridge/passes.h"
+
 bool braid__plan_accepts(const Plan *plan, MlirIdentifier name) {
   if (plan->anchor.ptr)
     return plan->anchor.ptr == name.ptr;
   if (!braid__name_is_isolated(name))
     return false;
   BRAID_EACH (step, plan->steps)
-    if (!braid__mlir_pass_accepts_name(step->pass, name))
+    if (!braid__mlir_pass_accepts_name(step->prototype->view.mlir, name))
       return false;
   return true;
 }
 
 /* Whether an "any" branch of `stage` may want an op that a branch of `other` wants too. */
-static bool may_poach(const Step *stage, const Step *other) {
+static bool may_overlap(const Step *stage, const Step *other) {
   BRAID_EACH (branch, stage->branches) {
     if ((*branch)->anchor.ptr)
       continue;
@@ -47,13 +50,14 @@ void braid__plan_fuse(Plan *plan) {
   BRAID_EACH (step, plan->steps) {
     Step *previous = kept ? &plan->steps.items[kept - 1] : NULL;
     if (!previous || !braid__step_is_stage(previous) || !braid__step_is_stage(step) ||
-        may_poach(previous, step) || may_poach(step, previous)) {
+        may_overlap(previous, step) || may_overlap(step, previous)) {
       plan->steps.items[kept++] = *step;
       continue;
     }
     BRAID_EACH (branch, step->branches)
       absorb_branch(previous, *branch);
     free((void *)step->branches.items);
+    braid__pass_destroy(step->prototype);
   }
   plan->steps.count = kept;
 

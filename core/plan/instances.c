@@ -2,10 +2,15 @@
  *
  * A pass has state, so an instance runs on one op at a time. It cannot belong to a thread, because
  * a thread that helps at a join may enter the same plan again. Each thread does have a slot where
- * it parks the instances that it used last, so that they stay in its cache and no lock is taken. */
+ * it parks the instances that it used last, so that they stay in its cache and no lock is taken.
+ *
+ * A pass that is running cannot be cloned. So a plan that runs its originals and clones too keeps a
+ * copy of each C++ pass that never runs, and does not run the prototype of a C pass. */
 #include "plan/plan.h"
 
-#include "pass/pass.h"
+#include "bridge/passes.h"
+
+#include <assert.h>
 
 /* More threads than this share slots. Each slot costs a cache line in every plan. */
 enum { MAX_SLOTS = 64 };
@@ -19,32 +24,41 @@ static InstanceSlot *own_slot(const Plan *plan) {
 }
 
 void braid__instances_init(Plan *plan, unsigned workers) {
-  plan->num_slots = plan->runs_prototypes ? 1 : BRAID_MIN(workers, MAX_SLOTS);
+  plan->num_slots = plan->originals == ORIGINALS_NEVER ? BRAID_MIN(workers, MAX_SLOTS) : 1;
   plan->slots = BRAID_NEW_ALIGNED(InstanceSlot, plan->num_slots);
   pthread_mutex_init(&plan->lock, NULL);
 }
 
-static Instances *create(const Plan *plan) {
+static bool runs_cpp(const Step *step) {
+  return !step->prototype->def && !braid__step_is_stage(step);
+}
+
+static BraidPass *instantiate(const Plan *plan, const Step *step, bool is_original) {
+  BraidPass *prototype = step->prototype;
+  MlirPass original = prototype->view.mlir, mlir = original;
+  if (is_original && (plan->originals == ORIGINALS_ONLY || !prototype->def))
+    return prototype;
+  if (!is_original && (runs_cpp(step) || plan->is_instrumented))
+    mlir = braid__mlir_pass_clone(step->unused_copy.ptr ? step->unused_copy : original, original);
+  return braid__pass_instantiate(prototype, mlir);
+}
+
+static Instances *create(Plan *plan) {
+  bool is_original = plan->originals != ORIGINALS_NEVER && !plan->of_originals;
+  assert(is_original || plan->originals != ORIGINALS_ONLY);
   Instances *instances =
-      braid__allocate(1, sizeof(Instances) + plan->steps.count * sizeof(union Instance));
-  union Instance *next = instances->of;
-  BRAID_EACH (step, plan->steps) {
-    if (step->c_pass)
-      next->c_pass = plan->runs_prototypes ? step->c_pass : braid__pass_clone(step->c_pass);
-    else if (!braid__step_is_stage(step))
-      next->pass = plan->runs_prototypes ? step->pass : braid__mlir_pass_clone(step->pass);
-    next++;
-  }
+      braid__allocate(1, sizeof(Instances) + plan->steps.count * sizeof(BraidPass *));
+  for (size_t i = 0; i < plan->steps.count; i++)
+    instances->of[i] = instantiate(plan, &plan->steps.items[i], is_original);
+  if (is_original)
+    plan->of_originals = instances;
   return instances;
 }
 
 static void destroy(const Plan *plan, Instances *instances) {
-  for (size_t i = 0; instances && !plan->runs_prototypes && i < plan->steps.count; i++) {
-    if (plan->steps.items[i].c_pass)
-      braid__pass_destroy(instances->of[i].c_pass);
-    else
-      braid__mlir_pass_destroy(instances->of[i].pass);
-  }
+  for (size_t i = 0; instances && i < plan->steps.count; i++)
+    if (instances->of[i] != plan->steps.items[i].prototype)
+      braid__pass_destroy(instances->of[i]);
   free(instances);
 }
 
@@ -55,8 +69,8 @@ Instances *braid__instances_check_out(Plan *plan) {
   if (BRAID_LIKELY(instances))
     return instances;
   pthread_mutex_lock(&plan->lock);
-  if ((instances = plan->spares))
-    plan->spares = instances->next;
+  if ((instances = plan->idle))
+    plan->idle = instances->next;
   else
     instances = create(plan);
   pthread_mutex_unlock(&plan->lock);
@@ -69,18 +83,49 @@ void braid__instances_check_in(Plan *plan, Instances *instances) {
   if (BRAID_LIKELY(!displaced))
     return;
   pthread_mutex_lock(&plan->lock);
-  displaced->next = plan->spares;
-  plan->spares = displaced;
+  displaced->next = plan->idle;
+  plan->idle = displaced;
   pthread_mutex_unlock(&plan->lock);
+}
+
+/* Leaves only the instances of the originals, in the first slot. */
+static void destroy_clones(Plan *plan) {
+  for (unsigned i = 0; i < plan->num_slots; i++) {
+    Instances *parked = atomic_load_explicit(&plan->slots[i].instances, memory_order_relaxed);
+    if (parked != plan->of_originals)
+      destroy(plan, parked);
+    atomic_store_explicit(&plan->slots[i].instances, i == 0 ? plan->of_originals : NULL,
+                          memory_order_relaxed);
+  }
+  for (Instances *instances; (instances = plan->idle);) {
+    plan->idle = instances->next;
+    if (instances != plan->of_originals)
+      destroy(plan, instances);
+  }
+}
+
+void braid__instances_begin_loan(Plan *plan) {
+  BRAID_EACH (step, plan->steps)
+    if (runs_cpp(step))
+      step->unused_copy =
+          braid__mlir_pass_clone(step->prototype->view.mlir, step->prototype->view.mlir);
+}
+
+void braid__instances_end_loan(Plan *plan) {
+  destroy_clones(plan);
+  BRAID_EACH (step, plan->steps) {
+    braid__mlir_pass_destroy(step->unused_copy);
+    step->unused_copy = (MlirPass){NULL};
+    BRAID_EACH (branch, step->branches)
+      braid__instances_end_loan(*branch);
+  }
 }
 
 void braid__instances_destroy(Plan *plan) {
   if (!plan->slots)
     return;
-  for (unsigned i = 0; i < plan->num_slots; i++)
-    destroy(plan, atomic_load_explicit(&plan->slots[i].instances, memory_order_relaxed));
-  for (Instances *instances; (instances = plan->spares); destroy(plan, instances))
-    plan->spares = instances->next;
+  destroy_clones(plan);
+  destroy(plan, plan->of_originals);
   pthread_mutex_destroy(&plan->lock);
   free(plan->slots);
 }

@@ -1,8 +1,7 @@
 #include "plan/pipeline.h"
 
+#include "bridge/passes.h"
 #include "plan/text.h"
-
-static void ignore(MlirStringRef text, void *data) { (void)text, (void)data; }
 
 BraidPipeline *braid_pipeline_borrow(MlirOpPassManager manager) {
   BraidPipeline *pipeline = BRAID_NEW(BraidPipeline);
@@ -37,7 +36,7 @@ BraidPipeline *braid_pipeline_parse(MlirStringRef text, MlirStringCallback on_er
   char *copy = prepare(text, on_error, data);
   bool parsed =
       copy && braid__manager_parse(pipeline->manager, mlirStringRefCreate(copy, text.length),
-                                   on_error ? on_error : ignore, data);
+                                   on_error ? on_error : braid__discard, data);
   free(copy);
   if (parsed)
     return pipeline;
@@ -66,11 +65,11 @@ MlirLogicalResult braid_pipeline_add(BraidPipeline *pipeline, MlirStringRef elem
   /* MLIR adds elements one by one and keeps those before a bad one, so try a scratch copy first. */
   MlirOpPassManager scratch = braid__manager_create(braid__manager_anchor(pipeline->manager));
   MlirLogicalResult result =
-      mlirOpPassManagerAddPipeline(scratch, elements, on_error ? on_error : ignore, data);
+      mlirOpPassManagerAddPipeline(scratch, elements, on_error ? on_error : braid__discard, data);
   braid__manager_destroy(scratch);
   if (mlirLogicalResultIsSuccess(result)) {
     braid__pipeline_unplan(pipeline->outermost);
-    result = mlirOpPassManagerAddPipeline(pipeline->manager, elements, ignore, NULL);
+    result = mlirOpPassManagerAddPipeline(pipeline->manager, elements, braid__discard, NULL);
   }
   free(copy);
   return result;
@@ -99,11 +98,11 @@ void braid_pipeline_print(const BraidPipeline *pipeline, MlirStringCallback call
 }
 
 void braid__pipeline_unplan(BraidPipeline *pipeline) {
-  Run *run = atomic_load(&pipeline->run);
-  if (!run)
+  Plans *plans = atomic_load(&pipeline->owner);
+  if (!plans)
     return;
-  pthread_mutex_lock(&run->plan_lock);
-  BraidPipeline **end = run->planned.items + --run->planned.count, **place = end;
+  pthread_mutex_lock(&plans->lock);
+  BraidPipeline **end = plans->adopted.items + --plans->adopted.count, **place = end;
   while (*place != pipeline)
     place--;
   memmove((void *)place, (void *)(place + 1), (size_t)(end - place) * sizeof *place);
@@ -112,15 +111,6 @@ void braid__pipeline_unplan(BraidPipeline *pipeline) {
   atomic_store(&pipeline->is_ready, false);
   /* Destructing a pass may destroy other pipelines, so the list is put right first. */
   braid__plan_destroy(plan);
-  atomic_store(&pipeline->run, NULL);
-  pthread_mutex_unlock(&run->plan_lock);
-}
-
-void braid__run_release_pipelines(Run *run) {
-  while (run->planned.count > 0)
-    braid__pipeline_unplan(run->planned.items[run->planned.count - 1]);
-  free((void *)run->planned.items);
-  BRAID_EACH (interned, run->interned)
-    braid_pipeline_destroy(interned->pipeline);
-  free(run->interned.items);
+  atomic_store(&pipeline->owner, NULL);
+  pthread_mutex_unlock(&plans->lock);
 }

@@ -9,17 +9,13 @@ struct BraidPipeline {
   BraidPipeline *outermost; /* itself, unless it came from braid_pipeline_nest */
   BRAID_ARRAY(BraidPipeline *) nested;
 
-  /* The run that has claimed the pipeline, and its plan there, which that run's plan lock guards.
-   */
-  _Atomic(Run *) run;
+  /* The run that has adopted the pipeline, and its plan there, which the owner's lock guards. */
+  _Atomic(Plans *) owner;
   Plan *plan;
   atomic_bool is_ready; /* the plan is finished, and may be used without the lock */
 };
 
 /* Destroys the pipeline's plan, if it has one, and frees it for any run. */
 void braid__pipeline_unplan(BraidPipeline *pipeline);
-
-/* Unplans, and destroys if the run owns them, all pipelines that the run has used. */
-void braid__run_release_pipelines(Run *run);
 
 #endif

@@ -5,72 +5,121 @@
 #ifndef BRAID_PLAN_PLAN_H
 #define BRAID_PLAN_PLAN_H
 
-#include "exec/run.h"
+#include "pass/pass.h"
 
-#include <stdatomic.h>
+#include <pthread.h>
 
 typedef struct Plan Plan;
 
 typedef struct Step {
-  MlirPass pass;     /* the pipeline's own; for a stage, MLIR's adaptor */
-  BraidPass *c_pass; /* the prototype, if the pass is written in C */
-  MlirStringRef name, title;
+  BraidPass *prototype;         /* for a stage, that of MLIR's adaptor */
   BRAID_ARRAY(Plan *) branches; /* a stage's; a child runs the first that accepts it */
-  BraidThreading threading;     /* of the pass itself */
   bool is_split;                /* a stage that Braid made of passes on the module itself */
+  MlirPass unused_copy;         /* in a borrowed plan: what clones are made from */
 } Step;
 
-/* For each step of a plan, a pass that nobody else is running. */
+/* For each step of a plan, an instance that nobody else is running. */
 typedef struct Instances {
   struct Instances *next;
-  union Instance {
-    MlirPass pass;
-    BraidPass *c_pass;
-  } of[];
+  BraidPass *of[];
 } Instances;
 
 typedef struct InstanceSlot {
   _Alignas(BRAID_CACHE_LINE) _Atomic(Instances *) instances;
 } InstanceSlot;
 
+/* Whether a plan runs the pipeline's own pass objects, as MLIR does with an outermost manager. */
+typedef enum Originals {
+  ORIGINALS_NEVER,     /* it runs only clones */
+  ORIGINALS_ONLY,      /* it runs on one op at a time */
+  ORIGINALS_WHEN_FREE, /* it runs clones on any further ops */
+} Originals;
+
 struct Plan {
   MlirIdentifier anchor; /* null for "any" */
   BRAID_ARRAY(Step) steps;
   BraidThreading threading; /* the strictest under it, declared pipelines included */
   uint64_t num_passes;      /* at all depths */
+  struct Loan *loan;        /* if it is that of a borrowed manager */
 
   /* instances.c */
-  bool runs_prototypes; /* it runs on one op at a time, and so needs no clones */
+  Originals originals;
+  bool is_instrumented; /* each instance needs a pass object of its own, to show to the hooks */
+  Instances *of_originals;
   InstanceSlot *slots;
   unsigned num_slots;
-  pthread_mutex_t lock; /* guards `spares` and cloning */
-  Instances *spares;
+  pthread_mutex_t lock; /* guards `idle` and cloning */
+  Instances *idle;
 };
 
 static inline bool braid__step_is_stage(const Step *step) { return step->branches.count > 0; }
 
-/* Whether the plan must run on `op` with nothing else beside it in the module, or in the run. */
-static inline bool braid__plan_is_serial_on(const Plan *plan, MlirOperation op) {
-  return plan->threading > BRAID_THREADING_WRITES_PARENT ||
-         (plan->threading == BRAID_THREADING_WRITES_PARENT && !braid__op_is_module(op));
-}
+typedef struct Interned {
+  MlirIdentifier text;
+  BraidPipeline *pipeline;
+} Interned;
+
+/* All the plans of one run. */
+typedef struct Plans {
+  /* Constant. */
+  PassSite site;
+  Instrumentor *instrumentor; /* that of the manager which the run began with; may be null */
+  const BraidPipeline *root_pipeline;
+
+  pthread_mutex_t lock; /* recursive; guards the next three and the making of plans */
+  BRAID_ARRAY(BraidPipeline *) adopted;
+  BRAID_ARRAY(Interned) interned;
+  unsigned loading_bans;
+
+  /* loan.c */
+  ChildMap loans_by_address, loans_by_generation;
+  struct ShownDiagnostics *shown;
+} Plans;
+
+/* plans.c */
+
+void braid__plans_open(Plans *plans, BraidRunner *runner, MlirOperation root,
+                       Instrumentor *instrumentor);
+
+/* Destroys every plan, and the pipelines that the run owns. Nothing may be running. */
+void braid__plans_close(Plans *plans);
+
+/* While there is a ban, no plan loads a dialect. Adding one waits for any that is doing so. */
+void braid__plans_ban_loading(Plans *plans, int change);
+
+void braid__plan_destroy(Plan *plan);
 
 /* planner.c. Each reports its errors and returns null, having destroyed whatever it made. */
 
 /* Plans the pipeline that a run begins with, and those that its passes declare, loading the
  * dialects that they need. The run owns the plan. */
-Plan *braid__plan_root(Run *run, BraidPipeline *pipeline, MlirOperation root);
+Plan *braid__plan_root(Plans *plans, BraidPipeline *pipeline, MlirOperation root);
+
+/* For a plan that is made while the run is under way. */
+typedef struct PlanRequest {
+  MlirOperation target; /* errors are at its location */
+  bool may_load;        /* nothing else is running, so dialects can still be loaded */
+} PlanRequest;
 
 /* Returns the plan of a dynamic pipeline, making it if it was not declared. Any task may call this.
- * Errors are at `target`. The run owns the plan. */
-Plan *braid__plan_dynamic(Run *run, BraidPipeline *pipeline, MlirOperation target);
+ * The run owns the plan. */
+Plan *braid__plan_dynamic(Plans *plans, BraidPipeline *pipeline, PlanRequest request);
 
-/* Plans a manager that an MLIR pass wants to run, or a stand-in that MLIR has reached, for one
- * use. The caller owns the plan. */
-Plan *braid__plan_native(Run *run, MlirOpPassManager manager, MlirOperation target);
-Plan *braid__plan_hosted(Run *run, MlirPass stand_in, MlirOperation target);
+/* Plans a manager without initializing its C++ passes, or a stand-in that MLIR has reached. The
+ * caller owns the plan. */
+Plan *braid__plan_manager(Plans *plans, MlirOpPassManager manager, PlanRequest request);
+Plan *braid__plan_stand_in(Plans *plans, MlirPass stand_in, PlanRequest request);
 
-void braid__plan_destroy(Plan *plan);
+/* loan.c */
+
+/* Returns the plan of a manager that a pass lends until braid__plan_give_back, or reports why there
+ * is none. Any number of tasks may borrow one manager at once. */
+Plan *braid__plan_borrow(Plans *plans, MlirOpPassManager manager, PlanRequest request);
+
+/* Does nothing to a plan that was not borrowed. */
+void braid__plan_give_back(Plan *plan);
+
+void braid__loans_destroy(Plans *plans);
 
 /* fuse.c */
 
@@ -88,5 +137,10 @@ void braid__instances_destroy(Plan *plan);
 /* Any number of tasks may call these at once. */
 Instances *braid__instances_check_out(Plan *plan);
 void braid__instances_check_in(Plan *plan, Instances *instances);
+
+/* These go around each time that a borrowed plan is in use. The second destroys every clone of a
+ * C++ pass, at all depths. */
+void braid__instances_begin_loan(Plan *plan);
+void braid__instances_end_loan(Plan *plan);
 
 #endif

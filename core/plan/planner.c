@@ -2,24 +2,27 @@
  *
  *   1. Translate the pipeline, constructing and initializing its C passes. They may declare more
  *      pipelines, which are translated in turn.
- *   2. Load the dialects that any of MLIR's passes need. A context cannot load one while tasks run,
- *      so a plan that is made later can only check that its dialects are there.
- *   3. Fuse stages, which has to know the ops; then initialize MLIR's passes, some of which collect
- *      patterns from whichever dialects are loaded.
+ *   2. Load the dialects that any C++ pass needs. A context cannot load one while other work runs,
+ *      so a plan that is made then can only check that its dialects are there.
+ *   3. Fuse stages, which has to know the ops; then initialize the C++ passes, some of which
+ * collect patterns from whichever dialects are loaded.
  *   4. Work out how parallel each plan may be. */
 #include "braid/dynamic.h"
-#include "pass/pass.h"
-#include "plan/known_passes.h"
+#include "bridge/context.h"
+#include "bridge/passes.h"
+#include "pass/facts.h"
+#include "pass/registry.h"
 #include "plan/pipeline.h"
 
-struct Planner {
-  Run *run;
-  MlirOperation root;    /* null once tasks may be running */
+typedef struct Planner {
+  Plans *plans;
+  MlirOperation root;    /* null once passes are running */
   MlirLocation location; /* for errors */
-  size_t first_planned;  /* the run's pipelines from here on are this planner's work */
+  bool may_load;
+  size_t first_adopted; /* the run's pipelines from here on are this planner's work */
   MlirDialectRegistry needs;
   bool failed;
-};
+} Planner;
 
 static void refuse_dialect(Planner *planner, MlirStringRef dialect) {
   braid_emit(planner->location, MlirDiagnosticError,
@@ -30,11 +33,11 @@ static void refuse_dialect(Planner *planner, MlirStringRef dialect) {
 }
 
 static void load_dialects_of(Planner *planner, const BraidPassDef *def) {
-  MlirContext context = planner->run->context;
+  MlirContext context = planner->plans->site.context;
   for (const char *const *name = def->dialects; name && *name && !planner->failed; name++) {
-    if (braid__context_has_loaded(context, *name))
+    if (braid__context_has_loaded(context, braid__ref(*name)))
       continue;
-    if (mlirOperationIsNull(planner->root)) {
+    if (!planner->may_load) {
       refuse_dialect(planner, braid__ref(*name));
     } else if (mlirDialectIsNull(mlirContextGetOrLoadDialect(context, braid__ref(*name)))) {
       braid_emit(planner->location, MlirDiagnosticError,
@@ -44,35 +47,42 @@ static void load_dialects_of(Planner *planner, const BraidPassDef *def) {
   }
 }
 
-static Plan *translate(Planner *planner, MlirOpPassManager manager, bool add_needs);
-
-static void add_step(Planner *planner, Plan *plan, MlirPass pass, bool add_needs) {
-  Step step = {
-      .pass = pass, .name = braid__mlir_pass_name(pass), .title = braid__mlir_pass_title(pass)};
-  if (step.name.length == 0)
-    step.name = step.title;
-  for (size_t i = 0; i < braid__adaptor_size(pass); i++)
-    BRAID_PUSH(step.branches, translate(planner, braid__adaptor_manager(pass, i), add_needs));
-
+static BraidPass *make_prototype(Planner *planner, MlirPass pass) {
+  PassSite *site = &planner->plans->site;
   const BraidPassDef *stand_in = braid__stand_in_def(pass);
-  const BraidPassDef *def = stand_in ? stand_in : braid__replacement_for(step.name);
-  if (add_needs && !stand_in && !braid__step_is_stage(&step))
-    braid__mlir_pass_add_needs(pass, planner->needs);
-  step.threading = def ? def->threading : braid__known_threading(pass);
-  if (def)
-    load_dialects_of(planner, def);
-  if (def && !planner->failed) {
-    step.c_pass = braid__pass_create(def, pass, planner->run, planner, planner->root);
-    planner->failed |= atomic_load(&step.c_pass->failed);
+  const BraidPassDef *def =
+      stand_in ? stand_in : braid__replacement_for(braid__mlir_pass_name(pass));
+  BraidPass *prototype = braid__pass_create(site, pass, def);
+  BraidThreading known = stand_in ? braid__threading_by_name(site->runner, prototype->name)
+                                  : braid__survey_pass(site->runner, pass, planner->needs);
+  if (!def) {
+    /* A C++ pass cannot say which of the two it means. */
+    prototype->own_threading = prototype->pipelines_threading = known;
+    return prototype;
   }
+  prototype->own_threading = BRAID_MAX(known, def->threading);
+  load_dialects_of(planner, def);
+  planner->failed = planner->failed || !braid__pass_construct(prototype, planner, planner->root);
+  return prototype;
+}
+
+static Plan *translate(Planner *planner, MlirOpPassManager manager);
+
+static void add_step(Planner *planner, Plan *plan, MlirPass pass) {
+  size_t num_branches = braid__adaptor_size(pass);
+  Step step = {.prototype = num_branches ? braid__pass_create(&planner->plans->site, pass, NULL)
+                                         : make_prototype(planner, pass)};
+  for (size_t i = 0; i < num_branches; i++)
+    BRAID_PUSH(step.branches, translate(planner, braid__adaptor_manager(pass, i)));
   BRAID_PUSH(plan->steps, step);
 }
 
 /* Returns the plan that `pass` belongs in: `plan`, or that of its children if the pass is split. */
 static Plan *home_of(Planner *planner, Plan *plan, MlirPass pass) {
+  PassSite *site = &planner->plans->site;
   MlirStringRef name = braid__mlir_pass_name(pass);
   if (!plan->anchor.ptr || !braid__ref_is(mlirIdentifierStr(plan->anchor), "builtin.module") ||
-      !braid__ref_in(name, planner->run->runner->options.split_passes))
+      !braid__ref_in(name, site->runner->options.split_passes))
     return plan;
   if (braid__mlir_pass_has_anchor(pass)) {
     braid_emit(planner->location, MlirDiagnosticError,
@@ -81,76 +91,85 @@ static Plan *home_of(Planner *planner, Plan *plan, MlirPass pass) {
     return plan;
   }
   if (plan->steps.count == 0 || !plan->steps.items[plan->steps.count - 1].is_split) {
-    Step stage = {.pass = pass, .name = name, .title = name, .is_split = true};
+    Step stage = {.prototype = braid__pass_create(site, pass, NULL), .is_split = true};
     BRAID_PUSH(stage.branches, BRAID_NEW(Plan));
     BRAID_PUSH(plan->steps, stage);
   }
   return plan->steps.items[plan->steps.count - 1].branches.items[0];
 }
 
-static Plan *translate(Planner *planner, MlirOpPassManager manager, bool add_needs) {
+static Plan *translate(Planner *planner, MlirOpPassManager manager) {
   Plan *plan = BRAID_NEW(Plan);
   MlirStringRef anchor = braid__manager_anchor(manager);
   if (!braid__ref_is(anchor, "any"))
-    plan->anchor = mlirIdentifierGet(planner->run->context, anchor);
+    plan->anchor = mlirIdentifierGet(planner->plans->site.context, anchor);
   for (size_t i = 0; i < braid__manager_size(manager) && !planner->failed; i++) {
     MlirPass pass = braid__manager_pass(manager, i);
-    add_step(planner, home_of(planner, plan, pass), pass, add_needs);
+    add_step(planner, home_of(planner, plan, pass), pass);
   }
   return plan;
 }
 
 static void provide_needs(Planner *planner) {
-  MlirContext context = planner->run->context;
-  if (!mlirOperationIsNull(planner->root)) {
-    braid__registry_load(planner->needs, context);
+  MlirContext context = planner->plans->site.context;
+  if (planner->may_load) {
+    braid__needs_load(planner->needs, context);
     return;
   }
-  MlirStringRef missing = braid__registry_find_missing(planner->needs, context);
-  if (missing.data)
+  MlirStringRef missing = braid__needs_missing_dialect(planner->needs, context);
+  if (missing.data) {
     refuse_dialect(planner, missing);
+  } else if (braid__needs_missing_extension(planner->needs, context)) {
+    braid_emit(planner->location, MlirDiagnosticError,
+               "the pipeline needs an extension of a dialect, which is not loaded; the pass that "
+               "runs it must declare the pipeline");
+    planner->failed = true;
+  }
 }
 
-static bool check_anchors(const Run *run, const Plan *plan) {
+static bool check_anchors(MlirContext context, const Plan *plan) {
   BRAID_EACH (step, plan->steps)
     BRAID_EACH (branch, step->branches)
-      if (!check_anchors(run, *branch))
+      if (!check_anchors(context, *branch))
         return false;
   if (!plan->anchor.ptr || !braid__name_is_registered(plan->anchor))
     return true;
   BRAID_EACH (step, plan->steps)
-    if (!braid__mlir_pass_accepts_name(step->pass, plan->anchor)) {
-      braid_emit(mlirLocationUnknownGet(run->context), MlirDiagnosticError,
+    if (!braid__mlir_pass_accepts_name(step->prototype->view.mlir, plan->anchor)) {
+      braid_emit(mlirLocationUnknownGet(context), MlirDiagnosticError,
                  "unable to schedule pass '%.*s' on a PassManager intended to run on '%.*s'!",
-                 BRAID_REF_ARGS(step->title), BRAID_REF_ARGS(mlirIdentifierStr(plan->anchor)));
+                 BRAID_REF_ARGS(step->prototype->title),
+                 BRAID_REF_ARGS(mlirIdentifierStr(plan->anchor)));
       return false;
     }
   return true;
 }
 
-static bool initialize(const Run *run, Plan *plan, bool with_mlir_passes) {
-  braid__instances_init(plan, braid_scheduler_workers(run->runner->scheduler));
+static bool initialize(const Plans *plans, Plan *plan, bool with_cpp_passes) {
+  plan->is_instrumented = plans->instrumentor != NULL;
+  braid__instances_init(plan, braid_scheduler_workers(plans->site.runner->scheduler));
   BRAID_EACH (step, plan->steps) {
     BRAID_EACH (branch, step->branches) {
-      if (!initialize(run, *branch, with_mlir_passes))
+      if (!initialize(plans, *branch, with_cpp_passes))
         return false;
       plan->num_passes += (*branch)->num_passes;
     }
     if (braid__step_is_stage(step))
       continue;
     plan->num_passes++;
-    if (with_mlir_passes && !step->c_pass && !braid__mlir_pass_initialize(step->pass, run->context))
+    if (with_cpp_passes && !step->prototype->def &&
+        !braid__mlir_pass_initialize(step->prototype->view.mlir, plans->site.context))
       return false;
   }
   return true;
 }
 
-static void complete(Planner *planner, Plan *plan, bool with_mlir_passes) {
+static void complete(Planner *planner, Plan *plan, bool with_cpp_passes) {
   if (planner->failed)
     return;
   braid__plan_fuse(plan);
-  planner->failed =
-      !check_anchors(planner->run, plan) || !initialize(planner->run, plan, with_mlir_passes);
+  planner->failed = !check_anchors(planner->plans->site.context, plan) ||
+                    !initialize(planner->plans, plan, with_cpp_passes);
 }
 
 static void raise_to(BraidThreading *threading, BraidThreading floor, bool *changed) {
@@ -162,74 +181,74 @@ static void raise_to(BraidThreading *threading, BraidThreading floor, bool *chan
 
 static void propagate_threading(Plan *plan, bool *changed) {
   BRAID_EACH (step, plan->steps) {
-    raise_to(&plan->threading, step->threading, changed);
+    BraidPass *pass = step->prototype;
     BRAID_EACH (branch, step->branches) {
       propagate_threading(*branch, changed);
       raise_to(&plan->threading, (*branch)->threading, changed);
     }
-    if (!step->c_pass)
-      continue;
-    BRAID_EACH (declared, step->c_pass->declared)
-      raise_to(&step->c_pass->pipelines_threading, (*declared)->plan->threading, changed);
-    raise_to(&plan->threading, step->c_pass->pipelines_threading, changed);
+    BRAID_EACH (declared, pass->declared)
+      raise_to(&pass->pipelines_threading, (*declared)->plan->threading, changed);
+    pass->view.threading = BRAID_MAX(pass->own_threading, pass->pipelines_threading);
+    raise_to(&plan->threading, pass->view.threading, changed);
   }
 }
 
-static Planner begin(Run *run, MlirOperation root, MlirOperation target) {
-  pthread_mutex_lock(&run->plan_lock);
-  return (Planner){.run = run,
-                   .root = root,
-                   .location = mlirOperationGetLocation(target),
-                   .first_planned = run->planned.count,
+static Planner begin(Plans *plans, PlanRequest request) {
+  pthread_mutex_lock(&plans->lock);
+  return (Planner){.plans = plans,
+                   .location = mlirOperationGetLocation(request.target),
+                   .may_load = request.may_load && plans->loading_bans == 0,
+                   .first_adopted = plans->adopted.count,
                    .needs = mlirDialectRegistryCreate()};
 }
 
-/* Plans every pipeline that was claimed, and completes `loose`, a translated plan that belongs to
+/* Plans every pipeline that was adopted, and completes `loose`, a translated plan that belongs to
  * no pipeline, if that is not null. */
 static bool finish(Planner *planner, Plan *loose) {
-  Run *run = planner->run;
-  size_t first = planner->first_planned;
-  for (size_t i = first; i < run->planned.count && !planner->failed; i++) {
-    BraidPipeline *pipeline = run->planned.items[i];
-    pipeline->plan = translate(planner, pipeline->manager, true);
-    pipeline->plan->runs_prototypes = i == first && !mlirOperationIsNull(planner->root);
+  Plans *plans = planner->plans;
+  size_t first = planner->first_adopted;
+  for (size_t i = first; i < plans->adopted.count && !planner->failed; i++) {
+    BraidPipeline *pipeline = plans->adopted.items[i];
+    pipeline->plan = translate(planner, pipeline->manager);
+    if (pipeline == plans->root_pipeline)
+      pipeline->plan->originals = ORIGINALS_ONLY;
   }
   if (!planner->failed)
     provide_needs(planner);
   if (loose)
     complete(planner, loose, false);
-  for (size_t i = first; i < run->planned.count; i++)
-    complete(planner, run->planned.items[i]->plan, true);
+  for (size_t i = first; i < plans->adopted.count; i++)
+    complete(planner, plans->adopted.items[i]->plan, true);
 
   /* Pipelines can declare each other, so this goes round until nothing changes. */
   for (bool changed = !planner->failed; changed;) {
     changed = false;
     if (loose)
       propagate_threading(loose, &changed);
-    for (size_t i = first; i < run->planned.count; i++)
-      propagate_threading(run->planned.items[i]->plan, &changed);
+    for (size_t i = first; i < plans->adopted.count; i++)
+      propagate_threading(plans->adopted.items[i]->plan, &changed);
   }
 
   /* A failure is not remembered: whoever tries next gets the same errors, on any schedule. */
-  while (planner->failed && run->planned.count > first)
-    braid__pipeline_unplan(run->planned.items[run->planned.count - 1]);
-  for (size_t i = first; i < run->planned.count; i++)
-    atomic_store_explicit(&run->planned.items[i]->is_ready, true, memory_order_release);
+  while (planner->failed && plans->adopted.count > first)
+    braid__pipeline_unplan(plans->adopted.items[plans->adopted.count - 1]);
+  for (size_t i = first; i < plans->adopted.count; i++)
+    atomic_store_explicit(&plans->adopted.items[i]->is_ready, true, memory_order_release);
   mlirDialectRegistryDestroy(planner->needs);
-  pthread_mutex_unlock(&run->plan_lock);
+  pthread_mutex_unlock(&plans->lock);
   return !planner->failed;
 }
 
-static bool claim(Planner *planner, BraidPipeline *pipeline) {
+static bool adopt(Planner *planner, BraidPipeline *pipeline) {
   const char *problem = NULL;
-  Run *owner = NULL;
+  Plans *plans = planner->plans, *owner = NULL;
   if (pipeline->outermost != pipeline)
     problem = "a nested pipeline cannot be run on its own";
-  else if (atomic_compare_exchange_strong(&pipeline->run, &owner, planner->run))
-    BRAID_PUSH(planner->run->planned, pipeline);
-  else if (owner != planner->run)
+  else if (atomic_compare_exchange_strong(&pipeline->owner, &owner, plans))
+    BRAID_PUSH(plans->adopted, pipeline);
+  else if (owner != plans)
     problem = "the pipeline is in use by another run";
-  else if (pipeline == planner->run->root_pipeline)
+  else if (pipeline == plans->root_pipeline)
     problem = "the pipeline that a run began with cannot also be one of its dynamic pipelines";
   if (!problem)
     return true;
@@ -238,86 +257,59 @@ static bool claim(Planner *planner, BraidPipeline *pipeline) {
   return false;
 }
 
-Plan *braid__plan_root(Run *run, BraidPipeline *pipeline, MlirOperation root) {
-  Planner planner = begin(run, root, root);
-  claim(&planner, pipeline);
-  run->root_pipeline = pipeline;
+/* Instrumentation is shown the adaptors themselves, so they must be merged as the stages will be.
+ * Whether two can be depends on the ops, and so on the dialects. */
+static bool merge_adaptors(Planner *planner, MlirOpPassManager manager) {
+  for (size_t i = 0; i < braid__manager_size(manager); i++)
+    braid__mlir_pass_add_needs(braid__manager_pass(manager, i), planner->needs);
+  provide_needs(planner);
+  return braid__manager_merge_adaptors(manager, planner->plans->site.context);
+}
+
+Plan *braid__plan_root(Plans *plans, BraidPipeline *pipeline, MlirOperation root) {
+  Planner planner = begin(plans, (PlanRequest){root, .may_load = true});
+  planner.root = root;
+  if (adopt(&planner, pipeline) && plans->instrumentor)
+    planner.failed = !merge_adaptors(&planner, pipeline->manager);
+  plans->root_pipeline = pipeline;
   return finish(&planner, NULL) ? pipeline->plan : NULL;
 }
 
-Plan *braid__plan_dynamic(Run *run, BraidPipeline *pipeline, MlirOperation target) {
+Plan *braid__plan_dynamic(Plans *plans, BraidPipeline *pipeline, PlanRequest request) {
   if (BRAID_LIKELY(atomic_load_explicit(&pipeline->is_ready, memory_order_acquire) &&
-                   atomic_load_explicit(&pipeline->run, memory_order_relaxed) == run &&
-                   pipeline != run->root_pipeline))
+                   atomic_load_explicit(&pipeline->owner, memory_order_relaxed) == plans &&
+                   pipeline != plans->root_pipeline))
     return pipeline->plan;
-  Planner planner = begin(run, (MlirOperation){NULL}, target);
-  claim(&planner, pipeline);
+  Planner planner = begin(plans, request);
+  adopt(&planner, pipeline);
   return finish(&planner, NULL) ? pipeline->plan : NULL;
 }
 
-static Plan *finish_loose(Planner *planner, Plan *plan) {
-  plan->runs_prototypes = true;
+static Plan *finish_loose(Planner *planner, Plan *plan, Originals originals) {
+  plan->originals = originals;
   if (finish(planner, plan))
     return plan;
   braid__plan_destroy(plan);
   return NULL;
 }
 
-/* As in MLIR, the pass that owns the manager answers for its dialects. */
-Plan *braid__plan_native(Run *run, MlirOpPassManager manager, MlirOperation target) {
-  if (!braid__manager_initialize(manager, run->context, run->generation))
+Plan *braid__plan_manager(Plans *plans, MlirOpPassManager manager, PlanRequest request) {
+  if (plans->instrumentor && !braid__manager_merge_adaptors(manager, plans->site.context))
     return NULL;
-  Planner planner = begin(run, (MlirOperation){NULL}, target);
-  return finish_loose(&planner, translate(&planner, manager, false));
+  Planner planner = begin(plans, request);
+  return finish_loose(&planner, translate(&planner, manager), ORIGINALS_WHEN_FREE);
 }
 
-Plan *braid__plan_hosted(Run *run, MlirPass stand_in, MlirOperation target) {
-  Planner planner = begin(run, (MlirOperation){NULL}, target);
+Plan *braid__plan_stand_in(Plans *plans, MlirPass stand_in, PlanRequest request) {
+  Planner planner = begin(plans, request);
   Plan *plan = BRAID_NEW(Plan);
-  add_step(&planner, plan, stand_in, false);
-  return finish_loose(&planner, plan);
-}
-
-void braid__plan_destroy(Plan *plan) {
-  if (!plan)
-    return;
-  braid__instances_destroy(plan);
-  BRAID_EACH (step, plan->steps) {
-    BRAID_EACH (branch, step->branches)
-      braid__plan_destroy(*branch);
-    free((void *)step->branches.items);
-    braid__pass_destroy(step->c_pass);
-  }
-  free(plan->steps.items);
-  free(plan);
+  add_step(&planner, plan, stand_in);
+  return finish_loose(&planner, plan, ORIGINALS_ONLY);
 }
 
 void braid_pass_declare(BraidPass *pass, BraidPipeline *pipeline) {
   if (!pass->planner)
     braid__fatal("a pipeline can be declared only from a pass's construct or initialize");
-  if (claim(pass->planner, pipeline))
+  if (adopt(pass->planner, pipeline))
     BRAID_PUSH(pass->declared, pipeline);
-}
-
-BraidPipeline *braid_pass_intern(BraidPass *pass, MlirStringRef elements,
-                                 MlirStringCallback on_error, void *data) {
-  Run *run = pass->run;
-  Interned wanted = {.text = mlirIdentifierGet(run->context, elements)};
-  pthread_mutex_lock(&run->plan_lock);
-  BRAID_EACH (interned, run->interned)
-    if (interned->text.ptr == wanted.text.ptr)
-      wanted = *interned;
-  if (!wanted.pipeline) {
-    wanted.pipeline = braid_pipeline_create(braid__ref("any"));
-    if (mlirLogicalResultIsSuccess(braid_pipeline_add(wanted.pipeline, elements, on_error, data))) {
-      BRAID_PUSH(run->interned, wanted);
-    } else {
-      braid_pipeline_destroy(wanted.pipeline);
-      wanted.pipeline = NULL;
-    }
-  }
-  pthread_mutex_unlock(&run->plan_lock);
-  if (wanted.pipeline && pass->planner)
-    braid_pass_declare(pass, wanted.pipeline);
-  return wanted.pipeline;
 }

@@ -154,7 +154,7 @@ TEST(options_are_typed_and_have_defaults) {
 
 static void expect_scf(BraidPass *pass, MlirOperation op, void *data) {
   (void)op, (void)data;
-  CHECK(braid__context_has_loaded(braid_pass_context(pass), "scf"));
+  CHECK(braid__context_has_loaded(braid_pass_context(pass), braid__ref("scf")));
 }
 
 static const BraidPassDef scf_pass = {.name = "test-scf",
@@ -168,9 +168,9 @@ TEST(only_the_dialects_that_are_needed_are_loaded) {
   Fixture fixture;
   fixture_open_default(&fixture, "module { func.func @f() { return } }");
   assert_true(fixture_run(&fixture, "cse"));
-  assert_false(braid__context_has_loaded(fixture.context, "scf"));
+  assert_false(braid__context_has_loaded(fixture.context, braid__ref("scf")));
   assert_true(fixture_run(&fixture, "func.func(test-scf)"));
-  assert_true(braid__context_has_loaded(fixture.context, "scf"));
+  assert_true(braid__context_has_loaded(fixture.context, braid__ref("scf")));
   assert_false(fixture_run(&fixture, "test-lost"));
   assert_contains(fixture_diagnostics(&fixture),
                   "needs dialect 'atlantis', which is not registered");
@@ -279,7 +279,7 @@ TEST(a_name_can_be_registered_once) {
   assert_false(succeeded(braid_pass_register(&(BraidPassDef){.name = "test-no-run"})));
 }
 
-TEST(mlirs_adaptor_is_laid_out_as_expected) { assert_true(braid__adaptor_layout_holds()); }
+TEST(mlirs_managers_are_laid_out_as_expected) { assert_true(braid__manager_layout_holds()); }
 
 int main(void) {
   register_passes();
@@ -296,7 +296,7 @@ int main(void) {
       cmocka_unit_test(serial_passes_run_in_source_order),
       cmocka_unit_test(a_pipeline_is_built_with_calls_and_reused),
       cmocka_unit_test(a_name_can_be_registered_once),
-      cmocka_unit_test(mlirs_adaptor_is_laid_out_as_expected),
+      cmocka_unit_test(mlirs_managers_are_laid_out_as_expected),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

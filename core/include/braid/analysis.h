@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-/* Its address is the analysis's identity. */
+/* Its address is the analysis's identity. The structure never grows. */
 struct BraidAnalysisDef {
   const char *name;
 

@@ -2,8 +2,8 @@
  *
  * A scope is one piece of work on one thread. It has a logical parent, the scope that asked for it,
  * which may be on another thread and outlasts it. Hooks are called on the scope's own thread, with
- * no lock held, so an instrument must be thread-safe. Before-hooks run in the order in which the
- * instruments were added, and after-hooks in reverse. */
+ * no lock of Braid's held, so an instrument must be thread-safe. Before-hooks run in the order in
+ * which the instruments were added, and after-hooks in reverse. */
 #ifndef BRAID_INSTRUMENT_H
 #define BRAID_INSTRUMENT_H
 
@@ -12,6 +12,7 @@
 #include "braid/trace.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,6 +49,21 @@ MlirOperation braid_scope_op(const BraidScope *scope);
 /* The place in its plan of a pass or stage; 0 for others. */
 unsigned braid_scope_position(const BraidScope *scope);
 
+/* The pass of a pass's scope, which for a C pass is the one that holds its place in MLIR; and the
+ * strictest threading of that pass and of the pipelines that it declared. Others have none. */
+MlirPass braid_scope_pass(const BraidScope *scope);
+BraidThreading braid_scope_threading(const BraidScope *scope);
+
+/* Only Braid makes these, and later releases may add fields. */
+typedef struct BraidRunInfo {
+  MlirOpPassManager manager; /* null if MLIR's own pass manager started the run, for one C pass */
+  bool verifies;             /* after each pass that may have changed its op */
+  bool is_serial;            /* nothing leaves the calling thread */
+} BraidRunInfo;
+
+/* Null unless the scope is the outermost pipeline of a run. */
+const BraidRunInfo *braid_scope_run(const BraidScope *scope);
+
 /* For an after-hook. */
 bool braid_scope_failed(const BraidScope *scope);
 
@@ -82,6 +98,19 @@ typedef struct BraidInstrument {
   BraidHook on_crash;
 } BraidInstrument;
 
+/* Returns an instrument with the same two hooks for every kind of scope. */
+static inline BraidInstrument braid_instrument_for_all_scopes(BraidHook before, BraidHook after,
+                                                              void *data) {
+  BraidInstrument instrument;
+  memset(&instrument, 0, sizeof instrument);
+  instrument.before_pipeline = instrument.before_pass = before;
+  instrument.before_analysis = instrument.before_other = before;
+  instrument.after_pipeline = instrument.after_pass = instrument.after_pass_failed = after;
+  instrument.after_analysis = instrument.after_other = after;
+  instrument.data = data;
+  return instrument;
+}
+
 enum { BRAID_MAX_INSTRUMENTS = 8 };
 
 /* Copies the instrument; nothing may be running. If there are too many, destroys it and fails. */
@@ -90,6 +119,18 @@ MlirLogicalResult braid_runner_instrument(BraidRunner *runner, const BraidInstru
 /* Calls `work` in a scope, for what a driver does around its runs, such as parsing. */
 void braid_runner_phase(BraidRunner *runner, const char *name, const char *title,
                         void (*work)(void *data), void *data);
+
+/* The next three are for the inside of `work`. */
+
+BraidRunner *braid_phase_runner(void);
+
+/* Calls `body` for each index below `count`, in parallel, as the phase's own work. `costs` are as
+ * for BraidLoop, and may be null. Outside a run, diagnostics are not put in order. */
+void braid_phase_loop(size_t count, void (*body)(void *data, size_t index), void *data,
+                      const uint64_t *costs);
+
+/* braid_scope_annotate, for the phase's scope. */
+void braid_phase_annotate(BraidTraceArg fact);
 
 /* Opens a scope inside the calling task's current one. Returns null, which the next two accept, if
  * nobody is watching. Close scopes in reverse order; the strings must last until then. */
@@ -101,6 +142,10 @@ void braid_scope_close(BraidScope *scope);
  * or later and on another thread. It is called exactly once; `wanted` is false if a serial run
  * would have stopped before this point, and then it should only free `data`. */
 void braid_emit_in_order(void (*emit)(void *data, bool wanted), void *data);
+
+/* A resource that a task makes gets its final name only in its turn. So inside `emit`, this writes
+ * IR that the task had printed, with those names put right. Elsewhere it writes `text` as it is. */
+void braid_rename_resources(MlirStringRef text, MlirStringCallback write, void *data);
 
 /* For the handler of a crash, on the thread that crashed. The first writes what that thread was
  * doing, such as " in pass 'cse' on 'func.func' @f at in.mlir:3:1", or "" if that is not known; it
@@ -139,6 +184,24 @@ MlirLogicalResult braid_runner_report_statistics(BraidRunner *runner,
  * must outlive the runner, which may have one run at a time. */
 MlirLogicalResult braid_runner_write_reproducers(BraidRunner *runner, const char *path,
                                                  bool is_local);
+
+/* The forms that the calls above expand to. Each is told the size of the caller's structure. */
+MlirLogicalResult braid_runner_instrument_sized(BraidRunner *runner,
+                                                const BraidInstrument *instrument, size_t size);
+#define braid_runner_instrument(...) \
+  braid_runner_instrument_sized(__VA_ARGS__, sizeof(BraidInstrument))
+MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *options,
+                                             size_t size);
+#define braid_runner_dump_ir(...) braid_runner_dump_ir_sized(__VA_ARGS__, sizeof(BraidDumpOptions))
+MlirLogicalResult braid_runner_report_timing_sized(BraidRunner *runner,
+                                                   const BraidReportOptions *options, size_t size);
+#define braid_runner_report_timing(...) \
+  braid_runner_report_timing_sized(__VA_ARGS__, sizeof(BraidReportOptions))
+MlirLogicalResult braid_runner_report_statistics_sized(BraidRunner *runner,
+                                                       const BraidReportOptions *options,
+                                                       size_t size);
+#define braid_runner_report_statistics(...) \
+  braid_runner_report_statistics_sized(__VA_ARGS__, sizeof(BraidReportOptions))
 
 #ifdef __cplusplus
 }

@@ -32,6 +32,7 @@ typedef enum BraidOptionType {
   BRAID_OPTION_PIPELINE, /* a list of elements, which the pass thereby declares */
 } BraidOptionType;
 
+/* This and the next are elements of arrays, so they never grow. */
 typedef struct BraidOptionDef {
   const char *name;
   BraidOptionType type;
@@ -100,6 +101,10 @@ void braid_pass_unregister(const BraidPassDef *def);
  * be one of that pass's, with the same type. Fails if the pass is already replaced. */
 MlirLogicalResult braid_pass_replace(const BraidPassDef *def);
 
+/* Says of a registered pass, such as a C++ one that cannot be changed, what may not run beside it.
+ * This never loosens what is already known. Fails if no pass has the name. */
+MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading threading);
+
 /* Registers braid-spin, braid-fail, braid-dynamic, braid-cgscc and braid-inline, once. */
 void braid_register_passes(void);
 
@@ -114,6 +119,10 @@ enum { BRAID_PLUGIN_VERSION = 1 };
   __attribute__((visibility("default"))) const int braid_plugin_version = BRAID_PLUGIN_VERSION; \
   __attribute__((visibility("default"))) MlirLogicalResult braid_plugin_register(void);         \
   MlirLogicalResult braid_plugin_register(void)
+
+/* Returns the handle of a C++ pass that is running, which lasts until it returns; or null if MLIR's
+ * own pass manager is running it. Such a pass has no options or statistics here. */
+BraidPass *braid_pass_of(MlirPass pass);
 
 /* What follows is safe from any task that the pass starts. */
 
@@ -157,6 +166,14 @@ void braid_pass_preserve_all(BraidPass *pass);
 /* Declares that only dynamic pipelines changed the IR. They verified their own targets, so the
  * verifier need not go through those again. */
 void braid_pass_only_ran_pipelines(BraidPass *pass);
+
+/* The forms that the calls above expand to. Each is told the size of the caller's structure. */
+MlirPass braid_pass_create_sized(const BraidPassDef *def, size_t size);
+#define braid_pass_create(...) braid_pass_create_sized(__VA_ARGS__, sizeof(BraidPassDef))
+MlirLogicalResult braid_pass_register_sized(const BraidPassDef *def, size_t size);
+#define braid_pass_register(...) braid_pass_register_sized(__VA_ARGS__, sizeof(BraidPassDef))
+MlirLogicalResult braid_pass_replace_sized(const BraidPassDef *def, size_t size);
+#define braid_pass_replace(...) braid_pass_replace_sized(__VA_ARGS__, sizeof(BraidPassDef))
 
 #ifdef __cplusplus
 }

@@ -35,11 +35,21 @@ typedef struct BraidRunnerOptions {
    * size. It is called from any worker, and affects only the order. */
   uint64_t (*known_cost)(MlirOperation op, void *data);
   void *known_cost_data;
+
+  /* Pass names, then null. These passes count as BRAID_THREADING_SERIAL, and as
+   * BRAID_THREADING_WRITES_PARENT, whatever they declare themselves. */
+  const char *const *serial_passes, *const *parent_writers;
 } BraidRunnerOptions;
 
 /* `scheduler` must outlive the runner. If it has a trace, passes are recorded there. `options` may
  * be null; what it points to must outlive the runner too. */
 BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOptions *options);
+
+/* Returns a runner with the options, verifier setting and data of `model`, which must outlive it,
+ * but none of its instruments. */
+BraidRunner *braid_runner_create_like(BraidScheduler *scheduler, const BraidRunner *model);
+
+BraidScheduler *braid_runner_scheduler(const BraidRunner *runner);
 
 /* Destroys the instruments too, which is when those that report do so. No attached context may
  * start parallel work afterwards. */
@@ -70,8 +80,8 @@ MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline,
  * "builtin.module(func.func(cse))", and reports a mistake in it at `op`. */
 MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text, MlirOperation op);
 
-/* The second takes the passes of `manager`, and whether it verifies. MLIR's instrumentation on the
- * manager is not called; braid/instrument.h has Braid's. */
+/* The second takes the passes of `manager`, whether it verifies, and its instrumentation, which is
+ * called as MLIR calls it. */
 MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
                                            MlirOperation op);
 
@@ -95,6 +105,17 @@ MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipel
 /* Makes the runner's runs, present and future, start no further pass or task of a fork, and fail
  * with no diagnostic. Any thread may call this at any time, and so may a signal handler. */
 void braid_runner_cancel(BraidRunner *runner);
+
+/* The forms that the calls above expand to. Each is told the size of the caller's structure. */
+BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRunnerOptions *options,
+                                       size_t size);
+#define braid_runner_create(...) braid_runner_create_sized(__VA_ARGS__, sizeof(BraidRunnerOptions))
+MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, BraidPipeline *pipeline,
+                                                       MlirOperation op,
+                                                       const BraidDeterminismOptions *options,
+                                                       size_t size);
+#define braid_runner_check_determinism(...) \
+  braid_runner_check_determinism_sized(__VA_ARGS__, sizeof(BraidDeterminismOptions))
 
 #ifdef __cplusplus
 }

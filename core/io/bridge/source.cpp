@@ -1,5 +1,7 @@
 #include "io/bridge/source.h"
 
+#include "bridge/buffered_stream.h"
+
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
@@ -13,6 +15,7 @@
 #include <mlir/Tools/ParseUtilities.h>
 
 using namespace mlir;
+using braid::BufferedStream;
 using llvm::MemoryBuffer;
 
 struct Source {
@@ -35,18 +38,6 @@ struct Chunk {
   FallbackAsmResourceMap unclaimedResources;
   PassReproducerOptions reproducer;
 };
-
-namespace {
-
-class BufferedStream : public detail::CallbackOstream {
-public:
-  BufferedStream(MlirStringCallback write, void *data) : CallbackOstream(write, data) {
-    SetBufferSize(size_t{64} << 10);
-  }
-  ~BufferedStream() override { flush(); }
-};
-
-} // namespace
 
 Source *braid__source_open(const char *path, Expectations expectations, MlirStringCallback on_error,
                            void *data) {
@@ -136,24 +127,6 @@ MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
   return wrap(parseSourceString<ModuleOp>(unwrap(source), config, unwrap(file_name))
                   .release()
                   .getOperation());
-}
-
-void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
-                           void *data) {
-  BufferedStream stream(write, data);
-  unwrap(op)->print(stream, *unwrap(flags));
-}
-
-void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
-                             bool verify_each, MlirStringCallback write, void *data) {
-  BufferedStream stream(write, data);
-  AsmState state(unwrap(op));
-  state.attachResourcePrinter("mlir_reproducer", [&](Operation *, AsmResourceBuilder &resource) {
-    resource.buildString("pipeline", unwrap(pipeline));
-    resource.buildBool("disable_threading", disable_threading);
-    resource.buildBool("verify_each", verify_each);
-  });
-  unwrap(op)->print(stream, state);
 }
 
 bool braid__printing_is_local(MlirOpPrintingFlags flags) {

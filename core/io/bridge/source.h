@@ -60,14 +60,6 @@ MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirS
 MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
                                   MlirStringRef source);
 
-/* mlirOperationPrintWithFlags, without a call of `write` for every token. */
-void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
-                           void *data);
-
-/* Prints the op with the resource that --run-reproducer reads. */
-void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
-                             bool verify_each, MlirStringCallback write, void *data);
-
 /* Whether these flags, with those of the command line, print an op the same in any module. */
 bool braid__printing_is_local(MlirOpPrintingFlags flags);
 

@@ -1,6 +1,6 @@
-#include "instrument/scope.h"
+#include "strand/scope.h"
 
-#include "pass/pass.h"
+#include <assert.h>
 
 /* The innermost scope on this thread, whichever task it belongs to. */
 static BRAID_THREAD_LOCAL BraidScope *innermost;
@@ -63,6 +63,7 @@ void braid__scope_begin(BraidScope *scope, BraidRunner *runner, const ScopeInfo 
 }
 
 void braid__scope_end(BraidScope *scope, bool failed) {
+  assert(scope == innermost);
   BraidRunner *runner = scope->runner;
   scope->failed = failed;
   for (unsigned i = runner->num_instruments; i-- > 0;) {
@@ -75,19 +76,7 @@ void braid__scope_end(BraidScope *scope, bool failed) {
     scope->strand->scope = scope->parent;
 }
 
-MlirLogicalResult braid_runner_instrument(BraidRunner *runner, const BraidInstrument *instrument) {
-  if (runner->num_instruments == BRAID_MAX_INSTRUMENTS) {
-    if (instrument->destroy)
-      instrument->destroy(instrument->data);
-    return mlirLogicalResultFailure();
-  }
-  runner->instruments[runner->num_instruments++] = *instrument;
-  runner->reads_failed_ir |= instrument->reads_failed_ir;
-  runner->needs_serial |= instrument->needs_serial;
-  return mlirLogicalResultSuccess();
-}
-
-static BraidScope *open_scope(const ScopeInfo *info) {
+BraidScope *braid__scope_open(const ScopeInfo *info) {
   const Strand *strand = braid__strand();
   if (!strand || !strand->runner || strand->runner->num_instruments == 0)
     return NULL;
@@ -97,7 +86,7 @@ static BraidScope *open_scope(const ScopeInfo *info) {
 }
 
 BraidScope *braid_scope_open(const char *category, const char *name, MlirOperation op) {
-  return open_scope(&(ScopeInfo){
+  return braid__scope_open(&(ScopeInfo){
       .kind = BRAID_SCOPE_CUSTOM, .category = category, .name = braid__ref(name), .op = op});
 }
 
@@ -112,11 +101,11 @@ void braid_scope_close(BraidScope *scope) {
   free(scope);
 }
 
-void braid__native_analysis_begin(MlirStringRef name, MlirOperation op) {
-  open_scope(&(ScopeInfo){.kind = BRAID_SCOPE_ANALYSIS, .name = name, .op = op});
+void braid__scope_begin_analysis(MlirStringRef name, MlirOperation op) {
+  braid__scope_open(&(ScopeInfo){.kind = BRAID_SCOPE_ANALYSIS, .name = name, .op = op});
 }
 
-void braid__native_analysis_end(void) {
+void braid__scope_end_analysis(void) {
   if (innermost && innermost->strand == braid__strand() &&
       innermost->info.kind == BRAID_SCOPE_ANALYSIS)
     braid_scope_close(innermost);
@@ -131,11 +120,21 @@ MlirOperation braid_scope_op(const BraidScope *scope) { return scope->info.op; }
 unsigned braid_scope_position(const BraidScope *scope) { return scope->info.position; }
 bool braid_scope_failed(const BraidScope *scope) { return scope->failed; }
 
+const BraidRunInfo *braid_scope_run(const BraidScope *scope) { return scope->info.run; }
+
+MlirPass braid_scope_pass(const BraidScope *scope) {
+  return scope->info.pass ? scope->info.pass->mlir : (MlirPass){NULL};
+}
+
+BraidThreading braid_scope_threading(const BraidScope *scope) {
+  return scope->info.pass ? scope->info.pass->threading : BRAID_THREADING_ANY;
+}
+
 const BraidStatisticDef *braid_scope_statistic(const BraidScope *scope, size_t index,
                                                uint64_t *count) {
-  const BraidPass *pass = scope->info.pass;
+  const PassView *pass = scope->info.pass;
   if (!pass || index >= pass->num_statistics)
     return NULL;
   *count = atomic_load_explicit(&pass->counts[index], memory_order_relaxed);
-  return &pass->def->statistics[index];
+  return &pass->statistics[index];
 }

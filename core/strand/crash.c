@@ -1,5 +1,5 @@
 /* What a signal handler can say about a crash. */
-#include "instrument/scope.h"
+#include "strand/scope.h"
 
 /* Moves `*buffer` past what fitted. */
 __attribute__((format(printf, 3, 4))) static void append(char **buffer, const char *end,
@@ -37,7 +37,9 @@ void braid_describe_crash(char *buffer, size_t size) {
 }
 
 void braid_runner_report_crash(BraidRunner *runner) {
-  const Strand *strand = braid__strand();
+  Strand *strand = braid__strand();
+  if (strand)
+    strand->exclusion.loops = LOOPS_INLINE; /* the workers may never come back */
   /* The scope may be a parent's on another thread, which waits for this one. */
   BraidScope *scope = strand ? (BraidScope *)strand->scope : NULL;
   if (scope && scope->runner != runner)

@@ -1,6 +1,9 @@
 /* The instrument that writes scopes to a trace. The scheduler records tasks and joins itself. */
-#include "instrument/scope.h"
+#include "exec/runner.h"
 
+#include "bridge/passes.h"
+#include "bridge/stand_in.h"
+#include "strand/scope.h"
 #include "trace/events.h"
 
 /* A shorter span of bookkeeping would cost more to write than it explains, so its time stays with
@@ -69,6 +72,25 @@ static void after(const BraidScope *scope, BraidScopeState *state, void *trace) 
 }
 
 void braid__runner_trace(BraidRunner *runner, BraidTrace *trace) {
-  BraidInstrument instrument = braid__instrument_everything(before, after, trace);
+  BraidInstrument instrument = braid_instrument_for_all_scopes(before, after, trace);
   braid_runner_instrument(runner, &instrument);
+}
+
+/* It gets a custom scope, since MLIR's instrumentation does not dump such a pass either. A stand-in
+ * opens a scope of its own. */
+void braid__trace_inner_pass(MlirPass pass, MlirOperation op, void (*run)(void *), void *data) {
+  if (braid__adaptor_size(pass) > 0 || braid__stand_in_def(pass)) {
+    run(data);
+    return;
+  }
+  MlirStringRef name = braid__mlir_pass_name(pass), title = braid__mlir_pass_title(pass);
+  BraidScope *scope = braid__scope_open(&(ScopeInfo){.kind = BRAID_SCOPE_CUSTOM,
+                                                     .category = "pass",
+                                                     .name = name.length ? name : title,
+                                                     .title = title,
+                                                     .op = op});
+  run(data);
+  if (scope)
+    braid__scope_end(scope, braid__mlir_pass_has_failed(pass));
+  free(scope);
 }

@@ -1,10 +1,19 @@
 /* Entering and leaving scopes. With no instrument, each costs one test. */
-#ifndef BRAID_INSTRUMENT_SCOPE_H
-#define BRAID_INSTRUMENT_SCOPE_H
+#ifndef BRAID_STRAND_SCOPE_H
+#define BRAID_STRAND_SCOPE_H
 
-#include "exec/run.h"
+#include "strand/strand.h"
 
 enum { MAX_FACTS = 4 };
+
+/* What instruments may ask of a pass. */
+typedef struct PassView {
+  MlirPass mlir;            /* for a C pass, its stand-in or the pass that it replaces */
+  BraidThreading threading; /* the strictest of its own and its declared pipelines' */
+  const BraidStatisticDef *statistics;
+  _Atomic(uint64_t) *counts;
+  size_t num_statistics;
+} PassView;
 
 typedef struct ScopeInfo {
   BraidScopeKind kind;
@@ -12,8 +21,8 @@ typedef struct ScopeInfo {
   const char *category;      /* default by kind */
   MlirStringRef name, title; /* default the category, and the name */
   MlirOperation op;
-  const struct Step *step; /* a pass's */
-  const BraidPass *pass;   /* a C pass's instance */
+  const PassView *pass;    /* a pass's */
+  const BraidRunInfo *run; /* a run's outermost pipeline's */
 } ScopeInfo;
 
 struct BraidScope {
@@ -42,14 +51,12 @@ static inline void braid__scope_leave(BraidScope *scope, bool failed) {
     braid__scope_end(scope, failed);
 }
 
-/* An instrument with the same two hooks for every kind of scope. */
-static inline BraidInstrument braid__instrument_everything(BraidHook before, BraidHook after,
-                                                           void *data) {
-  return (BraidInstrument){before, after, before, after, after,
-                           before, after, before, after, .data = data};
-}
+/* Opens a scope inside the calling task's current one, for braid_scope_close. Returns null if
+ * nobody is watching. */
+BraidScope *braid__scope_open(const ScopeInfo *info);
 
-/* Adds the instrument that writes scopes to `trace`. */
-void braid__runner_trace(BraidRunner *runner, BraidTrace *trace);
+/* For the hooks around one of MLIR's analyses, which cannot pass a scope from one to the other. */
+void braid__scope_begin_analysis(MlirStringRef name, MlirOperation op);
+void braid__scope_end_analysis(void);
 
 #endif

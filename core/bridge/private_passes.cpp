@@ -1,0 +1,150 @@
+// What MLIR keeps to itself of pass managers, passes and dialect registries.
+
+#include "bridge/passes.h"
+
+#include "braid/threading.hpp"
+#include "bridge/private.h"
+
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/Pass/Pass.h>
+
+// No header defines this. These are its leading members, and one function that libMLIR exports.
+struct mlir::detail::OpPassManagerImpl {
+  LogicalResult finalizePassList(MLIRContext *context);
+
+  std::string anchor;
+  std::optional<OperationName> anchorName;
+  std::vector<std::unique_ptr<Pass>> passes;
+  unsigned generation;
+};
+
+using namespace mlir;
+
+namespace {
+
+// The leading members of mlir::detail::OpToOpPassAdaptor, whose header is not installed.
+struct AdaptorLayout {
+  alignas(Pass) char pass[sizeof(Pass)];
+  SmallVector<OpPassManager, 1> managers;
+};
+
+MutableArrayRef<OpPassManager> managersOf(Pass *pass) {
+  static const TypeID adaptor = [] {
+    OpPassManager probe;
+    probe.nestAny();
+    return probe.begin()->getTypeID();
+  }();
+  if (pass->getTypeID() != adaptor)
+    return {};
+  return reinterpret_cast<AdaptorLayout *>(pass)->managers;
+}
+
+template <typename T> const T &valueOf(llvm::cl::Option *option) {
+  return static_cast<detail::PassOptions::Option<T> *>(option)->getValue();
+}
+
+} // namespace
+
+bool braid__manager_layout_holds() {
+  constexpr unsigned generation = 0x5EED;
+  OpPassManager probe;
+  OpPassManager &nested = probe.nestAny();
+  MutableArrayRef<OpPassManager> found = managersOf(&*probe.begin());
+  return found.size() == 1 && found.data() == &nested &&
+         succeeded(nested.initialize(nullptr, generation)) &&
+         nested.getImpl().generation == generation;
+}
+
+size_t braid__adaptor_size(MlirPass pass) { return managersOf(unwrap(pass)).size(); }
+
+MlirOpPassManager braid__adaptor_manager(MlirPass pass, size_t index) {
+  return wrap(&managersOf(unwrap(pass))[index]);
+}
+
+unsigned braid__manager_generation(MlirOpPassManager manager) {
+  return unwrap(manager)->getImpl().generation;
+}
+
+void braid__manager_set_generation(MlirOpPassManager manager, unsigned generation) {
+  unwrap(manager)->getImpl().generation = generation;
+}
+
+bool braid__manager_merge_adaptors(MlirOpPassManager manager, MlirContext context) {
+  return succeeded(unwrap(manager)->getImpl().finalizePassList(unwrap(context)));
+}
+
+bool braid__manager_verifies(MlirPassManager manager) { return unwrap(manager)->verifyPasses; }
+
+bool braid__mlir_pass_initialize(MlirPass pass, MlirContext context) {
+  return succeeded(unwrap(pass)->initialize(unwrap(context)));
+}
+
+MlirPass braid__mlir_pass_clone(MlirPass pass, MlirPass original) {
+  std::unique_ptr<Pass> clone = unwrap(pass)->clone();
+  clone->threadingSibling = unwrap(original);
+  return wrap(clone.release());
+}
+
+bool braid__mlir_pass_accepts(MlirPass pass, MlirOperation op) {
+  return unwrap(pass)->canScheduleOn(unwrap(op));
+}
+
+bool braid__mlir_pass_accepts_name(MlirPass pass, MlirIdentifier name) {
+  StringAttr text = unwrap(name);
+  auto registered = RegisteredOperationName::lookup(text, text.getContext());
+  return registered && unwrap(pass)->canScheduleOn(*registered);
+}
+
+bool braid__mlir_pass_option(MlirPass pass, const BraidOptionDef *def, int64_t *number,
+                             double *real, MlirStringCallback text, void *data) {
+  llvm::cl::Option *option = unwrap(pass)->passOptions.OptionsMap.lookup(def->name);
+  if (!option)
+    return false;
+  switch (def->type) {
+  case BRAID_OPTION_BOOL:
+    *number = valueOf<bool>(option);
+    break;
+  case BRAID_OPTION_INT:
+    *number = valueOf<int64_t>(option);
+    break;
+  case BRAID_OPTION_DOUBLE:
+    *real = valueOf<double>(option);
+    break;
+  case BRAID_OPTION_STRING:
+  case BRAID_OPTION_PIPELINE:
+    text(wrap(StringRef(valueOf<std::string>(option))), data);
+    break;
+  case BRAID_OPTION_LIST:
+    for (StringRef item : *static_cast<detail::PassOptions::ListOption<std::string> *>(option))
+      text(wrap(item), data);
+    break;
+  }
+  return true;
+}
+
+bool braid__needs_declare(MlirDialectRegistry needs, BraidThreading threading) {
+  const auto &extensions = unwrap(needs)->extensions;
+  return !extensions.empty() && extensions.contains(braid::detail::markOf(threading));
+}
+
+bool braid__needs_missing_extension(MlirDialectRegistry needs, MlirContext context) {
+  return llvm::any_of(unwrap(needs)->extensions, [&](const auto &extension) {
+    return !braid::detail::isMark(extension.first) &&
+           !unwrap(context)->getDialectRegistry().extensions.contains(extension.first);
+  });
+}
+
+void braid__context_watch_loading(MlirContext context, void (*before)(), void (*after)()) {
+  for (auto &entry :
+       const_cast<DialectRegistry &>(unwrap(context)->getDialectRegistry()).registry) {
+    DialectAllocatorFunction &load = entry.second.second;
+    load = [before, after, original = std::move(load)](MLIRContext *target) {
+      before();
+      Dialect *dialect = original(target);
+      after();
+      return dialect;
+    };
+  }
+}

@@ -1,0 +1,85 @@
+// MLIR has no hook for the making of a resource. So this file defines the three members of
+// DialectResourceBlobManager that make and find them, and the dynamic linker prefers these to
+// MLIR's own wherever libbraid.so comes first. They do what MLIR's do, with two additions: `insert`
+// tells a watcher, and `lookup` copes with resources that have traded names.
+//
+// A resource cannot move, and stays filed under the name that it first got. Trading only permutes
+// the names, so following "the resource filed under this one's name" leads round to any holder.
+
+#include "bridge/resources.h"
+
+#include "bridge/private.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
+
+#include <atomic>
+
+using namespace mlir;
+
+using Table = DialectResourceBlobManager;
+
+namespace {
+
+std::atomic<void (*)(ResourceTable *, Resource *, MlirStringRef)> watcher;
+
+Table *unwrap(ResourceTable *table) { return reinterpret_cast<Table *>(table); }
+Table::BlobEntry *unwrap(Resource *entry) { return reinterpret_cast<Table::BlobEntry *>(entry); }
+Resource *wrap(Table::BlobEntry *entry) { return reinterpret_cast<Resource *>(entry); }
+
+// The caller holds the table's lock for writing.
+Table::BlobEntry *addIfFree(Table &table, StringRef name) {
+  auto [place, isNew] = table.blobMap.try_emplace(name, Table::BlobEntry());
+  if (!isNew)
+    return nullptr;
+  place->second.key = place->first();
+  return &place->second;
+}
+
+} // namespace
+
+Table::BlobEntry &Table::insert(StringRef name, std::optional<AsmResourceBlob> blob) {
+  BlobEntry *entry = nullptr;
+  {
+    llvm::sys::SmartScopedWriter<true> lock(blobMapLock);
+    SmallString<64> numbered;
+    entry = addIfFree(*this, name);
+    for (size_t number = 1; !entry; number++, numbered.clear())
+      entry = addIfFree(*this, (name + "_" + Twine(number)).toStringRef(numbered));
+    entry->blob = std::move(blob);
+  }
+  if (auto *made = watcher.load(std::memory_order_relaxed))
+    made(reinterpret_cast<ResourceTable *>(this), wrap(entry), wrap(name));
+  return *entry;
+}
+
+Table::BlobEntry *Table::lookup(StringRef name) {
+  llvm::sys::SmartScopedReader<true> lock(blobMapLock);
+  auto place = blobMap.find(name);
+  while (place != blobMap.end() && place->second.key != name)
+    place = blobMap.find(place->second.key);
+  return place == blobMap.end() ? nullptr : &place->second;
+}
+
+void Table::update(StringRef name, AsmResourceBlob &&newBlob) {
+  lookup(name)->setBlob(std::move(newBlob));
+}
+
+void braid__resources_watch(void (*made)(ResourceTable *, Resource *, MlirStringRef)) {
+  watcher.store(made, std::memory_order_relaxed);
+}
+
+MlirStringRef braid__resource_name(const Resource *resource) {
+  return wrap(unwrap(const_cast<Resource *>(resource))->key);
+}
+
+Resource *braid__resource_reserve(ResourceTable *table, MlirStringRef name) {
+  llvm::sys::SmartScopedWriter<true> lock(unwrap(table)->blobMapLock);
+  return wrap(addIfFree(*unwrap(table), unwrap(name)));
+}
+
+void braid__resources_trade_names(ResourceTable *table, Resource *a, Resource *b) {
+  llvm::sys::SmartScopedWriter<true> lock(unwrap(table)->blobMapLock);
+  std::swap(unwrap(a)->key, unwrap(b)->key);
+}

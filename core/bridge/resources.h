@@ -1,0 +1,33 @@
+/* The names of resources, such as the `weights` of dense_resource<weights>.
+ *
+ * A table holds one dialect's resources. Asked for a name that is taken, it tries NAME_1, NAME_2
+ * and so on. */
+#ifndef BRAID_BRIDGE_RESOURCES_H
+#define BRAID_BRIDGE_RESOURCES_H
+
+#include <mlir-c/Support.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ResourceTable ResourceTable;
+typedef struct Resource Resource;
+
+/* From now on, the thread that makes a resource in any table calls `made` with it. */
+void braid__resources_watch(void (*made)(ResourceTable *table, Resource *resource,
+                                         MlirStringRef wanted_name));
+
+/* The text lasts as long as the table. */
+MlirStringRef braid__resource_name(const Resource *resource);
+
+/* Returns a new resource of this name, which has no data; or null if the name is taken. */
+Resource *braid__resource_reserve(ResourceTable *table, MlirStringRef name);
+
+/* Makes two resources of one table trade names. No other thread may be printing either. */
+void braid__resources_trade_names(ResourceTable *table, Resource *a, Resource *b);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

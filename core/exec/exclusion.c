@@ -1,0 +1,128 @@
+#include "exec/exclusion.h"
+
+#include "bridge/context.h"
+
+struct ContextLock {
+  MlirContext context;
+  unsigned references;
+  pthread_mutex_t mutex;
+  ContextLock *next;
+};
+
+/* MLIR's pass manager may have no runner, so these belong to their contexts alone. */
+static _Atomic(ContextLock *) context_locks;
+static pthread_mutex_t context_locks_guard = PTHREAD_MUTEX_INITIALIZER;
+
+/* What a pass adds to a module that is its own op is no concern of that op's siblings. */
+bool braid__must_take_turns(BraidThreading threading, MlirOperation op) {
+  return threading > BRAID_THREADING_WRITES_PARENT ||
+         (threading == BRAID_THREADING_WRITES_PARENT && !braid__op_is_module(op));
+}
+
+bool braid__admit_threading(BraidThreading threading, MlirOperation target) {
+  Company tolerated =
+      threading == BRAID_THREADING_WRITES_PARENT ? COMPANY_OTHER_MODULES : COMPANY_NONE;
+  if (braid__strand()->exclusion.company <= tolerated || !braid__must_take_turns(threading, target))
+    return true;
+  braid_emit(mlirOperationGetLocation(target), MlirDiagnosticError,
+             "cannot run a dynamic pipeline on this '%.*s': one of its passes must run serially, "
+             "so the pass that runs it must declare it and start no threads of its own",
+             BRAID_REF_ARGS(braid__op_name(target)));
+  return false;
+}
+
+bool braid__admit_thread(const Run *run, const BraidPass *pass, MlirOperation op) {
+  if (pass->prototype->own_threading != BRAID_THREADING_CALLER ||
+      pthread_equal(pthread_self(), run->caller))
+    return true;
+  braid_emit_op_error(op, "reached pass '%.*s' off the thread that began the run",
+                      BRAID_REF_ARGS(pass->title));
+  return false;
+}
+
+/* A run with no manager is of one pass that MLIR reached, perhaps on many threads at once. */
+bool braid__may_load_dialects(void) {
+  const Strand *strand = braid__strand();
+  return strand->exclusion.company == COMPANY_NONE && strand->run->info.manager.ptr;
+}
+
+Exclusion braid__exclusion_for_plan(Exclusion starter, MlirOperation op) {
+  bool leaves_module = starter.company == COMPANY_SAME_MODULE && braid__op_is_module(op);
+  return (Exclusion){leaves_module ? COMPANY_OTHER_MODULES : starter.company, LOOPS_PARALLEL};
+}
+
+/* A loop that stops at a failure has by then done more or less, as the schedule had it. */
+Exclusion braid__exclusion_for_pass(Exclusion starter, const BraidPass *pass) {
+  if (pass->prototype->own_threading != BRAID_THREADING_ANY)
+    starter.loops = LOOPS_INLINE;
+  else if (pass->site->runner->reads_failed_ir)
+    starter.loops = LOOPS_INLINE_WHILE_WATCHED;
+  return starter;
+}
+
+Exclusion braid__exclusion_for_parallel_work(Exclusion starter) {
+  starter.company = COMPANY_SAME_MODULE;
+  return starter;
+}
+
+static ContextLock *find_lock(MlirContext context) {
+  ContextLock *lock = atomic_load(&context_locks);
+  while (lock && !mlirContextEqual(lock->context, context))
+    lock = lock->next;
+  return lock;
+}
+
+static bool has_lock(MlirContext context) {
+  if (!atomic_load(&context_locks))
+    return false;
+  pthread_mutex_lock(&context_locks_guard);
+  bool found = find_lock(context) != NULL;
+  pthread_mutex_unlock(&context_locks_guard);
+  return found;
+}
+
+/* A loop that is inline only to be watched counts as parallel, so that watching refuses no less. */
+Exclusion braid__exclusion_for_mlir_loop(Exclusion starter, MlirContext context) {
+  if (has_lock(context))
+    starter.loops = LOOPS_INLINE;
+  return starter.loops == LOOPS_INLINE ? starter : braid__exclusion_for_parallel_work(starter);
+}
+
+ContextLock *braid__context_lock_retain(MlirContext context) {
+  pthread_mutex_lock(&context_locks_guard);
+  ContextLock *lock = find_lock(context);
+  if (!lock) {
+    lock = BRAID_NEW(ContextLock);
+    *lock = (ContextLock){context, 0, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                          atomic_load(&context_locks)};
+    atomic_store(&context_locks, lock);
+  }
+  lock->references++;
+  pthread_mutex_unlock(&context_locks_guard);
+  return lock;
+}
+
+static void unlink_lock(const ContextLock *lock) {
+  ContextLock *before = atomic_load(&context_locks);
+  if (before == lock) {
+    atomic_store(&context_locks, lock->next);
+    return;
+  }
+  while (before->next != lock)
+    before = before->next;
+  before->next = lock->next;
+}
+
+void braid__context_lock_release(ContextLock *lock) {
+  pthread_mutex_lock(&context_locks_guard);
+  if (--lock->references == 0) {
+    unlink_lock(lock);
+    pthread_mutex_destroy(&lock->mutex);
+    free(lock);
+  }
+  pthread_mutex_unlock(&context_locks_guard);
+}
+
+void braid__context_lock(ContextLock *lock) { pthread_mutex_lock(&lock->mutex); }
+
+void braid__context_unlock(ContextLock *lock) { pthread_mutex_unlock(&lock->mutex); }

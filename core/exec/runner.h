@@ -1,0 +1,39 @@
+/* The beginning and end of a run. */
+#ifndef BRAID_EXEC_RUNNER_H
+#define BRAID_EXEC_RUNNER_H
+
+#include "exec/run.h"
+
+/* A run is of a pipeline, or of one stand-in that MLIR has reached. */
+typedef struct Launch {
+  BraidRunner *runner;
+  MlirOperation op;
+  BraidPipeline *pipeline;
+  MlirPass stand_in;
+  Instrumentor *instrumentor; /* may be null */
+  pthread_t caller;
+  bool verifies;
+
+  /* Runs the plan, with braid__execute_root, in place of a plain call of that. May be null. */
+  bool (*execute)(Run *run, Plan *plan, MlirOperation op);
+
+  bool is_verified; /* set by the run: the verifier has seen every change */
+} Launch;
+
+bool braid__launch(Launch *launch);
+bool braid__execute_root(Run *run, Plan *plan, MlirOperation op);
+
+/* braid_runner_run_manager. It also clears `*is_verified` unless the verifier has seen every
+ * change. */
+bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
+                       bool *is_verified);
+
+/* tracing.c */
+
+/* Adds the instrument that writes scopes to `trace`. */
+void braid__runner_trace(BraidRunner *runner, BraidTrace *trace);
+
+/* For braid__context_wrap_passes: traces the passes of a manager that a pass runs by itself. */
+void braid__trace_inner_pass(MlirPass pass, MlirOperation op, void (*run)(void *data), void *data);
+
+#endif

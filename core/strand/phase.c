@@ -1,0 +1,50 @@
+/* Phases: what a driver does around its runs. */
+#include "strand/scope.h"
+
+typedef struct Phase {
+  const char *name, *title;
+  void (*work)(void *data);
+  void *data;
+} Phase;
+
+static void run_phase(void *data, size_t index) {
+  (void)index;
+  const Phase *phase = data;
+  BraidScope scope;
+  braid__scope_enter(&scope, braid__strand()->runner,
+                     (ScopeInfo){.kind = BRAID_SCOPE_CUSTOM,
+                                 .name = braid__ref(phase->name),
+                                 .title = braid__ref(phase->title)});
+  phase->work(phase->data);
+  braid__scope_leave(&scope, false);
+}
+
+void braid_runner_phase(BraidRunner *runner, const char *name, const char *title,
+                        void (*work)(void *), void *data) {
+  const Strand *outer = braid__strand();
+  Handover handover = {.parent = outer ? *outer : (Strand){0}};
+  handover.parent.runner = runner;
+  handover.parent.activity = &(Activity){"phase", .name = braid__ref(name)};
+  braid__handover_run(&handover, NULL, run_phase, &(Phase){name, title, work, data}, 0);
+}
+
+static Strand *strand_of_phase(void) {
+  Strand *strand = braid__strand();
+  if (!strand || !strand->runner)
+    braid__fatal("a braid_phase_* function was called outside braid_runner_phase");
+  return strand;
+}
+
+BraidRunner *braid_phase_runner(void) { return strand_of_phase()->runner; }
+
+void braid_phase_loop(size_t count, void (*body)(void *, size_t), void *data,
+                      const uint64_t *costs) {
+  Handover handover = {.parent = *strand_of_phase(), .opens_task_scopes = true};
+  braid__handover_loop(
+      &handover, &(BraidLoop){.count = count, .body = body, .data = data, .costs = costs}, false);
+}
+
+void braid_phase_annotate(BraidTraceArg fact) {
+  /* The innermost scope is this thread's own, so it may be written. */
+  braid_scope_annotate((BraidScope *)strand_of_phase()->scope, fact);
+}

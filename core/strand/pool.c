@@ -1,0 +1,144 @@
+/* Tasks that reach the pool outside one of MLIR's loops.
+ *
+ * Such a task may outlast the pass or the task that submitted it, so it inherits nothing.
+ *
+ * LLVM knows a task group only by its address, reuses addresses, and waits on a group twice. So an
+ * address stands for one of the scheduler's groups from its first task until a wait finds that idle
+ * with nobody else waiting, and waiting on an unknown address returns at once. */
+#include "strand/pool.h"
+
+#include "strand/scope.h"
+
+#include <assert.h>
+#include <pthread.h>
+
+typedef struct OpenGroup {
+  const void *key;
+  BraidGroup *group;
+  unsigned users; /* threads that are spawning into the group or waiting for it */
+  struct OpenGroup *next;
+} OpenGroup;
+
+struct Pool {
+  BraidRunner *runner;
+  LoopExclusionFn exclusion_for_loop;
+  MlirLlvmThreadPool interface;
+  pthread_mutex_t lock;
+  OpenGroup *groups; /* few, so a list will do */
+};
+
+typedef struct LooseTask {
+  BraidRunner *runner;
+  PoolTask work;
+} LooseTask;
+
+static OpenGroup **link_of(Pool *pool, const void *key) {
+  OpenGroup **link = &pool->groups;
+  while (*link && (*link)->key != key)
+    link = &(*link)->next;
+  return link;
+}
+
+static OpenGroup *acquire(Pool *pool, const void *key, bool create) {
+  pthread_mutex_lock(&pool->lock);
+  OpenGroup **link = link_of(pool, key);
+  if (!*link && create) {
+    *link = BRAID_NEW(OpenGroup);
+    **link = (OpenGroup){.key = key, .group = braid_group_open_shared(pool->runner->scheduler)};
+  }
+  OpenGroup *open = *link;
+  if (open)
+    open->users++;
+  pthread_mutex_unlock(&pool->lock);
+  return open;
+}
+
+static void release(Pool *pool, OpenGroup *open, bool may_close) {
+  pthread_mutex_lock(&pool->lock);
+  assert(open->users > 0);
+  bool closes = --open->users == 0 && may_close && braid_group_is_idle(open->group);
+  if (closes)
+    *link_of(pool, open->key) = open->next;
+  pthread_mutex_unlock(&pool->lock);
+  if (closes) {
+    braid_group_join(open->group);
+    free(open);
+  }
+}
+
+static void run_loose_task(void *data) {
+  LooseTask *task = data;
+  Handover handover = {.parent.runner = task->runner, .opens_task_scopes = true};
+  braid__handover_run(&handover, NULL, braid__pool_task_call, &task->work, 0);
+  free(task);
+}
+
+static void submit(void *data, const void *key, const MlirLoop *loop, PoolTask work) {
+  Pool *pool = data;
+  const Strand *submitter = braid__strand();
+  if (loop) {
+    braid__mlir_loop_submit(pool->runner, pool->exclusion_for_loop, key, loop, work);
+  } else if (key && submitter && submitter->exclusion.loops == LOOPS_INLINE) {
+    work.call(work.data);
+  } else {
+    LooseTask *task = BRAID_NEW(LooseTask);
+    *task = (LooseTask){pool->runner, work};
+    OpenGroup *open = acquire(pool, key, true);
+    braid_group_spawn(open->group, run_loose_task, task);
+    release(pool, open, false);
+  }
+}
+
+static void wait_for(void *data, const void *key) {
+  Pool *pool = data;
+  OpenGroup *open = braid__mlir_loop_finish(key) ? NULL : acquire(pool, key, false);
+  if (!open)
+    return;
+  BraidScope scope;
+  braid__scope_enter(&scope, pool->runner, (ScopeInfo){.kind = BRAID_SCOPE_WAIT});
+  braid_group_wait(open->group);
+  braid__scope_leave(&scope, false);
+  release(pool, open, true);
+}
+
+static void wait_for_all(void *data) {
+  Pool *pool = data;
+  for (;;) {
+    pthread_mutex_lock(&pool->lock);
+    const OpenGroup *open = pool->groups;
+    while (open && open->users > 0 && braid_group_is_idle(open->group))
+      open = open->next;
+    const void *key = open ? open->key : NULL;
+    pthread_mutex_unlock(&pool->lock);
+    if (!open)
+      return;
+    wait_for(pool, key);
+  }
+}
+
+Pool *braid__pool_create(BraidRunner *runner, LoopExclusionFn exclusion_for_loop) {
+  static const PoolCalls calls = {submit, wait_for, wait_for_all};
+  Pool *pool = BRAID_NEW(Pool);
+  pool->runner = runner;
+  pool->exclusion_for_loop = exclusion_for_loop;
+  pool->interface =
+      braid__thread_pool_create(&calls, pool, braid_scheduler_workers(runner->scheduler));
+  pthread_mutex_init(&pool->lock, NULL);
+  return pool;
+}
+
+void braid__pool_destroy(Pool *pool) {
+  wait_for_all(pool);
+  mlirLlvmThreadPoolDestroy(pool->interface);
+  pthread_mutex_destroy(&pool->lock);
+  free(pool);
+}
+
+void braid__pool_attach(Pool *pool, MlirContext context) {
+  /* MLIR takes a new pool only while multithreading is off, and then turns it on. */
+  mlirContextEnableMultithreading(context, false);
+  if (!braid__mlir_loop_layout_holds(context))
+    braid__fatal(
+        "this MLIR lays out its parallel loops differently from the one Braid was built for");
+  mlirContextSetThreadPool(context, pool->interface);
+}

@@ -1,0 +1,40 @@
+/* What every layer reads of a runner. exec/runner.c creates and destroys it. */
+#ifndef BRAID_STRAND_RUNNER_H
+#define BRAID_STRAND_RUNNER_H
+
+#include "braid/instrument.h"
+#include "support/memory.h"
+
+#include <stdatomic.h>
+
+typedef struct RunnerData {
+  const void *key;
+  void *value;
+  void (*destroy)(void *value);
+} RunnerData;
+
+struct BraidRunner {
+  /* Constant while anything runs. */
+  BraidScheduler *scheduler;
+  BraidRunnerOptions options;
+  struct Pool *pool;
+  BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
+  unsigned num_instruments;
+  bool needs_serial, reads_failed_ir; /* true if any instrument says so */
+  bool skips_verifier;
+  BRAID_ARRAY(RunnerData) data;
+
+  atomic_bool is_cancelled;
+};
+
+static inline bool braid__is_cancelled(const BraidRunner *runner) {
+  return atomic_load_explicit(&runner->is_cancelled, memory_order_relaxed);
+}
+
+/* 0 if it is not known. */
+static inline uint64_t braid__known_cost(const BraidRunner *runner, MlirOperation op) {
+  const BraidRunnerOptions *options = &runner->options;
+  return options->known_cost ? options->known_cost(op, options->known_cost_data) : 0;
+}
+
+#endif

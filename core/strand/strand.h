@@ -1,0 +1,84 @@
+/* A strand is what a task inherits from the task that started it: its scope, its place in the
+ * output, and what may run beside it. It lives on its task's stack. */
+#ifndef BRAID_STRAND_STRAND_H
+#define BRAID_STRAND_STRAND_H
+
+#include "common.h"
+#include "runtime/task_local.h"
+#include "strand/runner.h"
+
+typedef struct Transcript Transcript;
+typedef struct Handover Handover;
+
+/* Where other passes of the run may be running. This describes the plan, not the schedule, so it is
+ * the same with one worker. */
+typedef enum Company { COMPANY_NONE, COMPANY_OTHER_MODULES, COMPANY_SAME_MODULE } Company;
+
+/* How the parallel loops of MLIR's that a task starts must run. The last two keep them on its
+ * thread and in order: for the sake of an instrument, or of a pass's threading. */
+typedef enum LoopRule { LOOPS_PARALLEL, LOOPS_INLINE_WHILE_WATCHED, LOOPS_INLINE } LoopRule;
+
+/* exec/exclusion.c decides these; a strand only carries them. */
+typedef struct Exclusion {
+  Company company;
+  LoopRule loops;
+} Exclusion;
+
+/* What to blame for a crash. */
+typedef struct Activity {
+  const char *kind; /* "pass" and the like */
+  MlirStringRef name;
+  MlirOperation op; /* may be null */
+} Activity;
+
+typedef struct Strand {
+  BraidRunner *runner;
+  struct Run *run;     /* null outside a run */
+  MlirContext context; /* the run's */
+  const BraidScope *scope;
+  const Activity *activity; /* may be null */
+  Exclusion exclusion;
+
+  Transcript *transcript;    /* where output waits; null if it can go out at once */
+  const Handover *collector; /* whose diagnostic handler fills that transcript */
+
+  /* The innermost analysis that is being computed, and on which manager. */
+  const BraidAnalysisDef *computing_def;
+  BraidAnalyses *computing;
+} Strand;
+
+/* Null in a task or thread that Braid knows nothing of. */
+static inline Strand *braid__strand(void) { return braid__task_local; }
+
+/* For work on another context, whose output must not wait in a transcript that may outlast it. The
+ * scope and the activity stay. */
+static inline void braid__strand_leave_run(Strand *strand) {
+  *strand =
+      (Strand){.runner = strand->runner, .scope = strand->scope, .activity = strand->activity};
+}
+
+/* A strand that is being passed on to other tasks. What it points to must outlast them. */
+struct Handover {
+  Strand parent;
+  bool opens_task_scopes; /* for tasks that do their parent's own work, and open no scope */
+  bool is_collecting;
+  MlirDiagnosticHandlerID handler;
+};
+
+/* From now until the second call, the tasks' diagnostics go to their transcripts. The handover must
+ * not move meanwhile. Outside a run this does nothing, and tasks get no transcript. */
+void braid__handover_collect(Handover *handover);
+void braid__handover_stop_collecting(Handover *handover);
+
+/* Calls `work` on this thread with a strand like the parent's. This is the only place where a
+ * strand is made. If the handover is collecting, output goes to `transcript`; if not, it goes where
+ * the parent's would, so tasks must take turns unless the parent has no transcript. Any number of
+ * threads may call this at once. */
+void braid__handover_run(const Handover *handover, Transcript *transcript,
+                         void (*work)(void *data, size_t index), void *data, size_t index);
+
+/* Runs the items of a loop as tasks, and commits their output in index order. `in_turn` runs them
+ * one by one on this thread. The handover is from the calling task. */
+void braid__handover_loop(Handover *handover, const BraidLoop *loop, bool in_turn);
+
+#endif

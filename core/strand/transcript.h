@@ -1,0 +1,52 @@
+/* Keeping output in the order of a serial run.
+ *
+ * Each task of a parallel loop writes to a transcript of its own. Whoever waits for the loop joins
+ * them in order and commits the result, which makes it output of its own. Only a task with no
+ * transcript really emits. */
+#ifndef BRAID_STRAND_TRANSCRIPT_H
+#define BRAID_STRAND_TRANSCRIPT_H
+
+#include "bridge/thread_pool.h"
+#include "strand/strand.h"
+
+/* What a task of one of MLIR's loops knows of its items. */
+typedef struct ItemLog {
+  const MlirLoop *loop;
+  size_t failed_item; /* the last that was heard from, if that failed; otherwise SIZE_MAX */
+} ItemLog;
+
+/* Output that waits for its turn. Zero is empty. One task at a time owns it. */
+struct Transcript {
+  struct Entry *first, *last;
+  ItemLog *items; /* if set, each entry is marked with the item that made it */
+};
+
+static inline bool braid__transcript_is_empty(const Transcript *transcript) {
+  return !transcript->first;
+}
+
+/* For a handler, which must then report that it has dealt with the diagnostic. */
+void braid__transcript_take_diagnostic(Transcript *transcript, MlirDiagnostic diagnostic);
+
+/* Makes new resources take their final names in the order of the output. */
+void braid__transcripts_watch_resources(void);
+
+/* Tells the calling task's item log, if it has one, that a pipeline has ended. */
+void braid__transcript_note_pipeline(bool failed);
+
+/* Each empties `from` into `to`: at its end, or in the order of their items. */
+void braid__transcript_append(Transcript *to, Transcript *from);
+void braid__transcript_merge(Transcript *to, Transcript *from);
+
+/* Discards the output of the items after `item`, which a serial run would never have reached. */
+void braid__transcript_drop_after(Transcript *transcript, size_t item);
+
+/* Removes each diagnostic, and gives it to `take`, which then owns it. */
+void braid__transcript_extract_diagnostics(Transcript *transcript,
+                                           void (*take)(MlirDiagnostic diagnostic, void *data),
+                                           void *data);
+
+/* Makes all of `finished` the calling task's own output. */
+void braid__transcript_commit(Transcript *finished);
+
+#endif
