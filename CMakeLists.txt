@@ -15,6 +15,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/TestDialect.cmake)
 
 add_subdirectory(sched)
 add_subdirectory(core)

@@ -20,6 +20,7 @@ typedef struct Compilation {
 } Compilation;
 
 static void write_output(MlirStringRef bytes, void *driver) {
+  braid__flush_llvm_output(); /* what passes printed comes first if the output is standard output */
   /* A failure is kept, and reported when the output is committed. */
   braid__output_write(((Driver *)driver)->output, bytes.data, bytes.length);
 }

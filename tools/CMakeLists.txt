@@ -1,5 +1,6 @@
-add_executable(braid-opt opt/main.c)
+add_executable(braid-opt opt/main.c opt/test_dialect.c)
 target_link_libraries(braid-opt PRIVATE braid_allocator braid)
+braid_add_test_dialect(braid-opt)
 
 add_executable(braid-run run/host.c run/jit.c run/link.c run/lower.c run/main.c run/request.c)
 target_include_directories(braid-run PRIVATE ../driver ../gpu)

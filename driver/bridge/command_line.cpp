@@ -52,6 +52,8 @@ void braid__register_upstream_dialects(MlirDialectRegistry registry) {
 
 void braid__print_stack_trace() { llvm::sys::PrintStackTrace(llvm::errs()); }
 
+void braid__flush_llvm_output() { llvm::outs().flush(); }
+
 void braid__on_failed_allocation(void (*handler)()) {
   std::set_new_handler(handler);
   llvm::install_bad_alloc_error_handler(

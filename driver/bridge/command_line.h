@@ -18,6 +18,9 @@ void braid__register_upstream_dialects(MlirDialectRegistry registry);
 /* Prints the calling thread's stack to standard error, with symbols if it can. */
 void braid__print_stack_trace(void);
 
+/* Empties the buffer of llvm::outs(). */
+void braid__flush_llvm_output(void);
+
 /* For operator new, and for LLVM's own allocators. `handler` must not return. */
 void braid__on_failed_allocation(void (*handler)(void));
 

@@ -29,6 +29,8 @@ config.substitutions.append(("%plugins", os.path.join(params["build"], "tests"))
 
 if params["sanitizers"]:
     config.available_features.add("sanitizers")
+if params.get("test_dialect") == "1":
+    config.available_features.add("test-dialect")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
 if os.path.exists("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc"):
