@@ -53,7 +53,7 @@ static void start_threads(const Compilation *compilation) {
  * module around it at that point and so can check its symbol uses. */
 static void parse_serially(Compilation *compilation) {
   const NativeOptions *flags = compilation->flags;
-  mlirContextEnableMultithreading(compilation->context, false); /* which spares it the locks */
+  mlirContextEnableMultithreading(compilation->context, false); /* so that it takes no locks */
   compilation->op =
       braid__chunk_read(compilation->chunk, compilation->context,
                         (ParseOptions){.implicit_module = flags->implicit_module,

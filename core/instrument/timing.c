@@ -4,15 +4,17 @@
  * with goes to the work that was done, and a wait with nothing inside it goes to nobody. A row
  * shows its own busy time and that of its logical children.
  *
- * Wall time: the spine is the chain of scopes that the calling thread runs outside any wait. Those
- * are measured. The length of a wait on the spine is shared among the work that was done off the
- * spine for that row, in proportion to busy time. */
-#include "instrument/scope.h"
+ * Wall time: a scope is direct if the calling thread runs it outside any wait, and delegated
+ * otherwise. Direct scopes are measured. The length of a direct wait is shared among the delegated
+ * work that was done for that row, in proportion to busy time. */
+#include "braid/instrument.h"
 #include "instrument/tally.h"
 #include "support/os.h"
 
-enum { SPINE_SELF, SPINE_WAIT, OFF_SPINE_SELF, NUM_SUMS }; /* a row's sums, in nanoseconds */
-enum { START, NESTED, ON_SPINE };                          /* a scope's numbers */
+#include <pthread.h>
+
+enum { DIRECT_SELF, DIRECT_WAIT, DELEGATED_SELF, NUM_SUMS }; /* a row's sums, in nanoseconds */
+enum { START, NESTED, IS_DIRECT };                           /* a scope's numbers */
 
 typedef struct Timer {
   BraidReportOptions options;
@@ -28,9 +30,9 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *data) 
   bool has_row = kind != BRAID_SCOPE_TASK && kind != BRAID_SCOPE_WAIT;
   state->pointer = has_row ? braid__row_for(parent, scope, NUM_SUMS) : parent;
   /* A wait is never a logical parent, so nothing inside one passes this test. */
-  state->numbers[ON_SPINE] = state->parent == state->enclosing &&
-                             (state->parent ? state->parent->numbers[ON_SPINE]
-                                            : pthread_equal(pthread_self(), timer->caller));
+  state->numbers[IS_DIRECT] = state->parent == state->enclosing &&
+                              (state->parent ? state->parent->numbers[IS_DIRECT]
+                                             : pthread_equal(pthread_self(), timer->caller));
   state->numbers[START] = braid__wall_ns();
 }
 
@@ -39,12 +41,12 @@ static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
   uint64_t elapsed = braid__wall_ns() - state->numbers[START];
   if (state->enclosing)
     state->enclosing->numbers[NESTED] += elapsed;
-  bool on_spine = state->numbers[ON_SPINE];
+  bool is_direct = state->numbers[IS_DIRECT];
   if (braid_scope_kind(scope) != BRAID_SCOPE_WAIT)
-    braid__row_add(state->pointer, on_spine ? SPINE_SELF : OFF_SPINE_SELF,
+    braid__row_add(state->pointer, is_direct ? DIRECT_SELF : DELEGATED_SELF,
                    elapsed - state->numbers[NESTED]);
-  else if (on_spine)
-    braid__row_add(state->pointer, SPINE_WAIT, elapsed);
+  else if (is_direct)
+    braid__row_add(state->pointer, DIRECT_WAIT, elapsed);
 }
 
 /* A line of the report, in seconds. */
@@ -59,10 +61,10 @@ typedef BRAID_ARRAY(Line) Lines;
 
 static double seconds(const Row *row, size_t sum) { return 1e-9 * (double)row->sums[sum]; }
 
-static double off_spine(const Row *row) {
-  double total = seconds(row, OFF_SPINE_SELF);
+static double delegated_time(const Row *row) {
+  double total = seconds(row, DELEGATED_SELF);
   for (const Row *child = row->newest_child; child; child = child->older)
-    total += off_spine(child);
+    total += delegated_time(child);
   return total;
 }
 
@@ -79,7 +81,7 @@ static char *name_of(const Row *row) {
   }
 }
 
-/* Adds the lines of `row`, whose share of waits further up is `rate` times its time off the spine.
+/* Adds the lines of `row`, whose share of waits further up is `rate` times its delegated time.
  * A stage, and a run's outermost pipeline, have no line: their time is their parent's. */
 static void add_lines(Lines *lines, size_t parent, const Row *row, double rate,
                       bool is_root_child) {
@@ -89,14 +91,14 @@ static void add_lines(Lines *lines, size_t parent, const Row *row, double rate,
     index = lines->count;
     BRAID_PUSH(*lines, (Line){.name = name_of(row), .depth = lines->items[parent].depth + 1});
   }
-  double spread = off_spine(row), waited = seconds(row, SPINE_WAIT);
+  double spread = delegated_time(row), waited = seconds(row, DIRECT_WAIT);
   if (spread > 0) {
     rate += waited / spread;
     waited = 0;
   }
-  lines->items[index].own_busy += seconds(row, SPINE_SELF) + seconds(row, OFF_SPINE_SELF);
+  lines->items[index].own_busy += seconds(row, DIRECT_SELF) + seconds(row, DELEGATED_SELF);
   lines->items[index].own_wall +=
-      seconds(row, SPINE_SELF) + waited + rate * seconds(row, OFF_SPINE_SELF);
+      seconds(row, DIRECT_SELF) + waited + rate * seconds(row, DELEGATED_SELF);
 
   Rows children = braid__row_children(row, false);
   BRAID_EACH (child, children)
@@ -203,7 +205,16 @@ MlirLogicalResult braid_runner_report_timing(BraidRunner *runner,
                                              const BraidReportOptions *options) {
   Timer *timer = BRAID_NEW(Timer);
   *timer = (Timer){*options, braid__wall_ns(), pthread_self(), braid__row_create(NUM_SUMS)};
-  BraidInstrument instrument = braid__instrument_everything(before, after, timer);
-  instrument.destroy = report;
+  BraidInstrument instrument = {.before_pipeline = before,
+                                .after_pipeline = after,
+                                .before_pass = before,
+                                .after_pass = after,
+                                .after_pass_failed = after,
+                                .before_analysis = before,
+                                .after_analysis = after,
+                                .before_other = before,
+                                .after_other = after,
+                                .destroy = report,
+                                .data = timer};
   return braid_runner_instrument(runner, &instrument);
 }

@@ -42,11 +42,11 @@ struct PlainSerializer : LLVM::ModuleToObject {
   SmallVector<Attribute> files;
 };
 
-// Reaches the stages, which are protected members of a serializer.
-template <typename Serializer> struct Stages final : Compiler, Serializer {
+// Reaches the steps, which are protected members of a serializer.
+template <typename Serializer> struct Steps final : Compiler, Serializer {
   template <typename Target>
-  Stages(Operation &op, Target given, const BraidGpuTarget &wanted,
-         const gpu::TargetOptions &options)
+  Steps(Operation &op, Target given, const BraidGpuTarget &wanted,
+        const gpu::TargetOptions &options)
       : Serializer(op, given, options) {
     this->triple = unwrap(wanted.triple);
     this->chip = unwrap(wanted.chip);
@@ -185,12 +185,12 @@ Compiler *braid__compiler_create(MlirOperation module, const BraidGpuTarget *tar
   Attribute attribute = unwrap(target->attribute);
   gpu::TargetOptions converted = convert(op.getContext(), options);
   if (vendor == TARGET_NVVM)
-    return new Stages<NVVM::SerializeGPUModuleBase>(op, cast<NVVM::NVVMTargetAttr>(attribute),
-                                                    *target, converted);
+    return new Steps<NVVM::SerializeGPUModuleBase>(op, cast<NVVM::NVVMTargetAttr>(attribute),
+                                                   *target, converted);
   if (vendor == TARGET_ROCDL)
-    return new Stages<ROCDL::SerializeGPUModuleBase>(op, cast<ROCDL::ROCDLTargetAttr>(attribute),
-                                                     *target, converted);
-  return new Stages<PlainSerializer>(op, *target, *target, converted);
+    return new Steps<ROCDL::SerializeGPUModuleBase>(op, cast<ROCDL::ROCDLTargetAttr>(attribute),
+                                                    *target, converted);
+  return new Steps<PlainSerializer>(op, *target, *target, converted);
 }
 
 void braid__compiler_destroy(Compiler *compiler) { delete compiler; }

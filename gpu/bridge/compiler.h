@@ -1,4 +1,4 @@
-/* The stages of MLIR's ModuleToObject, one call each, and the GPU dialect's target interface. */
+/* The steps of MLIR's ModuleToObject, one call each, and the GPU dialect's target interface. */
 #ifndef BRAID_GPU_BRIDGE_COMPILER_H
 #define BRAID_GPU_BRIDGE_COMPILER_H
 
@@ -34,7 +34,7 @@ MlirAttribute braid__target_object(MlirAttribute target, MlirOperation module,
                                    const BraidGpuOptions *options, MlirStringRef object);
 
 /* `vendor` picks whose device libraries are linked; it must be the attribute's kind, or
- * TARGET_OTHER for none. Each stage reports its errors at `module`. */
+ * TARGET_OTHER for none. Each step reports its errors at `module`. */
 typedef struct Compiler Compiler;
 Compiler *braid__compiler_create(MlirOperation module, const BraidGpuTarget *target,
                                  TargetKind vendor, const BraidGpuOptions *options);

@@ -59,8 +59,10 @@ static void replace_module(BraidPass *pass, const BraidGpuJob *jobs, size_t coun
   MlirOperation module = jobs[0].original;
   MlirContext context = braid_pass_context(pass);
   MlirAttribute *objects = BRAID_NEW_ARRAY(MlirAttribute, count);
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
+    assert(jobs[i].original.ptr == module.ptr && !mlirAttributeIsNull(jobs[i].result));
     objects[i] = jobs[i].result;
+  }
   MlirAttribute handler = mlirOperationGetAttributeByName(module, braid__ref("offloadingHandler"));
   if (mlirAttributeIsNull(handler))
     handler = mlirAttributeParseGet(context, braid__ref("#gpu.select_object"));

@@ -41,6 +41,7 @@ bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool
   }
   landing = &here;
   bool succeeded = work(data);
+  assert(landing == &here);
   landing = outer;
   return succeeded;
 }

@@ -19,7 +19,7 @@ typedef struct Build {
   LLVMModuleRef code;
   Compiler *compiler;
   Text assembly;
-  BraidScope *stage;
+  BraidScope *step;
 } Build;
 
 static void report(BraidGpuJob *job, MlirDiagnosticSeverity severity, const char *format,
@@ -147,32 +147,35 @@ static bool assemble(Build *build) {
       build->job, mlirStringRefCreate(assembly, build->assembly.length), backend->data));
 }
 
-static bool stage(Build *build, const char *name, bool (*work)(Build *)) {
+static bool step(Build *build, const char *name, bool (*work)(Build *)) {
   BraidGpuJob *job = build->job;
-  build->stage = braid_scope_open("gpu.stage", name, job->original);
+  assert(!build->step && !job->has_error);
+  /* The category is part of the trace format, which calls a step a stage. */
+  build->step = braid_scope_open("gpu.stage", name, job->original);
   bool succeeded = work(build) && !job->has_error;
-  braid_scope_close(build->stage);
-  build->stage = NULL;
+  braid_scope_close(build->step);
+  build->step = NULL;
   if (!succeeded && !job->has_error)
-    braid_gpu_job_error(job, "the stage '%s' failed", name);
+    braid_gpu_job_error(job, "the step '%s' failed", name);
   return succeeded;
 }
 
-static bool run_stages(void *data) {
+static bool run_steps(void *data) {
   Build *build = data;
   BraidGpuJob *job = build->job;
   BraidGpuFormat format = job->set->options.format;
   bool caches = braid__cache_is_on() && (format < BRAID_GPU_BINARY || job->backend->identify);
-  if (!stage(build, "lower", lower) || !stage(build, "link", link_libraries) ||
-      (caches && !stage(build, "cache", look_up)))
+  if (!step(build, "lower", lower) || !step(build, "link", link_libraries) ||
+      (caches && !step(build, "cache", look_up)))
     return false;
   if (job->was_cached)
     return true;
-  if (!stage(build, "optimize", optimize) ||
-      (format >= BRAID_GPU_ASSEMBLY && !stage(build, "generate", generate)) ||
-      (format >= BRAID_GPU_BINARY && !stage(build, "assemble", assemble)))
+  if (!step(build, "optimize", optimize) ||
+      (format >= BRAID_GPU_ASSEMBLY && !step(build, "generate", generate)) ||
+      (format >= BRAID_GPU_BINARY && !step(build, "assemble", assemble)))
     return false;
 
+  assert(!caches || job->key);
   /* A hit could not repeat the warning. */
   int error = caches && !job->has_warning ? braid__cache_store(job->key, &job->object) : 0;
   if (error)
@@ -206,8 +209,8 @@ static bool build_with_backend(BraidGpuJob *job) {
   drop_spirv_modules(job->module);
   Build build = {.job = job, .context = LLVMContextCreate()};
   LLVMContextSetDiagnosticHandler(build.context, on_llvm_diagnostic, job);
-  bool abandoned = false, succeeded = braid__job_survive(job, run_stages, &build, &abandoned);
-  braid_scope_close(build.stage);
+  bool abandoned = false, succeeded = braid__job_survive(job, run_steps, &build, &abandoned);
+  braid_scope_close(build.step);
   if (!abandoned) {
     braid__compiler_destroy(build.compiler);
     LLVMContextDispose(build.context); /* and the module in it */
@@ -240,6 +243,7 @@ static void build_object(BraidGpuJob *job) {
 }
 
 void braid__job_run(BraidGpuJob *job) {
+  assert(mlirOperationIsNull(job->module) && mlirAttributeIsNull(job->result));
   job->target = braid__target_describe(job->attribute);
   job->backend = braid__backend_for(&job->target);
   BraidScope *scope =
@@ -298,5 +302,6 @@ void braid_gpu_job_write(BraidGpuJob *job, MlirStringRef bytes) {
 }
 
 void braid_gpu_job_key(BraidGpuJob *job, MlirStringRef text) {
+  assert(job->key); /* it exists from the step that calls `identify` */
   braid__cache_add_to_key(job->key, text);
 }

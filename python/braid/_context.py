@@ -130,7 +130,7 @@ class PassContext:
             self._has_stale_analyses = False
 
     def _finish(self) -> None:
-        """Spares the verifier what the pass has not touched, and lets go of the run."""
+        """Skips verifying what the pass has not touched, and lets go of the run."""
         if not self._scope.edits and self._ran_pipelines:
             c.braid_pass_only_ran_pipelines(self._handle)
         elif not self._scope.edits:

@@ -80,6 +80,7 @@ static inline void braid__deque_push(Deque *deque, BraidTask *task) {
   if (BRAID_UNLIKELY(bottom >= deque->room_until))
     braid__deque_make_room(deque, bottom);
   DequeRing *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
+  assert(bottom - atomic_load_explicit(&deque->top, memory_order_relaxed) <= ring->mask);
   DequeSlot *slot = &ring->slots[bottom & ring->mask];
   atomic_store_explicit(&slot->task, task, memory_order_relaxed);
   /* Release: a thief with a stale `top` may read this slot early, and then walks the group. */

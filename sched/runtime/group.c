@@ -16,9 +16,9 @@
 #include <sched.h>
 
 enum {
-  /* Finished tasks that a worker keeps for reuse. Beyond these, a task costs twice as much; without
-   * a limit, a worker that only steals would hoard every task. */
-  MAX_SPARE_TASKS = 1024,
+  /* Finished tasks that a worker keeps on its free list. Beyond these, a task costs twice as much;
+   * without a limit, a worker that only steals would hoard every task. */
+  MAX_FREE_TASKS = 1024,
   /* An idle worker polls for about as long as a sleep and a wake-up would take. */
   SPIN_NS = 50000,
   /* Each poll pulls a cache line away from every busy worker, so polls are spaced out. */
@@ -39,32 +39,33 @@ static BraidGroup *prepare(BraidGroup *group, BraidScheduler *scheduler, Worker 
   return group;
 }
 
-static BraidGroup *pop_group(BraidGroup **spares) {
-  BraidGroup *group = *spares;
+static BraidGroup *pop_group(BraidGroup **free_list) {
+  BraidGroup *group = *free_list;
   if (BRAID_UNLIKELY(!group))
     return BRAID_NEW_ALIGNED(BraidGroup, 1);
-  *spares = group->next_spare;
+  *free_list = group->next_free;
   return group;
 }
 
 /* `local` and `remote` need no reset: they sum to zero. */
-static void push_group(BraidGroup **spares, BraidGroup *group) {
+static void push_group(BraidGroup **free_list, BraidGroup *group) {
+  assert(braid_group_is_idle(group));
   unsigned generation = atomic_load_explicit(&group->generation, memory_order_relaxed);
   atomic_store_explicit(&group->generation, generation + 1, memory_order_relaxed);
-  group->next_spare = *spares;
-  *spares = group;
+  group->next_free = *free_list;
+  *free_list = group;
 }
 
 BraidGroup *braid_group_open(BraidScheduler *scheduler) {
   Worker *self = braid__worker_hold(scheduler);
-  BraidGroup *group = pop_group(&self->spare_groups);
+  BraidGroup *group = pop_group(&self->free_groups);
   group->owner = self;
   return prepare(group, scheduler, self);
 }
 
 BraidGroup *braid_group_open_shared(BraidScheduler *scheduler) {
   pthread_mutex_lock(&scheduler->lock);
-  BraidGroup *group = pop_group(&scheduler->spare_shared_groups);
+  BraidGroup *group = pop_group(&scheduler->free_shared_groups);
   pthread_mutex_unlock(&scheduler->lock);
   return prepare(group, scheduler, braid__worker_find(scheduler));
 }
@@ -72,6 +73,7 @@ BraidGroup *braid_group_open_shared(BraidScheduler *scheduler) {
 static HOT void submit(Worker *self, BraidTask *task) {
   BraidGroup *group = task->group;
   BraidScheduler *scheduler = group->scheduler;
+  assert(!self || self->scheduler == scheduler);
   if (BRAID_LIKELY(self && group->owner == self))
     group->local++;
   else /* Relaxed: the push below orders this before the task's own decrement. */
@@ -89,6 +91,7 @@ static HOT void submit(Worker *self, BraidTask *task) {
     return;
   }
   int target = scheduler->policy.push(scheduler->policy_state, (unsigned)self->index, task);
+  assert(target >= BRAID_ANY_WORKER && target < (int)scheduler->num_workers);
   if (BRAID_UNLIKELY(target != BRAID_ANY_WORKER))
     braid__wake_worker(&scheduler->workers[target]);
   else if (BRAID_UNLIKELY(atomic_load(&scheduler->idle) > 0))
@@ -99,10 +102,10 @@ void braid__submit(Worker *self, BraidTask *task) { submit(self, task); }
 
 void braid_group_spawn(BraidGroup *group, BraidTaskFn fn, void *data) {
   Worker *self = braid__worker_find(group->scheduler);
-  BraidTask *task = self ? self->spare_tasks : NULL;
+  BraidTask *task = self ? self->free_tasks : NULL;
   if (BRAID_LIKELY(task)) {
-    self->spare_tasks = task->next;
-    self->num_spare_tasks--;
+    self->free_tasks = task->next;
+    self->num_free_tasks--;
   } else {
     task = BRAID_NEW(BraidTask);
   }
@@ -132,18 +135,19 @@ __attribute__((noinline)) static void call_observed(Worker *self, BraidTask *tas
 static inline void recycle(Worker *self, BraidTask *task) {
   if (task->owned_by_loop)
     return;
-  if (BRAID_UNLIKELY(self->num_spare_tasks == MAX_SPARE_TASKS)) {
+  if (BRAID_UNLIKELY(self->num_free_tasks == MAX_FREE_TASKS)) {
     free(task);
     return;
   }
-  task->next = self->spare_tasks;
-  self->spare_tasks = task;
-  self->num_spare_tasks++;
+  task->next = self->free_tasks;
+  self->free_tasks = task;
+  self->num_free_tasks++;
 }
 
 static HOT void execute(Worker *self, BraidTask *task) {
   BraidScheduler *scheduler = self->scheduler;
   BraidGroup *group = task->group, *outer_group = self->inside;
+  assert(group->scheduler == scheduler);
   void *outer_local = braid__task_local;
   self->inside = group;
   braid__task_local = NULL;
@@ -151,6 +155,7 @@ static HOT void execute(Worker *self, BraidTask *task) {
     call_observed(self, task);
   else
     task->fn(task->data);
+  assert(self->inside == group);
   braid__task_local = outer_local;
   self->inside = outer_group;
   recycle(self, task);
@@ -188,7 +193,8 @@ static bool should_return(Worker *self, const BraidGroup *group) {
 
 /* For a worker that is in no task and no join. Returns as braid__token_acquire does. */
 static bool await_turn(Worker *self) {
-  if (braid__worker_is_spare(self)) {
+  assert(self->index > 0 && !self->inside);
+  if (braid__worker_is_standby(self)) {
     braid__token_release(self);
     braid__standby_wait(self->scheduler);
   }
@@ -230,8 +236,8 @@ __attribute__((noinline)) static BraidTask *await_task(Worker *self, BraidGroup 
   }
 }
 
-/* A new spare answers for the wake-ups that were put off while it started and queued. */
-static BraidTask *find_first_task_of_spare(Worker *self) {
+/* A new standby worker answers for the wake-ups that were put off while it started and queued. */
+static BraidTask *find_first_task_on_standby(Worker *self) {
   await_turn(self);
   braid__standby_arrive(&self->scheduler->standby);
   BraidTask *task = find_task(self, NULL);
@@ -241,14 +247,14 @@ static BraidTask *find_first_task_of_spare(Worker *self) {
 }
 
 void braid__serve(Worker *self) {
-  BraidTask *task = braid__worker_is_spare(self) ? find_first_task_of_spare(self) : NULL;
+  BraidTask *task = braid__worker_is_standby(self) ? find_first_task_on_standby(self) : NULL;
   while (task || (task = await_task(self, NULL))) {
     BraidGroup *group = task->group;
     long streak = 0;
     do {
       execute(self, task);
       streak++;
-      task = braid__worker_is_spare(self) ? NULL : find_task(self, NULL);
+      task = braid__worker_is_standby(self) ? NULL : find_task(self, NULL);
     } while (task && task->group == group);
     count_off(self, group, streak);
   }
@@ -260,6 +266,7 @@ static HOT void help(Worker *self, BraidGroup *group) {
   while (!braid_group_is_idle(group) &&
          ((task = find_task(self, group)) || (task = await_task(self, group)))) {
     BraidGroup *its_group = task->group;
+    assert(braid__group_is_within(its_group, group));
     execute(self, task);
     count_off(self, its_group, 1);
   }
@@ -293,12 +300,12 @@ void braid_group_join(BraidGroup *group) {
   wait_for(group);
   Worker *owner = group->owner;
   if (BRAID_LIKELY(owner)) {
-    push_group(&owner->spare_groups, group);
+    push_group(&owner->free_groups, group);
     braid__worker_release(owner);
     return;
   }
   BraidScheduler *scheduler = group->scheduler;
   pthread_mutex_lock(&scheduler->lock);
-  push_group(&scheduler->spare_shared_groups, group);
+  push_group(&scheduler->free_shared_groups, group);
   pthread_mutex_unlock(&scheduler->lock);
 }

@@ -138,6 +138,7 @@ static void run_as_tasks(BraidScheduler *scheduler, const BraidLoop *loop) {
   braid__loop_make_tasks(&run, group, scheduler->order, scheduler->seed ? &self->random : NULL);
   if (scheduler->trace)
     record_in_trace(&run, scheduler->trace);
+  assert(run.ranking.count > 0); /* edges lead forwards, so the first item is never blocked */
   for (size_t i = 0; i < run.ranking.count; i++)
     braid__submit(self, &run.ranking.tasks[i]);
   braid_group_join(group);

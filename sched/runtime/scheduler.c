@@ -106,8 +106,8 @@ void braid_scheduler_destroy(BraidScheduler *scheduler) {
     if (worker->index == NO_INDEX)
       free(worker);
   }
-  for (BraidGroup *group; (group = scheduler->spare_shared_groups); free(group))
-    scheduler->spare_shared_groups = group->next_spare;
+  for (BraidGroup *group; (group = scheduler->free_shared_groups); free(group))
+    scheduler->free_shared_groups = group->next_free;
   scheduler->policy.destroy(scheduler->policy_state);
   braid__placement_destroy(scheduler->placement);
   braid__queue_destroy(&scheduler->inbox);

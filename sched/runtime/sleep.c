@@ -79,8 +79,8 @@ void braid__pass_on_tasks(Worker *worker) {
 }
 
 void braid__wake_worker(Worker *worker) {
-  /* A policy that deals tasks to spares needs them at work. */
-  if (braid__worker_is_spare(worker))
+  /* A policy that deals tasks to standby workers needs them at work. */
+  if (braid__worker_is_standby(worker))
     braid__standby_end(&worker->scheduler->standby);
   if (worker->scheduler->needs_tokens)
     atomic_store(&worker->was_dealt, true);
@@ -117,7 +117,7 @@ static Fitness fitness(Worker *worker, const BraidGroup *group) {
 static bool start(Worker *worker) {
   if (atomic_load(&worker->scheduler->tokenless) > 0)
     return true;
-  Standby *standby = braid__worker_is_spare(worker) ? &worker->scheduler->standby : NULL;
+  Standby *standby = braid__worker_is_standby(worker) ? &worker->scheduler->standby : NULL;
   if (standby && !braid__standby_summon(standby))
     return true;
   if (!claim(worker, WORKER_UNSTARTED)) {

@@ -1,29 +1,30 @@
 /* Workers far beyond the CPUs add no speed. Each needs its own pass instances and heap, and the
  * costliest task, which should start first and run flat out, gets a sliver of a CPU and ends last.
- * When there are that many, all but one for each CPU are therefore spares, which take a task only
- * when the others seem to be blocked.
+ * When there are that many, all but one for each CPU are therefore standby workers, which take a
+ * task only when the others seem to be blocked.
  *
- * Spares queue on a lock. Its holder watches the other workers, and moves on once no task has
- * finished for a while: a short one if the CPUs are mostly idle, and otherwise a long one, in case
- * the workers are busy waiting. It runs at most one task before it queues again.
+ * Standby workers queue on a lock. Its holder watches the other workers, and moves on once no task
+ * has finished for a while: a short one if the CPUs are mostly idle, and otherwise a long one, in
+ * case the workers are busy waiting. It runs at most one task before it queues again.
  *
- * To sleep.c a queued spare is awake, so a wake-up that picks one is put off, but not lost. It
- * picks one only if no worker with a lower index is asleep and free. A join never queues.
+ * To sleep.c a queued standby worker is awake, so a wake-up that picks one is put off, but not
+ * lost. It picks one only if no worker with a lower index is asleep and free. A join never queues.
  *
- * Threads are started one at a time. A waker that finds `summoned` set starts none: the spare that
- * will clear it looks for a task afterwards, and if it finds one it makes the next wake-up itself.
- * Both sides are sequentially consistent, so that spare sees the waker's task.
+ * Threads are started one at a time. A waker that finds `summoned` set starts none: the standby
+ * worker that will clear it looks for a task afterwards, and if it finds one it makes the next
+ * wake-up itself. Both sides are sequentially consistent, so that standby worker sees the waker's
+ * task.
  *
- * Progress: while a spare is queued, tasks keep finishing or spares keep moving on. So tasks that
- * wait for each other still get every worker in the end. */
+ * Progress: while a standby worker is queued, tasks keep finishing or standby workers keep moving
+ * on. So tasks that wait for each other still get every worker in the end. */
 #include "runtime/standby.h"
 
 #include "runtime/worker.h"
 #include "support/os.h"
 
 enum {
-  /* Up to the larger of these there are no spares: a few workers too many cost little, and fill in
-   * at once for those that wait for a child process. */
+  /* Up to the larger of these there are no standby workers: a few workers too many cost little, and
+   * fill in at once for those that wait for a child process. */
   HARMLESS_WORKERS = 4,
   HARMLESS_PER_CPU = 2,
   /* Longer leaves the CPUs idle when the workers are blocked; shorter disturbs them more often. */
@@ -34,9 +35,9 @@ enum {
 
 void braid__standby_init(Standby *standby, unsigned cpus, const BraidSchedulerOptions *options) {
   /* A seed asks for as many interleavings as can be had. */
-  bool has_spares =
+  bool has_any =
       !options->seed && options->workers > BRAID_MAX(HARMLESS_PER_CPU * cpus, HARMLESS_WORKERS);
-  standby->first_spare = (int)(has_spares ? cpus : options->workers);
+  standby->first_worker = (int)(has_any ? cpus : options->workers);
   atomic_init(&standby->ended, false);
   atomic_init(&standby->summoned, false);
   pthread_mutex_init(&standby->turn, NULL);
@@ -56,7 +57,7 @@ static bool nap(Standby *standby) {
   uint64_t before_ns = braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID);
   braid__nap_while(&standby->ended, false, NAP_NS);
   uint64_t used_ns = braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID) - before_ns;
-  return 2 * used_ns >= (uint64_t)standby->first_spare * NAP_NS;
+  return 2 * used_ns >= (uint64_t)standby->first_worker * NAP_NS;
 }
 
 void braid__standby_wait(BraidScheduler *scheduler) {

@@ -1,4 +1,4 @@
-/* Keeping spare workers out of the way. standby.c says when they get to work. */
+/* Keeping standby workers out of the way. standby.c says when they get to work. */
 #ifndef BRAID_RUNTIME_STANDBY_H
 #define BRAID_RUNTIME_STANDBY_H
 
@@ -8,24 +8,25 @@
 #include <stdatomic.h>
 
 typedef struct Standby {
-  int first_spare;      /* a worker's index; constant */
-  atomic_uint ended;    /* spares now work as the others do */
-  atomic_bool summoned; /* a spare has been started and has yet to look for its first task */
-  pthread_mutex_t turn; /* held by the spare that is watching */
+  int first_worker;     /* the index of the first standby worker; constant */
+  atomic_uint ended;    /* standby workers now work as the others do */
+  atomic_bool summoned; /* one has been started and has yet to look for its first task */
+  pthread_mutex_t turn; /* held by the standby worker that is watching */
 } Standby;
 
 void braid__standby_init(Standby *standby, unsigned cpus, const BraidSchedulerOptions *options);
 void braid__standby_destroy(Standby *standby);
 
-/* For a spare that is in no task and no join. Returns when it should look for one task. */
+/* For a standby worker that is in no task and no join. Returns when it should look for one task. */
 void braid__standby_wait(BraidScheduler *scheduler);
 
-/* Returns whether the caller may start a spare. If so, that spare must call `braid__standby_arrive`
- * just before it first looks for a task, or the caller must if it starts none after all. */
+/* Returns whether the caller may start a standby worker. If so, that standby worker must call
+ * `braid__standby_arrive` just before it first looks for a task, or the caller must if it starts
+ * none after all. */
 bool braid__standby_summon(Standby *standby);
 void braid__standby_arrive(Standby *standby);
 
-/* Lets all spares through, for good. Any thread may call this, any number of times. */
+/* Lets all standby workers through, for good. Any thread may call this, any number of times. */
 void braid__standby_end(Standby *standby);
 
 #endif

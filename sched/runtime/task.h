@@ -20,7 +20,7 @@ struct BraidTask {
   BraidTaskFn fn;
   void *data;
   BraidGroup *group;
-  BraidTask *next;  /* in a TaskQueue, or in a worker's spares */
+  BraidTask *next;  /* in a TaskQueue, or in a worker's free list */
   Ranking *ranking; /* null unless the task is one of a ranking's */
   uint64_t cost;
   uint64_t id; /* set only when tracing */
@@ -40,7 +40,7 @@ struct BraidGroup {
   atomic_uint parent_generation; /* a shared group may outlive its parent */
   BraidScheduler *scheduler;
   Worker *owner; /* null for a shared group */
-  BraidGroup *next_spare;
+  BraidGroup *next_free;
   uint64_t id; /* set only when tracing */
 
   /* The unfinished tasks number `local + remote`. The owner counts the tasks that it spawns and
@@ -72,7 +72,9 @@ static inline BraidTask *braid__task_trade(BraidTask *task) {
   if (!ranking)
     return task;
   /* Relaxed: the whole ranking was written before its first task was pushed. */
-  return &ranking->tasks[atomic_fetch_add_explicit(&ranking->traded, 1, memory_order_relaxed)];
+  size_t rank = atomic_fetch_add_explicit(&ranking->traded, 1, memory_order_relaxed);
+  assert(rank < ranking->count);
+  return &ranking->tasks[rank];
 }
 
 #endif

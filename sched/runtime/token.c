@@ -2,10 +2,10 @@
  * sleeps outside any join. Worker 0 and guests are the host's own threads, and need none.
  *
  * A token may never come, so nothing may depend on a worker that waits for one. It is in no task,
- * and what is left in its deque a joiner can steal. To sleep.c it is awake, like a queued spare: a
- * wake-up that picks it is put off, but it is picked only when no sleeping joiner could run the
- * task. That leaves the tasks that a policy deals to this very worker, and those it passes on to
- * the inbox.
+ * and what is left in its deque a joiner can steal. To sleep.c it is awake, like a queued standby
+ * worker: a wake-up that picks it is put off, but it is picked only when no sleeping joiner could
+ * run the task. That leaves the tasks that a policy deals to this very worker, and those it passes
+ * on to the inbox.
  *
  * No thread is started for a task while another lacks a token, since that one would do as well. It
  * looks for a task when it has its token, and if it finds one it makes the next wake-up itself. */
@@ -21,6 +21,7 @@ bool braid__token_acquire(Worker *self) {
   while (!atomic_load(&scheduler->stopping)) {
     self->token = braid__jobserver_take(scheduler->stop_event, PASS_ON_MS);
     if (self->token != NO_TOKEN) {
+      assert(atomic_load(&scheduler->tokenless) > 0);
       atomic_fetch_sub(&scheduler->tokenless, 1);
       return true;
     }

@@ -18,10 +18,11 @@ void braid__worker_init(Worker *worker, BraidScheduler *scheduler, int index) {
 }
 
 void braid__worker_destroy(Worker *worker) {
-  for (BraidTask *task; (task = worker->spare_tasks); free(task))
-    worker->spare_tasks = task->next;
-  for (BraidGroup *group; (group = worker->spare_groups); free(group))
-    worker->spare_groups = group->next_spare;
+  assert(!worker->inside && worker->token == NO_TOKEN);
+  for (BraidTask *task; (task = worker->free_tasks); free(task))
+    worker->free_tasks = task->next;
+  for (BraidGroup *group; (group = worker->free_groups); free(group))
+    worker->free_groups = group->next_free;
 }
 
 /* Acquire: the new thread inherits what the last one left in the worker, and in its deque. */
@@ -46,6 +47,7 @@ static Worker *find_place(BraidScheduler *scheduler) {
 
 Worker *braid__worker_attach(BraidScheduler *scheduler) {
   Worker *worker = find_place(scheduler);
+  assert(worker->holds == 0);
   worker->outer = braid__this_worker;
   braid__this_worker = worker;
   if (worker->index == 0)
@@ -54,6 +56,7 @@ Worker *braid__worker_attach(BraidScheduler *scheduler) {
 }
 
 void braid__worker_detach(Worker *worker) {
+  assert(worker->index <= 0 && !worker->inside);
   Worker **link = &braid__this_worker;
   while (*link != worker)
     link = &(*link)->outer;

@@ -31,12 +31,12 @@ struct Worker {
   unsigned holds;     /* open groups and entries; a lent thread leaves when none is left */
   BraidGroup *inside; /* the group of the running task */
   Worker *outer;      /* the same thread's worker in another scheduler */
-  BraidTask *spare_tasks;
-  unsigned num_spare_tasks;
-  BraidGroup *spare_groups;
+  BraidTask *free_tasks;
+  unsigned num_free_tasks;
+  BraidGroup *free_groups;
   uint64_t random;
   int token;                  /* make's, or NO_TOKEN */
-  _Atomic(uint64_t) finished; /* tasks; a spare reads it now and then */
+  _Atomic(uint64_t) finished; /* tasks; a standby worker reads it now and then */
 
   /* Shared; sleep.c has the protocol. */
   _Alignas(BRAID_CACHE_LINE) atomic_uint state;
@@ -76,7 +76,7 @@ struct BraidScheduler {
   Standby standby;
 
   pthread_mutex_t lock; /* guards thread creation and what follows */
-  BraidGroup *spare_shared_groups;
+  BraidGroup *free_shared_groups;
 };
 
 /* The innermost worker that this thread is, if any. */
@@ -90,8 +90,8 @@ static inline Worker *braid__worker_find(const BraidScheduler *scheduler) {
   return worker;
 }
 
-static inline bool braid__worker_is_spare(const Worker *worker) {
-  return worker->index >= worker->scheduler->standby.first_spare;
+static inline bool braid__worker_is_standby(const Worker *worker) {
+  return worker->index >= worker->scheduler->standby.first_worker;
 }
 
 void braid__worker_init(Worker *worker, BraidScheduler *scheduler, int index);
@@ -109,6 +109,7 @@ static inline Worker *braid__worker_hold(BraidScheduler *scheduler) {
 }
 
 static inline void braid__worker_release(Worker *worker) {
+  assert(worker->holds > 0);
   if (BRAID_UNLIKELY(--worker->holds == 0))
     braid__worker_detach(worker);
 }

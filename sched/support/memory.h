@@ -2,6 +2,7 @@
 #ifndef BRAID_SUPPORT_MEMORY_H
 #define BRAID_SUPPORT_MEMORY_H
 
+#include <assert.h>
 #include <stddef.h>
 #include <stdlib.h>
 

@@ -26,6 +26,7 @@ void braid__trace_begin_span(BraidTrace *trace, BraidTraceMark start, const Span
 
 void braid__trace_end_span(BraidTrace *trace) {
   Lane *lane = braid__trace_lane(trace);
+  assert(lane->num_unfinished > 0);
   /* Relaxed: the release of `whole` orders this before the span's own event. */
   if (--lane->num_unfinished < MAX_UNFINISHED)
     atomic_store_explicit(&lane->unfinished[lane->num_unfinished].start_ns, 0,

@@ -14,8 +14,8 @@
  * Omits    Weak memory: Spin is sequentially consistent, as these accesses are in the C. The policy
  *          and the inbox are one set, from which a worker takes any task that it may run, in one
  *          step; so no task is dealt to one worker, or lies hidden under another in a deque. The
- *          futex is taken to work. Also guests, shared groups, spares, make's tokens, threads that
- *          fail to start, and polling, which only repeats a look.
+ *          futex is taken to work. Also guests, shared groups, standby workers, make's tokens,
+ *          threads that fail to start, and polling, which only repeats a look.
  *
  * Each BUG_ macro plants a mistake that the search must find. */
 #include "promise.pml"

@@ -1,7 +1,7 @@
 /* Serializing GPU kernels as parallel jobs.
  *
  * A job turns one gpu.module into one object for one target. Every back end's job has the same
- * stages, of which the back end supplies the first and the last:
+ * steps, of which the back end supplies the first and the last:
  *
  *   lower -> link -> optimize -> generate -> assemble
  *

@@ -4,8 +4,8 @@
  *   group   a set of tasks that is joined as one; a group opened inside a task descends from that
  *           task's group
  *   worker  a thread that runs tasks; worker 0 is lent by a calling thread, the rest are started
- *           on demand
- *   spare   where workers far outnumber CPUs, one that takes a task only when the others stall
+ *           on demand; where they far outnumber CPUs, most are standby workers, which take a task
+ *           only when the others stall
  *   policy  the rule for which worker runs which ready task (braid/policy.h)
  *   loop    indexed items that the scheduler batches into tasks and orders by cost
  *

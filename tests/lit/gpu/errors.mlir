@@ -18,7 +18,7 @@ gpu.module @fatal [#nvvm.target<chip = "sm_70">] {
   }
 }
 // CHECK: error: cannot be converted to LLVM IR
-// CHECK: errors.mlir:[[@LINE+1]]:1: error: cannot serialize @unlowered for sm_70: the stage 'lower' failed
+// CHECK: errors.mlir:[[@LINE+1]]:1: error: cannot serialize @unlowered for sm_70: the step 'lower' failed
 gpu.module @unlowered [#nvvm.target<chip = "sm_70">] {
   func.func @f() { return }
 }
