@@ -1,4 +1,4 @@
-add_executable(braid-generate flags.c workloads/generator.c workloads/main.c)
+add_executable(braid-generate workloads/generator.c workloads/main.c)
 target_include_directories(braid-generate PRIVATE .)
 target_link_libraries(braid-generate PRIVATE braid_sched)
 
@@ -14,7 +14,6 @@ if(NOT BENCH_FOUND)
 endif()
 
 add_executable(braid-bench
-  flags.c
   main.c
   micro/fork_join.c
   micro/latency.c

@@ -1,20 +1,26 @@
 /* braid-bench: reads the settings, registers every benchmark and runs those selected. */
-#include "flags.h"
 #include "suite.h"
 #include "support/memory.h"
+#include "support/shared_flags.h"
 
-#include <stdio.h>
+#define AT(field) offsetof(Settings, field)
 
-static const char usage[] =
-    "Usage: braid-bench [options]\n"
-    "Times Braid beside serial code and rival libraries.\n"
-    "\n"
-    "  --workers=N         the most workers to try (default: the usable CPUs, or 2)\n"
-    "  --sched=NAME        Braid's policy (default: steal)\n"
-    "  --load-policy=FILE  load a policy written in C\n"
-    "  --input=FILE        add this IR to the pipeline benchmarks, as pipeline_input\n"
-    "  --pipeline=TEXT     the pipeline for that file\n"
-    "\n";
+static const Flag flags[] = {
+    BRAID_FLAG_WORKERS(AT(max_workers), .alias = "workers",
+                       .help = "the most to try (default: usable CPUs, or 2)"),
+    BRAID_FLAG_SCHED(AT(policy), .help = "Braid's policy (default: steal)"),
+    BRAID_FLAG_LOAD_POLICY,
+    {"input", braid__read_text, AT(input), "FILE",
+     .help = "IR to add, as the benchmark pipeline_input"},
+    {"pipeline", braid__read_text, AT(pipeline), "TEXT", .help = "the pipeline for that file"},
+    {0},
+};
+
+static const CommandLine command_line = {
+    .usage = "[options]\nTimes Braid beside serial code and rival libraries.\n\n",
+    .flags = flags,
+    .epilogue = "\n",
+};
 
 Settings settings;
 
@@ -36,33 +42,21 @@ void report_items(BenchState *state, uint64_t count, const char *label) {
   bench_label(state, label);
 }
 
-static void print_help(void) { fputs(usage, stdout); }
+static void print_help(void) { braid__flags_print_help(&command_line); }
 
-static void read_settings(char **arguments) {
-  const char *policy = "steal", *plugin;
+static Problem read_settings(char **words) {
   settings.max_workers = BRAID_MAX(braid_default_workers(), 2);
-  for (const char *argument; (argument = *arguments); arguments++) {
-    if (read_text(argument, "--load-policy", &plugin)) {
-      char *problem = braid_policy_load(plugin);
-      if (problem)
-        fail("cannot load policy '%s': %s", plugin, problem);
-    } else if (!read_number(argument, "--workers", 1, BRAID_MAX_WORKERS, &settings.max_workers) &&
-               !read_text(argument, "--sched", &policy) &&
-               !read_text(argument, "--input", &settings.input) &&
-               !read_text(argument, "--pipeline", &settings.pipeline)) {
-      fail("unknown argument '%s'; see --help", argument);
-    }
-  }
-  if (!(settings.policy = braid_policy_find(policy)))
-    fail("there is no policy named '%s'", policy);
-  if (!settings.input != !settings.pipeline)
-    fail("--input and --pipeline go together");
+  settings.policy = braid_policy_find("steal");
+  Problem problem = braid__flags_parse(&command_line, words, &settings, NULL);
+  if (!problem && !settings.input != !settings.pipeline)
+    return braid__problem("--input and --pipeline go together");
+  return problem;
 }
 
 int main(int argc, char **argv) {
   bench_initialize(&argc, argv, print_help);
   argv[argc] = NULL;
-  read_settings(argv + 1);
+  braid__exit_on(read_settings(argv + 1));
   register_fork_join();
   register_latency();
   register_maps();

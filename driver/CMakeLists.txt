@@ -2,8 +2,8 @@ add_library(braid_driver STATIC
   arguments.c
   bridge/command_line.cpp
   compile.c
-  complain.c
   driver.c
+  files.c
   flags.c
   harness.c
   history.c

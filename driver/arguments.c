@@ -3,12 +3,6 @@
 #include "bridge/passes.h"
 #include "plan/text.h"
 
-void braid__names_add(Names *names, const char *name) {
-  BRAID_PUSH(*names, name);
-  BRAID_PUSH(*names, NULL);
-  names->count--;
-}
-
 MlirStringRef braid__flag_name(const char *word) {
   if (*word != '-')
     return (MlirStringRef){0};
@@ -35,7 +29,7 @@ static size_t count_pipeline_words(const char *const *words) {
   return state.depth > 0 ? 1 : count;
 }
 
-bool braid__tidy_arguments(const char *const *words, Names *tidied) {
+bool braid__tidy_arguments(const char *const *words, StringList *tidied) {
   bool expects_pipeline = false, fits = true;
   while (*words) {
     MlirStringRef name = expects_pipeline ? (MlirStringRef){0} : braid__flag_name(*words);
@@ -55,7 +49,8 @@ bool braid__tidy_arguments(const char *const *words, Names *tidied) {
       braid__text_puts(&text, *words++);
     }
     fits &= !state.is_too_deep;
-    braid__names_add(tidied, braid__text_string(&text));
+    braid__list_add(tidied, braid__text_string(&text));
+    free(text.data);
   }
   return fits;
 }

@@ -3,18 +3,14 @@
 #define BRAID_DRIVER_ARGUMENTS_H
 
 #include "common.h"
-
-/* Null follows the last. Zero is empty. */
-typedef BRAID_ARRAY(const char *) Names;
-
-void braid__names_add(Names *names, const char *name);
+#include "support/string_list.h"
 
 /* The name in "-name", "--name" or "--name=value". It has no data if the word is not a flag. */
 MlirStringRef braid__flag_name(const char *word);
 
-/* Adds a copy, for free(), of each word to `tidied`. Pipelines and passes' options may be spread
+/* Adds each word to `tidied`. Pipelines and passes' options may be spread
  * over lines, and a pipeline over words too, as it is in a response file without quotes. Returns
  * false if one nests too deep. */
-bool braid__tidy_arguments(const char *const *words, Names *tidied);
+bool braid__tidy_arguments(const char *const *words, StringList *tidied);
 
 #endif

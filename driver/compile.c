@@ -22,7 +22,7 @@ typedef struct Compilation {
 static void write_output(MlirStringRef bytes, void *driver) {
   braid__flush_llvm_output(); /* what passes printed comes first if the output is standard output */
   /* A failure is kept, and reported when the output is committed. */
-  braid__output_write(((Driver *)driver)->output, bytes.data, bytes.length);
+  braid_output_write(((Driver *)driver)->output, bytes);
 }
 
 static MlirContext make_context(void *data) {
@@ -45,7 +45,7 @@ static MlirLogicalResult drop_if_mild(MlirDiagnostic diagnostic, void *data) {
 
 /* Remarks that go to a file, or are held until the end, would come in the order of the schedule. */
 static void start_threads(const Compilation *compilation) {
-  if (!compilation->flags->has_remarks || compilation->flags->remarks_are_diagnostics)
+  if (!braid__remarks_bypass_diagnostics(compilation->flags))
     braid_runner_attach(compilation->driver->runner, compilation->context);
 }
 
@@ -135,7 +135,7 @@ static bool check_determinism(const Compilation *compilation, MlirPassManager ma
   braid_pipeline_destroy(pipeline);
   if (holds)
     fprintf(stderr, "%s: %u perturbed schedule%s gave the result of a serial run\n",
-            braid__program_name, schedules, schedules == 1 ? "" : "s");
+            braid__program_name(), schedules, schedules == 1 ? "" : "s");
   return holds;
 }
 
@@ -146,6 +146,10 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   if (flags->run_reproducer && !braid__chunk_apply_reproducer(compilation->chunk, manager))
     return false;
   if (!braid__add_passes_from_flags(manager))
+    return false;
+  const BraidDriverOptions *hooks = &compilation->driver->hooks;
+  if (hooks->on_pass_manager &&
+      mlirLogicalResultIsFailure(hooks->on_pass_manager(manager, hooks->data)))
     return false;
   if (compilation->driver->options->schedules_to_check && !check_determinism(compilation, manager))
     return false;
@@ -170,8 +174,8 @@ static bool run_phases(Compilation *compilation) {
     return false;
   if (flags->verify_roundtrip && !phase(compilation, "roundtrip", "Round trip", verify_roundtrip))
     return false;
-  if (!braid__remarks_begin(compilation->context)) {
-    braid__complain("cannot open the file for remarks");
+  if (!braid__remarks_begin(compilation->context, braid__remarks_file(flags))) {
+    braid__report(braid__problem("cannot open the file for remarks"));
     return false;
   }
   MlirPassManager manager = braid__pass_manager_for(compilation->op);
@@ -197,7 +201,7 @@ static bool compile_in_new_context(Compilation *compilation, MlirStringRef part)
     mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
   else
     braid__context_hide_ops_in_diagnostics(context);
-  braid__progress_yield_to(context);
+  braid__progress_yield_to(compilation->driver->progress, context);
   ActionHandlers *actions = braid__actions_begin(context);
 
   /* When diagnostics are expected, matching them is the only test. */

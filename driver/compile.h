@@ -2,15 +2,19 @@
 #ifndef BRAID_DRIVER_COMPILE_H
 #define BRAID_DRIVER_COMPILE_H
 
+#include "braid/driver.h"
+#include "braid/files.h"
 #include "options.h"
-#include "support/output.h"
+#include "progress.h"
 
 typedef struct Driver {
   const Options *options;
+  BraidDriverOptions hooks;
   MlirDialectRegistry registry;
   BraidRunner *runner;
   Source *source;
-  Output *output;
+  BraidOutput *output;
+  Progress *progress; /* may be null */
 } Driver;
 
 /* Compiles every part of the source, and returns whether all succeeded. */

@@ -3,15 +3,15 @@
 
 #include "braid/gpu.h"
 #include "compile.h"
-#include "harness.h"
-#include "progress.h"
+#include "files.h"
+#include "support/sized.h"
 
 #include <llvm-c/Core.h>
 #include <pthread.h>
 #include <unistd.h>
 
 typedef struct Program {
-  Harness harness;
+  BraidHarness *harness;
   Driver driver;
   bool succeeded;
 } Program;
@@ -20,7 +20,9 @@ static bool is_typed_in(const Options *options) {
   return strcmp(options->input, "-") == 0 && isatty(STDIN_FILENO);
 }
 
-static void add_instruments(BraidRunner *runner, const Options *options) {
+static void add_instruments(Driver *driver) {
+  BraidRunner *runner = driver->runner;
+  const Options *options = driver->options;
   const BraidDumpOptions *dump = &options->dump;
   if (options->timing)
     braid_runner_report_timing(runner, &options->timing_report);
@@ -31,7 +33,7 @@ static void add_instruments(BraidRunner *runner, const Options *options) {
   if (dump->before_all || dump->after_all || dump->before || dump->after || dump->only_on_failure)
     braid_runner_dump_ir(runner, dump);
   else if (isatty(STDERR_FILENO) && !is_typed_in(options))
-    braid__progress_begin(runner);
+    driver->progress = braid__progress_begin(runner);
 }
 
 static void compile_files(void *data) {
@@ -39,28 +41,34 @@ static void compile_files(void *data) {
   Driver *driver = &program->driver;
   const Options *options = driver->options;
   if (is_typed_in(options))
-    fprintf(stderr, "%s: reading IR from the terminal; end it with Ctrl-D\n", braid__program_name);
-  if (!(driver->source = braid__open_source(options->input, options->native.expectations)))
+    fprintf(stderr, "%s: reading IR from the terminal; end it with Ctrl-D\n",
+            braid__program_name());
+  if (!braid__report(
+          braid__open_source(options->input, options->native.expectations, &driver->source)))
     return;
-  driver->output = braid__open_file(options->output, "output");
-  braid__harness_end_start_up(&program->harness);
+  driver->output = braid_output_open(options->output, "output");
+  braid_harness_end_start_up(program->harness);
 
   bool succeeded = driver->output && braid__compile_all(driver);
   succeeded &= braid__source_close(driver->source);
   if (succeeded)
-    program->succeeded = braid__commit_file(driver->output, options->output, "output");
+    program->succeeded = braid_output_commit(driver->output);
   else
-    braid__output_discard(driver->output);
+    braid_output_discard(driver->output);
 }
 
 static bool run(Program *program) {
-  Harness *harness = &program->harness;
-  if (!braid__harness_open(harness, program->driver.options))
+  Driver *driver = &program->driver;
+  const Options *options = driver->options;
+  if (!braid_harness_open(program->harness, &options->harness, &options->scheduler,
+                          &options->runner))
     return false;
-  program->driver.runner = harness->runner;
-  add_instruments(harness->runner, harness->options);
-  braid_scheduler_enter(harness->scheduler, compile_files, program);
-  return braid__harness_close(harness, program->succeeded);
+  driver->runner = braid_harness_runner(program->harness);
+  add_instruments(driver);
+  if (driver->hooks.on_runner)
+    driver->hooks.on_runner(driver->runner, driver->hooks.data);
+  braid_scheduler_enter(braid_harness_scheduler(program->harness), compile_files, program);
+  return program->succeeded;
 }
 
 static void register_own_passes(void) {
@@ -75,19 +83,29 @@ void braid_register_everything(MlirDialectRegistry registry) {
   braid__register_upstream_dialects(registry);
 }
 
-int braid_opt_main(int argc, char **argv, const char *name, MlirDialectRegistry registry) {
-  Program program = {.driver.registry = registry};
-  braid__harness_start(&program.harness, argv, name);
+int braid_opt_main_with_sized(int argc, char **argv, const char *name, MlirDialectRegistry registry,
+                              const BraidDriverOptions *options, size_t size) {
+  Options flags;
+  Program program = {.harness = braid_harness_create(name, argv),
+                     .driver = {.options = &flags,
+                                .hooks = BRAID_READ_SIZED(BraidDriverOptions, options, size),
+                                .registry = registry}};
   register_own_passes();
-  const Options *options = program.driver.options = braid__read_options(argc, argv, registry);
+  braid__read_options(argc, argv, registry, &flags);
 
   bool succeeded = true;
-  if (options->native.show_dialects)
+  if (flags.native.show_dialects)
     braid__show_dialects(registry);
-  else if (options->native.list_passes)
+  else if (flags.native.list_passes)
     braid__list_passes();
   else
     succeeded = run(&program);
+  succeeded = braid_harness_close(program.harness, succeeded);
   LLVMShutdown(); /* which prints what LLVM's own flags, such as --time-passes, ask for */
+  braid__free_options(&flags);
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int braid_opt_main(int argc, char **argv, const char *name, MlirDialectRegistry registry) {
+  return braid_opt_main_with(argc, argv, name, registry, NULL);
 }

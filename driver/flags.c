@@ -1,177 +1,109 @@
 #include "flags.h"
 
-#include "braid/policy.h"
-
-#include <errno.h>
+#include "support/shared_flags.h"
 
 /* Each costs about one more run of the pipeline. These meet every policy twice. */
 enum { DEFAULT_SCHEDULES = 6, MAX_SCHEDULES = 1000000 };
 
-static const char *set_path(const Flag *flag, void *field, const char *value) {
-  (void)flag;
-  *(const char **)field = value;
-  return *value ? NULL : "a path";
+static Problem read_order(const FlagUse *use) {
+  bool is_source = false;
+  Problem problem = braid__read_into(use, braid__read_either, &is_source);
+  if (!problem)
+    *(BraidOrder *)use->field = is_source ? BRAID_ORDER_SOURCE : BRAID_ORDER_COST;
+  return problem;
 }
 
-static const char *set_switch(const Flag *flag, void *field, const char *value) {
-  (void)flag;
-  *(bool *)field = strcmp(value, "true") == 0;
+static Problem read_schedules(const FlagUse *use) {
+  if (*use->value)
+    return braid__read_unsigned(use);
+  *(unsigned *)use->field = DEFAULT_SCHEDULES;
   return NULL;
 }
 
-const char *braid__choose(const char *choices, const char *value, unsigned *index) {
-  *index = 0;
-  for (const char *word = choices; *word; ++*index) {
-    size_t length = strcspn(word, "|");
-    if (braid__ref_is(mlirStringRefCreate(word, length), value))
-      return NULL;
-    word += length + (word[length] == '|');
-  }
-  return choices;
+static Problem read_mebibytes(const FlagUse *use) {
+  Problem problem = braid__read_uint64(use);
+  if (!problem)
+    *(uint64_t *)use->field <<= 20;
+  return problem;
 }
 
-/* The field is false for the first of two choices. */
-static const char *set_either(const Flag *flag, void *field, const char *value) {
-  unsigned index;
-  const char *expected = braid__choose(flag->values, value, &index);
-  *(bool *)field = index == 1;
-  return expected;
+static Problem load_plugin(const char *path) {
+  Text reason = {0};
+  if (mlirLogicalResultIsSuccess(braid_load_plugin(path, braid__collect, &reason)))
+    return NULL;
+  return braid__problem_in(braid__text_string(&reason), "cannot load plugin '%s'", path);
 }
 
-/* The choices are the field's enumerators, in order. */
-static const char *set_enum(const Flag *flag, void *field, const char *value) {
-  return braid__choose(flag->values, value, field);
-}
-
-static const char *set_order(const Flag *flag, void *field, const char *value) {
-  unsigned index;
-  const char *expected = braid__choose(flag->values, value, &index);
-  *(BraidOrder *)field = index ? BRAID_ORDER_SOURCE : BRAID_ORDER_COST;
-  return expected;
-}
-
-static const char *set_policy(const Flag *flag, void *field, const char *value) {
-  return (*(const BraidPolicy **)field = braid_policy_find(value)) ? NULL : flag->values;
-}
-
-static bool read_number(const char *value, uint64_t *number) {
-  char *end;
-  errno = 0;
-  *number = strtoull(value, &end, 10);
-  return *value >= '0' && *value <= '9' && !*end && !errno;
-}
-
-static bool read_count(const char *value, unsigned most, unsigned *count) {
-  uint64_t number;
-  bool is_count = read_number(value, &number) && number >= 1 && number <= most;
-  *count = (unsigned)number;
-  return is_count;
-}
-
-static const char *set_workers(const Flag *flag, void *field, const char *value) {
-  (void)flag;
-  _Static_assert(BRAID_MAX_WORKERS == 1024, "the message states the limit");
-  return read_count(value, BRAID_MAX_WORKERS, field) ? NULL : "a number from 1 to 1024";
-}
-
-static const char *set_schedules(const Flag *flag, void *field, const char *value) {
-  (void)flag;
-  *(unsigned *)field = DEFAULT_SCHEDULES;
-  return !*value || read_count(value, MAX_SCHEDULES, field) ? NULL : "a number from 1 to 1000000";
-}
-
-static const char *set_seed(const Flag *flag, void *field, const char *value) {
-  (void)flag;
-  return read_number(value, field) ? NULL : "a number from 0 to 18446744073709551615";
-}
-
-static const char *set_megabytes(const Flag *flag, void *field, const char *value) {
-  (void)flag;
-  unsigned megabytes;
-  bool is_count = read_count(value, 1 << 20, &megabytes);
-  *(uint64_t *)field = (uint64_t)megabytes << 20;
-  return is_count ? NULL : "a number from 1 to 1048576";
-}
-
-static const char *add_name(const Flag *flag, void *field, const char *value) {
-  (void)flag;
-  braid__names_add(field, value);
-  return NULL;
-}
-
-/* Plugins are loaded before the parse, so that their passes have flags too. */
-static const char *already_done(const Flag *flag, void *field, const char *value) {
-  (void)flag, (void)field, (void)value;
-  return NULL;
+static Problem load_plugins(const FlagUse *use) {
+  StringList paths = {0};
+  Problem problem = braid__read_into(use, braid__read_list, &paths);
+  for (size_t i = 0; i < paths.count && !problem; i++)
+    problem = load_plugin(paths.items[i]);
+  braid__list_free(&paths);
+  return problem;
 }
 
 #define AT(field) offsetof(Options, field)
+#define SWITCH(name, field) {name, braid__read_switch, AT(field), .syntax = FLAG_SWITCH}
 
-const Flag braid__flags[] = {
-    {"input", FLAG_POSITIONAL, set_path, AT(input), NULL, NULL},
-    {"o", FLAG_VALUE, set_path, AT(output), "FILE", NULL},
-    {"j", FLAG_PREFIX, set_workers, AT(scheduler.workers), "N",
-     "workers (default: the usable CPUs)"},
-    {"sched", FLAG_VALUE, set_policy, AT(scheduler.policy), "steal|fifo|static|serial",
-     "the policy"},
-    {"order", FLAG_VALUE, set_order, AT(scheduler.order), "cost|source", "which ops start first"},
-    {"order-from", FLAG_VALUE, set_path, AT(order_from), "TRACE", "take costs from an earlier run"},
-    {"pin", FLAG_VALUE, set_enum, AT(scheduler.pin), "none|cores", "bind each worker to a core"},
-    {"sched-seed", FLAG_VALUE, set_seed, AT(scheduler.seed), "N",
-     "perturb the schedule, to shake out races"},
-    {"check-determinism", FLAG_OPTIONAL, set_schedules, AT(schedules_to_check), "N",
-     "first compare N schedules with a serial run"},
-    {"jobserver", FLAG_VALUE, set_either, AT(scheduler.ignores_jobserver), "true|false",
-     "share the slots of make -jN"},
-    {"child-map", FLAG_VALUE, set_enum, AT(runner.child_map), "lockfree|mutex",
-     "for analysis managers"},
-    {"parallel-io", FLAG_VALUE, set_enum, AT(parallel_io), "true|false|always",
-     "parse and print large files in parallel"},
-    {"trace", FLAG_VALUE, set_path, AT(trace), "FILE", "write a trace for Perfetto"},
-    {"trace-limit", FLAG_VALUE, set_megabytes, AT(max_trace_bytes), "MIB", NULL},
-    {"split-passes", FLAG_LIST, add_name, AT(split_passes), "PASS,...",
-     "run these module passes per function"},
-    {"kernel-cache", FLAG_VALUE, set_path, AT(kernel_cache), "DIR",
-     "keep GPU objects for later runs"},
-    {"load-braid-plugin", FLAG_LIST, already_done, 0, "FILE", "load passes written in C"},
-    {"load-policy", FLAG_LIST, already_done, 0, "FILE", "load a policy written in C"},
-    {"mlir-timing", FLAG_SWITCH, set_switch, AT(timing), NULL, "report where the time went"},
-    {"mlir-timing-display", FLAG_VALUE, set_either, AT(timing_report.as_list), "tree|list", NULL},
-    {"mlir-output-format", FLAG_VALUE, set_either, AT(timing_report.as_json), "text|json", NULL},
-    {"mlir-pass-statistics", FLAG_SWITCH, set_switch, AT(statistics), NULL, NULL},
-    {"mlir-pass-statistics-display", FLAG_VALUE, set_either, AT(statistics_report.as_list),
-     "pipeline|list", NULL},
-    {"mlir-print-ir-before", FLAG_LIST, add_name, AT(dump_before), "PASS", NULL},
-    {"mlir-print-ir-after", FLAG_LIST, add_name, AT(dump_after), "PASS", NULL},
-    {"mlir-print-ir-before-all", FLAG_SWITCH, set_switch, AT(dump.before_all), NULL, NULL},
-    {"mlir-print-ir-after-all", FLAG_SWITCH, set_switch, AT(dump.after_all), NULL, NULL},
-    {"mlir-print-ir-after-change", FLAG_SWITCH, set_switch, AT(dump.only_on_change), NULL, NULL},
-    {"mlir-print-ir-after-failure", FLAG_SWITCH, set_switch, AT(dump.only_on_failure), NULL, NULL},
-    {"mlir-print-ir-module-scope", FLAG_SWITCH, set_switch, AT(dump.module_scope), NULL, NULL},
-    {"mlir-print-ir-tree-dir", FLAG_VALUE, set_path, AT(dump.directory), "DIR", NULL},
-    {"mlir-pass-pipeline-crash-reproducer", FLAG_VALUE, set_path, AT(reproducer), "FILE", NULL},
-    {"mlir-pass-pipeline-local-reproducer", FLAG_SWITCH, set_switch, AT(is_reproducer_local), NULL,
-     NULL},
+static const Flag flags[] = {
+    {"input", braid__read_text, AT(input), .syntax = FLAG_POSITIONAL},
+    BRAID_FLAG_OUTPUT(AT(output), .help = "the output (default: standard output)"),
+    BRAID_FLAG_WORKERS(AT(scheduler.workers), .help = "workers (default: the usable CPUs)"),
+    BRAID_FLAG_SCHED(AT(scheduler.policy), .help = "the policy"),
+    {"order", read_order, AT(scheduler.order), "cost|source", .help = "which ops start first"},
+    {"order-from", braid__read_text, AT(harness.order_from), "TRACE",
+     .help = "take costs from an earlier run"},
+    {"pin", braid__read_choice, AT(scheduler.pin), "none|cores",
+     .help = "bind each worker to a core"},
+    {"sched-seed", braid__read_uint64, AT(scheduler.seed), "N",
+     "perturb the schedule, to shake out races", .most = UINT64_MAX},
+    {"check-determinism", read_schedules, AT(schedules_to_check), "N",
+     "first compare N schedules with a serial run", FLAG_OPTIONAL, .least = 1,
+     .most = MAX_SCHEDULES},
+    BRAID_FLAG_JOBSERVER(AT(scheduler.ignores_jobserver)),
+    {"child-map", braid__read_choice, AT(runner.child_map), "lockfree|mutex",
+     .help = "for analysis managers"},
+    {"parallel-io", braid__read_choice, AT(parallel_io), "true|false|always",
+     .help = "parse and print large files in parallel"},
+    BRAID_FLAG_TRACE(AT(harness.trace)),
+    {"trace-limit", read_mebibytes, AT(harness.max_trace_bytes), "MIB", .least = 1,
+     .most = 1 << 20},
+    {"split-passes", braid__read_list, AT(split_passes), "PASS,...",
+     .help = "run these module passes per function"},
+    {"serial-passes", braid__read_list, AT(serial_passes), "PASS,...",
+     .help = "these passes must run one op at a time"},
+    {"parent-writing-passes", braid__read_list, AT(parent_writers), "PASS,...",
+     .help = "these passes write their op's parent"},
+    BRAID_FLAG_KERNEL_CACHE(AT(harness.kernel_cache)),
+    {"load-braid-plugin", load_plugins, 0, "FILE", "load passes written in C", .is_early = true},
+    BRAID_FLAG_LOAD_POLICY,
+    {"mlir-timing", braid__read_switch, AT(timing), .help = "report where the time went",
+     .syntax = FLAG_SWITCH},
+    {"mlir-timing-display", braid__read_either, AT(timing_report.as_list), .values = "tree|list"},
+    {"mlir-output-format", braid__read_either, AT(timing_report.as_json), .values = "text|json"},
+    SWITCH("mlir-pass-statistics", statistics),
+    {"mlir-pass-statistics-display", braid__read_either, AT(statistics_report.as_list),
+     .values = "pipeline|list"},
+    {"mlir-print-ir-before", braid__read_list, AT(dump_before), .values = "PASS"},
+    {"mlir-print-ir-after", braid__read_list, AT(dump_after), .values = "PASS"},
+    SWITCH("mlir-print-ir-before-all", dump.before_all),
+    SWITCH("mlir-print-ir-after-all", dump.after_all),
+    SWITCH("mlir-print-ir-after-change", dump.only_on_change),
+    SWITCH("mlir-print-ir-after-failure", dump.only_on_failure),
+    SWITCH("mlir-print-ir-module-scope", dump.module_scope),
+    {"mlir-print-ir-tree-dir", braid__read_text, AT(dump.directory), .values = "DIR"},
+    {"mlir-pass-pipeline-crash-reproducer", braid__read_text, AT(reproducer), .values = "FILE"},
+    SWITCH("mlir-pass-pipeline-local-reproducer", is_reproducer_local),
     {0},
 };
 
-static const char *dashes(const Flag *flag) { return flag->name[1] ? "--" : "-"; }
-
-char *braid__flag_apply(const Flag *flag, Options *options, const char *value) {
-  const char *expected = flag->set(flag, (char *)options + flag->offset, value);
-  if (!expected)
-    return NULL;
-  return braid__format("%s%s cannot be '%s'; it takes %s",
-                       flag->syntax == FLAG_POSITIONAL ? "the " : dashes(flag), flag->name, value,
-                       expected);
-}
-
-void braid__flag_print(const Flag *flag) {
-  enum { COLUMN = 36 };
-  bool is_optional = flag->syntax == FLAG_OPTIONAL;
-  int width = printf("  %s%s", dashes(flag), flag->name);
-  if (flag->values)
-    width += printf("%s%s%s%s", is_optional ? "[" : "", flag->name[1] ? "=" : " ", flag->values,
-                    is_optional ? "]" : "");
-  printf("%*s%s\n", COLUMN - width, "", flag->help);
-}
+const CommandLine braid__opt_command_line = {
+    .usage = "[options] [input.mlir]\n"
+             "Runs MLIR passes as mlir-opt does, on a work-stealing scheduler.\n"
+             "  --pass-pipeline=TEXT              such as 'builtin.module(func.func(cse))'\n"
+             "  --cse --canonicalize ...          or single passes\n",
+    .flags = flags,
+    .epilogue =
+        "mlir-opt's flags work the same. --help-list lists all, --list-passes the passes.\n",
+};

@@ -1,117 +1,139 @@
-#include "harness.h"
+#include "braid/harness.h"
 
 #include "braid/gpu.h"
+#include "braid/trace.h"
+#include "files.h"
+#include "history.h"
 #include "signals.h"
+#include "support/cleanup.h"
 #include "support/os.h"
+#include "support/sized.h"
+#include "support/text.h"
 
-#include <errno.h>
+#include <stdio.h>
 
-Source *braid__open_source(const char *path, Expectations expectations) {
-  Text problem = {0};
-  Source *source = braid__source_open(path, expectations, braid__collect, &problem);
-  if (!source)
-    braid__complain("%s", braid__text_string(&problem));
-  free(problem.data);
-  return source;
-}
+struct BraidHarness {
+  /* From its creation. */
+  Text command;
+  uint64_t started_ns; /* on the wall clock, when the process began */
 
-Output *braid__open_file(const char *path, const char *what) {
-  Output *output = braid__output_open(path);
-  if (!output)
-    braid__complain("cannot open %s file '%s': %s", what, path, strerror(errno));
-  return output;
-}
+  /* From its opening. Any may be null. */
+  History *history;
+  BraidOutput *trace_file;
+  BraidTrace *trace;
+  Cleanup trace_salvage;
+  BraidScheduler *scheduler;
+  BraidRunner *runner;
+};
 
-bool braid__commit_file(Output *output, const char *path, const char *what) {
-  int error = braid__output_commit(output);
-  if (error)
-    braid__complain("cannot write %s file '%s': %s", what, path, strerror(error));
-  return !error;
-}
-
-void braid__harness_start(Harness *harness, char **argv, const char *name) {
+BraidHarness *braid_harness_create(const char *name, char *const *argv) {
+  BraidHarness *harness = BRAID_NEW(BraidHarness);
   /* Until now the process has only been loading libraries, so its CPU time is about its age. */
-  *harness = (Harness){.argv = argv, .started_ns = braid__wall_ns() - braid__thread_cpu_ns()};
-  braid__program_name = name;
+  harness->started_ns = braid__wall_ns() - braid__thread_cpu_ns();
+  for (char *const *word = argv; *word; word++)
+    braid__text_printf(&harness->command, "%s%s", word == argv ? "" : " ", *word);
+  braid__name_program(name);
   braid__handle_signals();
+  return harness;
 }
 
 static void salvage_trace(void *data) {
-  const Harness *harness = data;
+  const BraidHarness *harness = data;
   braid_trace_salvage(harness->trace);
-  braid__output_publish(harness->trace_file);
+  braid__output_publish(harness->trace_file->file);
 }
 
-static bool begin_trace(Harness *harness) {
-  const Options *options = harness->options;
-  if (!options->trace)
-    return true;
-  if (!(harness->trace_file = braid__open_file(options->trace, "trace")))
+static bool begin_trace(BraidHarness *harness, const BraidHarnessOptions *options) {
+  if (!(harness->trace_file = braid_output_open(options->trace, "trace")))
     return false;
   harness->trace =
       braid_trace_open(&(BraidTraceOptions){.write = braid__output_write_unless_ending,
-                                            .data = harness->trace_file,
+                                            .data = harness->trace_file->file,
                                             .max_bytes = options->max_trace_bytes,
                                             .elapsed_ns = braid__wall_ns() - harness->started_ns});
   braid__cleanup_add(&harness->trace_salvage, salvage_trace, harness);
-  Text command = {0};
-  for (char **word = harness->argv; *word; word++)
-    braid__text_printf(&command, "%s%s", word == harness->argv ? "" : " ", *word);
-  braid_trace_note(
-      harness->trace,
-      (BraidTraceArg){.key = "command", .text = command.data, .length = command.length});
-  free(command.data);
+  braid_trace_note(harness->trace,
+                   (BraidTraceArg){"command", harness->command.data, harness->command.length, 0});
   return true;
 }
 
-static bool end_trace(Harness *harness, bool succeeded) {
-  if (!harness->trace)
-    return true;
+static bool end_trace(BraidHarness *harness, bool succeeded) {
   braid__cleanups_lock(); /* so that a signal waits for the whole trace */
   braid__cleanup_remove(&harness->trace_salvage);
   braid_trace_note(harness->trace, (BraidTraceArg){.key = "failed", .number = !succeeded});
   braid_trace_close(harness->trace);
-  bool written = braid__commit_file(harness->trace_file, harness->options->trace, "trace");
+  bool written = braid_output_commit(harness->trace_file);
   braid__cleanups_unlock();
   return written;
 }
 
-bool braid__harness_open(Harness *harness, const Options *options) {
-  harness->options = options;
-  if (options->order_from && !(harness->history = braid__history_read(options->order_from)))
-    return false;
-  if (!begin_trace(harness)) {
-    braid__history_destroy(harness->history);
-    return false;
+static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions options,
+                                size_t policy_size) {
+  if (harness->trace)
+    options.trace = harness->trace;
+  harness->scheduler = braid_scheduler_create_sized(&options, sizeof options, policy_size);
+  if (harness->scheduler)
+    return NULL;
+  return braid__problem("the scheduler has more than %d workers, or a topology that hwloc rejects",
+                        BRAID_MAX_WORKERS);
+}
+
+static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
+  if (harness->history) {
+    options.known_cost = braid__history_cost;
+    options.known_cost_data = harness->history;
   }
-  braid_gpu_set_cache(options->kernel_cache, options->llvm_flags);
-  BraidSchedulerOptions scheduling = options->scheduler;
-  scheduling.trace = harness->trace;
-  harness->scheduler = braid_scheduler_create(&scheduling);
-  BraidRunnerOptions running = options->runner;
-  running.known_cost = harness->history ? braid__history_cost : NULL;
-  running.known_cost_data = harness->history;
-  harness->runner = braid_runner_create(harness->scheduler, &running);
+  harness->runner = braid_runner_create(harness->scheduler, &options);
   braid__report_crashes_to(harness->runner);
+}
+
+bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *options,
+                              const BraidSchedulerOptions *scheduling,
+                              const BraidRunnerOptions *running, size_t options_size,
+                              size_t scheduling_size, size_t running_size, size_t policy_size) {
+  assert(!harness->scheduler && !harness->trace && !harness->history);
+  BraidHarnessOptions given = BRAID_READ_SIZED(BraidHarnessOptions, options, options_size);
+  if (given.order_from && !braid__report(braid__history_read(given.order_from, &harness->history)))
+    return false;
+  if (given.trace && !begin_trace(harness, &given))
+    return false;
+  if (!braid__report(create_scheduler(
+          harness, BRAID_READ_SIZED(BraidSchedulerOptions, scheduling, scheduling_size),
+          policy_size)))
+    return false;
+  create_runner(harness, BRAID_READ_SIZED(BraidRunnerOptions, running, running_size));
+  braid_gpu_set_runner_cache(harness->runner, given.kernel_cache, given.kernel_cache_salt);
   return true;
 }
 
-void braid__harness_end_start_up(const Harness *harness) {
+BraidScheduler *braid_harness_scheduler(const BraidHarness *harness) { return harness->scheduler; }
+
+BraidRunner *braid_harness_runner(const BraidHarness *harness) { return harness->runner; }
+
+void braid_harness_end_start_up(const BraidHarness *harness) {
   if (harness->trace)
     braid_trace_span(harness->trace, (BraidTraceMark){0}, braid_trace_mark(harness->trace),
                      &(BraidTraceSpan){"phase", "start-up", strlen("start-up"), NULL, 0});
 }
 
-bool braid__harness_close(Harness *harness, bool succeeded) {
-  braid__report_crashes_to(NULL);
-  braid_runner_destroy(harness->runner);
-  int error = braid_scheduler_thread_error(harness->scheduler);
+static void warn_of_missing_workers(const BraidScheduler *scheduler) {
+  int error = braid_scheduler_thread_error(scheduler);
   if (error)
     fprintf(stderr, "%s: warning: cannot create a thread (%s), so the run had %u of %u workers\n",
-            braid__program_name, strerror(error),
-            braid_scheduler_threads_started(harness->scheduler) + 1,
-            braid_scheduler_workers(harness->scheduler));
-  braid_scheduler_destroy(harness->scheduler);
+            braid__program_name(), strerror(error), braid_scheduler_threads_started(scheduler) + 1,
+            braid_scheduler_workers(scheduler));
+}
+
+bool braid_harness_close(BraidHarness *harness, bool succeeded) {
+  if (harness->runner) {
+    braid__report_crashes_to(NULL);
+    braid_runner_destroy(harness->runner);
+    warn_of_missing_workers(harness->scheduler);
+    braid_scheduler_destroy(harness->scheduler);
+  }
   braid__history_destroy(harness->history);
-  return end_trace(harness, succeeded) && succeeded;
+  bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);
+  free(harness->command.data);
+  free(harness);
+  return succeeded && !has_trace_failed;
 }

@@ -2,7 +2,6 @@
 
 #include "analysis/child_map.h"
 #include "common.h"
-#include "complain.h"
 #include "support/hash.h"
 #include "trace/reader.h"
 
@@ -37,15 +36,11 @@ static void note_span(void *data, const TraceSpan *span) {
   record->count++;
 }
 
-History *braid__history_read(const char *path) {
-  History *history = BRAID_NEW(History);
-  char *problem = braid__trace_read(path, &(TraceVisitor){.span = note_span, .data = history});
-  if (!problem)
-    return history;
-  braid__complain("--order-from: %s", problem);
-  free(problem);
-  braid__history_destroy(history);
-  return NULL;
+Problem braid__history_read(const char *path, History **history) {
+  *history = BRAID_NEW(History);
+  return braid__problem_in(
+      braid__trace_read(path, &(TraceVisitor){.span = note_span, .data = *history}),
+      "--order-from");
 }
 
 void braid__history_destroy(History *history) {

@@ -2,12 +2,14 @@
 #ifndef BRAID_DRIVER_HISTORY_H
 #define BRAID_DRIVER_HISTORY_H
 
+#include "support/problem.h"
+
 #include <mlir-c/IR.h>
 
 typedef struct History History;
 
-/* Returns null, having complained, if the file is not a trace that Braid can read. */
-History *braid__history_read(const char *path);
+/* Sets `*history`, which must be destroyed even if the file is not a trace that Braid can read. */
+BRAID_MUST_USE Problem braid__history_read(const char *path, History **history);
 void braid__history_destroy(History *history);
 
 /* A runner's `known_cost`. An op is known by its name and its symbol; if the trace has several

@@ -3,35 +3,44 @@
 #define BRAID_DRIVER_OPTIONS_H
 
 #include "arguments.h"
+#include "braid/harness.h"
 #include "braid/instrument.h"
 #include "bridge/command_line.h"
-#include "complain.h"
 #include "io/parallel.h"
 
 typedef struct Options {
   const char *input, *output;
 
+  BraidHarnessOptions harness;
   BraidSchedulerOptions scheduler;
   BraidRunnerOptions runner;
-  Names split_passes;
+  StringList split_passes, serial_passes, parent_writers;
   ParallelIo parallel_io;
-  const char *trace, *order_from;
-  uint64_t max_trace_bytes;
   unsigned schedules_to_check;
   const char *reproducer;
   bool is_reproducer_local;
-  const char *kernel_cache;
-  const char *llvm_flags; /* those of LLVM itself, which can change the code that it generates */
 
   BraidDumpOptions dump;
-  Names dump_before, dump_after;
+  StringList dump_before, dump_after;
   bool timing, statistics;
   BraidReportOptions timing_report, statistics_report;
 
   NativeOptions native;
+
+  Text llvm_flags;    /* those of LLVM itself, which can change the code that it generates */
+  StringList words;   /* as LLVM's parser saw them */
+  StringList strings; /* the values that other fields point to */
 } Options;
 
-/* Loads any plugins and reads the command line. Exits if it is wrong, or asks only for help. */
-const Options *braid__read_options(int argc, char **argv, MlirDialectRegistry registry);
+/* Loads any plugins and reads the command line, once in a process, as LLVM's parser allows. Exits
+ * if the line is wrong, or asks only for help. */
+void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Options *options);
+void braid__free_options(Options *options);
+
+/* Whether remarks go to a file, or are held until the end. */
+bool braid__remarks_bypass_diagnostics(const NativeOptions *flags);
+
+/* Returns null if remarks go to no file. */
+const char *braid__remarks_file(const NativeOptions *flags);
 
 #endif

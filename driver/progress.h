@@ -4,10 +4,13 @@
 
 #include "braid/runner.h"
 
-/* The line goes to standard error, and is gone when the runner is destroyed. */
-void braid__progress_begin(BraidRunner *runner);
+typedef struct Progress Progress;
 
-/* Clears the line before each of the context's diagnostics. Does nothing if there is no line. */
-void braid__progress_yield_to(MlirContext context);
+/* The line goes to standard error, and it and the result are gone when the runner is destroyed.
+ * Returns null if there can be no line. */
+Progress *braid__progress_begin(BraidRunner *runner);
+
+/* Clears the line before each of the context's diagnostics. `progress` may be null. */
+void braid__progress_yield_to(Progress *progress, MlirContext context);
 
 #endif

@@ -8,12 +8,13 @@
 
 #include "braid/instrument.h"
 #include "bridge/command_line.h"
-#include "complain.h"
 #include "support/cleanup.h"
 #include "support/memory.h"
+#include "support/problem.h"
 #include "support/stack.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -37,8 +38,8 @@ static void begin_ending(void) {
 
 static void say(const char *what, int number, const char *where) {
   char line[1024];
-  snprintf(line, sizeof line - 1, "%s: %s SIG%s%s", braid__program_name, what, sigabbrev_np(number),
-           where);
+  snprintf(line, sizeof line - 1, "%s: %s SIG%s%s", braid__program_name(), what,
+           sigabbrev_np(number), where);
   size_t length = strlen(line);
   line[length++] = '\n';
   (void)!write(STDERR_FILENO, line, length);
@@ -56,7 +57,7 @@ static _Noreturn void end_by(int number) {
 
 static void on_interruption(int number) {
   begin_ending();
-  braid__cleanups_run();
+  braid_cleanups_run();
   say("stopped by", number, "");
   end_by(number);
 }
@@ -66,7 +67,7 @@ static void on_crash(int number) {
   char where[768];
   braid_describe_crash(where, sizeof where);
   say("error: crashed with", number, where);
-  braid__cleanups_run();
+  braid_cleanups_run();
   BraidRunner *runner = atomic_load(&current_runner);
   if (runner)
     braid_runner_report_crash(runner);

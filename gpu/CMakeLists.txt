@@ -7,6 +7,7 @@ add_library(braid_gpu STATIC
   passes/module_to_binary.c
   passes/passes.c
   passes/streams.c
+  release_0_1.c
   serialize/cache.c
   serialize/fatal.c
   serialize/job.c
@@ -16,10 +17,12 @@ target_compile_definitions(braid_gpu PRIVATE BRAID_LLVM_BINDIR="${LLVM_BINDIR}")
 target_link_libraries(braid_gpu PUBLIC braid_core)
 
 # It goes to machines that have no LLVM, and into programs that have no sanitizer.
-add_library(braid_gpu_runtime SHARED runtime/cuda.c runtime/driver.c runtime/hip.c runtime/mgpu.c)
+add_library(braid_gpu_runtime SHARED runtime/cuda.c runtime/driver.c runtime/hip.c runtime/mgpu.c
+  runtime/release_0_1.c)
 set_target_properties(braid_gpu_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   C_VISIBILITY_PRESET hidden EXPORT_NAME gpu_runtime)
-target_include_directories(braid_gpu_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(braid_gpu_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ../sched)
 target_compile_options(braid_gpu_runtime PRIVATE -fno-sanitize=all)
 target_link_options(braid_gpu_runtime PRIVATE -fno-sanitize=all)
 target_link_libraries(braid_gpu_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,4 +1,18 @@
+# Helpers that keep no state, so a program may link a copy of its own beside libbraid.so. They call
+# only public functions of the scheduler.
+add_library(braid_support STATIC
+  support/flag_values.c
+  support/flags.c
+  support/json.c
+  support/json_writer.c
+  support/memory.c
+  support/problem.c
+  support/shared_flags.c
+  support/text.c)
+target_include_directories(braid_support PUBLIC include .)
+
 add_library(braid_sched STATIC
+  $<TARGET_OBJECTS:braid_support>
   machine/cpu_limit.c
   machine/jobserver.c
   machine/placement.c
@@ -9,6 +23,7 @@ add_library(braid_sched STATIC
   policies/registry.c
   policies/static.c
   policies/steal.c
+  release_0_1.c
   runtime/group.c
   runtime/loop.c
   runtime/scheduler.c
@@ -20,11 +35,9 @@ add_library(braid_sched STATIC
   simulator/graph.c
   simulator/replay.c
   support/cleanup.c
-  support/json.c
-  support/memory.c
   support/output.c
+  support/plugin.c
   support/process.c
-  support/text.c
   trace/events.c
   trace/reader.c
   trace/recorder.c

@@ -19,10 +19,13 @@ function(braid_test name)
 endfunction()
 
 braid_test(sched/deque braid_sched)
+braid_test(sched/flags braid_sched)
 braid_test(sched/group braid_sched)
+braid_test(sched/json_writer braid_sched PkgConfig::JANSSON)
 braid_test(sched/loop braid_sched)
 braid_test(sched/machine braid_sched)
 braid_test(sched/simulator braid_sched)
+braid_test(sched/sized braid_sched)
 braid_test(sched/stress braid_sched)
 braid_test(sched/trace braid_sched PkgConfig::JANSSON)
 braid_test(sched/worker braid_sched)
@@ -65,6 +68,19 @@ braid_test(sched/policy braid_sched)
 set_target_properties(sched_policy_test PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(sched_policy_test PRIVATE EXAMPLE_PLUGIN="$<TARGET_FILE:critical_path>")
 add_dependencies(sched_policy_test critical_path)
+foreach(version 0 1 99)
+  braid_test_plugin(policy_version_${version} sched/versioned_policy.c)
+  target_compile_definitions(policy_version_${version} PRIVATE VERSION=${version})
+  target_include_directories(policy_version_${version} PRIVATE ${PROJECT_SOURCE_DIR}/sched/include)
+  add_dependencies(sched_policy_test policy_version_${version})
+endforeach()
+target_compile_definitions(sched_policy_test PRIVATE PLUGINS="${CMAKE_CURRENT_BINARY_DIR}")
+
+braid_test(gpu/settings braid)
+
+# It names MLIR before Braid, as a project that adopts Braid might.
+add_executable(hooked-opt process/hooked_opt.c)
+target_link_libraries(hooked-opt PRIVATE ${MLIR_LIBRARY} braid)
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
 foreach(suite bench driver dynamic gpu instrument io passes plans run)
@@ -89,7 +105,8 @@ function(braid_python_test name)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_property(TEST ${name} PROPERTY ENVIRONMENT "${sanitizer_environment}"
     PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
-    BRAID_TEST_SANITIZERS=${BRAID_SANITIZE})
+    BRAID_TEST_SANITIZERS=${BRAID_SANITIZE} BRAID_TEST_CC=${CMAKE_C_COMPILER}
+    BRAID_TEST_LLVM_HEADERS=${LLVM_INCLUDEDIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
     PATH=path_list_prepend:${LLVM_BINDIR} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
 endfunction()
@@ -98,7 +115,7 @@ foreach(name commands page reader timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
-foreach(name ending input jobserver)
+foreach(name ending input jobserver library)
   braid_python_test(process/${name})
 endforeach()
 

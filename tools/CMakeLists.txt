@@ -3,8 +3,7 @@ target_link_libraries(braid-opt PRIVATE braid_allocator braid)
 braid_add_test_dialect(braid-opt)
 
 add_executable(braid-run run/host.c run/jit.c run/link.c run/lower.c run/main.c run/request.c)
-target_include_directories(braid-run PRIVATE ../driver ../gpu)
 target_compile_definitions(braid-run PRIVATE BRAID_LLVM_LIBDIR="${LLVM_LIBDIR}")
-target_link_libraries(braid-run PRIVATE braid_allocator braid_internal braid_gpu_runtime)
+target_link_libraries(braid-run PRIVATE braid_allocator braid_support braid braid_gpu_runtime)
 
 add_subdirectory(prof)

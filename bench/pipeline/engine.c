@@ -1,10 +1,10 @@
 #include "pipeline/engine.h"
 
 #include "common.h"
-#include "flags.h"
 #include "rivals/llvm.h"
 #include "suite.h"
 #include "support/hash.h"
+#include "support/problem.h"
 
 #include <mlir-c/RegisterEverything.h>
 #include <pthread.h>
@@ -43,7 +43,8 @@ Engine engine_open(EngineKind kind, unsigned workers, const char *pipeline) {
   Text problem = {0};
   if (!(kind == ENGINE_BRAID ? add_runner(&engine, workers, pipeline, &problem)
                              : add_manager(&engine, pipeline, &problem)))
-    fail("'%s' is not a pipeline: %s", pipeline, braid__text_string(&problem));
+    braid__exit_on(
+        braid__problem("'%s' is not a pipeline: %s", pipeline, braid__text_string(&problem)));
   free(problem.data);
   return engine;
 }
@@ -52,7 +53,7 @@ MlirOperation engine_parse(const Engine *engine, const char *source, const char 
   MlirOperation op =
       mlirOperationCreateParse(engine->context, braid__ref(source), braid__ref(name));
   if (mlirOperationIsNull(op))
-    fail("cannot parse '%s'", name);
+    braid__exit_on(braid__problem("cannot parse '%s'", name));
   return op;
 }
 

@@ -1,9 +1,9 @@
 /* Real passes under Braid and under MLIR's PassManager, in one process and so with one allocator.
  * Parsing and printing are not timed. Every engine must give the serial engine's IR. */
 #include "common.h"
-#include "flags.h"
 #include "pipeline/engine.h"
 #include "suite.h"
+#include "support/problem.h"
 #include "workloads/generator.h"
 
 #define PASSES "func.func(canonicalize,cse,loop-invariant-code-motion,sccp,canonicalize)"
@@ -41,13 +41,13 @@ static void prepare(Workload *workload) {
   else
     generate(&workload->shape, &workload->source);
   if (error)
-    fail("cannot read '%s': %s", workload->path, strerror(error));
+    braid__exit_on(braid__problem("cannot read '%s': %s", workload->path, strerror(error)));
 
   Engine engine = engine_open(ENGINE_SERIAL, 1, workload->pipeline);
   MlirOperation op = engine_parse(&engine, braid__text_string(&workload->source),
                                   workload->path ? workload->path : workload->name);
   if (!engine_run(&engine, op))
-    fail("the pipeline of %s fails", workload->name);
+    braid__exit_on(braid__problem("the pipeline of %s fails", workload->name));
   workload->expected_hash = hash_printed(op);
   mlirOperationDestroy(op);
   engine_close(&engine);

@@ -9,6 +9,7 @@
  * work that was done for that row, in proportion to busy time. */
 #include "braid/instrument.h"
 #include "instrument/tally.h"
+#include "support/json_writer.h"
 #include "support/os.h"
 
 #include <pthread.h>
@@ -158,22 +159,29 @@ static void print_text(Text *text, const Lines *lines, const Line *total) {
                        line->name);
 }
 
+static void add_time(Text *text, const char *key, double time, double total) {
+  braid__json_begin(text, key, '{');
+  braid__json_add_rounded(text, "duration", time, 6);
+  braid__json_add_rounded(text, "percentage", percent(time, total), 1);
+  braid__json_end(text, '}');
+}
+
 static void print_json(Text *text, const Lines *lines, const Line *total) {
-  braid__text_puts(text, "[\n");
+  braid__json_begin(text, NULL, '[');
   for (const Line *line = lines->items + 1; line <= total; line++) {
-    braid__text_printf(text,
-                       "%*s{\"user\": {\"duration\": %.6f, \"percentage\": %.1f}, "
-                       "\"wall\": {\"duration\": %.6f, \"percentage\": %.1f}, \"name\": ",
-                       2 * ((int)line->depth - 1), "", line->busy, percent(line->busy, total->busy),
-                       line->wall, percent(line->wall, total->wall));
-    braid__text_add_json(text, line->name, strlen(line->name));
-    braid__text_puts(text, ", \"passes\": [");
+    braid__json_new_line(text, 2 * (line->depth - 1));
+    braid__json_begin(text, NULL, '{');
+    add_time(text, "user", line->busy, total->busy);
+    add_time(text, "wall", line->wall, total->wall);
+    braid__json_add_string(text, "name", line->name);
+    braid__json_begin(text, "passes", '[');
     unsigned next_depth = line < total ? line[1].depth : 1;
-    for (unsigned depth = line->depth; depth >= next_depth; depth--)
-      braid__text_puts(text, "]}");
-    braid__text_puts(text, line < total && next_depth <= line->depth ? ",\n" : "\n");
+    for (unsigned depth = line->depth; depth >= next_depth; depth--) {
+      braid__json_end(text, ']');
+      braid__json_end(text, '}');
+    }
   }
-  braid__text_puts(text, "]\n");
+  braid__text_puts(text, "\n]\n");
 }
 
 static void report(void *data) {

@@ -30,6 +30,7 @@ struct ActionHandlers : tracing::InstallDebugHandler {
 
 namespace {
 
+// LLVM keeps the flags of a process in globals, and these two last as long.
 MlirOptMainConfig &config() {
   static MlirOptMainConfig parsed;
   return parsed;
@@ -76,7 +77,7 @@ bool braid__flag_exists(MlirStringRef name, bool *needs_value) {
   return option != nullptr;
 }
 
-void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
+void braid__flag_add(const char *name, FlagSyntax syntax, bool is_prefix, const char *help,
                      void (*set)(const char *, const void *), const void *data) {
   auto setText = cl::callback([=](const std::string &value) { set(value.c_str(), data); });
   auto setSwitch = cl::callback([=](const bool &value) { set(value ? "true" : "false", data); });
@@ -85,15 +86,13 @@ void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
   cl::Option *option = nullptr;
   if (syntax == FLAG_SWITCH)
     option = new cl::opt<bool>(flag, description, setSwitch);
-  else if (syntax == FLAG_LIST)
-    option = new cl::list<std::string>(flag, description, cl::CommaSeparated, setText);
   else if (syntax == FLAG_OPTIONAL)
     option = new cl::opt<std::string>(flag, description, cl::ValueOptional, setText);
   else if (syntax == FLAG_POSITIONAL)
     option = new cl::opt<std::string>(cl::Positional, description, setText);
   else
     option = new cl::opt<std::string>(flag, description, setText,
-                                      syntax == FLAG_PREFIX ? cl::Prefix : cl::NormalFormatting);
+                                      is_prefix ? cl::Prefix : cl::NormalFormatting);
   ownFlags().emplace_back(option);
 }
 
@@ -121,8 +120,13 @@ NativeOptions braid__parse_command_line(int argc, const char *const *argv,
   options.has_bytecode_version = flags.bytecodeVersionToEmit().has_value();
   options.bytecode_version = flags.bytecodeVersionToEmit().value_or(0);
   options.has_remarks = flags.shouldEmitRemarks();
-  options.remarks_are_diagnostics = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_STDOUT &&
-                                    flags.getRemarkPolicy() == RemarkPolicy::REMARK_POLICY_ALL;
+  options.holds_remarks = flags.getRemarkPolicy() == RemarkPolicy::REMARK_POLICY_FINAL;
+  if (flags.getRemarkFormat() != RemarkFormat::REMARK_FORMAT_STDOUT)
+    options.remarks_format = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_YAML
+                                 ? REMARKS_AS_YAML
+                                 : REMARKS_AS_BITSTREAM;
+  static const std::string remarksFile = flags.getRemarksOutputFile();
+  options.remarks_file = remarksFile.c_str();
   constexpr MlirDiagnosticSeverity byVerbosity[] = {MlirDiagnosticError, MlirDiagnosticWarning,
                                                     MlirDiagnosticRemark};
   options.least_severity = byVerbosity[static_cast<int>(flags.getDiagnosticVerbosityLevel())];
@@ -150,7 +154,7 @@ bool braid__load_irdl(MlirContext context) {
   return module && succeeded(irdl::loadDialects(*module));
 }
 
-bool braid__remarks_begin(MlirContext context) {
+bool braid__remarks_begin(MlirContext context, const char *file) {
   const MlirOptMainConfig &flags = config();
   remark::RemarkCategories wanted{flags.getRemarksAllFilter(), flags.getRemarksPassedFilter(),
                                   flags.getRemarksMissedFilter(), flags.getRemarksAnalyseFilter(),
@@ -160,14 +164,11 @@ bool braid__remarks_begin(MlirContext context) {
     policy = std::make_unique<remark::RemarkEmittingPolicyFinal>();
   else
     policy = std::make_unique<remark::RemarkEmittingPolicyAll>();
-  if (flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_STDOUT)
+  if (!file)
     return succeeded(remark::enableOptimizationRemarks(*unwrap(context), nullptr, std::move(policy),
                                                        wanted, /*printAsEmitRemarks=*/true));
 
   bool yaml = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_YAML;
-  std::string file = flags.getRemarksOutputFile();
-  if (file.empty())
-    file = yaml ? "mlir-remarks.yaml" : "mlir-remarks.bitstream";
   return succeeded(remark::enableOptimizationRemarksWithLLVMStreamer(
       *unwrap(context), file, yaml ? llvm::remarks::Format::YAML : llvm::remarks::Format::Bitstream,
       std::move(policy), wanted));

@@ -3,6 +3,7 @@
 #define BRAID_DRIVER_BRIDGE_COMMAND_LINE_H
 
 #include "io/bridge/source.h"
+#include "support/flags.h"
 
 #include <mlir-c/Diagnostics.h>
 
@@ -31,18 +32,16 @@ void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *arg
 /* Whether a flag is registered so far, and whether it must be given a value. */
 bool braid__flag_exists(MlirStringRef name, bool *needs_value);
 
-typedef enum FlagSyntax {
-  FLAG_SWITCH,     /* --name, --name=false; its value is "true" or "false" */
-  FLAG_VALUE,      /* --name=value, --name value */
-  FLAG_OPTIONAL,   /* --name=value, or --name for the value "" */
-  FLAG_PREFIX,     /* also -nvalue */
-  FLAG_LIST,       /* may be repeated, and is split at commas */
-  FLAG_POSITIONAL, /* has no name */
-} FlagSyntax;
-
-/* Adds one of Braid's flags. Parsing calls `set` for each value given, which lasts for the call. */
-void braid__flag_add(const char *name, FlagSyntax syntax, const char *help,
+/* Adds one of Braid's flags. Parsing calls `set` for each value given, which lasts for the call.
+ * The value of a flag that `is_prefix` may follow its name at once. */
+void braid__flag_add(const char *name, FlagSyntax syntax, bool is_prefix, const char *help,
                      void (*set)(const char *value, const void *data), const void *data);
+
+typedef enum RemarksFormat {
+  REMARKS_AS_DIAGNOSTICS,
+  REMARKS_AS_YAML,
+  REMARKS_AS_BITSTREAM
+} RemarksFormat;
 
 /* What MLIR's flags said. The strings last for the rest of the process. */
 typedef struct NativeOptions {
@@ -52,7 +51,9 @@ typedef struct NativeOptions {
   bool run_reproducer;
   bool emit_bytecode, elide_resources, has_bytecode_version;
   int64_t bytecode_version;
-  bool has_remarks, remarks_are_diagnostics;
+  bool has_remarks, holds_remarks; /* the second for the policy that emits them at the end */
+  RemarksFormat remarks_format;
+  const char *remarks_file;              /* empty if none was named */
   MlirDiagnosticSeverity least_severity; /* the mildest to show */
   Expectations expectations;
   MlirStringRef input_marker, output_marker;
@@ -67,7 +68,7 @@ NativeOptions braid__parse_command_line(int argc, const char *const *argv,
 void braid__show_dialects(MlirDialectRegistry registry);
 void braid__list_passes(void);
 bool braid__load_irdl(MlirContext context);
-bool braid__remarks_begin(MlirContext context);
+bool braid__remarks_begin(MlirContext context, const char *file); /* null for diagnostics */
 void braid__remarks_end(MlirContext context);
 
 /* Handlers for --log-actions-to and the like. End them before the context is destroyed. */

@@ -66,13 +66,20 @@ static const char *find_libdevice(BraidGpuJob *job) {
   return NULL;
 }
 
-NvidiaToolkit braid__nvidia_toolkit(void) {
-  BraidGpuJob probe = {.set = &(JobSet){0}}; /* the searches keep their strings in a job */
-  const char *library = find_libdevice(&probe);
-  NvidiaToolkit toolkit = {look_for(&probe, "ptxas") && look_for(&probe, "fatbinary"),
-                           library ? braid__format("%s", library) : NULL};
+/* The searches keep their strings in a job, so these two make one that never runs. */
+bool braid_gpu_has_nvidia_tools(void) {
+  BraidGpuJob probe = {.set = &(JobSet){0}};
+  bool has_both = look_for(&probe, "ptxas") && look_for(&probe, "fatbinary");
   braid__job_free_strings(&probe);
-  return toolkit;
+  return has_both;
+}
+
+char *braid_gpu_find_libdevice(void) {
+  BraidGpuJob probe = {.set = &(JobSet){0}};
+  const char *found = find_libdevice(&probe);
+  char *path = found ? braid__format("%s", found) : NULL;
+  braid__job_free_strings(&probe);
+  return path;
 }
 
 /* MLIR links libdevice only from a toolkit that it was told of. Without one ptxas would fail. */

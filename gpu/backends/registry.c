@@ -1,11 +1,13 @@
 #include "backends/builtin.h"
+#include "support/sized.h"
 
 #include <llvm-c/Target.h>
 
-static BRAID_ARRAY(const BraidGpuBackend *) registered;
+static BRAID_ARRAY(BraidGpuBackend) registered;
 
-void braid_gpu_register_backend(const BraidGpuBackend *backend) {
-  if (!backend->name || !backend->accept || !backend->assemble)
+void braid_gpu_register_backend_sized(const BraidGpuBackend *given, size_t size) {
+  BraidGpuBackend backend = BRAID_READ_SIZED(BraidGpuBackend, given, size);
+  if (!backend.name || !backend.accept || !backend.assemble)
     braid__fatal("a GPU back end needs a name, `accept` and `assemble`");
   BRAID_PUSH(registered, backend);
 }
@@ -38,8 +40,8 @@ static bool offer(const BraidGpuBackend *backend, BraidGpuTarget *target) {
 
 const BraidGpuBackend *braid__backend_for(BraidGpuTarget *target) {
   for (size_t i = registered.count; i-- > 0;)
-    if (offer(registered.items[i], target))
-      return registered.items[i];
+    if (offer(&registered.items[i], target))
+      return &registered.items[i];
   if (offer(&braid__nvidia_backend, target))
     return &braid__nvidia_backend;
   return offer(&braid__amd_backend, target) ? &braid__amd_backend : NULL;

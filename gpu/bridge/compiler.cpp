@@ -111,15 +111,14 @@ TargetKind braid__target_kind(MlirAttribute attribute) {
     return TARGET_NVVM;
   if (isa<ROCDL::ROCDLTargetAttr>(unwrap(attribute)))
     return TARGET_ROCDL;
-  return unwrap(attribute).getDialect().getNamespace() == "spirv" ? TARGET_SPIRV : TARGET_OTHER;
+  return TARGET_OTHER;
 }
 
-BraidGpuTarget braid__target_describe(MlirAttribute attribute) {
-  if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(unwrap(attribute)))
-    return describe(nvvm);
-  if (auto rocdl = dyn_cast<ROCDL::ROCDLTargetAttr>(unwrap(attribute)))
-    return describe(rocdl);
-  return {attribute, {"", 0}, {"", 0}, {"", 0}, 2, {nullptr}};
+void braid__target_describe(BraidGpuTarget *target) {
+  if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(unwrap(target->attribute)))
+    *target = describe(nvvm);
+  else if (auto rocdl = dyn_cast<ROCDL::ROCDLTargetAttr>(unwrap(target->attribute)))
+    *target = describe(rocdl);
 }
 
 TargetSupport braid__target_support(const BraidGpuTarget *target) {

@@ -8,12 +8,12 @@
 extern "C" {
 #endif
 
-typedef enum TargetKind { TARGET_OTHER, TARGET_NVVM, TARGET_ROCDL, TARGET_SPIRV } TargetKind;
+typedef enum TargetKind { TARGET_OTHER, TARGET_NVVM, TARGET_ROCDL } TargetKind;
 
 TargetKind braid__target_kind(MlirAttribute attribute);
 
-/* Fills in as much as the kind of attribute allows. */
-BraidGpuTarget braid__target_describe(MlirAttribute attribute);
+/* Fills in the other fields from `attribute`, unless its kind is TARGET_OTHER. */
+void braid__target_describe(BraidGpuTarget *target);
 
 typedef enum TargetSupport { TARGET_SUPPORTED, TARGET_NO_TRIPLE, TARGET_NO_CHIP } TargetSupport;
 TargetSupport braid__target_support(const BraidGpuTarget *target);

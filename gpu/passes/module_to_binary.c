@@ -95,6 +95,7 @@ static bool run_jobs(BraidPass *pass, Jobs *jobs) {
 static void run(BraidPass *pass, MlirOperation op, void *data) {
   (void)data;
   JobSet set = {.options = options_of(pass),
+                .cache = braid__cache_of(braid_pass_runner(pass)),
                 .symbols = braid_symbol_table(braid_pass_analyses(pass)),
                 .lock = PTHREAD_MUTEX_INITIALIZER};
   Jobs jobs = {0};

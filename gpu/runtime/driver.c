@@ -1,6 +1,8 @@
 /* Finding a driver, opening it once, and failing. */
 #include "driver.h"
 
+#include "support/sized.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -28,7 +30,7 @@ void braid__runtime_fail(const char *format, ...) {
   va_end(arguments);
   fflush(stdout);
   fprintf(stderr, "%s: error: %s\n", program_invocation_short_name, message);
-  if (braid__observer)
+  if (braid__observer && braid__observer->before_exit)
     braid__observer->before_exit();
   _exit(EXIT_FAILURE); /* exit would unload the modules, through the driver that has just failed */
 }
@@ -121,7 +123,11 @@ BraidGpuVendor braid_gpu_runtime_vendor(void) {
 
 const char *braid_gpu_runtime_chip(void) { return atomic_load(&is_open) ? chip : ""; }
 
-void braid_gpu_runtime_observe(const BraidGpuObserver *observer) { braid__observer = observer; }
+void braid_gpu_runtime_observe_sized(const BraidGpuObserver *observer, size_t size) {
+  static BraidGpuObserver copy;
+  copy = BRAID_READ_SIZED(BraidGpuObserver, observer, size);
+  braid__observer = observer ? &copy : NULL;
+}
 
 void braid__driver_enter(BraidGpuVendor vendor) {
   const char *problem = braid_gpu_runtime_open(vendor);

@@ -12,16 +12,43 @@ static const char header[] = "braid kernel 1\n"; /* the number is the format's v
 
 enum { HEADER_SIZE = sizeof header - 1, HASH_SIZE = LLVM_BLAKE3_OUT_LEN };
 
-static char *cache_directory, *cache_salt;
+struct Cache {
+  char *directory; /* null if the cache is off */
+  char *salt;
+};
 
-void braid_gpu_set_cache(const char *directory, const char *salt) {
-  free(cache_directory);
-  free(cache_salt);
-  cache_directory = directory ? braid__format("%s", directory) : NULL;
-  cache_salt = braid__format("%s", salt ? salt : "");
+/* Its address is also the key under which a runner keeps a cache of its own. */
+static Cache *default_cache;
+
+static Cache *create(const char *directory, const char *salt) {
+  Cache *cache = BRAID_NEW(Cache);
+  cache->directory = directory ? braid__format("%s", directory) : NULL;
+  cache->salt = braid__format("%s", salt ? salt : "");
+  return cache;
 }
 
-bool braid__cache_is_on(void) { return cache_directory != NULL; }
+static void destroy(void *data) {
+  Cache *cache = data;
+  free(cache->directory);
+  free(cache->salt);
+  free(cache);
+}
+
+void braid_gpu_set_cache(const char *directory, const char *salt) {
+  if (default_cache)
+    destroy(default_cache);
+  default_cache = create(directory, salt);
+}
+
+void braid_gpu_set_runner_cache(BraidRunner *runner, const char *directory, const char *salt) {
+  braid_runner_set_data(runner, (const void *)&default_cache, create(directory, salt), destroy);
+}
+
+const Cache *braid__cache_of(const BraidRunner *runner) {
+  const Cache *own = runner ? braid_runner_data(runner, (const void *)&default_cache) : NULL;
+  const Cache *cache = own ? own : default_cache;
+  return cache && cache->directory ? cache : NULL;
+}
 
 /* The length goes first, so that no two lists of parts hash alike. */
 void braid__cache_add_to_key(llvm_blake3_hasher *key, MlirStringRef part) {
@@ -30,19 +57,19 @@ void braid__cache_add_to_key(llvm_blake3_hasher *key, MlirStringRef part) {
   llvm_blake3_hasher_update(key, part.data, part.length);
 }
 
-llvm_blake3_hasher *braid__cache_begin_key(void) {
+llvm_blake3_hasher *braid__cache_begin_key(const Cache *cache) {
   llvm_blake3_hasher *key = BRAID_NEW(llvm_blake3_hasher);
   llvm_blake3_hasher_init(key);
   braid__cache_add_to_key(key, braid__ref(LLVM_VERSION_STRING));
-  braid__cache_add_to_key(key, braid__ref(cache_salt));
+  braid__cache_add_to_key(key, braid__ref(cache->salt));
   return key;
 }
 
-static char *path_of(const llvm_blake3_hasher *key) {
+static char *path_of(const Cache *cache, const llvm_blake3_hasher *key) {
   uint8_t hash[HASH_SIZE];
   llvm_blake3_hasher_finalize(key, hash, sizeof hash);
   Text path = {0};
-  braid__text_printf(&path, "%s/", cache_directory);
+  braid__text_printf(&path, "%s/", cache->directory);
   for (size_t i = 0; i < sizeof hash; i++)
     braid__text_printf(&path, "%02x", hash[i]);
   braid__text_puts(&path, ".kernel");
@@ -68,8 +95,8 @@ static bool decode(const llvm_blake3_hasher *key, const Text *entry, Text *objec
   return true;
 }
 
-bool braid__cache_load(const llvm_blake3_hasher *key, Text *object) {
-  char *path = path_of(key);
+bool braid__cache_load(const Cache *cache, const llvm_blake3_hasher *key, Text *object) {
+  char *path = path_of(cache, key);
   Text entry = {0};
   bool found = braid__text_add_file(&entry, path) == 0 && decode(key, &entry, object);
   free(entry.data);
@@ -77,17 +104,17 @@ bool braid__cache_load(const llvm_blake3_hasher *key, Text *object) {
   return found;
 }
 
-int braid__cache_store(const llvm_blake3_hasher *key, const Text *object) {
+Problem braid__cache_store(const Cache *cache, const llvm_blake3_hasher *key, const Text *object) {
   uint8_t sum[HASH_SIZE];
   checksum(key, braid__text_ref(object), sum);
   Text entry = {0};
   braid__text_puts(&entry, header);
   braid__text_add(&entry, (const char *)sum, sizeof sum);
   braid__text_add(&entry, object->data, object->length);
-  char *path = path_of(key);
+  char *path = path_of(cache, key);
   braid__make_parent_directories(path);
   int error = braid__output_save(path, entry.data, entry.length);
   free(path);
   free(entry.data);
-  return error;
+  return error ? braid__problem("cannot write to the kernel cache: %s", strerror(error)) : NULL;
 }

@@ -13,6 +13,9 @@
  * holds this exclusively, and every other job holds it shared. */
 static pthread_rwlock_t llvm_globals = PTHREAD_RWLOCK_INITIALIZER;
 
+/* For a target that states none. It is also the default of NVVM's and ROCDL's. */
+enum { DEFAULT_OPT_LEVEL = 2 };
+
 typedef struct Build {
   BraidGpuJob *job;
   LLVMContextRef context;
@@ -109,7 +112,7 @@ static void add_to_key(MlirStringRef text, void *job) { braid_gpu_job_key(job, t
 static bool look_up(Build *build) {
   BraidGpuJob *job = build->job;
   const BraidGpuOptions *options = &job->set->options;
-  job->key = braid__cache_begin_key();
+  job->key = braid__cache_begin_key(job->set->cache);
   write_bitcode(build->code, add_to_key, job);
   Text text = {0};
   braid__text_printf(&text, "%s\n%d\n%s\n%.*s\n%.*s\n%.*s\n%d\n", job->backend->name,
@@ -122,7 +125,7 @@ static bool look_up(Build *build) {
   if (options->format >= BRAID_GPU_BINARY &&
       mlirLogicalResultIsFailure(job->backend->identify(job, job->backend->data)))
     return false;
-  job->was_cached = braid__cache_load(job->key, &job->object);
+  job->was_cached = braid__cache_load(job->set->cache, job->key, &job->object);
   return true;
 }
 
@@ -164,7 +167,7 @@ static bool run_steps(void *data) {
   Build *build = data;
   BraidGpuJob *job = build->job;
   BraidGpuFormat format = job->set->options.format;
-  bool caches = braid__cache_is_on() && (format < BRAID_GPU_BINARY || job->backend->identify);
+  bool caches = job->set->cache && (format < BRAID_GPU_BINARY || job->backend->identify);
   if (!step(build, "lower", lower) || !step(build, "link", link_libraries) ||
       (caches && !step(build, "cache", look_up)))
     return false;
@@ -177,9 +180,12 @@ static bool run_steps(void *data) {
 
   assert(!caches || job->key);
   /* A hit could not repeat the warning. */
-  int error = caches && !job->has_warning ? braid__cache_store(job->key, &job->object) : 0;
-  if (error)
-    braid__job_warning(job, "cannot write to the kernel cache: %s", strerror(error));
+  Problem problem = caches && !job->has_warning
+                        ? braid__cache_store(job->set->cache, job->key, &job->object)
+                        : NULL;
+  if (problem)
+    braid__job_warning(job, "%s", problem);
+  free(problem);
   return true;
 }
 
@@ -227,8 +233,13 @@ static bool build_with_mlir(BraidGpuJob *job) {
   return false;
 }
 
+/* Whether MLIR's serializer for the target is known to leave LLVM's global state alone. */
+static bool is_thread_safe(MlirAttribute target) {
+  return braid__ref_is(mlirDialectGetNamespace(mlirAttributeGetDialect(target)), "spirv");
+}
+
 static void build_object(BraidGpuJob *job) {
-  if (job->backend || braid__target_kind(job->attribute) == TARGET_SPIRV)
+  if (job->backend || is_thread_safe(job->attribute))
     pthread_rwlock_rdlock(&llvm_globals);
   else
     pthread_rwlock_wrlock(&llvm_globals);
@@ -244,7 +255,9 @@ static void build_object(BraidGpuJob *job) {
 
 void braid__job_run(BraidGpuJob *job) {
   assert(mlirOperationIsNull(job->module) && mlirAttributeIsNull(job->result));
-  job->target = braid__target_describe(job->attribute);
+  MlirStringRef none = braid__ref("");
+  job->target = (BraidGpuTarget){job->attribute, none, none, none, DEFAULT_OPT_LEVEL, {NULL}};
+  braid__target_describe(&job->target);
   job->backend = braid__backend_for(&job->target);
   BraidScope *scope =
       braid_scope_open("gpu", job->backend ? job->backend->name : "serialize", job->original);

@@ -4,6 +4,7 @@
 
 #include "bridge/compiler.h"
 #include "common.h"
+#include "serialize/cache.h"
 #include "support/process.h"
 
 #include <llvm-c/blake3.h>
@@ -19,6 +20,7 @@ typedef struct ToolIdentity {
 /* What the jobs of one pass execution share. */
 typedef struct JobSet {
   BraidGpuOptions options;
+  const Cache *cache;      /* may be null */
   MlirSymbolTable symbols; /* built before any job starts */
   pthread_mutex_t lock;    /* guards `tools` */
   BRAID_ARRAY(ToolIdentity) tools;

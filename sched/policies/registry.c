@@ -1,17 +1,25 @@
-/* The known policies: those that are built in, then those that a program or a plugin adds. */
+/* The known policies: those that are built in, then those that a program or a plugin adds. Every
+ * policy that can be found here is as long as this release declares it. */
+#include "policies/registry.h"
+
 #include "policies/builtin.h"
 #include "support/plugin.h"
 
 static const BraidPolicy *const builtin[] = {&braid__steal_policy, &braid__fifo_policy,
                                              &braid__static_policy, &braid__serial_policy};
 
-static BRAID_ARRAY(const BraidPolicy *) added;
+typedef struct Registration {
+  const BraidPolicy *given;
+  const BraidPolicy *whole; /* `given`, or a copy if that is shorter */
+} Registration;
+
+static BRAID_ARRAY(Registration) added;
 
 const BraidPolicy *braid_policy_at(size_t index) {
   if (index < BRAID_COUNT(builtin))
     return builtin[index];
   index -= BRAID_COUNT(builtin);
-  return index < added.count ? added.items[index] : NULL;
+  return index < added.count ? added.items[index].whole : NULL;
 }
 
 const BraidPolicy *braid_policy_find(const char *name) {
@@ -22,36 +30,57 @@ const BraidPolicy *braid_policy_find(const char *name) {
   return policy;
 }
 
+/* Returns the known policy that `policy` is, or was registered as; or null. */
+static const BraidPolicy *known_as(const BraidPolicy *policy) {
+  for (size_t i = 0; i < BRAID_COUNT(builtin); i++)
+    if (builtin[i] == policy)
+      return policy;
+  BRAID_EACH (registration, added)
+    if (registration->given == policy || registration->whole == policy)
+      return registration->whole;
+  return NULL;
+}
+
+BraidPolicy braid__policy_read(const BraidPolicy *policy, size_t size) {
+  if (!policy)
+    return braid__steal_policy;
+  const BraidPolicy *whole = size < sizeof *policy ? known_as(policy) : policy;
+  return whole ? *whole : BRAID_READ_SIZED(BraidPolicy, policy, size);
+}
+
 static bool is_complete(const BraidPolicy *policy) {
   return policy->name && *policy->name && policy->create && policy->destroy && policy->push &&
          policy->take;
 }
 
-bool braid_policy_register(const BraidPolicy *policy) {
-  if (!is_complete(policy))
-    return false;
-  const BraidPolicy *namesake = braid_policy_find(policy->name);
-  if (namesake)
-    return namesake == policy;
-  BRAID_PUSH(added, policy);
-  return true;
-}
-
-static char *register_plugin(const BraidPolicyPlugin *plugin) {
-  if (!plugin)
-    return braid__format("it has no BRAID_POLICY_PLUGIN");
-  if (plugin->version != BRAID_POLICY_VERSION)
-    return braid__format("it was built for policy version %d, and this Braid has version %d",
-                         plugin->version, BRAID_POLICY_VERSION);
-  if (!is_complete(plugin->policy))
-    return braid__format("its policy lacks a name or one of the four functions");
-  if (!braid_policy_register(plugin->policy))
-    return braid__format("there is already a policy named '%s'", plugin->policy->name);
+static Problem add(const BraidPolicy *given, size_t size) {
+  if (known_as(given))
+    return NULL;
+  BraidPolicy policy = BRAID_READ_SIZED(BraidPolicy, given, size);
+  if (!is_complete(&policy))
+    return braid__problem("its policy lacks a name or one of the four functions");
+  if (braid_policy_find(policy.name))
+    return braid__problem("there is already a policy named '%s'", policy.name);
+  const BraidPolicy *whole =
+      size < sizeof policy ? memcpy(BRAID_NEW(BraidPolicy), &policy, sizeof policy) : given;
+  BRAID_PUSH(added, (Registration){given, whole});
   return NULL;
 }
 
+bool braid_policy_register_sized(const BraidPolicy *policy, size_t size) {
+  Problem problem = add(policy, size);
+  bool is_known = !problem;
+  free(problem);
+  return is_known;
+}
+
 char *braid_policy_load(const char *path) {
+  static const PluginKind kind = {"policy", "BRAID_POLICY_PLUGIN", "braid_policy_plugin",
+                                  BRAID_POLICY_VERSION};
   void *library;
-  char *problem = braid__plugin_open(path, &library);
-  return problem ? problem : register_plugin(dlsym(library, "braid_policy_plugin"));
+  Problem problem = braid__plugin_load(path, &kind, &library);
+  if (problem)
+    return problem;
+  const BraidPolicyPlugin *plugin = dlsym(library, kind.version_symbol);
+  return add(plugin->policy, plugin->version == 1 ? POLICY_SIZE_0_1 : plugin->policy_size);
 }

@@ -6,6 +6,7 @@
 
 #include "runtime/worker.h"
 #include "support/hash.h"
+#include "support/sized.h"
 #include "trace/events.h"
 
 enum {
@@ -151,7 +152,8 @@ void braid__loop_check_edges(const BraidLoop *loop) {
       braid__fatal("an edge of a loop must lead from an item to a later one");
 }
 
-void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
+void braid_loop_run_sized(BraidScheduler *scheduler, const BraidLoop *loop, size_t size) {
+  loop = BRAID_VIEW_SIZED(BraidLoop, loop, size);
   braid__loop_check_edges(loop);
   if (loop->count > 1 && !braid_scheduler_is_sequential(scheduler)) {
     run_as_tasks(scheduler, loop);

@@ -1,5 +1,5 @@
 /* A scheduler's life, from its options to the end of its threads. */
-#include "policies/builtin.h"
+#include "policies/registry.h"
 #include "runtime/sleep.h"
 
 #include "braid/trace.h"
@@ -8,10 +8,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static BraidSchedulerOptions with_defaults(const BraidSchedulerOptions *given, unsigned cpus) {
-  BraidSchedulerOptions options = given ? *given : (BraidSchedulerOptions){0};
-  if (!options.policy)
-    options.policy = &braid__steal_policy;
+static BraidSchedulerOptions with_defaults(BraidSchedulerOptions options, const BraidPolicy *policy,
+                                           unsigned cpus) {
+  options.policy = policy;
   Jobserver jobserver = options.ignores_jobserver ? JOBSERVER_NONE : braid__jobserver_connect();
   options.ignores_jobserver = jobserver != JOBSERVER_CONNECTED;
   if (!options.workers)
@@ -42,9 +41,12 @@ static void describe_in_trace(BraidScheduler *scheduler) {
   }
 }
 
-BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options) {
+BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *options, size_t size,
+                                             size_t policy_size) {
+  BraidSchedulerOptions given = BRAID_READ_SIZED(BraidSchedulerOptions, options, size);
+  BraidPolicy policy = braid__policy_read(given.policy, policy_size);
   unsigned cpus = braid_default_workers();
-  BraidSchedulerOptions chosen = with_defaults(options, cpus);
+  BraidSchedulerOptions chosen = with_defaults(given, &policy, cpus);
   Placement *placement =
       chosen.workers <= BRAID_MAX_WORKERS ? braid__placement_create(&chosen) : NULL;
   if (!placement) {

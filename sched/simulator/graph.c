@@ -2,7 +2,7 @@
 
 #include "runtime/loop.h"
 
-#include <string.h>
+#include "support/sized.h"
 
 BraidGraph *braid_graph_create(void) {
   BraidGraph *graph = BRAID_NEW(BraidGraph);
@@ -48,7 +48,9 @@ static void *duplicate(const void *items, size_t count, size_t size) {
   return items && count ? memcpy(braid__allocate(count, size), items, count * size) : NULL;
 }
 
-size_t braid_graph_add_loop(BraidGraph *graph, size_t task, const BraidLoop *loop) {
+size_t braid_graph_add_loop_sized(BraidGraph *graph, size_t task, const BraidLoop *loop,
+                                  size_t size) {
+  loop = BRAID_VIEW_SIZED(BraidLoop, loop, size);
   braid__loop_check_edges(loop);
   size_t first = graph->tasks.count;
   BraidLoop *copy = BRAID_NEW(BraidLoop);

@@ -5,8 +5,8 @@
  * worker does, so a joiner that helps with a long task returns late here too. After tasks become
  * ready, the idle workers ask the policy for them. */
 #include "machine/placement.h"
-#include "policies/builtin.h"
 #include "policies/queue.h"
+#include "policies/registry.h"
 #include "runtime/loop.h"
 #include "simulator/graph.h"
 
@@ -204,10 +204,9 @@ static bool run_to_end(Replay *replay) {
   return false;
 }
 
-static BraidSimulationOptions with_defaults(const BraidSimulationOptions *given) {
-  BraidSimulationOptions options = given ? *given : (BraidSimulationOptions){0};
-  if (!options.policy)
-    options.policy = &braid__steal_policy;
+static BraidSimulationOptions with_defaults(BraidSimulationOptions options,
+                                            const BraidPolicy *policy) {
+  options.policy = policy;
   options.workers = BRAID_MAX(options.workers, 1);
   if (options.policy->max_workers)
     options.workers = BRAID_MIN(options.workers, options.policy->max_workers);
@@ -221,9 +220,12 @@ static Placement *create_flat_machine(unsigned workers) {
   return braid__placement_create(&(BraidSchedulerOptions){.workers = workers, .topology = "pu:1"});
 }
 
-int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *options,
-                   BraidPrediction *prediction) {
-  Replay replay = {.graph = graph, .options = with_defaults(options)};
+int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *options,
+                         BraidPrediction *prediction, size_t options_size, size_t prediction_size,
+                         size_t policy_size) {
+  BraidSimulationOptions given = BRAID_READ_SIZED(BraidSimulationOptions, options, options_size);
+  BraidPolicy policy = braid__policy_read(given.policy, policy_size);
+  Replay replay = {.graph = graph, .options = with_defaults(given, &policy)};
   unsigned workers = replay.options.workers;
   Placement *placement = workers <= BRAID_MAX_WORKERS ? create_flat_machine(workers) : NULL;
   if (!placement)
@@ -235,7 +237,9 @@ int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *option
   braid__queue_init(&replay.inbox);
 
   bool finished = run_to_end(&replay);
-  *prediction = (BraidPrediction){replay.now_ns, graph->work_ns, workers, replay.options.order};
+  BraidPrediction result = {replay.now_ns, graph->work_ns, workers, replay.options.order};
+  memset(prediction, 0, prediction_size);
+  braid__copy_sized(prediction, prediction_size, &result, sizeof result);
 
   replay.options.policy->destroy(replay.policy_state);
   braid__placement_destroy(placement);

@@ -28,7 +28,7 @@ void braid__cleanup_remove(Cleanup *cleanup) {
   braid__cleanups_unlock();
 }
 
-void braid__cleanups_run(void) {
+void braid_cleanups_run(void) {
   atomic_store(&has_begun, true);
   braid__cleanups_lock();
   for (Cleanup *cleanup; (cleanup = newest); cleanup->undo(cleanup->data))

@@ -1,9 +1,12 @@
 /* What must be undone if the process ends abruptly: by a signal, a crash, or lack of memory.
  *
  * Make a thing and add its cleanup under one hold of the lock, and likewise unmake it and remove
- * the cleanup. Then the list is exact whenever it is run. */
+ * the cleanup. Then the list is exact whenever it is run. braid_cleanups_run runs it, newest first,
+ * and keeps the lock. */
 #ifndef BRAID_SUPPORT_CLEANUP_H
 #define BRAID_SUPPORT_CLEANUP_H
+
+#include "braid/cleanup.h"
 
 #include <stdbool.h>
 
@@ -21,10 +24,6 @@ void braid__cleanup_add(Cleanup *cleanup, void (*undo)(void *data), void *data);
 
 /* Does nothing if it is not on the list. */
 void braid__cleanup_remove(Cleanup *cleanup);
-
-/* Runs every cleanup, newest first, and keeps the lock: any other thread that would make a file or
- * a child, or replace an output, stops there until the process ends. Safe in a signal handler. */
-void braid__cleanups_run(void);
 
 /* Whether the cleanups are running, or a signal that would run them is held up by this thread. */
 bool braid__is_ending(void);

@@ -1,6 +1,6 @@
 #include "support/memory.h"
 
-#include "support/cleanup.h"
+#include "braid/cleanup.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +13,7 @@ void braid__fatal(const char *message) {
 
 void braid__out_of_memory(void) {
   static const char message[] = "braid: error: out of memory\n";
-  braid__cleanups_run();
+  braid_cleanups_run();
   (void)!write(STDERR_FILENO, message, sizeof message - 1);
   _exit(EXIT_FAILURE);
 }

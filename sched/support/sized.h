@@ -3,7 +3,7 @@
  * A function that takes such a structure has a twin, `NAME_sized`, whose last argument is the size
  * of the caller's structure, and the header turns each call of NAME into a call of the twin. NAME
  * itself stays exported for programs that were built with release 0.1, and passes that release's
- * size.
+ * size; each part keeps those in release_0_1.c. A function that is newer has only the twin.
  *
  * Fields are added at the end. The first that a release adds must be as wide as a pointer, so that
  * it does not lie in an older caller's padding, which may hold anything. */
@@ -26,5 +26,9 @@ static inline void *braid__copy_sized(void *to, size_t to_size, const void *from
 /* The value of `*given`, with zero in each field that lies beyond `size`. Null is all zero. */
 #define BRAID_READ_SIZED(Type, given, size) \
   (*(Type *)braid__copy_sized(&(Type){0}, sizeof(Type), given, size))
+
+/* `given` itself if it is whole, and otherwise a copy that lasts to the end of the block. */
+#define BRAID_VIEW_SIZED(Type, given, size) \
+  (BRAID_LIKELY((size) >= sizeof(Type)) ? (given) : &BRAID_READ_SIZED(Type, given, size))
 
 #endif

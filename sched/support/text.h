@@ -48,9 +48,6 @@ __attribute__((format(printf, 1, 2))) char *braid__format(const char *format, ..
 
 void braid__text_add_decimal(Text *text, uint64_t value);
 
-/* Adds `bytes` as a quoted JSON string. Bytes that are not UTF-8 become U+FFFD. */
-void braid__text_add_json(Text *text, const char *bytes, size_t length);
-
 /* Adds all that can be read from `path`. Returns 0 or an errno value. */
 int braid__text_add_file(Text *text, const char *path);
 

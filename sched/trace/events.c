@@ -23,7 +23,9 @@ static void span(BraidTrace *trace, BraidTraceMark start, const char *name,
 static void flow(BraidTrace *trace, char phase, const BraidTask *task, int64_t ready_change) {
   Lane *lane = braid__trace_lane(trace);
   begin(lane, phase, "spawn", "spawn", braid_trace_mark(trace).wall_ns);
-  braid__text_puts(&lane->buffer, phase == 'f' ? ",\"bp\":\"e\",\"id\":" : ",\"id\":");
+  if (phase == 'f')
+    braid__json_add_word(&lane->buffer, "bp", "e");
+  braid__json_add_later_key(&lane->buffer, "id");
   braid__text_add_decimal(&lane->buffer, task->id);
   braid__event_end(trace, lane, NULL, 0);
   int64_t ready = atomic_load_explicit(&lane->ready_tasks, memory_order_relaxed);

@@ -161,7 +161,7 @@ static const char *describe_start(int first_byte, int second_byte) {
   }
 }
 
-static char *read_document(Reader *reader, const char *path) {
+static Problem read_document(Reader *reader, const char *path) {
   Json *json = &reader->json;
   int first_byte = braid__json_peek(json), second_byte = ungetc(getc(json->file), json->file);
   if (first_byte == '{' && braid__json_enter(json, '{'))
@@ -169,34 +169,34 @@ static char *read_document(Reader *reader, const char *path) {
   bool has_more = braid__json_peek(json) != EOF;
 
   if (ferror(json->file))
-    return braid__format("cannot read '%s': %s", path, strerror(errno));
+    return braid__problem("cannot read '%s': %s", path, strerror(errno));
   if (reader->version > BRAID_TRACE_VERSION)
-    return braid__format("'%s' is a version %" PRIu64 " trace, and this Braid reads up to version "
-                         "%d; use a newer Braid",
-                         path, reader->version, BRAID_TRACE_VERSION);
+    return braid__problem("'%s' is a version %" PRIu64 " trace, and this Braid reads up to version "
+                          "%d; use a newer Braid",
+                          path, reader->version, BRAID_TRACE_VERSION);
   if (json->status == JSON_CUT_SHORT && first_byte == '{')
-    return braid__format("'%s' is cut short at line %zu; record or copy it again", path,
-                         json->line);
+    return braid__problem("'%s' is cut short at line %zu; record or copy it again", path,
+                          json->line);
   if ((json->status != JSON_OK || has_more) && (reader->version || reader->has_events))
-    return braid__format("'%s' is not valid JSON at line %zu", path, json->line);
+    return braid__problem("'%s' is not valid JSON at line %zu", path, json->line);
   if (!reader->version)
-    return braid__format("'%s' is not a Braid trace: %s", path,
-                         describe_start(first_byte, second_byte));
+    return braid__problem("'%s' is not a Braid trace: %s", path,
+                          describe_start(first_byte, second_byte));
   return NULL;
 }
 
-char *braid__trace_read(const char *path, const TraceVisitor *visitor) {
+Problem braid__trace_read(const char *path, const TraceVisitor *visitor) {
   FILE *file = is(path, "-") ? stdin : fopen(path, "re");
   if (!file)
-    return braid__format("cannot open '%s': %s", path, strerror(errno));
+    return braid__problem("cannot open '%s': %s", path, strerror(errno));
   Reader reader = {.visitor = visitor};
   braid__json_open(&reader.json, file);
-  char *error = read_document(&reader, path);
+  Problem problem = read_document(&reader, path);
   braid__json_close(&reader.json);
   Text *texts[] = {&reader.phase, &reader.category, &reader.name, &reader.op, &reader.symbol};
   for (size_t i = 0; i < BRAID_COUNT(texts); i++)
     free(texts[i]->data);
   if (file != stdin)
     fclose(file);
-  return error;
+  return problem;
 }

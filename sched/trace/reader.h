@@ -3,6 +3,7 @@
 #define BRAID_TRACE_READER_H
 
 #include "braid/trace.h"
+#include "support/problem.h"
 
 /* A complete ("X") event. What the event lacks is "" or 0. Strings last for the callback only. */
 typedef struct TraceSpan {
@@ -24,8 +25,8 @@ typedef struct TraceVisitor {
   void *data;
 } TraceVisitor;
 
-/* "-" is standard input. Returns null, or a message for free() that names the file; what was
- * visited until then should be discarded. */
-char *braid__trace_read(const char *path, const TraceVisitor *visitor);
+/* "-" is standard input. A problem names the file, and what was visited until then should be
+ * discarded. */
+BRAID_MUST_USE Problem braid__trace_read(const char *path, const TraceVisitor *visitor);
 
 #endif

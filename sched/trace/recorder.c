@@ -3,10 +3,10 @@
 
 #include "braid/scheduler.h"
 #include "support/os.h"
+#include "support/sized.h"
 #include "trace/events.h"
 
 #include <dlfcn.h>
-#include <inttypes.h>
 #include <stdio.h>
 
 enum {
@@ -55,6 +55,40 @@ static const uint64_t *jemalloc_counter(const char *name) {
   return mallctl && mallctl(name, (void *)&counter, &size, NULL, 0) == 0 ? counter : NULL;
 }
 
+BRAID_JSON_INLINE void add_arg(Text *text, const BraidTraceArg *arg) {
+  if (arg->text)
+    braid__json_add_bytes(text, arg->key, arg->text, arg->length);
+  else
+    braid__json_add_signed(text, arg->key, arg->number);
+}
+
+/* Adds the last member of an event, and closes the event. */
+static void add_args(Text *text, const BraidTraceArg *args, size_t num_args) {
+  braid__json_add_later_key(text, "args");
+  braid__text_puts(text, "{");
+  for (size_t i = 0; i < num_args; i++)
+    add_arg(text, &args[i]);
+  braid__text_puts(text, "}}");
+}
+
+/* Writes `before`, and then an event that describes the file or a thread. */
+static void write_metadata(BraidTrace *trace, const char *before, const char *name, unsigned tid,
+                           BraidTraceArg arg) {
+  Text text = {0};
+  braid__text_puts(&text, before);
+  braid__json_begin(&text, NULL, '{');
+  braid__json_add_word(&text, "ph", "M");
+  braid__json_add_word(&text, "name", name);
+  braid__json_add_unsigned(&text, "pid", 1);
+  braid__json_add_unsigned(&text, "tid", tid);
+  braid__json_add_unsigned(&text, "ts", 0);
+  add_args(&text, &arg, 1);
+  braid__critical_enter(&trace->lock);
+  braid__trace_write(trace, text.data, text.length);
+  braid__critical_leave(&trace->lock);
+  free(text.data);
+}
+
 static Lane *add_lane(BraidTrace *trace, unsigned tid) {
   if (!cached.thread)
     cached.thread = atomic_fetch_add(&last_serial, 1) + 1;
@@ -70,13 +104,10 @@ static Lane *add_lane(BraidTrace *trace, unsigned tid) {
   }
 
   bool is_worker = tid < BRAID_MAX_WORKERS;
-  char *event = braid__format(
-      ",\n{\"ph\":\"M\",\"name\":\"thread_name\"%s,\"ts\":0,\"args\":{\"name\":\"%s %u\"}}",
-      lane->ids, is_worker ? "worker" : "guest", is_worker ? tid : tid - BRAID_MAX_WORKERS);
-  braid__critical_enter(&trace->lock);
-  braid__trace_write(trace, event, strlen(event));
-  braid__critical_leave(&trace->lock);
-  free(event);
+  char *name = braid__format("%s %u", is_worker ? "worker" : "guest",
+                             is_worker ? tid : tid - BRAID_MAX_WORKERS);
+  write_metadata(trace, ",\n", "thread_name", tid, (BraidTraceArg){"name", name, strlen(name), 0});
+  free(name);
   cached.trace_serial = trace->serial;
   return cached.lane = lane;
 }
@@ -116,62 +147,21 @@ BraidTraceMark braid_trace_mark(BraidTrace *trace) {
   return (BraidTraceMark){wall, lane->last_cpu_ns};
 }
 
-/* A key or a category, which is too short to be worth measuring and then copying. */
-static inline void add_word(Text *text, const char *word) {
-  enum { ROOM = 32 };
-  char *out = braid__text_reserve(text, ROOM);
-  size_t length = 0;
-  for (; length < ROOM && word[length]; length++)
-    out[length] = word[length];
-  text->length += length;
-  if (BRAID_UNLIKELY(length == ROOM))
-    braid__text_puts(text, word + length);
-}
-
-static void add_microseconds(Text *text, uint64_t ns) {
-  braid__text_add_decimal(text, ns / 1000);
-  unsigned rest = (unsigned)(ns % 1000);
-  char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
-                     (char)('0' + rest % 10)};
-  braid__text_add(text, fraction, sizeof fraction);
-}
-
-static void add_arg(Text *text, const BraidTraceArg *arg) {
-  braid__text_puts(text, "\"");
-  add_word(text, arg->key);
-  braid__text_puts(text, "\":");
-  if (arg->text) {
-    braid__text_add_json(text, arg->text, arg->length);
-    return;
-  }
-  if (arg->number < 0)
-    braid__text_puts(text, "-");
-  braid__text_add_decimal(text, arg->number < 0 ? -(uint64_t)arg->number : (uint64_t)arg->number);
-}
-
+/* An event brings its own comma, since any buffer may follow any other in the file. */
 void braid__event_begin(Lane *lane, char phase, const char *category, const char *name,
                         size_t name_length, uint64_t wall_ns) {
   Text *text = &lane->buffer;
-  braid__text_puts(text, ",\n{\"ph\":\"");
-  braid__text_add(text, &phase, 1);
-  braid__text_puts(text, "\",\"cat\":\"");
-  add_word(text, category);
-  braid__text_puts(text, "\",\"name\":");
-  braid__text_add_json(text, name, name_length);
+  char opening[] = ",\n{\"ph\":\"?\"";
+  opening[sizeof opening - 3] = phase;
+  braid__text_add(text, opening, sizeof opening - 1);
+  braid__json_add_later_key(text, "cat");
+  braid__json_quote(text, false, category, false);
+  braid__json_add_later_key(text, "name");
+  braid__json_escape(text, name, name_length);
   memcpy(braid__text_reserve(text, sizeof lane->ids), lane->ids, sizeof lane->ids); /* no call */
   text->length += lane->ids_length;
-  braid__text_puts(text, ",\"ts\":");
-  add_microseconds(text, wall_ns);
-}
-
-static void add_args(Text *text, const BraidTraceArg *args, size_t num_args) {
-  braid__text_puts(text, ",\"args\":{");
-  for (size_t i = 0; i < num_args; i++) {
-    if (i > 0)
-      braid__text_puts(text, ",");
-    add_arg(text, &args[i]);
-  }
-  braid__text_puts(text, "}}");
+  braid__json_add_later_key(text, "ts");
+  braid__json_thousandths(text, wall_ns);
 }
 
 static void count_event(BraidTrace *trace, Lane *lane) {
@@ -191,10 +181,10 @@ void braid__event_span(Lane *lane, BraidTraceMark start, BraidTraceMark end,
                        const BraidTraceSpan *span) {
   uint64_t wall = end.wall_ns - start.wall_ns;
   braid__event_begin(lane, 'X', span->category, span->name, span->name_length, start.wall_ns);
-  braid__text_puts(&lane->buffer, ",\"dur\":");
-  add_microseconds(&lane->buffer, wall);
-  braid__text_puts(&lane->buffer, ",\"tdur\":");
-  add_microseconds(&lane->buffer, BRAID_MIN(end.cpu_ns - start.cpu_ns, wall));
+  braid__json_add_later_key(&lane->buffer, "dur");
+  braid__json_thousandths(&lane->buffer, wall);
+  braid__json_add_later_key(&lane->buffer, "tdur");
+  braid__json_thousandths(&lane->buffer, BRAID_MIN(end.cpu_ns - start.cpu_ns, wall));
   add_args(&lane->buffer, span->args, span->num_args);
 }
 
@@ -210,8 +200,9 @@ static void make_room(BraidTrace *trace, Lane *lane, const BraidTraceSpan *span)
   braid__critical_leave(&trace->lock);
 }
 
-void braid_trace_span(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
-                      const BraidTraceSpan *span) {
+void braid_trace_span_sized(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
+                            const BraidTraceSpan *span, size_t size) {
+  span = BRAID_VIEW_SIZED(BraidTraceSpan, span, size);
   Lane *lane = braid__trace_lane(trace);
   make_room(trace, lane, span);
   braid__event_span(lane, start, end, span);
@@ -229,52 +220,53 @@ void braid_trace_fold(BraidTrace *trace) {
 void braid_trace_note(BraidTrace *trace, BraidTraceArg fact) {
   braid__critical_enter(&trace->lock);
   add_arg(&trace->notes, &fact);
-  braid__text_puts(&trace->notes, ",");
   braid__critical_leave(&trace->lock);
 }
 
-BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
+BraidTrace *braid_trace_open_sized(const BraidTraceOptions *options, size_t size) {
   BraidTrace *trace = BRAID_NEW(BraidTrace);
-  trace->options = *options;
-  if (!options->max_bytes)
+  trace->options = BRAID_READ_SIZED(BraidTraceOptions, options, size);
+  if (!trace->options.max_bytes)
     trace->options.max_bytes = default_max_bytes;
   trace->serial = atomic_fetch_add(&last_serial, 1) + 1;
-  trace->origin_ns = braid__wall_ns() - options->elapsed_ns;
+  trace->origin_ns = braid__wall_ns() - trace->options.elapsed_ns;
   atomic_init(&trace->next_id, 1);
   trace->lock = (Critical)BRAID_CRITICAL_INITIALIZER;
   /* The version is an event, as some viewers give up at an unknown key before "traceEvents". */
-  char *head = braid__format("{\"traceEvents\":[\n"
-                             "{\"ph\":\"M\",\"name\":\"braid_trace\",\"pid\":1,\"tid\":0,\"ts\":0,"
-                             "\"args\":{\"version\":%d}},\n"
-                             "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"tid\":0,\"ts\":0,"
-                             "\"args\":{\"name\":\"braid\"}}",
-                             BRAID_TRACE_VERSION);
-  braid__trace_write(trace, head, strlen(head));
-  free(head);
+  write_metadata(trace, "{\"traceEvents\":[\n", "braid_trace", 0,
+                 (BraidTraceArg){.key = "version", .number = BRAID_TRACE_VERSION});
+  write_metadata(trace, ",\n", "process_name", 0,
+                 (BraidTraceArg){"name", "braid", strlen("braid"), 0});
   add_lane(trace, 0);
   return trace;
 }
 
-bool braid__trace_write_tail(BraidTrace *trace, const char *facts) {
+bool braid__trace_write_tail(BraidTrace *trace, bool is_interrupted) {
   static const char opening[] = "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{";
   uint64_t folded = 0;
   for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
     folded += atomic_load_explicit(&lane->folded_spans, memory_order_relaxed);
-  char totals[128];
-  snprintf(totals, sizeof totals,
-           "\"version\":%d,\"dropped_events\":%" PRIu64 ",\"folded_spans\":%" PRIu64 "}}\n",
-           BRAID_TRACE_VERSION, trace->dropped_events, folded);
+  char room[256]; /* enough that the text never grows */
+  Text totals = {room, 0, sizeof room};
+  if (is_interrupted) {
+    braid__json_add_unsigned(&totals, "failed", 1);
+    braid__json_add_unsigned(&totals, "interrupted", 1);
+  }
+  braid__json_add_unsigned(&totals, "version", BRAID_TRACE_VERSION);
+  braid__json_add_unsigned(&totals, "dropped_events", trace->dropped_events);
+  braid__json_add_unsigned(&totals, "folded_spans", folded);
+  braid__text_puts(&totals, "}}\n");
   braid__trace_write(trace, opening, strlen(opening));
   braid__trace_write(trace, trace->notes.data, trace->notes.length);
-  braid__trace_write(trace, facts, strlen(facts));
-  braid__trace_write(trace, totals, strlen(totals));
+  braid__trace_write(trace, ",", trace->notes.length > 0);
+  braid__trace_write(trace, totals.data, totals.length);
   return !trace->failed;
 }
 
 bool braid_trace_close(BraidTrace *trace) {
   for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
     flush(trace, lane);
-  bool written = braid__trace_write_tail(trace, "");
+  bool written = braid__trace_write_tail(trace, false);
   for (Lane *lane = atomic_load(&trace->lanes), *next; lane; lane = next) {
     next = lane->next;
     free(lane->buffer.data);

@@ -4,7 +4,7 @@
 
 #include "braid/trace.h"
 #include "support/critical.h"
-#include "support/text.h"
+#include "support/json_writer.h"
 #include "trace/events.h"
 
 #include <stdatomic.h>
@@ -74,9 +74,9 @@ void braid__event_end(BraidTrace *trace, Lane *lane, const BraidTraceArg *args, 
 void braid__event_span(Lane *lane, BraidTraceMark start, BraidTraceMark end,
                        const BraidTraceSpan *span);
 
-/* These need the lock, and allocate nothing. The tail, which has any `facts` too, ends the file; it
+/* These need the lock, and allocate nothing. The tail ends the file; it
  * returns whether the sink took everything. */
 void braid__trace_write(BraidTrace *trace, const char *bytes, size_t length);
-bool braid__trace_write_tail(BraidTrace *trace, const char *facts);
+bool braid__trace_write_tail(BraidTrace *trace, bool is_interrupted);
 
 #endif

@@ -78,5 +78,5 @@ bool braid_trace_salvage(BraidTrace *trace) {
   braid__critical_enter(&trace->lock);
   for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
     salvage_lane(trace, lane);
-  return braid__trace_write_tail(trace, "\"failed\":1,\"interrupted\":1,");
+  return braid__trace_write_tail(trace, true);
 }

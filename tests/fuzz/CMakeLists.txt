@@ -17,7 +17,7 @@ function(braid_fuzzer name)
   endif()
   list(TRANSFORM folders PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE includes)
   target_include_directories(${target} PRIVATE ${includes} ${PROJECT_BINARY_DIR}/tools/prof)
-  target_link_libraries(${target} PRIVATE braid_internal PkgConfig::CMOCKA)
+  target_link_libraries(${target} PRIVATE braid_static PkgConfig::CMOCKA)
 endfunction()
 
 set(folders tests tools driver gpu)
@@ -27,7 +27,8 @@ list(TRANSFORM prof PREPEND tools/prof/)
 
 braid_fuzzer(cache gpu/serialize/cache.c)
 braid_fuzzer(options tests/fuzz/prof_options.c driver/arguments.c driver/flags.c core/plan/text.c
-  sched/machine/jobserver.c ${prof})
+  sched/machine/jobserver.c sched/support/flags.c sched/support/flag_values.c
+  sched/support/shared_flags.c ${prof})
 target_link_options(options_fuzzer PRIVATE LINKER:--wrap=exit,--wrap=braid_policy_load)
 braid_fuzzer(scan core/io/input.c core/io/scan.c core/io/slice.c)
 braid_fuzzer(trace sched/support/json.c sched/trace/reader.c sched/simulator/graph.c

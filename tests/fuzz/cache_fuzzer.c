@@ -18,9 +18,9 @@ static void finish(void) { braid__scratch_remove(&directory); }
 static void store_one_entry(void) {
   CHECK(braid__scratch_make(&directory) == 0 && atexit(finish) == 0);
   braid_gpu_set_cache(directory.path, NULL);
-  key = braid__cache_begin_key();
+  key = braid__cache_begin_key(braid__cache_of(NULL));
   braid__text_puts(&object, "an object");
-  CHECK(braid__cache_store(key, &object) == 0);
+  CHECK(!braid__cache_store(braid__cache_of(NULL), key, &object));
   char *pattern = braid__format("%s/*", directory.path);
   CHECK(glob(pattern, 0, NULL, &files) == 0 && files.gl_pathc == 1);
   CHECK(braid__text_add_file(&entry, files.gl_pathv[0]) == 0);
@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   braid__text_add(&damaged, (const char *)data + 2, size - 2);
   braid__text_add(&damaged, entry.data + resumed, entry.length - resumed);
   CHECK(braid__output_save(files.gl_pathv[0], damaged.data, damaged.length) == 0);
-  bool is_hit = braid__cache_load(key, &loaded);
+  bool is_hit = braid__cache_load(braid__cache_of(NULL), key, &loaded);
   CHECK(is_hit == are_equal(&damaged, &entry));
   CHECK(is_hit ? are_equal(&loaded, &object) : loaded.length == 0);
   free(loaded.data);

@@ -7,7 +7,7 @@
 #include <ctype.h>
 
 /* In prof_options.c, since the two programs' options share names. */
-void fuzz_prof_options(int argc, char **argv);
+void fuzz_prof_options(char **argv);
 
 static void add_all_but_spaces(Text *text, const char *const *words) {
   for (; *words; words++)
@@ -16,37 +16,33 @@ static void add_all_but_spaces(Text *text, const char *const *words) {
 }
 
 static void tidy(const char *const *words) {
-  Names tidied = {0};
+  StringList tidied = {0};
   braid__tidy_arguments(words, &tidied);
   Text before = {0}, after = {0};
   add_all_but_spaces(&before, words);
-  add_all_but_spaces(&after, tidied.items);
+  add_all_but_spaces(&after, braid__list_view(&tidied));
   CHECK(strcmp(braid__text_string(&before), braid__text_string(&after)) == 0);
-  BRAID_EACH (word, tidied)
-    free((void *)*word);
-  free((void *)tidied.items);
+  braid__list_free(&tidied);
   free(before.data);
   free(after.data);
 }
 
-static void apply(const char *word) {
+static void apply(char *word) {
   MlirStringRef name = braid__flag_name(word);
-  const Flag *flag = braid__flags;
+  const Flag *flag = braid__opt_command_line.flags;
   while (flag->name && !braid__ref_is(name, flag->name))
     flag++;
-  if (!flag->name)
+  if (!flag->name || flag->is_early) /* which would load a plugin */
     return;
   Options options = {0};
-  const char *rest = name.data + name.length;
-  char *problem = braid__flag_apply(flag, &options, rest + (*rest == '='));
+  char *rest = word + (name.data - word) + name.length;
+  Problem problem = braid__flag_apply(flag, flag->name, rest + (*rest == '='), &options);
   CHECK(problem ? strstr(problem, flag->name) != NULL
                 : options.scheduler.workers <= BRAID_MAX_WORKERS &&
                       options.scheduler.pin <= BRAID_PIN_CORES &&
                       options.parallel_io <= PARALLEL_IO_ALWAYS);
   free(problem);
-  free((void *)options.split_passes.items);
-  free((void *)options.dump_before.items);
-  free((void *)options.dump_after.items);
+  braid__free_options(&options);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -56,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     apply(*word);
     free(braid__jobserver_address(*word));
   }
-  fuzz_prof_options((int)words.list.count, words.list.items);
+  fuzz_prof_options(words.list.items);
   free_words(&words);
   return 0;
 }

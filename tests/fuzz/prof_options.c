@@ -1,11 +1,9 @@
-/* braid-prof's parser exits at a mistake, and opens any policy that it is told to. The linker sends
+/* braid-prof's parser exits after --help, and opens any policy that it is told to. The linker sends
  * those two calls here. */
 #include "prof/options.h"
 #include "support/test.h"
 
-#include <getopt.h>
-
-void fuzz_prof_options(int argc, char **argv);
+void fuzz_prof_options(char **argv);
 _Noreturn void __wrap_exit(int status);
 _Noreturn void __real_exit(int status);
 char *__wrap_braid_policy_load(const char *path);
@@ -20,16 +18,19 @@ void __wrap_exit(int status) {
 
 char *__wrap_braid_policy_load(__attribute__((unused)) const char *path) { return NULL; }
 
-void fuzz_prof_options(int argc, char **argv) {
+void fuzz_prof_options(char **argv) {
   static jmp_buf here;
   landing = &here;
-  optind = 0;
   if (!setjmp(here)) {
-    Options options = options_read(argc, argv);
-    CHECK(options.command && options.num_traces >= 1 && options.num_traces <= MAX_TRACES);
+    Options options;
+    Problem problem = options_read(argv, &options);
+    CHECK(problem ||
+          (options.command && options.num_traces >= 1 && options.num_traces <= MAX_TRACES));
     CHECK(options.top > 0 && options.simulation.workers <= BRAID_MAX_WORKERS);
     for (size_t i = 0; i < options.num_wishes; i++)
       CHECK(options.wishes[i].speedup > 0);
+    free(problem);
+    options_destroy(&options);
   }
   landing = NULL;
 }

@@ -9,7 +9,10 @@ static void run_commands(const Profile *profile, bool as_json) {
   CommandFn *const commands[] = {command_report, command_simulate, command_diff, command_html};
   const Profile both[] = {*profile, *profile};
   for (size_t i = 0; i < BRAID_COUNT(commands); i++) {
-    Options options = {.traces = {"a", "b"}, .as_json = as_json, .top = 3, .simulation.workers = 3};
+    Options options = {.traces = (const char *const[]){"a", "b"},
+                       .as_json = as_json,
+                       .top = 3,
+                       .simulation.workers = 3};
     Text out = {0};
     char *error = commands[i](&options, both, &out);
     CHECK(error || out.length > 0);

@@ -26,6 +26,26 @@ TEST(a_policy_needs_its_functions_and_a_free_name) {
   assert_null(braid_policy_at(NUM_POLICIES + 1));
 }
 
+static void assert_refused(const char *path, const char *reason) {
+  char *problem = braid_policy_load(path);
+  assert_non_null(problem);
+  assert_contains(problem, reason);
+  free(problem);
+}
+
+TEST(a_plugin_is_refused_for_its_version_before_its_symbols) {
+  assert_refused(PLUGINS "/policy_version_0.so",
+                 "built for policy version 0, and this Braid knows");
+  assert_refused(PLUGINS "/policy_version_99.so",
+                 "built for policy version 99, and this Braid knows");
+  assert_refused(PLUGINS "/absent.so", "No such file");
+  assert_refused(__FILE__, "ELF");
+  assert_null(braid_policy_find("versioned"));
+
+  assert_null(braid_policy_load(PLUGINS "/policy_version_1.so"));
+  assert_non_null(braid_policy_find("versioned")->take);
+}
+
 static void note_item(void *order, size_t index) { *strchr(order, '\0') = (char)('a' + index); }
 
 TEST(the_example_follows_the_critical_path) {
@@ -66,6 +86,7 @@ TEST(the_example_runs_nested_loops) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_policy_needs_its_functions_and_a_free_name),
+      cmocka_unit_test(a_plugin_is_refused_for_its_version_before_its_symbols),
       cmocka_unit_test(the_example_follows_the_critical_path),
       cmocka_unit_test(the_example_runs_nested_loops),
   };

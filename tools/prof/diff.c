@@ -57,18 +57,19 @@ static Deltas match(const Profile *profiles, const Table *before, const Table *a
 static void json_times(Text *out, const Delta *delta) {
   json_seconds(out, "before_s", delta->ns[BEFORE]);
   json_seconds(out, "after_s", delta->ns[AFTER]);
-  json_number(out, "change_s", ((double)delta->ns[AFTER] - (double)delta->ns[BEFORE]) / 1e9);
+  braid__json_add_number(out, "change_s",
+                         ((double)delta->ns[AFTER] - (double)delta->ns[BEFORE]) / 1e9);
 }
 
 static void json_table(Text *out, const char *key, const char *name_key, const Deltas *deltas) {
-  json_open(out, key, '[');
+  braid__json_begin(out, key, '[');
   BRAID_EACH (delta, *deltas) {
-    json_open(out, NULL, '{');
-    json_string(out, name_key, delta->name);
+    braid__json_begin(out, NULL, '{');
+    braid__json_add_string(out, name_key, delta->name);
     json_times(out, delta);
-    json_close(out, '}');
+    braid__json_end(out, '}');
   }
-  json_close(out, ']');
+  braid__json_end(out, ']');
 }
 
 static void write_row(Text *out, const char *prefix, const Delta *delta) {
@@ -96,17 +97,17 @@ typedef struct Diff {
 } Diff;
 
 static void write_json(Text *out, const Profile *profiles, const Diff *diff) {
-  json_open(out, NULL, '{');
-  json_number(out, "before_workers", profiles[BEFORE].workers);
-  json_number(out, "after_workers", profiles[AFTER].workers);
+  braid__json_begin(out, NULL, '{');
+  braid__json_add_number(out, "before_workers", profiles[BEFORE].workers);
+  braid__json_add_number(out, "after_workers", profiles[AFTER].workers);
   for (size_t i = 0; i < BRAID_COUNT(diff->totals); i++) {
-    json_open(out, diff->totals[i].name, '{');
+    braid__json_begin(out, diff->totals[i].name, '{');
     json_times(out, &diff->totals[i]);
-    json_close(out, '}');
+    braid__json_end(out, '}');
   }
   json_table(out, "passes", "pass", &diff->passes);
   json_table(out, "functions", "function", &diff->functions);
-  json_close(out, '}');
+  braid__json_end(out, '}');
 }
 
 static void write_text(Text *out, const Profile *profiles, const Diff *diff) {
@@ -120,7 +121,7 @@ static void write_text(Text *out, const Profile *profiles, const Diff *diff) {
   write_table(out, "Functions", "@", &diff->functions);
 }
 
-char *command_diff(const Options *options, const Profile *profiles, Text *out) {
+Problem command_diff(const Options *options, const Profile *profiles, Text *out) {
   const Span *first = &profiles[BEFORE].root, *second = &profiles[AFTER].root;
   Summary before = summarize(&profiles[BEFORE]), after = summarize(&profiles[AFTER]);
   Diff diff = {.totals = {{"wall", {first->end_ns, second->end_ns}},

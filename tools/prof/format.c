@@ -70,45 +70,18 @@ void format_curve(Text *out, const Curve *curve) {
   }
 }
 
-static void begin_value(Text *out, const char *key) {
-  if (out->length && !strchr("{[", out->data[out->length - 1]))
-    braid__text_puts(out, ",");
-  if (key)
-    braid__text_printf(out, "\"%s\":", key);
-}
-
-void json_open(Text *out, const char *key, char bracket) {
-  begin_value(out, key);
-  braid__text_add(out, &bracket, 1);
-}
-
-void json_string(Text *out, const char *key, const char *value) {
-  begin_value(out, key);
-  braid__text_add_json(out, value, strlen(value));
-}
-
-void json_number(Text *out, const char *key, double value) {
-  begin_value(out, key);
-  braid__text_printf(out, "%.15g", value);
-}
-
-void json_bool(Text *out, const char *key, bool value) {
-  begin_value(out, key);
-  braid__text_puts(out, value ? "true" : "false");
-}
-
 void json_seconds(Text *out, const char *key, uint64_t ns) {
-  json_number(out, key, (double)ns / 1e9);
+  braid__json_add_number(out, key, (double)ns / 1e9);
 }
 
 void json_curve(Text *out, const Curve *curve) {
-  json_open(out, "curve", '[');
+  braid__json_begin(out, "curve", '[');
   for (unsigned i = 0; i < CURVE_POINTS; i++) {
-    json_open(out, NULL, '{');
-    json_number(out, "workers", 1u << i);
+    braid__json_begin(out, NULL, '{');
+    braid__json_add_number(out, "workers", 1u << i);
     json_seconds(out, "wall_s", curve->wall_ns[i]);
-    json_number(out, "speedup", ratio(curve->wall_ns[0], curve->wall_ns[i]));
-    json_close(out, '}');
+    braid__json_add_number(out, "speedup", ratio(curve->wall_ns[0], curve->wall_ns[i]));
+    braid__json_end(out, '}');
   }
-  json_close(out, ']');
+  braid__json_end(out, ']');
 }

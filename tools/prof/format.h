@@ -3,7 +3,7 @@
 #define BRAID_PROF_FORMAT_H
 
 #include "predict.h"
-#include "support/text.h"
+#include "support/json_writer.h"
 
 /* A short string by value, for use within one expression. */
 typedef struct Word {
@@ -29,15 +29,8 @@ void format_paragraph(Text *out, const char *prose, int indent);
 
 void format_curve(Text *out, const Curve *curve);
 
-/* Each adds a comma, unless the value is the first in its object or array, and then the key, unless
- * that is null. */
-void json_open(Text *out, const char *key, char bracket);
-void json_string(Text *out, const char *key, const char *value);
-void json_number(Text *out, const char *key, double value);
-void json_bool(Text *out, const char *key, bool value);
+/* These add a value as support/json_writer.h does. */
 void json_seconds(Text *out, const char *key, uint64_t ns);
 void json_curve(Text *out, const Curve *curve);
-
-static inline void json_close(Text *out, char bracket) { braid__text_add(out, &bracket, 1); }
 
 #endif

@@ -19,27 +19,24 @@ static void add_span(Text *json, const Span *span, const Span *previous) {
                        span->name,
                        span->function,
                        flags};
-  for (size_t i = 0; i < BRAID_COUNT(fields); i++) {
-    if (previous || i > 0)
-      braid__text_puts(json, ",");
-    braid__text_add_decimal(json, fields[i]);
-  }
+  for (size_t i = 0; i < BRAID_COUNT(fields); i++)
+    braid__json_add_unsigned(json, NULL, fields[i]);
 }
 
 /* Spans are one flat array of numbers, which is small and quick to parse. */
 static Text describe(const Options *options, const Profile *profile) {
   Text json = {0};
-  json_open(&json, NULL, '{');
+  braid__json_begin(&json, NULL, '{');
   report_json(&json, "report", options, profile);
-  json_open(&json, "names", '[');
+  braid__json_begin(&json, "names", '[');
   BRAID_EACH (name, profile->names.texts)
-    json_string(&json, NULL, *name);
-  json_close(&json, ']');
-  json_open(&json, "spans", '[');
+    braid__json_add_string(&json, NULL, *name);
+  braid__json_end(&json, ']');
+  braid__json_begin(&json, "spans", '[');
   BRAID_EACH (span, profile->spans)
     add_span(&json, span, span == profile->spans.items ? NULL : span - 1);
-  json_close(&json, ']');
-  json_close(&json, '}');
+  braid__json_end(&json, ']');
+  braid__json_end(&json, '}');
   return json;
 }
 
@@ -52,7 +49,7 @@ static void add_inert_json(Text *out, const char *json) {
   braid__text_puts(out, json);
 }
 
-char *command_html(const Options *options, const Profile *profiles, Text *out) {
+Problem command_html(const Options *options, const Profile *profiles, Text *out) {
   static const char marker[] = "@PROFILE@";
   const char *page = (const char *)page_html, *hole = strstr(page, marker);
   if (!hole)

@@ -7,14 +7,16 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-static char *load(Profile *profile, const char *path) {
-  char *error = profile_load(profile, path);
-  if (!error && profile->dropped_events)
+enum { EXIT_USAGE = 2 };
+
+static Problem load(Profile *profile, const char *path) {
+  Problem problem = profile_load(profile, path);
+  if (!problem && profile->dropped_events)
     fprintf(stderr,
             "braid-prof: warning: '%s' reached its size limit and dropped %" PRIu64
             " events, so these figures are incomplete\n",
             path, profile->dropped_events);
-  return error;
+  return problem;
 }
 
 static bool is_same_file(const char *a, const char *b) {
@@ -23,39 +25,44 @@ static bool is_same_file(const char *a, const char *b) {
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static char *save(const Options *options, const Text *text) {
+static Problem save(const Options *options, const Text *text) {
   const char *path = options->output ? options->output : "-";
   for (size_t i = 0; i < options->num_traces; i++)
     if (is_same_file(path, options->traces[i]))
-      return braid__format("the output would replace the trace '%s'", options->traces[i]);
+      return braid__problem("the output would replace the trace '%s'", options->traces[i]);
   int error = braid__output_save(path, text->data, text->length);
-  return error ? braid__format("cannot write '%s': %s", path, strerror(error)) : NULL;
+  return error ? braid__problem("cannot write '%s': %s", path, strerror(error)) : NULL;
 }
 
-int main(int argc, char **argv) {
-  signal(SIGPIPE, SIG_IGN); /* so that a failed write is reported like any other */
-  signal(SIGXFSZ, SIG_IGN);
-  Options options = options_read(argc, argv);
+static Problem run(const Options *options) {
   Profile profiles[MAX_TRACES];
   size_t loaded = 0;
-  char *error = NULL;
-  for (; !error && loaded < options.num_traces; loaded++)
-    error = load(&profiles[loaded], options.traces[loaded]);
+  Problem problem = NULL;
+  for (; !problem && loaded < options->num_traces; loaded++)
+    problem = load(&profiles[loaded], options->traces[loaded]);
 
   Text out = {0};
-  if (!error)
-    error = options.command(&options, profiles, &out);
-  if (options.as_json)
+  if (!problem)
+    problem = options->command(options, profiles, &out);
+  if (options->as_json)
     braid__text_puts(&out, "\n");
-  if (!error)
-    error = save(&options, &out);
+  if (!problem)
+    problem = save(options, &out);
   free(out.data);
   while (loaded > 0)
     profile_destroy(&profiles[--loaded]);
+  return problem;
+}
 
-  if (!error)
-    return EXIT_SUCCESS;
-  fprintf(stderr, "braid-prof: error: %s\n", error);
-  free(error);
-  return EXIT_FAILURE;
+int main(int argc, char **argv) {
+  (void)argc;
+  braid__name_program("braid-prof");
+  signal(SIGPIPE, SIG_IGN); /* so that a failed write is reported like any other */
+  signal(SIGXFSZ, SIG_IGN);
+  Options options;
+  int status = EXIT_USAGE;
+  if (braid__report(options_read(argv, &options)))
+    status = braid__report(run(&options)) ? EXIT_SUCCESS : EXIT_FAILURE;
+  options_destroy(&options);
+  return status;
 }

@@ -3,14 +3,15 @@
 #define BRAID_PROF_OPTIONS_H
 
 #include "predict.h"
-#include "support/text.h"
+#include "support/problem.h"
+#include "support/string_list.h"
 
 enum { MAX_TRACES = 2 };
 
 typedef struct Options Options;
 
-/* Writes to `out`, given a profile for each trace. Returns null, or a message for free(). */
-typedef char *CommandFn(const Options *options, const Profile *profiles, Text *out);
+/* Writes to `out`, given a profile for each trace. */
+typedef Problem CommandFn(const Options *options, const Profile *profiles, Text *out);
 
 CommandFn command_report, command_simulate, command_diff, command_html;
 
@@ -23,7 +24,8 @@ typedef struct Wish {
 
 struct Options {
   CommandFn *command;
-  const char *traces[MAX_TRACES];
+  StringList words; /* the command, then the traces */
+  const char *const *traces;
   size_t num_traces;
   const char *output;
   bool as_json;
@@ -34,8 +36,10 @@ struct Options {
   size_t num_wishes;
 };
 
-/* Ends the program after --help, --version or a mistake. The result points into `argv`. */
-Options options_read(int argc, char **argv);
+/* Exits after --help or --version. The options point into `argv`, and must be destroyed even after
+ * a problem. */
+BRAID_MUST_USE Problem options_read(char **argv, Options *options);
+void options_destroy(Options *options);
 
 /* The workers to predict for: as asked, or else all that the traced machine offered. */
 static inline unsigned options_workers(const Options *options, const Profile *profile) {

@@ -77,15 +77,15 @@ static int compare_edges(const void *left, const void *right) {
                                 : BRAID_COMPARE(a->after, b->after);
 }
 
-char *profile_load(Profile *profile, const char *path) {
+Problem profile_load(Profile *profile, const char *path) {
   *profile = (Profile){.workers = 1, .cpus = 1};
   names_init(&profile->names);
-  char *error = braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile});
-  if (error)
-    return error;
+  Problem problem = braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile});
+  if (problem)
+    return problem;
   BRAID_SORT(profile->edges, compare_edges);
   if (!tree_build(profile))
-    return braid__format("the spans of '%s' nest too deeply", path);
+    return braid__problem("the spans of '%s' nest too deeply", path);
   critical_path_mark(profile);
   return NULL;
 }

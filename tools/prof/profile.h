@@ -12,6 +12,7 @@
 
 #include "braid/scheduler.h"
 #include "names.h"
+#include "support/problem.h"
 
 typedef enum SpanKind {
   SPAN_OTHER, /* any category that has no meaning to the analysis */
@@ -70,8 +71,8 @@ typedef struct Profile {
   bool failed;
 } Profile;
 
-/* Returns null, or a message for free(). Either way the profile must be destroyed. */
-char *profile_load(Profile *profile, const char *path);
+/* The profile must be destroyed even after a problem. */
+BRAID_MUST_USE Problem profile_load(Profile *profile, const char *path);
 void profile_destroy(Profile *profile);
 
 static inline const char *profile_text(const Profile *profile, Name name) {

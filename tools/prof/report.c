@@ -16,52 +16,52 @@ typedef struct Report {
 
 static void json_table(const Report *report, const char *key, const Table *table) {
   Text *out = report->out;
-  json_open(out, key, '[');
+  braid__json_begin(out, key, '[');
   for (size_t i = 0; i < BRAID_MIN(table->count, report->top); i++) {
     const Entry *entry = &table->items[i];
-    json_open(out, NULL, '{');
+    braid__json_begin(out, NULL, '{');
     if (entry->pass)
-      json_string(out, "pass", profile_text(report->profile, entry->pass));
+      braid__json_add_string(out, "pass", profile_text(report->profile, entry->pass));
     if (entry->function)
-      json_string(out, "function", profile_text(report->profile, entry->function));
+      braid__json_add_string(out, "function", profile_text(report->profile, entry->function));
     json_seconds(out, "time_s", entry->ns);
     if (entry->runs)
-      json_number(out, "runs", (double)entry->runs);
-    json_close(out, '}');
+      braid__json_add_number(out, "runs", (double)entry->runs);
+    braid__json_end(out, '}');
   }
-  json_close(out, ']');
+  braid__json_end(out, ']');
 }
 
 static void json_workers(const Report *report) {
   Text *out = report->out;
-  json_open(out, "threads", '[');
+  braid__json_begin(out, "threads", '[');
   BRAID_EACH (use, report->summary.workers) {
-    json_open(out, NULL, '{');
-    json_number(out, "tid", use->thread);
+    braid__json_begin(out, NULL, '{');
+    braid__json_add_number(out, "tid", use->thread);
     json_seconds(out, "busy_s", use->busy_ns);
-    json_number(out, "use", ratio(use->busy_ns, report->profile->root.end_ns));
-    json_number(out, "tasks", (double)use->tasks);
-    json_number(out, "steals", (double)use->steals);
-    json_close(out, '}');
+    braid__json_add_number(out, "use", ratio(use->busy_ns, report->profile->root.end_ns));
+    braid__json_add_number(out, "tasks", (double)use->tasks);
+    braid__json_add_number(out, "steals", (double)use->steals);
+    braid__json_end(out, '}');
   }
-  json_close(out, ']');
+  braid__json_end(out, ']');
 }
 
 static void json_advice(const Report *report) {
   Text *out = report->out;
-  json_number(out, "predicted_workers", report->advice.workers);
+  braid__json_add_number(out, "predicted_workers", report->advice.workers);
   json_seconds(out, "predicted_wall_s", report->advice.baseline_ns);
-  json_open(out, "advice", '[');
+  braid__json_begin(out, "advice", '[');
   BRAID_EACH (tip, report->advice.tips) {
-    json_open(out, NULL, '{');
-    json_string(out, "kind", tip->kind);
+    braid__json_begin(out, NULL, '{');
+    braid__json_add_string(out, "kind", tip->kind);
     json_seconds(out, "gain_s", tip->gain_ns);
-    json_string(out, "text", tip->text);
-    json_close(out, '}');
+    braid__json_add_string(out, "text", tip->text);
+    braid__json_end(out, '}');
   }
-  json_close(out, ']');
+  braid__json_end(out, ']');
   json_curve(out, &report->advice.curve);
-  json_string(out, "caveat", prediction_caveat);
+  braid__json_add_string(out, "caveat", prediction_caveat);
 }
 
 static void write_json(const Report *report) {
@@ -70,14 +70,14 @@ static void write_json(const Report *report) {
   json_seconds(out, "wall_s", profile->root.end_ns);
   json_seconds(out, "work_s", profile->root.work_ns);
   json_seconds(out, "span_s", profile->root.path_ns);
-  json_number(out, "parallelism", ratio(profile->root.work_ns, profile->root.path_ns));
-  json_string(out, "command", profile_text(profile, profile->command));
-  json_string(out, "topology", profile_text(profile, profile->topology));
-  json_string(out, "policy", profile_text(profile, profile->policy));
-  json_string(out, "order", profile_text(profile, profile->order));
-  json_number(out, "workers", profile->workers);
-  json_bool(out, "failed", profile->failed);
-  json_number(out, "dropped_events", (double)profile->dropped_events);
+  braid__json_add_number(out, "parallelism", ratio(profile->root.work_ns, profile->root.path_ns));
+  braid__json_add_string(out, "command", profile_text(profile, profile->command));
+  braid__json_add_string(out, "topology", profile_text(profile, profile->topology));
+  braid__json_add_string(out, "policy", profile_text(profile, profile->policy));
+  braid__json_add_string(out, "order", profile_text(profile, profile->order));
+  braid__json_add_number(out, "workers", profile->workers);
+  braid__json_add_bool(out, "failed", profile->failed);
+  braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
   json_workers(report);
   json_table(report, "critical_path", &report->summary.critical);
   json_table(report, "passes", &report->summary.passes);
@@ -182,12 +182,12 @@ static void write_report(Text *out, const Options *options, const Profile *profi
 }
 
 void report_json(Text *out, const char *key, const Options *options, const Profile *profile) {
-  json_open(out, key, '{');
+  braid__json_begin(out, key, '{');
   write_report(out, options, profile, write_json);
-  json_close(out, '}');
+  braid__json_end(out, '}');
 }
 
-char *command_report(const Options *options, const Profile *profiles, Text *out) {
+Problem command_report(const Options *options, const Profile *profiles, Text *out) {
   if (options->as_json)
     report_json(out, NULL, options, profiles);
   else

@@ -29,14 +29,14 @@ static BraidSimulationOptions choose_schedule(const Options *options, const Prof
   return chosen;
 }
 
-static char *simulate(const Options *options, const Profile *profile, Simulation *simulation) {
+static Problem simulate(const Options *options, const Profile *profile, Simulation *simulation) {
   Change changes[MAX_CHANGES] = {{.kind = MEASURED_COSTS}};
   size_t first_wish = options->uses_measured_costs, count = first_wish;
   for (const Wish *wish = options->wishes; wish < options->wishes + options->num_wishes; wish++) {
     changes[count] = (Change){wish->kind, names_find(&profile->names, wish->name), wish->speedup};
     if (!selects_anything(profile, &changes[count++]))
-      return braid__format("the trace has no %s '%s'; braid-prof report --top=0 lists them",
-                           noun_for(wish), wish->name);
+      return braid__problem("the trace has no %s '%s'; braid-prof report --top=0 lists them",
+                            noun_for(wish), wish->name);
   }
 
   BraidSimulationOptions schedule = choose_schedule(options, profile);
@@ -59,20 +59,20 @@ static char *simulate(const Options *options, const Profile *profile, Simulation
 
 static void write_json(Text *out, const Options *options, const Profile *profile,
                        const Simulation *simulation) {
-  json_open(out, NULL, '{');
+  braid__json_begin(out, NULL, '{');
   json_seconds(out, "wall_s", simulation->prediction.wall_ns);
   json_seconds(out, "work_s", simulation->prediction.work_ns);
-  json_number(out, "workers", simulation->prediction.workers);
-  json_string(out, "policy", simulation->policy);
-  json_string(out, "order", simulation->order);
+  braid__json_add_number(out, "workers", simulation->prediction.workers);
+  braid__json_add_string(out, "policy", simulation->policy);
+  braid__json_add_string(out, "order", simulation->order);
   if (options->num_wishes)
     json_seconds(out, "unchanged_wall_s", simulation->unchanged_ns);
   json_seconds(out, "traced_wall_s", profile->root.end_ns);
-  json_number(out, "traced_workers", profile->workers);
-  json_number(out, "dropped_events", (double)profile->dropped_events);
+  braid__json_add_number(out, "traced_workers", profile->workers);
+  braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
   json_curve(out, &simulation->curve);
-  json_string(out, "caveat", prediction_caveat);
-  json_close(out, '}');
+  braid__json_add_string(out, "caveat", prediction_caveat);
+  braid__json_end(out, '}');
 }
 
 static void write_text(Text *out, const Options *options, const Profile *profile,
@@ -96,10 +96,10 @@ static void write_text(Text *out, const Options *options, const Profile *profile
   format_paragraph(out, prediction_caveat, 0);
 }
 
-char *command_simulate(const Options *options, const Profile *profiles, Text *out) {
+Problem command_simulate(const Options *options, const Profile *profiles, Text *out) {
   Simulation simulation = {0};
-  char *error = simulate(options, profiles, &simulation);
-  if (!error)
+  Problem problem = simulate(options, profiles, &simulation);
+  if (!problem)
     (options->as_json ? write_json : write_text)(out, options, profiles, &simulation);
-  return error;
+  return problem;
 }

@@ -68,19 +68,15 @@ static void call_structors(LLVMBuilderRef builder, LLVMModuleRef code, const cha
     LLVMDeleteGlobal(global);
 }
 
-static bool define_main(LLVMBuilderRef builder, LLVMModuleRef code, const char *name) {
+static Problem define_main(LLVMBuilderRef builder, LLVMModuleRef code, const char *name) {
   LLVMContextRef context = LLVMGetModuleContext(code);
   LLVMTypeRef i32 = LLVMInt32TypeInContext(context);
   LLVMValueRef entry = LLVMGetNamedFunction(code, name), rival = LLVMGetNamedFunction(code, "main");
-  if (!entry || LLVMIsDeclaration(entry)) {
-    braid__complain("the program defines no @%s; name another function with --entry", name);
-    return false;
-  }
+  if (!entry || LLVMIsDeclaration(entry))
+    return braid__problem("the program defines no @%s; name another function with --entry", name);
   if (LLVMCountParams(entry) > 0 ||
-      (!returns(entry, i32) && !returns(entry, LLVMVoidTypeInContext(context)))) {
-    braid__complain("@%s must take nothing, and return nothing or an i32 exit status", name);
-    return false;
-  }
+      (!returns(entry, i32) && !returns(entry, LLVMVoidTypeInContext(context))))
+    return braid__problem("@%s must take nothing, and return nothing or an i32 exit status", name);
   if (rival)
     LLVMSetValueName2(rival, "braid.main", strlen("braid.main"));
   LLVMValueRef start = LLVMAddFunction(code, "main", LLVMFunctionType(i32, NULL, 0, false));
@@ -89,10 +85,10 @@ static bool define_main(LLVMBuilderRef builder, LLVMModuleRef code, const char *
   LLVMValueRef status = call(builder, entry);
   call_structors(builder, code, "llvm.global_dtors", true);
   LLVMBuildRet(builder, returns(entry, i32) ? status : LLVMConstNull(i32));
-  return true;
+  return NULL;
 }
 
-static bool complete(LLVMModuleRef code, const char *entry) {
+static Problem complete(LLVMModuleRef code, const char *entry) {
   LLVMContextRef context = LLVMGetModuleContext(code);
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
   for (size_t i = 0; i < BRAID_COUNT(printers); i++) {
@@ -100,9 +96,9 @@ static bool complete(LLVMModuleRef code, const char *entry) {
     if (printer && LLVMIsDeclaration(printer) && returns(printer, LLVMVoidTypeInContext(context)))
       define_printer(builder, printer, printers[i].format);
   }
-  bool has_entry = define_main(builder, code, entry);
+  Problem problem = define_main(builder, code, entry);
   LLVMDisposeBuilder(builder);
-  return has_entry;
+  return problem;
 }
 
 /* An executable is for another machine, so it assumes nothing of the CPU. */
@@ -141,14 +137,13 @@ static LLVMMemoryBufferRef generate(LLVMModuleRef code, bool for_this_cpu) {
   return object;
 }
 
-LLVMMemoryBufferRef host_compile(const Request *request, MlirOperation module) {
+Problem host_compile(const Request *request, MlirOperation module, LLVMMemoryBufferRef *object) {
   LLVMContextRef context = LLVMContextCreate();
   LLVMModuleRef code = mlirTranslateModuleToLLVMIR(module, context);
-  LLVMMemoryBufferRef object = NULL;
-  if (!code)
-    braid__complain("the host code cannot be translated to LLVM IR");
-  else if (complete(code, request->entry))
-    object = generate(code, !request->executable);
+  Problem problem = code ? complete(code, request->entry)
+                         : braid__problem("the host code cannot be translated to LLVM IR");
+  if (!problem)
+    *object = generate(code, !request->executable);
   LLVMContextDispose(context);
-  return object;
+  return problem;
 }

@@ -6,16 +6,15 @@
 
 #include <llvm-c/Types.h>
 
-/* Returns an object whose `int main(void)` loads the kernels, calls the request's entry, and
- * unloads them; or null, having complained. Both the JIT and an executable are made of it. */
-LLVMMemoryBufferRef host_compile(const Request *request, MlirOperation module);
-
-/* These two have complained if they return false. */
+/* Makes an object whose `int main(void)` loads the kernels, calls the request's entry, and unloads
+ * them. Both the JIT and an executable are made of it. */
+BRAID_MUST_USE Problem host_compile(const Request *request, MlirOperation module,
+                                    LLVMMemoryBufferRef *object);
 
 /* jit.c. Takes the object. */
-bool host_run(const Request *request, LLVMMemoryBufferRef object, int *status);
+BRAID_MUST_USE Problem host_run(const Request *request, LLVMMemoryBufferRef object, int *status);
 
-/* link.c. Takes the object too. */
+/* link.c. Takes the object too. It uses braid/files.h, and so like that reports its own failure. */
 bool host_link(const Request *request, LLVMMemoryBufferRef object);
 
 #endif

@@ -1,7 +1,8 @@
 /* Running the host code in this process, with its GPU calls in the trace. */
 #include "host.h"
 
-#include "support/cleanup.h"
+#include "braid/cleanup.h"
+#include "braid/instrument.h"
 
 #include <llvm-c/LLJIT.h>
 
@@ -23,19 +24,27 @@ static void end_span(void *scope) { braid_scope_close(scope); }
 /* The program may call exit itself. */
 static void keep_trace(void) {
   if (is_running)
-    braid__cleanups_run();
+    braid_cleanups_run();
 }
 
-static bool succeeded(LLVMErrorRef error) {
+static Problem problem_of(LLVMErrorRef error) {
   if (!error)
-    return true;
+    return NULL;
   char *message = LLVMGetErrorMessage(error);
-  braid__complain("%s", message);
+  Problem problem = braid__problem("%s", message);
   LLVMDisposeErrorMessage(message);
-  return false;
+  return problem;
 }
 
-static void report_link_error(void *data, LLVMErrorRef error) { *(bool *)data = !succeeded(error); }
+/* Sets the Problem at `data`, unless it is set already. A failed link first names the missing
+ * symbols, and then only what depends on them. */
+static void keep_first(void *data, LLVMErrorRef error) {
+  Problem *first = data;
+  if (*first)
+    LLVMConsumeError(error);
+  else
+    *first = problem_of(error);
+}
 
 static LLVMErrorRef add_library(LLVMOrcLLJITRef jit, const char *path) {
   LLVMOrcDefinitionGeneratorRef generator;
@@ -47,41 +56,37 @@ static LLVMErrorRef add_library(LLVMOrcLLJITRef jit, const char *path) {
 }
 
 /* The process's own symbols, the runtime's among them, are searched last. */
-static bool add_libraries(LLVMOrcLLJITRef jit, const Request *request) {
-  BRAID_EACH (path, request->libraries)
-    if (!succeeded(add_library(jit, *path)))
-      return false;
+static LLVMErrorRef add_libraries(LLVMOrcLLJITRef jit, const Request *request) {
+  BRAID_EACH (path, request->libraries) {
+    LLVMErrorRef error = add_library(jit, *path);
+    if (error)
+      return error;
+  }
   for (size_t i = 0; i < BRAID_COUNT(mlir_libraries); i++)
     LLVMConsumeError(add_library(jit, mlir_libraries[i])); /* few programs need them */
-  return true;
+  return NULL;
 }
 
-static bool find_main(LLVMOrcLLJITRef jit, LLVMOrcExecutorAddress *address) {
-  static bool has_reported;
-  LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit), report_link_error,
-                                          &has_reported);
-  LLVMErrorRef error = LLVMOrcLLJITLookup(jit, address, "main");
-  if (!error || !has_reported)
-    return succeeded(error);
-  LLVMConsumeError(error); /* it would only list what depends on the missing symbols */
-  return false;
-}
-
-bool host_run(const Request *request, LLVMMemoryBufferRef object, int *status) {
+Problem host_run(const Request *request, LLVMMemoryBufferRef object, int *status) {
   static const BraidGpuObserver observer = {begin_span, end_span, keep_trace};
   LLVMOrcLLJITRef jit;
-  if (!succeeded(LLVMOrcCreateLLJIT(&jit, NULL)))
-    return false;
+  Problem problem = problem_of(LLVMOrcCreateLLJIT(&jit, NULL));
+  if (problem)
+    return problem;
+  LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit), keep_first,
+                                          (void *)&problem);
   LLVMOrcExecutorAddress address = 0;
-  bool is_ready =
-      succeeded(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object)) &&
-      add_libraries(jit, request) && find_main(jit, &address);
-  if (is_ready) {
+  LLVMErrorRef error = LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object);
+  error = error ? error : add_libraries(jit, request);
+  error = error ? error : LLVMOrcLLJITLookup(jit, &address, "main");
+  keep_first((void *)&problem, error);
+  if (!problem) {
     atexit(keep_trace);
-    braid_gpu_runtime_observe(request->shared.trace ? &observer : NULL);
+    braid_gpu_runtime_observe(request->harness.trace ? &observer : NULL);
     is_running = true;
     *status = ((int (*)(void))address)();
     is_running = false;
   }
-  return succeeded(LLVMOrcDisposeLLJIT(jit)) && is_ready;
+  keep_first((void *)&problem, LLVMOrcDisposeLLJIT(jit));
+  return problem;
 }

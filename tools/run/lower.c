@@ -1,7 +1,7 @@
 /* One pipeline for both vendors, who differ only in the target and in the kernels' conversion. */
 #include "lower.h"
 
-#include "backends/builtin.h"
+#include "braid/gpu.h"
 
 static const char before_targets[] =
     "gpu-launch-sink-index-computations,gpu-kernel-outlining,braid-gpu-streams,"
@@ -27,17 +27,17 @@ static void add_rocm(Text *text, const char *chip) {
 /* A fatbin also holds PTX, for later chips. Without the tools, the driver compiles PTX itself, and
  * then libdevice has to be named. */
 static void add_serializer(Text *text, const Request *request) {
-  NvidiaToolkit toolkit = {0};
+  char *libdevice = NULL;
   const char *format = "bin";
   if (request->vendor == BRAID_GPU_CUDA) {
-    toolkit = braid__nvidia_toolkit();
-    format = request->format ? request->format : toolkit.has_tools ? "fatbin" : "isa";
+    libdevice = braid_gpu_find_libdevice();
+    format = request->format ? request->format : braid_gpu_has_nvidia_tools() ? "fatbin" : "isa";
   }
   braid__text_printf(text, "gpu-module-to-binary{format=%s", format);
-  if (toolkit.libdevice && strcmp(format, "isa") == 0)
-    braid__text_printf(text, " l=\"%s\"", toolkit.libdevice);
+  if (libdevice && strcmp(format, "isa") == 0)
+    braid__text_printf(text, " l=\"%s\"", libdevice);
   braid__text_puts(text, "}");
-  free(toolkit.libdevice);
+  free(libdevice);
 }
 
 bool lower(BraidRunner *runner, const Request *request, MlirOperation module) {
@@ -47,8 +47,8 @@ bool lower(BraidRunner *runner, const Request *request, MlirOperation module) {
   braid__text_printf(&text, ",gpu-to-llvm,%s,", clean_up);
   add_serializer(&text, request);
   braid__text_puts(&text, ")");
-  bool succeeded =
-      mlirLogicalResultIsSuccess(braid_runner_run_text(runner, braid__text_ref(&text), module));
+  bool succeeded = mlirLogicalResultIsSuccess(
+      braid_runner_run_text(runner, mlirStringRefCreate(text.data, text.length), module));
   free(text.data);
   return succeeded;
 }

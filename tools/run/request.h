@@ -3,19 +3,25 @@
 #define BRAID_RUN_REQUEST_H
 
 #include "braid/gpu_runtime.h"
-#include "options.h"
+#include "braid/harness.h"
+#include "support/problem.h"
+#include "support/string_list.h"
 
 typedef struct Request {
-  Options shared; /* the input, and the flags that mean what they do in braid-opt */
+  StringList inputs; /* exactly one */
+  BraidHarnessOptions harness;
+  BraidSchedulerOptions scheduler;
   BraidGpuVendor vendor;
   const char *chip;   /* may be null */
   const char *format; /* likewise */
   const char *entry;
   const char *executable; /* null to run the program */
-  Names libraries;
+  StringList libraries;
 } Request;
 
-/* Exits after --help or a mistake. The result points into `argv`. */
-Request request_read(int argc, char **argv);
+/* Exits after --help or --version. The request points into `argv`, and must be destroyed even after
+ * a problem. */
+BRAID_MUST_USE Problem request_read(char **argv, Request *request);
+void request_destroy(Request *request);
 
 #endif

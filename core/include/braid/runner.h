@@ -35,6 +35,10 @@ typedef struct BraidRunnerOptions {
    * size. It is called from any worker, and affects only the order. */
   uint64_t (*known_cost)(MlirOperation op, void *data);
   void *known_cost_data;
+
+  /* Pass names, then null: those that must run one op at a time, and those that write their op's
+   * parent. */
+  const char *const *serial_passes, *const *parent_writers;
 } BraidRunnerOptions;
 
 /* `scheduler` must outlive the runner. If it has a trace, passes are recorded there. `options` may

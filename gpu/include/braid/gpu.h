@@ -10,8 +10,9 @@
 #ifndef BRAID_GPU_H
 #define BRAID_GPU_H
 
+#include "braid/runner.h"
+
 #include <llvm-c/Types.h>
-#include <mlir-c/IR.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,7 +27,8 @@ typedef enum BraidGpuFormat {
   BRAID_GPU_FAT_BINARY,
 } BraidGpuFormat;
 
-/* The options of gpu-module-to-binary. Strings are never null. */
+/* The options of gpu-module-to-binary. Strings are never null. Braid allocates this structure and
+ * the next, and may add fields at their ends. */
 typedef struct BraidGpuOptions {
   BraidGpuFormat format;
   const char *toolkit;
@@ -65,7 +67,7 @@ typedef struct BraidGpuBackend {
   void *data;
 } BraidGpuBackend;
 
-/* The next three are for start-up: nothing may run meanwhile. */
+/* The next four are for start-up: nothing may run meanwhile. */
 
 /* Puts Braid's jobs behind gpu-module-to-binary, and registers braid-fn-attrs and
  * braid-gpu-streams; once. From the first job on, LLVM's fatal-error handler is Braid's, which
@@ -73,12 +75,25 @@ typedef struct BraidGpuBackend {
 void braid_gpu_register_passes(void);
 
 /* A later back end is asked before an earlier one, and all before Braid's own. Targets that none
- * accepts go to MLIR's serializers. `backend` must last for the rest of the process. */
+ * accepts go to MLIR's serializers. `backend` is copied, and what it points to must last for
+ * the rest of the process. */
 void braid_gpu_register_backend(const BraidGpuBackend *backend);
+void braid_gpu_register_backend_sized(const BraidGpuBackend *backend, size_t size);
+#define braid_gpu_register_backend(...) \
+  braid_gpu_register_backend_sized(__VA_ARGS__, sizeof(BraidGpuBackend))
 
-/* Keeps objects in `directory`, which is created if need be; null turns that off. `salt`, which may
- * be null, becomes part of every key: give it any of LLVM's global options that you have set. */
+/* Makes the runner keep objects in `directory`, which is created if need be; null turns that off.
+ * `salt`, which may be null, becomes part of every key: give it any of LLVM's global options that
+ * you have set. Both are copied. Only this runner must be idle. */
+void braid_gpu_set_runner_cache(BraidRunner *runner, const char *directory, const char *salt);
+
+/* The same for every runner that has no setting of its own. */
 void braid_gpu_set_cache(const char *directory, const char *salt);
+
+/* What a job with no `toolkit` option would find: whether both ptxas and fatbinary, and the path of
+ * libdevice, for free(), or null. Any thread may ask. */
+bool braid_gpu_has_nvidia_tools(void);
+char *braid_gpu_find_libdevice(void);
 
 /* The rest are for a back end's callbacks. */
 

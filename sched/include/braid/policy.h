@@ -39,11 +39,14 @@ struct BraidPolicy {
   BraidTask *(*take)(void *state, unsigned worker, const BraidGroup *within);
 };
 
-/* Registration is for start-up: no other thread may use these four functions meanwhile. */
+/* Registration is for start-up: meanwhile no other thread may use these four functions, create a
+ * scheduler or simulate. */
 
 /* Makes `policy`, which must last for the rest of the process, known by its name. Fails if it lacks
  * a name or a function, or another policy has the name. */
 bool braid_policy_register(const BraidPolicy *policy);
+bool braid_policy_register_sized(const BraidPolicy *policy, size_t size);
+#define braid_policy_register(...) braid_policy_register_sized(__VA_ARGS__, sizeof(BraidPolicy))
 
 /* Opens a plugin and registers its policy. Returns null, or the reason for a failure, for free().
  * The plugin links no library: it finds the functions below in the program that loads it. */
@@ -55,18 +58,21 @@ const BraidPolicy *braid_policy_find(const char *name);
 /* Returns each known policy in turn, then null. */
 const BraidPolicy *braid_policy_at(size_t index);
 
-enum { BRAID_POLICY_VERSION = 1 };
+/* A plugin of any version from 1 to this one can be loaded. */
+enum { BRAID_POLICY_VERSION = 2 };
 
 typedef struct BraidPolicyPlugin {
   int version;
   const BraidPolicy *policy;
+  size_t policy_size; /* from version 2 */
 } BraidPolicyPlugin;
 
 __attribute__((visibility("default"))) extern const BraidPolicyPlugin braid_policy_plugin;
 
 /* Makes a shared object the plugin of `policy`, which is a BraidPolicy variable. */
-#define BRAID_POLICY_PLUGIN(policy) \
-  const BraidPolicyPlugin braid_policy_plugin = {BRAID_POLICY_VERSION, &(policy)}
+#define BRAID_POLICY_PLUGIN(policy)                                               \
+  const BraidPolicyPlugin braid_policy_plugin = {BRAID_POLICY_VERSION, &(policy), \
+                                                 sizeof(BraidPolicy)}
 
 unsigned braid_policy_host_workers(const BraidPolicyHost *host);
 

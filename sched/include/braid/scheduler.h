@@ -9,7 +9,10 @@
  *   policy  the rule for which worker runs which ready task (braid/policy.h)
  *   loop    indexed items that the scheduler batches into tasks and orders by cost
  *
- * Structures that a caller fills in grow only at the end, and zero always selects the default.
+ * In all of Braid's headers, a structure that a caller fills in or allocates may grow at the end,
+ * unless it is marked as fixed, and zero always selects the default. A call that takes one is a
+ * macro, which gives the caller's sizes to a function whose name ends in `_sized`.
+ *
  * Running out of memory ends the process with a message. */
 #ifndef BRAID_SCHEDULER_H
 #define BRAID_SCHEDULER_H
@@ -62,6 +65,10 @@ unsigned braid_default_workers(void);
 /* Starts no thread. `options` may be null. Returns null, with errno set to EINVAL, if `workers`
  * exceeds BRAID_MAX_WORKERS or hwloc rejects `topology`. */
 BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options);
+BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *options, size_t size,
+                                             size_t policy_size);
+#define braid_scheduler_create(...) \
+  braid_scheduler_create_sized(__VA_ARGS__, sizeof(BraidSchedulerOptions), sizeof(BraidPolicy))
 
 /* Stops the workers. Every group must have been joined. */
 void braid_scheduler_destroy(BraidScheduler *scheduler);
@@ -111,7 +118,8 @@ void braid_group_join(BraidGroup *group);
 /* Whether braid_group_wait would return at once. For those who may wait for the group. */
 bool braid_group_is_idle(const BraidGroup *group);
 
-/* Item `after` starts only when item `before`, which must have the lower index, has finished. */
+/* Item `after` starts only when item `before`, which must have the lower index, has finished.
+ * Its layout is fixed. */
 typedef struct BraidEdge {
   size_t before, after;
 } BraidEdge;
@@ -128,8 +136,14 @@ typedef struct BraidLoop {
 /* Calls the body once for each index and returns when all have finished, waiting as
  * braid_group_wait does. Cheap neighbours share a task unless the loop has edges. */
 void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop);
+void braid_loop_run_sized(BraidScheduler *scheduler, const BraidLoop *loop, size_t size);
+#define braid_loop_run(...) braid_loop_run_sized(__VA_ARGS__, sizeof(BraidLoop))
 
 #ifdef __cplusplus
 }
 #endif
+
+/* It comes last because it needs the types above. braid_scheduler_create needs a policy's size. */
+#include "braid/policy.h"
+
 #endif

@@ -1,0 +1,18 @@
+/* What the rest of the driver needs of its files, beyond braid/files.h. */
+#ifndef BRAID_DRIVER_FILES_H
+#define BRAID_DRIVER_FILES_H
+
+#include "braid/files.h"
+#include "io/bridge/source.h"
+#include "support/output.h"
+#include "support/problem.h"
+
+struct BraidOutput {
+  Output *file;
+  char *description; /* such as "trace file 'run.json'" */
+};
+
+BRAID_MUST_USE Problem braid__open_source(const char *path, Expectations expectations,
+                                          Source **source);
+
+#endif

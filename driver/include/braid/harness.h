@@ -1,0 +1,57 @@
+/* What a program sets up around its work, as braid-opt and braid-run do: the handlers of signals,
+ * a trace file, a scheduler and a runner. A process has one harness at a time.
+ *
+ * A function that fails has printed an error under the program's name. */
+#ifndef BRAID_HARNESS_H
+#define BRAID_HARNESS_H
+
+#include "braid/runner.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct BraidHarness BraidHarness;
+
+/* Call this first in `main`. `name` is what messages call the program, and must last for the rest
+ * of the process; `argv` is copied, for the trace.
+ *
+ * From now on an interruption, a crash or a failed allocation says so and calls braid_cleanups_run,
+ * and a closed pipe or a file size limit is a failed write. */
+BraidHarness *braid_harness_create(const char *name, char *const *argv);
+
+/* The strings must last until the harness is closed. */
+typedef struct BraidHarnessOptions {
+  const char *trace;        /* a file to write, also if the work fails or is stopped */
+  uint64_t max_trace_bytes; /* as in BraidTraceOptions */
+  const char *order_from;   /* an earlier trace, which gives the runner its known costs */
+  const char *kernel_cache, *kernel_cache_salt; /* as for braid_gpu_set_runner_cache */
+} BraidHarnessOptions;
+
+/* braid_harness_open(harness, options, scheduling, running) starts the trace, and creates the
+ * scheduler and the runner, once. Any of the three structures may be null. Returns whether it
+ * succeeded; the harness must be closed either way. */
+bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *options,
+                              const BraidSchedulerOptions *scheduling,
+                              const BraidRunnerOptions *running, size_t options_size,
+                              size_t scheduling_size, size_t running_size, size_t policy_size);
+#define braid_harness_open(...)                                                       \
+  braid_harness_open_sized(__VA_ARGS__, sizeof(BraidHarnessOptions),                  \
+                           sizeof(BraidSchedulerOptions), sizeof(BraidRunnerOptions), \
+                           sizeof(BraidPolicy))
+
+/* The harness owns these. They are null until it is open. */
+BraidScheduler *braid_harness_scheduler(const BraidHarness *harness);
+BraidRunner *braid_harness_runner(const BraidHarness *harness);
+
+/* Records, as the phase "start-up", all that the process has done so far. */
+void braid_harness_end_start_up(const BraidHarness *harness);
+
+/* Destroys the runner, so that its reports are written, then the scheduler and the harness. Returns
+ * whether the work `succeeded` and the trace was written. */
+bool braid_harness_close(BraidHarness *harness, bool succeeded);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,57 @@
+"""What libbraid.so exports, and where it stands among the libraries of a program."""
+
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+PROGRAMS = Path(os.environ["BRAID_TEST_PLUGINS"])
+LIBRARY = PROGRAMS.parent / "lib" / "libbraid.so"
+FOLDERS = [ROOT / part / "include" for part in ("sched", "core", "gpu", "driver")]
+
+
+def output_of(*command, stdin=""):
+    return subprocess.run([str(word) for word in command], input=stdin, text=True, check=True,
+                          stdout=subprocess.PIPE).stdout
+
+
+def exported():
+    lines = output_of("nm", "--dynamic", "--defined-only", "--format=posix", LIBRARY).splitlines()
+    return {line.split()[0] for line in lines}
+
+
+def declared():
+    """The functions and constants that the public headers declare, and the library defines."""
+    # That header belongs to another library.
+    headers = [header for folder in FOLDERS for header in sorted(folder.glob("braid/*.h"))
+               if header.name != "gpu_runtime.h"]
+    text = output_of(os.environ["BRAID_TEST_CC"], "-E", "-P", "-xc", "-",
+                     *(f"-I{folder}" for folder in FOLDERS),
+                     f"-I{os.environ['BRAID_TEST_LLVM_HEADERS']}",
+                     stdin="".join(f'#include "{header}"\n' for header in headers))
+    inline = re.findall(r"\bstatic\b[^;{}]*?\b(braid_\w+)\s*\(", text)
+    # A plugin defines the entry point.
+    return set(re.findall(r"\b(braid_\w+)\s*[(;]", text)) - {*inline, "braid_policy_plugin"}
+
+
+class LibraryTest(unittest.TestCase):
+    def test_its_own_names_are_those_of_the_public_headers(self):
+        self.assertEqual({name for name in exported() if name.startswith("braid_")}, declared())
+
+    def test_every_name_of_release_0_1_remains(self):
+        released = set((HERE / "exports_0_1.txt").read_text().split())
+        self.assertEqual(released - exported(), set())
+
+    def test_the_rest_is_from_mlir(self):
+        names = exported()
+        self.assertIn("mlirContextCreate", names)
+        allowed = re.compile("braid_[a-z]|mlir|_ZN4mlir26DialectResourceBlobManager")
+        self.assertEqual([name for name in names if not allowed.match(name)], [])
+
+    def test_it_is_loaded_before_mlir_even_if_linked_after(self):
+        needed = re.findall(r"\[lib(braid|MLIR)\.so",
+                            output_of("readelf", "--dynamic", PROGRAMS / "hooked-opt"))
+        self.assertEqual(needed[0], "braid")
