@@ -5,11 +5,11 @@
 
 static BRAID_ARRAY(BraidGpuBackend) registered;
 
-void braid_gpu_register_backend_sized(const BraidGpuBackend *given, size_t size) {
-  BraidGpuBackend backend = BRAID_READ_SIZED(BraidGpuBackend, given, size);
-  if (!backend.name || !backend.accept || !backend.assemble)
+void braid_gpu_register_backend_sized(const BraidGpuBackend *backend, size_t size) {
+  BraidGpuBackend whole = BRAID_READ_SIZED(BraidGpuBackend, backend, size);
+  if (!whole.name || !whole.accept || !whole.assemble)
     braid__fatal("a GPU back end needs a name, `accept` and `assemble`");
-  BRAID_PUSH(registered, backend);
+  BRAID_PUSH(registered, whole);
 }
 
 static void initialize_targets(void) {

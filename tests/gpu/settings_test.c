@@ -104,7 +104,8 @@ TEST(a_back_end_is_read_to_its_callers_size) {
   assert_null(last_data);
 
   /* As a program that was built with release 0.1 calls it. */
-  (braid_gpu_register_backend)(guarded(&backend, offsetof(BraidGpuBackend, data) + sizeof(void *)));
+#undef braid_gpu_register_backend
+  braid_gpu_register_backend(guarded(&backend, offsetof(BraidGpuBackend, data) + sizeof(void *)));
   serialize(runner, "sm_60", "bin");
   assert_ptr_equal(last_data, &assembled);
   braid_runner_destroy(runner);

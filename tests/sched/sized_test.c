@@ -83,39 +83,47 @@ TEST(a_policy_is_read_to_its_size_unless_it_was_found_by_name) {
   braid_scheduler_destroy(scheduler);
 }
 
-/* The parentheses keep the macros out, so these are the calls of a program built with 0.1. */
+/* Without the macros, these are the calls of a program that was built with release 0.1. */
+#undef braid_graph_add_loop
+#undef braid_loop_run
+#undef braid_policy_register
+#undef braid_scheduler_create
+#undef braid_simulate
+#undef braid_trace_open
+#undef braid_trace_span
+
 TEST(the_plain_names_take_the_structures_of_release_0_1) {
   BraidPolicy fifo = *braid_policy_find("fifo");
   fifo.name = "old";
   const BraidPolicy *policy = guarded(&fifo, BRAID_SIZE_THROUGH(BraidPolicy, take));
   Text file = {0};
   BraidTrace *trace =
-      (braid_trace_open)(THROUGH(BraidTraceOptions, elapsed_ns, .write = collect, .data = &file));
-  BraidScheduler *scheduler = (braid_scheduler_create)(THROUGH(
+      braid_trace_open(THROUGH(BraidTraceOptions, elapsed_ns, .write = collect, .data = &file));
+  BraidScheduler *scheduler = braid_scheduler_create(THROUGH(
       BraidSchedulerOptions, ignores_jobserver, .workers = 2, .policy = policy, .trace = trace));
   atomic_size_t total = 0;
   const BraidLoop *loop =
       THROUGH(BraidLoop, num_edges, 3, count, &total, NULL, &(BraidEdge){0, 2}, 1);
-  (braid_loop_run)(scheduler, loop);
+  braid_loop_run(scheduler, loop);
   assert_int_equal(total, 3);
   braid_scheduler_destroy(scheduler);
   BraidTraceMark start = braid_trace_mark(trace);
-  (braid_trace_span)(trace, start, braid_trace_mark(trace),
-                     THROUGH(BraidTraceSpan, num_args, "kind", "old", 3,
-                             &(BraidTraceArg){.key = "last", .number = 5}, 1));
+  braid_trace_span(trace, start, braid_trace_mark(trace),
+                   THROUGH(BraidTraceSpan, num_args, "kind", "old", 3,
+                           &(BraidTraceArg){.key = "last", .number = 5}, 1));
   assert_true(braid_trace_close(trace));
   assert_contains(braid__text_string(&file), "\"policy\":\"old\"");
   assert_contains(file.data, "\"last\":5");
   assert_contains(file.data, "\"cat\":\"edge\"");
   free(file.data);
 
-  assert_true((braid_policy_register)(policy));
+  assert_true(braid_policy_register(policy));
   BraidGraph *graph = braid_graph_create();
-  (braid_graph_add_loop)(graph, BRAID_GRAPH_ROOT, loop);
+  braid_graph_add_loop(graph, BRAID_GRAPH_ROOT, loop);
   BraidPrediction *prediction = THROUGH(BraidPrediction, order, 0);
   assert_int_equal(
-      (braid_simulate)(graph, THROUGH(BraidSimulationOptions, order, 2, policy, BRAID_ORDER_COST),
-                       prediction),
+      braid_simulate(graph, THROUGH(BraidSimulationOptions, order, 2, policy, BRAID_ORDER_COST),
+                     prediction),
       0);
   assert_int_equal(prediction->order, BRAID_ORDER_COST);
   braid_graph_destroy(graph);
