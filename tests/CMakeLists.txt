@@ -19,10 +19,13 @@ function(braid_test name)
 endfunction()
 
 braid_test(sched/deque braid_sched)
+braid_test(sched/flags braid_sched)
 braid_test(sched/group braid_sched)
+braid_test(sched/json_writer braid_sched PkgConfig::JANSSON)
 braid_test(sched/loop braid_sched)
 braid_test(sched/machine braid_sched)
 braid_test(sched/simulator braid_sched)
+braid_test(sched/sized braid_sched)
 braid_test(sched/stress braid_sched)
 braid_test(sched/trace braid_sched PkgConfig::JANSSON)
 braid_test(sched/worker braid_sched)
@@ -35,7 +38,13 @@ foreach(name analysis deadlock dynamic embed instrument io pass property)
   braid_test(core/${name} test_fixture)
 endforeach()
 target_sources(core_property_test PRIVATE support/trial.c)
-target_compile_definitions(core_property_test PRIVATE MLIR_OPT="${LLVM_BINDIR}/mlir-opt")
+
+add_library(cpp_pass_objects OBJECT plugins/cpp_passes.cpp)
+target_link_libraries(cpp_pass_objects PRIVATE braid_core)
+target_link_libraries(core_property_test PRIVATE cpp_pass_objects)
+target_compile_definitions(core_property_test PRIVATE MLIR_OPT="${LLVM_BINDIR}/mlir-opt"
+  CPP_PASSES="$<TARGET_FILE:cpp_passes>")
+add_dependencies(core_property_test cpp_passes)
 
 add_subdirectory(models)
 
@@ -54,8 +63,19 @@ target_link_libraries(embed PRIVATE braid)
 braid_test_plugin(crowd plugins/crowd.c braid)
 braid_test_plugin(misbehave plugins/misbehave.c braid)
 braid_test_plugin(no_threads plugins/no_threads.c)
+
+# mlir-opt loads these too, and is not built with sanitizers.
+function(braid_mlir_plugin name source)
+  braid_test_plugin(${name} ${source} mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
+  target_compile_options(${name} PRIVATE -fno-sanitize=all -O1)
+  target_link_options(${name} PRIVATE -fno-sanitize=all)
+endfunction()
+
+braid_mlir_plugin(cpp_passes plugins/cpp_passes.cpp)
+braid_mlir_plugin(each_function ${PROJECT_SOURCE_DIR}/docs/examples/each_function.cpp)
 if(NOT BRAID_SANITIZE)
-  braid_test_plugin(mlir_plugin plugins/mlir_plugin.cpp mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
+  braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
 endif()
 
 # A policy links nothing. It finds the braid_* functions in the program that loads it.
@@ -65,12 +85,27 @@ braid_test(sched/policy braid_sched)
 set_target_properties(sched_policy_test PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(sched_policy_test PRIVATE EXAMPLE_PLUGIN="$<TARGET_FILE:critical_path>")
 add_dependencies(sched_policy_test critical_path)
+foreach(version 0 1 99)
+  braid_test_plugin(policy_version_${version} sched/versioned_policy.c)
+  target_compile_definitions(policy_version_${version} PRIVATE VERSION=${version})
+  target_include_directories(policy_version_${version} PRIVATE ${PROJECT_SOURCE_DIR}/sched/include)
+  add_dependencies(sched_policy_test policy_version_${version})
+endforeach()
+target_compile_definitions(sched_policy_test PRIVATE PLUGINS="${CMAKE_CURRENT_BINARY_DIR}")
+
+braid_test(gpu/settings braid)
+
+# It names MLIR before Braid, as a project that adopts Braid might.
+add_executable(hooked-opt process/hooked_opt.c)
+target_link_libraries(hooked-opt PRIVATE ${MLIR_LIBRARY} braid)
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
 foreach(suite bench driver dynamic gpu instrument io passes plans run)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
-      -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
+      -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE}
+      -Dtest_dialect=$<BOOL:$<TARGET_PROPERTY:braid-opt,BRAID_HAS_TEST_DIALECT>>
+      ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
   set_tests_properties(lit/${suite} PROPERTIES ENVIRONMENT "${sanitizer_environment}")
 endforeach()
 
@@ -87,7 +122,8 @@ function(braid_python_test name)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_property(TEST ${name} PROPERTY ENVIRONMENT "${sanitizer_environment}"
     PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
-    BRAID_TEST_SANITIZERS=${BRAID_SANITIZE})
+    BRAID_TEST_SANITIZERS=${BRAID_SANITIZE} BRAID_TEST_CC=${CMAKE_C_COMPILER}
+    BRAID_TEST_LLVM_HEADERS=${LLVM_INCLUDEDIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
     PATH=path_list_prepend:${LLVM_BINDIR} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
 endfunction()
@@ -96,7 +132,7 @@ foreach(name commands page reader timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
-foreach(name ending input jobserver)
+foreach(name ending input jobserver library)
   braid_python_test(process/${name})
 endforeach()
 

@@ -4,17 +4,19 @@
  * with goes to the work that was done, and a wait with nothing inside it goes to nobody. A row
  * shows its own busy time and that of its logical children.
  *
- * Wall time: the spine is the chain of scopes that the calling thread runs outside any wait. Those
- * are measured. The length of a wait on the spine is shared among the work that was done off the
- * spine for that row, in proportion to busy time. */
+ * Wall time: a scope is direct if the calling thread runs it outside any wait, and delegated
+ * otherwise. Direct scopes are measured. The length of a direct wait is shared among the delegated
+ * work that was done for that row, in proportion to busy time. */
+#include "braid/instrument.h"
 #include "instrument/tally.h"
+#include "support/json_writer.h"
 #include "support/os.h"
 #include "support/sized.h"
 
 #include <pthread.h>
 
-enum { SPINE_SELF, SPINE_WAIT, OFF_SPINE_SELF, NUM_SUMS }; /* a row's sums, in nanoseconds */
-enum { START, NESTED, ON_SPINE };                          /* a scope's numbers */
+enum { DIRECT_SELF, DIRECT_WAIT, DELEGATED_SELF, NUM_SUMS }; /* a row's sums, in nanoseconds */
+enum { START, NESTED, IS_DIRECT };                           /* a scope's numbers */
 
 typedef struct Timer {
   BraidReportOptions options;
@@ -30,9 +32,9 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *data) 
   bool has_row = kind != BRAID_SCOPE_TASK && kind != BRAID_SCOPE_WAIT;
   state->pointer = has_row ? braid__row_for(parent, scope, NUM_SUMS) : parent;
   /* A wait is never a logical parent, so nothing inside one passes this test. */
-  state->numbers[ON_SPINE] = state->parent == state->enclosing &&
-                             (state->parent ? state->parent->numbers[ON_SPINE]
-                                            : pthread_equal(pthread_self(), timer->caller));
+  state->numbers[IS_DIRECT] = state->parent == state->enclosing &&
+                              (state->parent ? state->parent->numbers[IS_DIRECT]
+                                             : pthread_equal(pthread_self(), timer->caller));
   state->numbers[START] = braid__wall_ns();
 }
 
@@ -41,12 +43,12 @@ static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
   uint64_t elapsed = braid__wall_ns() - state->numbers[START];
   if (state->enclosing)
     state->enclosing->numbers[NESTED] += elapsed;
-  bool on_spine = state->numbers[ON_SPINE];
+  bool is_direct = state->numbers[IS_DIRECT];
   if (braid_scope_kind(scope) != BRAID_SCOPE_WAIT)
-    braid__row_add(state->pointer, on_spine ? SPINE_SELF : OFF_SPINE_SELF,
+    braid__row_add(state->pointer, is_direct ? DIRECT_SELF : DELEGATED_SELF,
                    elapsed - state->numbers[NESTED]);
-  else if (on_spine)
-    braid__row_add(state->pointer, SPINE_WAIT, elapsed);
+  else if (is_direct)
+    braid__row_add(state->pointer, DIRECT_WAIT, elapsed);
 }
 
 /* A line of the report, in seconds. */
@@ -61,10 +63,10 @@ typedef BRAID_ARRAY(Line) Lines;
 
 static double seconds(const Row *row, size_t sum) { return 1e-9 * (double)row->sums[sum]; }
 
-static double off_spine(const Row *row) {
-  double total = seconds(row, OFF_SPINE_SELF);
+static double delegated_time(const Row *row) {
+  double total = seconds(row, DELEGATED_SELF);
   for (const Row *child = row->newest_child; child; child = child->older)
-    total += off_spine(child);
+    total += delegated_time(child);
   return total;
 }
 
@@ -81,7 +83,7 @@ static char *name_of(const Row *row) {
   }
 }
 
-/* Adds the lines of `row`, whose share of waits further up is `rate` times its time off the spine.
+/* Adds the lines of `row`, whose share of waits further up is `rate` times its delegated time.
  * A stage, and a run's outermost pipeline, have no line: their time is their parent's. */
 static void add_lines(Lines *lines, size_t parent, const Row *row, double rate,
                       bool is_root_child) {
@@ -91,14 +93,14 @@ static void add_lines(Lines *lines, size_t parent, const Row *row, double rate,
     index = lines->count;
     BRAID_PUSH(*lines, (Line){.name = name_of(row), .depth = lines->items[parent].depth + 1});
   }
-  double spread = off_spine(row), waited = seconds(row, SPINE_WAIT);
+  double spread = delegated_time(row), waited = seconds(row, DIRECT_WAIT);
   if (spread > 0) {
     rate += waited / spread;
     waited = 0;
   }
-  lines->items[index].own_busy += seconds(row, SPINE_SELF) + seconds(row, OFF_SPINE_SELF);
+  lines->items[index].own_busy += seconds(row, DIRECT_SELF) + seconds(row, DELEGATED_SELF);
   lines->items[index].own_wall +=
-      seconds(row, SPINE_SELF) + waited + rate * seconds(row, OFF_SPINE_SELF);
+      seconds(row, DIRECT_SELF) + waited + rate * seconds(row, DELEGATED_SELF);
 
   Rows children = braid__row_children(row, false);
   BRAID_EACH (child, children)
@@ -158,22 +160,29 @@ static void print_text(Text *text, const Lines *lines, const Line *total) {
                        line->name);
 }
 
+static void add_time(Text *text, const char *key, double time, double total) {
+  braid__json_begin(text, key, '{');
+  braid__json_add_rounded(text, "duration", time, 6);
+  braid__json_add_rounded(text, "percentage", percent(time, total), 1);
+  braid__json_end(text, '}');
+}
+
 static void print_json(Text *text, const Lines *lines, const Line *total) {
-  braid__text_puts(text, "[\n");
+  braid__json_begin(text, NULL, '[');
   for (const Line *line = lines->items + 1; line <= total; line++) {
-    braid__text_printf(text,
-                       "%*s{\"user\": {\"duration\": %.6f, \"percentage\": %.1f}, "
-                       "\"wall\": {\"duration\": %.6f, \"percentage\": %.1f}, \"name\": ",
-                       2 * ((int)line->depth - 1), "", line->busy, percent(line->busy, total->busy),
-                       line->wall, percent(line->wall, total->wall));
-    braid__text_add_json(text, line->name, strlen(line->name));
-    braid__text_puts(text, ", \"passes\": [");
+    braid__json_new_line(text, 2 * (line->depth - 1));
+    braid__json_begin(text, NULL, '{');
+    add_time(text, "user", line->busy, total->busy);
+    add_time(text, "wall", line->wall, total->wall);
+    braid__json_add_string(text, "name", line->name);
+    braid__json_begin(text, "passes", '[');
     unsigned next_depth = line < total ? line[1].depth : 1;
-    for (unsigned depth = line->depth; depth >= next_depth; depth--)
-      braid__text_puts(text, "]}");
-    braid__text_puts(text, line < total && next_depth <= line->depth ? ",\n" : "\n");
+    for (unsigned depth = line->depth; depth >= next_depth; depth--) {
+      braid__json_end(text, ']');
+      braid__json_end(text, '}');
+    }
   }
-  braid__text_puts(text, "]\n");
+  braid__text_puts(text, "\n]\n");
 }
 
 static void report(void *data) {

@@ -80,27 +80,24 @@ const BraidPassDef *braid__replacement_for(MlirStringRef name) {
   return NULL;
 }
 
-/* Returns why the plugin cannot be used, for free(), or null. */
-static char *try_plugin(const char *path) {
+static Problem try_plugin(const char *path) {
+  static const PluginKind kind = {"plugin", "BRAID_PLUGIN function", "braid_plugin_version",
+                                  BRAID_PLUGIN_VERSION};
   void *library;
-  char *problem = braid__plugin_open(path, &library);
+  Problem problem = braid__plugin_load(path, &kind, &library);
   if (problem)
     return problem;
-  const int *version = dlsym(library, "braid_plugin_version");
   MlirLogicalResult (*entry)(void);
   *(void **)&entry = dlsym(library, "braid_plugin_register");
-  if (!version || !entry)
-    return braid__format("it defines no BRAID_PLUGIN function");
-  if (*version > BRAID_PLUGIN_VERSION)
-    return braid__format("it was built for plugin version %d, and this Braid knows up to %d",
-                         *version, BRAID_PLUGIN_VERSION);
+  if (!entry)
+    return braid__problem("it has no %s", kind.macro);
   if (mlirLogicalResultIsFailure(entry()))
-    return braid__format("its BRAID_PLUGIN function failed; a name may already be taken");
+    return braid__problem("its BRAID_PLUGIN function failed; a name may already be taken");
   return NULL;
 }
 
 MlirLogicalResult braid_load_plugin(const char *path, MlirStringCallback on_error, void *data) {
-  char *problem = try_plugin(path);
+  Problem problem = try_plugin(path);
   if (problem && on_error)
     on_error(braid__ref(problem), data);
   MlirLogicalResult result = braid__result(!problem);

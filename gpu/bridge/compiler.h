@@ -1,4 +1,4 @@
-/* The stages of MLIR's ModuleToObject, one call each, and the GPU dialect's target interface. */
+/* The steps of MLIR's ModuleToObject, one call each, and the GPU dialect's target interface. */
 #ifndef BRAID_GPU_BRIDGE_COMPILER_H
 #define BRAID_GPU_BRIDGE_COMPILER_H
 
@@ -8,12 +8,12 @@
 extern "C" {
 #endif
 
-typedef enum TargetKind { TARGET_OTHER, TARGET_NVVM, TARGET_ROCDL, TARGET_SPIRV } TargetKind;
+typedef enum TargetKind { TARGET_OTHER, TARGET_NVVM, TARGET_ROCDL } TargetKind;
 
 TargetKind braid__target_kind(MlirAttribute attribute);
 
-/* Fills in as much as the kind of attribute allows. */
-BraidGpuTarget braid__target_describe(MlirAttribute attribute);
+/* Fills in the other fields from `attribute`, unless its kind is TARGET_OTHER. */
+void braid__target_describe(BraidGpuTarget *target);
 
 typedef enum TargetSupport { TARGET_SUPPORTED, TARGET_NO_TRIPLE, TARGET_NO_CHIP } TargetSupport;
 TargetSupport braid__target_support(const BraidGpuTarget *target);
@@ -34,7 +34,7 @@ MlirAttribute braid__target_object(MlirAttribute target, MlirOperation module,
                                    const BraidGpuOptions *options, MlirStringRef object);
 
 /* `vendor` picks whose device libraries are linked; it must be the attribute's kind, or
- * TARGET_OTHER for none. Each stage reports its errors at `module`. */
+ * TARGET_OTHER for none. Each step reports its errors at `module`. */
 typedef struct Compiler Compiler;
 Compiler *braid__compiler_create(MlirOperation module, const BraidGpuTarget *target,
                                  TargetKind vendor, const BraidGpuOptions *options);

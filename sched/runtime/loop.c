@@ -6,6 +6,7 @@
 
 #include "runtime/worker.h"
 #include "support/hash.h"
+#include "support/sized.h"
 #include "trace/events.h"
 
 enum {
@@ -138,6 +139,7 @@ static void run_as_tasks(BraidScheduler *scheduler, const BraidLoop *loop) {
   braid__loop_make_tasks(&run, group, scheduler->order, scheduler->seed ? &self->random : NULL);
   if (scheduler->trace)
     record_in_trace(&run, scheduler->trace);
+  assert(run.ranking.count > 0); /* edges lead forwards, so the first item is never blocked */
   for (size_t i = 0; i < run.ranking.count; i++)
     braid__submit(self, &run.ranking.tasks[i]);
   braid_group_join(group);
@@ -150,7 +152,8 @@ void braid__loop_check_edges(const BraidLoop *loop) {
       braid__fatal("an edge of a loop must lead from an item to a later one");
 }
 
-void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
+void braid_loop_run_sized(BraidScheduler *scheduler, const BraidLoop *loop, size_t size) {
+  loop = BRAID_VIEW_SIZED(BraidLoop, loop, size);
   braid__loop_check_edges(loop);
   if (loop->count > 1 && !braid_scheduler_is_sequential(scheduler)) {
     run_as_tasks(scheduler, loop);

@@ -26,6 +26,7 @@ void braid__trace_begin_span(BraidTrace *trace, BraidTraceMark start, const Span
 
 void braid__trace_end_span(BraidTrace *trace) {
   Lane *lane = braid__trace_lane(trace);
+  assert(lane->num_unfinished > 0);
   /* Relaxed: the release of `whole` orders this before the span's own event. */
   if (--lane->num_unfinished < MAX_UNFINISHED)
     atomic_store_explicit(&lane->unfinished[lane->num_unfinished].start_ns, 0,
@@ -77,5 +78,5 @@ bool braid_trace_salvage(BraidTrace *trace) {
   braid__critical_enter(&trace->lock);
   for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
     salvage_lane(trace, lane);
-  return braid__trace_write_tail(trace, "\"failed\":1,\"interrupted\":1,");
+  return braid__trace_write_tail(trace, true);
 }

@@ -44,7 +44,7 @@ static void run_once(BraidSchedulerOptions scheduling, const char *source) {
   fixture_close(&fixture);
 }
 
-/* Seed 0 leaves the schedule unperturbed, and makes spares of most of the 32 workers. */
+/* Seed 0 leaves the schedule unperturbed, and puts most of the 32 workers on standby. */
 static void run_on_every_schedule(void (*wait)(BraidPass *, MlirOperation)) {
   static const unsigned worker_counts[] = {1, 2, 3, 8, 32};
   wait_on_pool = wait;

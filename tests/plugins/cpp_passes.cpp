@@ -5,6 +5,7 @@
 #include <braid/threading.hpp>
 
 #include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/IR/SymbolTable.h>
 #include <mlir/IR/Threading.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassManager.h>
