@@ -8,10 +8,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(sanitizer_environment "TSAN_OPTIONS=halt_on_error=1 report_mutex_bugs=0 \
 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp")
 
-# braid_test(sched/deque LIBRARIES...) builds sched/deque_test.c as the test "sched/deque".
+# braid_test(sched/deque LIBRARIES...) builds sched/deque_test.c, or .cpp, as the test "sched/deque".
 function(braid_test name)
   string(REPLACE "/" "_" target ${name}_test)
-  add_executable(${target} ${name}_test.c)
+  file(GLOB source ${name}_test.c ${name}_test.cpp)
+  add_executable(${target} ${source})
   target_include_directories(${target} PRIVATE .)
   target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA ${ARGN})
   add_test(NAME ${name} COMMAND ${target})
@@ -41,6 +42,7 @@ target_sources(core_property_test PRIVATE support/trial.c)
 
 add_library(cpp_pass_objects OBJECT plugins/cpp_passes.cpp)
 target_link_libraries(cpp_pass_objects PRIVATE braid_core)
+braid_test(core/cpp braid_internal cpp_pass_objects)
 target_link_libraries(core_property_test PRIVATE cpp_pass_objects)
 target_compile_definitions(core_property_test PRIVATE MLIR_OPT="${LLVM_BINDIR}/mlir-opt"
   CPP_PASSES="$<TARGET_FILE:cpp_passes>")
@@ -132,7 +134,7 @@ foreach(name commands page reader timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
-foreach(name ending input jobserver library)
+foreach(name ending input jobserver layers library)
   braid_python_test(process/${name})
 endforeach()
 

@@ -6,6 +6,7 @@
  * parent can name the trial however the child ends: by a difference, a crash, a sanitizer's report
  * or a hang. */
 #include "braid/instrument.h"
+#include "plugins/cpp_passes.h"
 #include "support/fixture.h"
 #include "support/trial.h"
 
@@ -27,7 +28,7 @@ enum {
 
 typedef struct Progress {
   char trial[1 << 16]; /* describes the one that is under way */
-  unsigned trials, succeeded, failed, changed_ir, used_threads;
+  unsigned trials, succeeded, failed, changed_ir, used_threads, used_cpp;
   unsigned succeeded_like_mlir_opt, failed_like_mlir_opt;
 } Progress;
 
@@ -114,8 +115,8 @@ static Outcome run_braid(const Trial *trial, bool is_serial) {
   char *input = print(fixture.module, false);
 
   outcome.succeeded = fixture_run(&fixture, trial->elements);
-  /* When MLIR's inliner fails, how far it got with other functions depends on the schedule. */
-  if (outcome.succeeded || !trial->has_mlir_inliner) {
+  /* When such a loop fails, how far it got with other functions depends on the schedule. */
+  if (outcome.succeeded || !trial->stops_early) {
     outcome.ir = print(fixture.module, false);
     outcome.located_ir = print(fixture.module, true);
   }
@@ -148,9 +149,11 @@ static char *without_excerpts(const char *log) {
 
 static Outcome run_mlir_opt(const Trial *trial) {
   char *pipeline = braid__format("--pass-pipeline=builtin.module(%s)", trial->elements);
+  char plugin[] = "--load-pass-plugin=" CPP_PASSES;
   char *arguments[] = {MLIR_OPT,
                        "in",
                        pipeline,
+                       plugin,
                        "--mlir-disable-threading",
                        trial->dumps_ir ? "--mlir-print-ir-after-all" : NULL,
                        NULL};
@@ -222,6 +225,7 @@ static void run_trial(uint64_t seed) {
     outcome_destroy(&reference);
   }
   ++*(serial.succeeded ? &progress->succeeded : &progress->failed);
+  progress->used_cpp += trial.has_cpp_plugin;
   progress->trials++;
   outcome_destroy(&parallel);
   outcome_destroy(&serial);
@@ -241,6 +245,7 @@ static void run_trials_in_child(void) {
   if (child == 0) {
     CHECK(chdir(directory) == 0);
     register_passes();
+    register_cpp_passes();
     for (uint64_t first = setting("BRAID_FIRST_SEED", 1), i = 0; i < seed_count(); i++)
       run_trial(first + i);
     strcpy(progress->trial, "after the last trial\n");
@@ -263,10 +268,11 @@ TEST(every_schedule_gives_the_bytes_of_a_serial_run_and_of_mlir_opt) {
 }
 
 TEST(the_trials_are_not_vacuous) {
-  print_message("%u trials: %u succeeded, %u failed, %u changed the IR, %u used threads; "
+  print_message("%u trials: %u succeeded, %u failed, %u changed the IR, %u used threads, %u had "
+                "C++ passes of their own; "
                 "%u successes and %u failures were compared with mlir-opt\n",
                 progress->trials, progress->succeeded, progress->failed, progress->changed_ir,
-                progress->used_threads, progress->succeeded_like_mlir_opt,
+                progress->used_threads, progress->used_cpp, progress->succeeded_like_mlir_opt,
                 progress->failed_like_mlir_opt);
   if (progress->trials < ENOUGH_FOR_VARIETY)
     skip();
@@ -274,6 +280,7 @@ TEST(the_trials_are_not_vacuous) {
   assert_true(progress->failed >= progress->trials / 20);
   assert_true(progress->changed_ir >= progress->trials / 4);
   assert_true(progress->used_threads >= progress->trials / 4);
+  assert_true(progress->used_cpp >= progress->trials / 4);
   assert_true(progress->succeeded_like_mlir_opt > 0);
   assert_true(progress->failed_like_mlir_opt > 0);
 }

@@ -6,12 +6,15 @@
 #include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifndef __cplusplus
+#include <stdatomic.h>
+#endif
 
 #include <cmocka.h>
 

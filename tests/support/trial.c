@@ -120,6 +120,8 @@ typedef enum Trait {
    * equal ones, whether it converges is up to malloc, in mlir-opt too. So the two never meet. */
   SEEKS_FIXED_POINT = 16,
   REMAKES_OPS = 32,
+  STOPS_EARLY = 64,
+  CPP = 128,
 } Trait;
 
 /* A pass, or else what goes around a list of elements. */
@@ -140,6 +142,11 @@ static const Element passes[] = {
     {.open = "lower-affine", .traits = FAILS},
     {.open = "canonicalize{max-iterations=1 test-convergence=true}", .traits = FAILS},
     {.open = "braid-spin{us=20}", .traits = BRAID},
+    {.open = "cpp-say", .traits = CPP},
+    {.open = "cpp-say{fail-at=f1,f4}", .traits = CPP | FAILS},
+    {.open = "cpp-resource{show}", .traits = CPP | REMAKES_OPS},
+    {.open = "cpp-set", .traits = CPP},
+    {.open = "cpp-get", .traits = CPP},
 };
 
 static const Element nests[] = {
@@ -150,12 +157,18 @@ static const Element nests[] = {
     {"gpu.module(", ")", MODULE, FOR_MODULES},
     {"gpu.module(gpu.func(", "))", FUNCTION, FOR_MODULES},
     {"memref.global(", ")", FUNCTION, FOR_MODULES | FAILS},
-    {"inline{default-pipeline={", "}}", FUNCTION, FOR_MODULES | INLINER},
+    {"inline{default-pipeline={", "}}", FUNCTION, FOR_MODULES | INLINER | STOPS_EARLY},
     {"composite-fixed-point-pass{max-iterations=2 pipeline={", "}}", SAME, SEEKS_FIXED_POINT},
     {"braid-dynamic{dynamic-pipeline={", "}}", SAME, BRAID},
     {"braid-dynamic{on=children min-ops=6 else-pipeline=cse dynamic-pipeline={", "}}", EITHER,
      BRAID | FOR_MODULES},
     {"braid-dynamic{on=descendants dynamic-pipeline={", "}}", EITHER, BRAID | FOR_MODULES},
+    {"cpp-fan{from=loop pipeline={", "}}", EITHER, CPP | FOR_MODULES},
+    {"cpp-fan{from=failable-loop deep copy pipeline={", "}}", FUNCTION,
+     CPP | FOR_MODULES | STOPS_EARLY},
+    {"cpp-fan{from=threads deep pipeline={", "}}", FUNCTION, CPP | FOR_MODULES},
+    {"cpp-fan{from=pool copy pipeline={", "}}", EITHER, CPP | FOR_MODULES},
+    {"cpp-keep{pipeline={", "}}", SAME, CPP},
     {"braid-cgscc{pipeline={", "}}", FUNCTION, BRAID | FOR_MODULES},
     {"braid-inline{pipeline={", "}}", FUNCTION, BRAID | FOR_MODULES},
 };
@@ -232,7 +245,8 @@ Trial trial_draw(uint64_t seed) {
   add_module(&gen, 0);
   trial.source = take_text(&gen);
   trial.has_only_mlir_passes = !(gen.used & BRAID);
-  trial.has_mlir_inliner = gen.used & INLINER;
+  trial.has_cpp_plugin = gen.used & CPP;
+  trial.stops_early = gen.used & STOPS_EARLY;
   trial.dumps_ir = one_in(&gen, 2);
   trial.scheduling = draw_scheduling(&gen);
   trial.child_map = one_in(&gen, 2) ? BRAID_CHILD_MAP_MUTEX : BRAID_CHILD_MAP_LOCK_FREE;

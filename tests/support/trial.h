@@ -8,8 +8,9 @@ typedef struct Trial {
   char *source;   /* a builtin.module that verifies */
   char *elements; /* the pipeline, without the "builtin.module(...)" around it */
   bool has_only_mlir_passes;
-  bool has_mlir_inliner;
-  bool dumps_ir; /* after every pass */
+  bool has_cpp_plugin; /* a pass of plugins/cpp_passes.cpp */
+  bool stops_early;    /* it has a parallel loop that gives up at the first failure */
+  bool dumps_ir;       /* after every pass */
 
   BraidSchedulerOptions scheduling;
   BraidChildMap child_map;

@@ -1,0 +1,407 @@
+// C++ hosts and passes: MLIR's instrumentation, lent managers, braid.hpp, and the thread pool.
+
+#include "braid/braid.hpp"
+#include "braid/instrument.h"
+#include "plugins/cpp_passes.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ThreadPool.h>
+#include <mlir-c/RegisterEverything.h>
+#include <mlir/IR/BuiltinDialect.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/IR/Threading.h>
+#include <mlir/Parser/Parser.h>
+
+#include <thread>
+
+// cmocka defines macros, such as fail(), that the headers above cannot bear.
+extern "C" {
+#include "support/test.h"
+}
+
+using namespace mlir;
+
+namespace {
+
+constexpr int numFunctions = 16;
+
+// A context with a module of functions, and a runner for it.
+struct Host {
+  explicit Host(unsigned workers, bool attaches = true) {
+    BraidSchedulerOptions options = {};
+    options.workers = workers;
+    options.seed = workers > 1 ? 7 : 0;
+    scheduler = braid_scheduler_create(&options);
+    runner = braid_runner_create(scheduler, nullptr);
+    DialectRegistry registry;
+    mlirRegisterAllDialects(wrap(&registry));
+    context.appendDialectRegistry(registry);
+    std::string source;
+    for (int i = 0; i < numFunctions; i++)
+      source += "func.func @f" + std::to_string(i) + "() { %0 = arith.constant 1 : i8 return }\n";
+    module = parseSourceString<ModuleOp>(source, &context);
+    if (attaches)
+      braid_runner_attach(runner, wrap(&context));
+    context.getDiagEngine().registerHandler(
+        [this](Diagnostic &each) { said += each.str() + "\n"; });
+  }
+  ~Host() {
+    braid_runner_destroy(runner);
+    braid_scheduler_destroy(scheduler);
+  }
+
+  bool run(PassManager &manager) {
+    return mlirLogicalResultIsSuccess(
+        braid_runner_run_manager(runner, wrap(&manager), wrap(module->getOperation())));
+  }
+
+  BraidScheduler *scheduler;
+  BraidRunner *runner;
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+  OwningOpRef<ModuleOp> module;
+  std::string said;
+};
+
+// A pass that is a function.
+struct Lambda : PassWrapper<Lambda, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Lambda)
+  explicit Lambda(std::function<void(Lambda &)> body) : body(std::move(body)) {}
+  void runOnOperation() override { body(*this); }
+  SmallVector<Operation *> children() {
+    return llvm::to_vector(llvm::make_pointer_range(getOperation()->getRegion(0).getOps()));
+  }
+
+  using PassWrapper::getContext, PassWrapper::getOperation, PassWrapper::runPipeline;
+  std::function<void(Lambda &)> body;
+};
+
+bool runBody(Host &host, std::function<void(Lambda &)> body) {
+  PassManager manager(&host.context);
+  manager.addPass(std::make_unique<Lambda>(std::move(body)));
+  return host.run(manager);
+}
+
+OpPassManager parse(StringRef text) {
+  OpPassManager pipeline;
+  CHECK(succeeded(parsePassPipeline(text, pipeline)));
+  return pipeline;
+}
+
+std::string symbolOf(Operation *op) {
+  auto symbol = op->getAttrOfType<StringAttr>("sym_name");
+  return symbol ? symbol.str() : "";
+}
+
+// Instrumentation
+
+struct Recorder : PassInstrumentation {
+  explicit Recorder(std::vector<std::string> &events) : events(events) {}
+
+  static std::string describe(const Pass *pass) {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    const_cast<Pass *>(pass)->printAsTextualPipeline(stream);
+    return text;
+  }
+  void note(const Twine &what, std::optional<OperationName> name,
+            const PipelineParentInfo &parent) {
+    events.push_back((what + " " + (name ? name->getStringRef() : "any") + " under " +
+                      describe(parent.parentPass))
+                         .str());
+  }
+  void note(const Twine &what, Operation *op) {
+    events.push_back((what + " @" + symbolOf(op)).str());
+  }
+
+  void runBeforePipeline(std::optional<OperationName> name, const PipelineParentInfo &in) override {
+    note("before", name, in);
+  }
+  void runAfterPipeline(std::optional<OperationName> name, const PipelineParentInfo &in) override {
+    note("after", name, in);
+  }
+  void runBeforePass(Pass *pass, Operation *op) override {
+    note("before " + describe(pass), op);
+    if (pass->getArgument() == "sccp" && symbolOf(op) == "f3")
+      signalPassFailure(pass);
+  }
+  void runAfterPass(Pass *pass, Operation *op) override {
+    note("after " + describe(pass), op);
+    if (pass->getArgument() == "sccp" && symbolOf(op) == "f5")
+      signalPassFailure(pass);
+  }
+  void runAfterPassFailed(Pass *pass, Operation *op) override {
+    note("failed " + describe(pass), op);
+  }
+  void runBeforeAnalysis(StringRef name, TypeID, Operation *op) override {
+    note("before " + name, op);
+  }
+  void runAfterAnalysis(StringRef name, TypeID, Operation *op) override {
+    note("after " + name, op);
+  }
+
+  std::vector<std::string> &events;
+};
+
+// Zero workers means MLIR's own pass manager, on one thread.
+std::string eventsOf(StringRef pipeline, unsigned workers, bool sorted) {
+  Host host(std::max(workers, 1U), workers > 0);
+  std::vector<std::string> events;
+  PassManager manager(&host.context, "builtin.module");
+  CHECK(succeeded(parsePassPipeline(pipeline, manager)));
+  manager.addInstrumentation(std::make_unique<Recorder>(events));
+  bool passed = workers ? host.run(manager) : succeeded(manager.run(*host.module));
+  if (sorted)
+    llvm::sort(events);
+  return llvm::join(events, "\n") + (passed ? "\nsuccess" : "\nfailure");
+}
+
+TEST(instrumentation_is_called_as_mlir_calls_it) {
+  for (StringRef pipeline :
+       {"cse,func.func(cse),func.func(canonicalize),any(cse),llvm.func(cse)",
+        "cpp-fan{pipeline=cse,cpp-say},cpp-keep{pipeline={func.func(cse),func.func(cse)}}",
+        "func.func(braid-spin{us=1},cpp-say{fail-at=f2},sccp,cse),cse", "cpp-fan,cpp-set"}) {
+    std::string expected = eventsOf(pipeline, 0, false);
+    assert_contains(expected.c_str(), " under ");
+    assert_string_equal(eventsOf(pipeline, 1, false).c_str(), expected.c_str());
+    assert_string_equal(eventsOf(pipeline, 4, true).c_str(), eventsOf(pipeline, 0, true).c_str());
+  }
+}
+
+TEST(mlirs_own_timing_and_printing_work) {
+  Host host(4);
+  std::string dumps, report;
+  llvm::raw_string_ostream dumpStream(dumps), reportStream(report);
+  {
+    PassManager manager(&host.context, "builtin.module");
+    CHECK(succeeded(parsePassPipeline("func.func(cse),cpp-fan{pipeline=sccp}", manager)));
+    auto timing = std::make_unique<DefaultTimingManager>();
+    timing->setEnabled(true);
+    timing->setOutput(createOutputStrategy(DefaultTimingManager::OutputFormat::Text, reportStream));
+    manager.enableTiming(std::move(timing));
+    manager.enableIRPrinting([](Pass *, Operation *) { return false; },
+                             [](Pass *, Operation *) { return true; }, false, false, false,
+                             dumpStream);
+    assert_true(host.run(manager));
+  }
+  assert_int_equal(StringRef(dumps).count("IR Dump After CSE"), numFunctions);
+  assert_contains(report.c_str(), "  'func.func' Pipeline\n");
+  assert_contains(report.c_str(), "  SCCP\n");
+}
+
+// Lent managers
+
+std::atomic<int> constructions;
+
+void *countConstruction(BraidPass *, void *) {
+  constructions++;
+  return nullptr;
+}
+
+TEST(a_shared_manager_is_planned_once) {
+  static BraidPassDef counted = {};
+  counted.name = "counted";
+  counted.construct = countConstruction;
+  counted.run = [](BraidPass *, MlirOperation, void *) {};
+  Host host(4);
+  assert_true(runBody(host, [](Lambda &pass) {
+    OpPassManager shared = parse("cse");
+    shared.addPass(std::unique_ptr<Pass>(unwrap(braid_pass_create(&counted))));
+    auto run = [&](Operation *op) { CHECK(succeeded(pass.runPipeline(shared, op))); };
+    parallelForEach(&pass.getContext(), pass.children(), run);
+    llvm::for_each(pass.children(), run);
+  }));
+  assert_int_equal(constructions, 1);
+}
+
+// Counts its living instances, and adds a number to a sum.
+struct Adder : PassWrapper<Adder, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Adder)
+  explicit Adder(int amount) : amount(amount) { alive++; }
+  Adder(const Adder &other) : PassWrapper(other), amount(other.amount) { alive++; }
+  ~Adder() override { alive--; }
+  void runOnOperation() override {
+    std::this_thread::yield();
+    sum += amount;
+    runs++;
+  }
+
+  static inline std::atomic<int> alive, sum;
+  int amount, runs = 0;
+};
+
+TEST(a_manager_may_change_or_go_between_calls) {
+  Host host(4);
+  assert_true(runBody(host, [](Lambda &pass) {
+    for (int round = 1; round <= 3; round++) { // each round's manager has the same address
+      OpPassManager pipeline;
+      auto *adder = new Adder(round);
+      pipeline.addPass(std::unique_ptr<Pass>(adder));
+      auto sumOfRuns = [&] {
+        Adder::sum = 0;
+        parallelForEach(&pass.getContext(), pass.children(),
+                        [&](Operation *op) { CHECK(succeeded(pass.runPipeline(pipeline, op))); });
+        return Adder::sum.load();
+      };
+      CHECK(succeeded(pass.runPipeline(pipeline, pass.getOperation())) && adder->runs == 1);
+      CHECK(sumOfRuns() == round * numFunctions && Adder::alive == 1);
+      adder->amount = 100;
+      CHECK(sumOfRuns() == 100 * numFunctions);
+      pipeline.addPass(std::make_unique<Adder>(1));
+      CHECK(succeeded(parsePassPipeline("canonicalize", pipeline))); // which needs initializing
+      CHECK(sumOfRuns() == 101 * numFunctions && Adder::alive == 2);
+    }
+  }));
+}
+
+TEST(recursion_from_cpp_is_stopped) {
+  Host host(1);
+  OpPassManager again;
+  auto recurse = [&](Lambda &pass) { (void)pass.runPipeline(again, pass.getOperation()); };
+  again.addPass(std::make_unique<Lambda>(recurse));
+  assert_true(runBody(host, recurse));
+  assert_int_equal(StringRef(host.said).count("nested 1024 deep"), 1);
+}
+
+TEST(a_handler_that_a_pass_attaches_gets_its_pipelines_diagnostics_in_order) {
+  Host host(4);
+  std::string heard, expected;
+  assert_true(runBody(host, [&](Lambda &pass) {
+    ScopedDiagnosticHandler listener(&pass.getContext(),
+                                     [&](Diagnostic &each) { heard += each.str(); });
+    OpPassManager stage = parse("func.func(cpp-say)"), flat = parse("cpp-say");
+    CHECK(succeeded(pass.runPipeline(stage, pass.getOperation())));
+    parallelForEach(&pass.getContext(), pass.children(),
+                    [&](Operation *op) { CHECK(succeeded(pass.runPipeline(flat, op))); });
+  }));
+  for (int i = 0; i < 2 * numFunctions; i++)
+    expected += "cpp-say: @f" + std::to_string(i % numFunctions);
+  assert_string_equal(heard.c_str(), expected.c_str());
+  assert_string_equal(host.said.c_str(), "");
+}
+
+// braid.hpp
+
+void forkOnFirstThree(Lambda &pass) {
+  OpPassManager pipeline = parse("cse,cpp-say{fail-at=f1}");
+  auto say = [&](const char *text) {
+    return [&pass, text] {
+      emitRemark(pass.getOperation()->getLoc(), text);
+      return success();
+    };
+  };
+  braid::Fork fork(pass);
+  size_t passes = fork.spawn(pipeline, pass.children()[0]);
+  size_t fails = fork.spawn(pipeline, pass.children()[1]);
+  fork.order(fails, fork.spawn(say("skipped")));
+  fork.order(passes, fork.spawn(say("ordered"), 1000));
+  fork.spawn(pipeline, pass.children()[2]);
+  CHECK(failed(fork.wait()));
+  CHECK(succeeded(fork.wait()));
+}
+
+TEST(a_fork_gives_the_same_under_braid_and_under_mlir) {
+  for (bool onBraid : {true, false}) {
+    Host host(4);
+    PassManager manager(&host.context);
+    manager.addPass(std::make_unique<Lambda>(forkOnFirstThree));
+    assert_true(onBraid ? host.run(manager) : succeeded(manager.run(*host.module)));
+    assert_string_equal(host.said.c_str(),
+                        "cpp-say: @f0\ncpp-say: failing on @f1\nordered\ncpp-say: @f2\n");
+  }
+}
+
+// The thread pool
+
+TEST(a_task_that_outlasts_its_pass_keeps_nothing_of_it) {
+  Host host(2);
+  static std::atomic<bool> passHasEnded, sawItsScope;
+  auto before = [](const BraidScope *scope, BraidScopeState *, void *) {
+    if (StringRef(braid_scope_category(scope)) == "late")
+      for (; scope; scope = braid_scope_parent(scope))
+        sawItsScope = sawItsScope || braid_scope_kind(scope) == BRAID_SCOPE_PASS;
+  };
+  BraidInstrument instrument = braid_instrument_for_all_scopes(before, nullptr, nullptr);
+  braid_runner_instrument(host.runner, &instrument);
+  llvm::ThreadPoolTaskGroup group(host.context.getThreadPool());
+  bool wasWatched = false;
+  assert_true(runBody(host, [&](Lambda &pass) {
+    pass.getOperation()->getRegion(0).front().clear(); // so that verifying needs no worker
+    group.async([&] {
+      AWAIT(passHasEnded);
+      BraidScope *scope = braid_scope_open("late", "late", {nullptr});
+      wasWatched = scope != nullptr;
+      braid_scope_close(scope);
+    });
+  }));
+  passHasEnded = true;
+  group.wait();
+  assert_true(wasWatched);
+  assert_false(sawItsScope);
+}
+
+TEST(a_serial_c_pass_is_serial_in_mlirs_own_pass_manager) {
+  static std::string visited;
+  static std::atomic<bool> isRunning;
+  BraidPassDef def = {};
+  def.name = "serial";
+  def.threading = BRAID_THREADING_SERIAL;
+  def.run = [](BraidPass *, MlirOperation op, void *) {
+    CHECK(!isRunning.exchange(true));
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    visited += symbolOf(unwrap(op)) + " ";
+    isRunning = false;
+  };
+  std::string inOrder;
+  for (int i = 0; i < numFunctions; i++)
+    inOrder += "f" + std::to_string(i) + " ";
+  for (bool onBraidsPool : {true, false}) {
+    llvm::DefaultThreadPool mlirsPool(llvm::hardware_concurrency(4));
+    Host host(4, onBraidsPool);
+    if (!onBraidsPool)
+      host.context.setThreadPool(mlirsPool);
+    PassManager manager(&host.context);
+    manager.nest("func.func").addPass(std::unique_ptr<Pass>(unwrap(braid_pass_create(&def))));
+    visited.clear();
+    assert_true(succeeded(manager.run(*host.module)));
+    assert_int_equal(visited.size(), inOrder.size());
+    assert_true(!onBraidsPool || visited == inOrder);
+  }
+}
+
+TEST(a_resource_is_found_by_the_name_that_it_ends_with) {
+  Host host(4);
+  PassManager manager(&host.context);
+  CHECK(succeeded(parsePassPipeline("func.func(cpp-resource)", manager)));
+  assert_true(host.run(manager));
+  auto &table = DenseResourceElementsHandle::getManagerInterface(&host.context).getBlobManager();
+  int number = 1;
+  for (Operation &op : *host.module->getBody()) {
+    std::string name = "blob_" + std::to_string(number);
+    auto held = op.getAttrOfType<DenseResourceElementsAttr>("cpp.data").getRawHandle();
+    assert_ptr_equal(table.lookup(name), held.getResource());
+    table.update(name, UnmanagedAsmResourceBlob::allocateInferAlign(ArrayRef<char>("new")));
+    assert_string_equal(held.getBlob()->getData().data(), "new");
+    number += 2;
+  }
+}
+
+} // namespace
+
+int main() {
+  mlirRegisterAllPasses();
+  braid_register_passes();
+  register_cpp_passes();
+  const CMUnitTest tests[] = {
+      cmocka_unit_test(instrumentation_is_called_as_mlir_calls_it),
+      cmocka_unit_test(mlirs_own_timing_and_printing_work),
+      cmocka_unit_test(a_shared_manager_is_planned_once),
+      cmocka_unit_test(a_manager_may_change_or_go_between_calls),
+      cmocka_unit_test(recursion_from_cpp_is_stopped),
+      cmocka_unit_test(a_handler_that_a_pass_attaches_gets_its_pipelines_diagnostics_in_order),
+      cmocka_unit_test(a_fork_gives_the_same_under_braid_and_under_mlir),
+      cmocka_unit_test(a_task_that_outlasts_its_pass_keeps_nothing_of_it),
+      cmocka_unit_test(a_serial_c_pass_is_serial_in_mlirs_own_pass_manager),
+      cmocka_unit_test(a_resource_is_found_by_the_name_that_it_ends_with),
+  };
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
