@@ -30,4 +30,5 @@ target_link_libraries(braid_static INTERFACE braid_driver
 # braid_internal links all of the parts, and exports them to the plugins that the program loads.
 add_library(braid_internal INTERFACE)
 target_link_libraries(braid_internal INTERFACE ${objects} braid_static)
-target_link_options(braid_internal INTERFACE LINKER:--export-dynamic)
+target_link_options(braid_internal INTERFACE LINKER:--export-dynamic
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/internal.map)
