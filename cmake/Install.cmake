@@ -2,6 +2,9 @@
 include(CMakePackageConfigHelpers)
 
 set(programs braid-opt braid-prof braid-run braid-generate)
+if(TARGET braid-fir-opt)
+  list(APPEND programs braid-fir-opt)
+endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};${LLVM_LIBDIR}")
 set_target_properties(braid PROPERTIES INSTALL_RPATH ${LLVM_LIBDIR})

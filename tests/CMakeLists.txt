@@ -100,7 +100,7 @@ add_executable(hooked-opt process/hooked_opt.c)
 target_link_libraries(hooked-opt PRIVATE ${MLIR_LIBRARY} braid)
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-foreach(suite bench driver dynamic gpu instrument io passes plans run)
+foreach(suite bench driver dynamic fir gpu instrument io passes plans run)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
       -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE}

@@ -7,3 +7,8 @@ target_compile_definitions(braid-run PRIVATE BRAID_LLVM_LIBDIR="${LLVM_LIBDIR}")
 target_link_libraries(braid-run PRIVATE braid_allocator braid_support braid braid_gpu_runtime)
 
 add_subdirectory(prof)
+
+# Flang's archives share containers with the code that includes its headers, and have no sanitizers.
+if(NOT BRAID_SANITIZE)
+  add_subdirectory(fir)
+endif()
