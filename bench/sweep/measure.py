@@ -13,7 +13,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .plan import Setting
+from .plan import PeerSetting, Setting
 
 # Each trace has the noise of one run in it, so a simulated figure is a median over a few.
 MAX_TRACES = 3
@@ -104,11 +104,12 @@ class Sweep:
         self.expected = ""
 
     def _run(self, setting: Setting, output: Path, *flags: str) -> Usage:
-        arguments = [str(self.options.input), *self.options.flags, *setting.flags(), *flags]
-        if setting.tool == "mlir-opt":
+        options = self.options
+        arguments = [str(options.input), *options.flags, *setting.flags(), *flags]
+        if isinstance(setting, PeerSetting):
             cpus = setting.workers if setting.workers > 1 else None
-            return run([self.options.mlir_opt, *arguments], output, cpus)
-        return run(["braid-opt", *self.plugins, *arguments], output)
+            return run([options.peer, *arguments, *options.peer_flag], output, cpus)
+        return run([options.driver, *self.plugins, *arguments, *options.driver_flag], output)
 
     def _run_checked(self, setting: Setting) -> Usage:
         output = self.scratch / "actual.mlir"
@@ -148,7 +149,7 @@ class Sweep:
     def simulate(self, settings: list[Setting], traces: int) -> list[Series]:
         """The baseline is simulated too, so that the cost of tracing is on both sides."""
         results = [Series(setting, simulated=True) for setting in settings]
-        one_worker, trace = Setting("braid-opt", 1), self.scratch / "trace.json"
+        one_worker, trace = Setting(self.options.driver_name, 1), self.scratch / "trace.json"
         for _ in range(traces):
             self.progress.begin("tracing")
             self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}")

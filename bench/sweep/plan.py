@@ -26,10 +26,15 @@ class Setting:
         return f"{self.series} -j{self.workers}"
 
     def flags(self) -> list[str]:
-        if self.tool == "mlir-opt":
-            return ["--mlir-disable-threading"] if self.workers == 1 else []
         chosen = {"sched": self.policy, "order": self.order, "child-map": self.child_map}
         return [f"-j{self.workers}", *(f"--{key}={name}" for key, name in chosen.items() if name)]
+
+
+class PeerSetting(Setting):
+    """A row of the program that the driver is compared with."""
+
+    def flags(self) -> list[str]:
+        return ["--mlir-disable-threading"] if self.workers == 1 else []
 
 
 def names(text: str) -> list[str]:
@@ -56,7 +61,7 @@ def parse_arguments() -> argparse.Namespace:
         prog="scripts/sweep", allow_abbrev=False,
         description="Times a pipeline under many schedules, and checks that all give one output.",
         epilog="A LIST is separated by commas. Other flags, written as --flag or --flag=value, "
-               "go to both braid-opt and mlir-opt.")
+               "go to both the driver and its peer.")
     add = parser.add_argument
     add("input", type=Path, help="an MLIR file")
     add("-p", "--pass-pipeline", metavar="TEXT", help="such as 'builtin.module(func.func(cse))'")
@@ -76,13 +81,25 @@ def parse_arguments() -> argparse.Namespace:
     add("--repeats", type=positive, metavar="N", default=9,
         help="rounds; a 95%% interval takes at least 6 (default: 9)")
     add("--seed", type=int, metavar="N", default=0, help="for the order of runs within a round")
-    add("--mlir-opt", metavar="PROGRAM", default="mlir-opt-22", help="(default: mlir-opt-22)")
-    add("--no-mlir-opt", action="store_true", help="for a pipeline with Braid's own passes")
+    add("--driver", metavar="PROGRAM", default="braid-opt",
+        help="a program that calls braid_opt_main (default: braid-opt)")
+    add("--driver-flag", action="append", metavar="FLAG", default=[],
+        help="for the driver alone, as in --driver-flag=--flang-O2; may be repeated")
+    add_peer = parser.add_mutually_exclusive_group().add_argument
+    add_peer("--peer", metavar="PROGRAM", help="what to compare with, in place of mlir-opt")
+    add_peer("--mlir-opt", metavar="PROGRAM", default="mlir-opt-22", help="(default: mlir-opt-22)")
+    add("--peer-flag", action="append", metavar="FLAG", default=[],
+        help="for the peer alone; may be repeated")
+    add("--no-peer", "--no-mlir-opt", action="store_true",
+        help="for a pipeline with Braid's own passes")
     add("--no-plots", action="store_true")
     add("-o", "--output", type=Path, metavar="DIR", default=Path("build/sweep"),
         help="for sweep.csv, sweep.json and the plots (default: build/sweep)")
     options, other_flags = parser.parse_known_args()
     options.flags = other_flags
+    options.driver_name = Path(options.driver).name
+    options.peer_name = Path(options.peer or "mlir-opt").name
+    options.peer = options.peer or options.mlir_opt
     if options.pass_pipeline:
         options.flags.append(f"--pass-pipeline={options.pass_pipeline}")
     if not options.input.is_file():
@@ -93,17 +110,18 @@ def parse_arguments() -> argparse.Namespace:
 def measured_settings(options: argparse.Namespace) -> list[Setting]:
     """The first has one worker, and is the baseline of every speed-up."""
     workers = sorted({1, *options.workers})
-    settings = [Setting("braid-opt", count, *choice)
+    settings = [Setting(options.driver_name, count, *choice)
                 for choice in itertools.product(options.sched, options.order, options.child_map)
                 for count in workers]
-    if not options.no_mlir_opt:
-        # mlir-opt has no flag for its thread count. It takes one for each CPU that it may use.
-        settings += [Setting("mlir-opt", count) for count in workers if count <= usable_cpus()]
+    if not options.no_peer:
+        # MLIR has no flag for its thread count. It takes one for each CPU that it may use.
+        settings += [PeerSetting(options.peer_name, count)
+                     for count in workers if count <= usable_cpus()]
     return settings
 
 
 def simulated_settings(options: argparse.Namespace) -> list[Setting]:
     """The simulator has no model of the child map."""
-    return [Setting("braid-opt", count, *choice)
+    return [Setting(options.driver_name, count, *choice)
             for choice in itertools.product(options.sched, options.order)
             for count in options.simulate]
