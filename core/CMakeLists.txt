@@ -8,8 +8,11 @@ add_library(braid_core STATIC
   analysis/symbol_table.c
   bridge/context.cpp
   bridge/diagnostics.cpp
+  bridge/dialect_safety.c
+  bridge/dialects.cpp
   bridge/ir.c
   bridge/passes.cpp
+  bridge/plugins.cpp
   bridge/private_execution.cpp
   bridge/private_passes.cpp
   bridge/private_resources.cpp

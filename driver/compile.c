@@ -2,6 +2,7 @@
 
 #include "bridge/context.h"
 #include "bridge/passes.h"
+#include "bridge/silent_verify.h"
 #include "exec/runner.h"
 #include "io/input.h"
 #include "io/roundtrip.h"
@@ -94,17 +95,18 @@ static void verify_roundtrip(void *data) {
 }
 
 /* The printer verifies, to fall back on the generic form, unless it is told that there is no need.
- */
+ * Verifying in its place costs the same, and lets valid IR be printed in parallel. */
 static void print_text(const Compilation *compilation) {
   Driver *driver = compilation->driver;
   ParallelIo mode = driver->options->parallel_io;
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
-  if (compilation->is_verified)
-    mlirOpPrintingFlagsAssumeVerified(flags);
   const char *reason = "the IR may be invalid";
-  if (compilation->is_verified)
+  if (compilation->is_verified ||
+      (braid__printing_verifies(flags) && braid__verify_silently(compilation->op))) {
+    mlirOpPrintingFlagsAssumeVerified(flags);
     reason = braid__print_in_parallel(compilation->chunk, compilation->op, flags, mode,
                                       write_output, driver);
+  }
   braid__phase_note_path(reason);
   if (reason)
     braid__chunk_print(compilation->chunk, compilation->op, flags, write_output, driver);

@@ -76,6 +76,7 @@ braid_mlir_plugin(cpp_passes plugins/cpp_passes.cpp)
 braid_mlir_plugin(each_function ${PROJECT_SOURCE_DIR}/docs/examples/each_function.cpp)
 if(NOT BRAID_SANITIZE)
   braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
+  braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
 endif()
 
 # A policy links nothing. It finds the braid_* functions in the program that loads it.
@@ -138,7 +139,7 @@ endforeach()
 
 # The interpreter is not built with sanitizers, so it cannot load a library that is.
 if(NOT BRAID_SANITIZE)
-  foreach(name ir lifetime run)
+  foreach(name edit ir lifetime plugin run)
     braid_python_test(python/${name})
   endforeach()
 endif()

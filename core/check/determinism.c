@@ -3,6 +3,7 @@
  * Each trial lists a hash of what each pass left of its op, and of the diagnostics before it. The
  * entries go through the transcript, so every list is in the order of a serial run, and the first
  * place where two differ is the first pass to go astray. */
+#include "braid/io.h"
 #include "braid/policy.h"
 #include "bridge/context.h"
 #include "check/trespass.h"
@@ -91,7 +92,7 @@ static void note_ir(Entry *entry, MlirOperation op) {
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
   mlirOpPrintingFlagsPrintGenericOpForm(flags);
   mlirOpPrintingFlagsUseLocalScope(flags);
-  braid__print_buffered(op, flags, braid__collect, &entry->ir);
+  braid_op_print(op, flags, braid__collect, &entry->ir);
   mlirOpPrintingFlagsDestroy(flags);
   if (strstr(braid__text_string(&entry->ir), "dense_resource<"))
     return;

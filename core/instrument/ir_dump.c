@@ -2,6 +2,7 @@
  * in its turn. The headers and the file names are MLIR's. */
 #include "analysis/child_map.h"
 #include "braid/instrument.h"
+#include "braid/io.h"
 #include "bridge/context.h"
 #include "common.h"
 #include "support/output.h"
@@ -105,7 +106,7 @@ static void print_op(Text *text, MlirOperation op, bool module_scope) {
     mlirOpPrintingFlagsUseLocalScope(flags);
   }
   braid__text_puts(text, " //----- //\n");
-  mlirOperationPrintWithFlags(op, flags, braid__collect, text);
+  braid_op_print(op, flags, braid__collect, text);
   braid__text_puts(text, "\n\n");
   mlirOpPrintingFlagsDestroy(flags);
 }

@@ -4,6 +4,7 @@
  * and its file opened, before the run starts, and the handler has only to write it. A local one has
  * to be put together after the crash; if that gets done, it replaces the other. */
 #include "braid/instrument.h"
+#include "braid/io.h"
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "instrument/snapshot.h"
@@ -42,8 +43,10 @@ static Snapshot *nearest_snapshot(const BraidScopeState *state) {
 
 static void print(const Reproducer *reproducer, MlirOperation op, const Text *pipeline,
                   Text *file) {
+  bool begun = braid_printing_begin(mlirOperationGetContext(op));
   braid__print_reproducer(op, braid__text_ref(pipeline), reproducer->is_serial,
                           reproducer->verifies, braid__collect, file);
+  braid_printing_end(begun);
 }
 
 /* Each of these two returns 0 or an errno value. */

@@ -2,6 +2,7 @@
 
 #include "bridge/context.h"
 #include "bridge/passes.h"
+#include "bridge/silent_verify.h"
 
 #include <stdatomic.h>
 
@@ -108,22 +109,13 @@ static MlirOperation assemble(const Snapshot *snapshot, MlirOperation *root, Tex
   return fresh;
 }
 
-static bool is_valid(MlirOperation op) {
-  MlirContext context = mlirOperationGetContext(op);
-  MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(context, braid__swallow, NULL, NULL);
-  bool valid = mlirOperationVerify(op);
-  mlirContextDetachDiagnosticHandler(context, handler);
-  return valid;
-}
-
 MlirOperation braid__snapshot_restore(const Snapshot *snapshot, Text *pipeline) {
   for (; snapshot; snapshot = snapshot->outer) {
     MlirOperation root = {NULL}, op = root;
     pipeline->length = 0;
     if (snapshot->pass.length > 0)
       op = assemble(snapshot, &root, pipeline);
-    if (!mlirOperationIsNull(op) && is_valid(root)) {
+    if (!mlirOperationIsNull(op) && braid__verify_silently(root)) {
       braid__text_add(pipeline, snapshot->pass.data, snapshot->pass.length);
       for (; !mlirOperationIsNull(op); op = mlirOperationGetParentOperation(op))
         braid__text_puts(pipeline, ")");

@@ -8,9 +8,13 @@
  * A context loads a dialect when the parser first meets it, with no lock. Guessing the dialects
  * beforehand will not do, since one too many changes what canonicalize does. So each task holds a
  * lock shared while it parses, and trades it for the exclusive one to load a dialect. The others
- * are then between slices, or waiting at the same point of the parser. */
+ * are then between slices, or waiting at the same point of the parser.
+ *
+ * If a dialect loads whose parser may not be thread-safe, the attempt has failed. A parser cannot
+ * be stopped, so the slices that have begun finish one at a time, under the exclusive lock. */
 #include "braid/instrument.h"
 #include "bridge/context.h"
+#include "bridge/dialects.h"
 #include "bridge/passes.h"
 #include "io/input.h"
 #include "io/parallel.h"
@@ -35,11 +39,20 @@ typedef struct Parse {
   const Slicer *slicer;
   MlirBlock *blocks; /* the frame's, then each slice's */
   pthread_rwlock_t dialects;
+  const char *why_unsafe; /* under that lock */
   atomic_bool failed;
 } Parse;
 
 static BRAID_THREAD_LOCAL Parse *current;
 static BRAID_THREAD_LOCAL unsigned loading_depth; /* a dialect may load others */
+
+static void lock_to_parse(Parse *parse) {
+  pthread_rwlock_rdlock(&parse->dialects);
+  if (!parse->why_unsafe)
+    return;
+  pthread_rwlock_unlock(&parse->dialects);
+  pthread_rwlock_wrlock(&parse->dialects);
+}
 
 static void before_loading(void) {
   if (!current || loading_depth++ > 0)
@@ -51,8 +64,11 @@ static void before_loading(void) {
 static void after_loading(void) {
   if (!current || --loading_depth > 0)
     return;
+  current->why_unsafe = braid__why_unsafe_to_parse_with_loaded(current->context);
+  if (current->why_unsafe)
+    atomic_store(&current->failed, true);
   pthread_rwlock_unlock(&current->dialects);
-  pthread_rwlock_rdlock(&current->dialects);
+  lock_to_parse(current);
 }
 
 static MlirLogicalResult give_up(MlirDiagnostic diagnostic, void *parse) {
@@ -68,7 +84,7 @@ static void parse_piece(void *data, size_t index) {
   Text text =
       index == 0 ? braid__frame_text(parse->slicer) : braid__slice_text(parse->slicer, index - 1);
   current = parse;
-  pthread_rwlock_rdlock(&parse->dialects);
+  lock_to_parse(parse);
   /* A piece's own module may differ from the input's by a level. */
   if (!braid__find_too_deep(braid__text_ref(&text), BRAID_MAX_NESTING - 1))
     parse->blocks[index] =
@@ -153,7 +169,7 @@ static const char *parse_slices(Chunk *chunk, MlirContext context, const Layout 
   braid_phase_loop(count, parse_piece, &parse, costs);
   mlirContextDetachDiagnosticHandler(context, handler);
 
-  const char *reason = "a slice gave a diagnostic";
+  const char *reason = parse.why_unsafe ? parse.why_unsafe : "a slice gave a diagnostic";
   if (!atomic_load(&parse.failed)) {
     parsed->module = splice(&parse, layout);
     reason = mlirOperationIsNull(parsed->module) ? "a slice is not just whole ops" : NULL;
@@ -206,9 +222,9 @@ const char *braid__parse_in_parallel(Chunk *chunk, MlirContext context, Parallel
                                      Parsed *parsed) {
   *parsed = (Parsed){0};
   const char *reason = braid__why_not_in_parallel(chunk, context, mode);
-  if (reason)
-    return reason;
   MlirStringRef text = braid__chunk_text(chunk);
+  if (reason || (reason = braid__why_unsafe_to_parse(context, text)))
+    return reason;
   bool always = mode == PARALLEL_IO_ALWAYS;
   BraidScope *scope = braid_scope_open("io", "scan", (MlirOperation){NULL});
   Layout layout =

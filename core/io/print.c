@@ -9,9 +9,12 @@
  *   - Distinct attributes are numbered in the order of printing; no copy may hold one.
  *   - Aliases are named across the module, so the copies' aliases are merged and renamed.
  *
+ * No op may involve a dialect whose printer may not be thread-safe, though one may be loaded.
+ *
  * Nothing is written until every copy has passed. */
 #include "braid/instrument.h"
 #include "bridge/context.h"
+#include "bridge/dialects.h"
 #include "common.h"
 #include "io/aliases.h"
 #include "io/parallel.h"
@@ -30,6 +33,7 @@ enum {
 typedef struct Slice {
   MlirOperation first;
   size_t count;
+  const char *why_unsafe;
   MlirOperation shell;
   Text text; /* a whole module: aliases, a header line, the ops, and "}\n" */
   LocalAliases aliases;
@@ -37,6 +41,7 @@ typedef struct Slice {
 
 typedef struct Print {
   MlirOpPrintingFlags flags;
+  bool has_local_scope, has_unsafe_dialect;
   BRAID_ARRAY(Slice) slices;
   uint64_t *costs;
   AliasTable *aliases;
@@ -65,12 +70,14 @@ static MlirWalkResult count_op(MlirOperation op, void *count) {
 
 static void measure_slice(void *data, size_t index) {
   Print *print = data;
-  const Slice *slice = &print->slices.items[index];
+  Slice *slice = &print->slices.items[index];
   uint64_t ops = 0;
   MlirOperation op = slice->first;
   for (size_t i = 0; i < slice->count; i++, op = mlirOperationGetNextInBlock(op))
     mlirOperationWalk(op, count_op, &ops, MlirWalkPostOrder);
   print->costs[index] = ops;
+  if (print->has_unsafe_dialect)
+    slice->why_unsafe = braid__why_unsafe_to_print(slice->first, slice->count);
 }
 
 static void print_slice(void *data, size_t index) {
@@ -80,6 +87,8 @@ static void print_slice(void *data, size_t index) {
     return;
   Text text = {0};
   braid__print_buffered(slice->shell, print->flags, braid__collect, &text);
+  if (print->has_local_scope)
+    braid__text_puts(&text, "\n");
   if (!header_of(braid__text_ref(&text)).data || braid__may_have_distinct(braid__text_ref(&text)))
     atomic_store(&print->failed, true);
   slice->text = text;
@@ -120,8 +129,11 @@ static const char *measure(Print *print, size_t input_bytes, ParallelIo mode) {
   print->costs = BRAID_NEW_ARRAY(uint64_t, count);
   braid_phase_loop(count, measure_slice, print, NULL);
   uint64_t ops = 0;
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
+    if (print->slices.items[i].why_unsafe)
+      return print->slices.items[i].why_unsafe;
     ops += print->costs[i];
+  }
   bool is_data = mode != PARALLEL_IO_ALWAYS && input_bytes / MAX_BYTES_PER_OP > ops;
   return is_data ? "it is mostly data" : NULL;
 }
@@ -145,13 +157,14 @@ static const char *check_empty(const Print *print, Chunk *chunk, MlirOperation m
   Text text = {0};
   MlirOperation shell = braid__op_shell(module);
   braid__chunk_print(chunk, shell, print->flags, braid__collect, &text);
+  const char *why_unsafe = braid__why_unsafe_to_print(shell, 1);
   mlirOperationDestroy(shell);
-  text.length--;
+  text.length -= !print->has_local_scope;
   MlirStringRef header = header_of(braid__text_ref(&text));
   bool is_plain =
       header.data && header.data + header.length + strlen(closing) == text.data + text.length;
   free(text.data);
-  return is_plain ? NULL : not_plain;
+  return is_plain ? why_unsafe : not_plain;
 }
 
 /* Leaves no alias definition in the slices, and those of the whole module in `definitions`. */
@@ -179,7 +192,7 @@ static void write_slices(const Print *print, MlirStringCallback write, void *dat
     write(mlirStringRefCreate(slice->text.data + skip, slice->text.length - skip - strlen(closing)),
           data);
   }
-  write(braid__ref("}\n\n"), data);
+  write(braid__ref(print->has_local_scope ? "}\n" : "}\n\n"), data);
 }
 
 const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpPrintingFlags flags,
@@ -190,7 +203,10 @@ const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpP
     return reason;
   if (!braid__op_is_module(module) || !braid__printing_is_local(flags))
     return "its text depends on the whole module, with these flags";
-  Print print = {.flags = flags, .aliases = braid__alias_table_create(context)};
+  Print print = {.flags = flags,
+                 .has_local_scope = braid__printing_has_local_scope(flags),
+                 .has_unsafe_dialect = braid__why_unsafe_to_print_with_loaded(context) != NULL,
+                 .aliases = braid__alias_table_create(context)};
   Text definitions = {0};
   if (!(reason = check_empty(&print, chunk, module)) && !(reason = cut(&print, module)) &&
       !(reason = measure(&print, braid__chunk_text(chunk).length, mode)) &&

@@ -1,5 +1,6 @@
 // braid-fir-opt: Flang's dialects and passes, on Braid's driver.
 
+#include "dialects.h"
 #include "passes.h"
 
 #include <braid/driver.h>
@@ -75,6 +76,7 @@ int main(int argc, char **argv) {
   PassPipelineRegistration<>("flang-O2", "Lower HLFIR to the LLVM dialect, as tco does", addO2);
   disableExternalNameConversion = true; // tco's default, which the flag can still change
   declare_flang_passes();
+  declare_flang_dialects();
 
   return braid_opt_main(argc, argv, "braid-fir-opt", wrap(&registry));
 }

@@ -135,6 +135,14 @@ bool braid__printing_is_local(MlirOpPrintingFlags flags) {
          !all.shouldPrintValueUsers() && !all.shouldPrintDebugInfo() && !all.shouldSkipRegions();
 }
 
+bool braid__printing_has_local_scope(MlirOpPrintingFlags flags) {
+  return unwrap(flags)->shouldUseLocalScope();
+}
+
+bool braid__printing_verifies(MlirOpPrintingFlags flags) {
+  return !unwrap(flags)->shouldPrintGenericOpForm() && !unwrap(flags)->shouldAssumeVerified();
+}
+
 bool braid__chunk_apply_reproducer(Chunk *chunk, MlirPassManager manager) {
   return succeeded(chunk->reproducer.apply(*unwrap(manager)));
 }

@@ -63,6 +63,12 @@ MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
 /* Whether these flags, with those of the command line, print an op the same in any module. */
 bool braid__printing_is_local(MlirOpPrintingFlags flags);
 
+/* Whether they leave out aliases, resources and the newline after a module. */
+bool braid__printing_has_local_scope(MlirOpPrintingFlags flags);
+
+/* Whether the printer would begin by running the verifier. */
+bool braid__printing_verifies(MlirOpPrintingFlags flags);
+
 /* Gives `manager` the pipeline and settings of the reproducer that was read. */
 bool braid__chunk_apply_reproducer(Chunk *chunk, MlirPassManager manager);
 

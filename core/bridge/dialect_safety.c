@@ -1,0 +1,163 @@
+/* What is known of each dialect's parser and printer, and the lock for printers that need one. */
+#include "bridge/dialects.h"
+#include "common.h"
+
+#include <pthread.h>
+
+typedef struct Safety {
+  char *dialect;
+  unsigned flags;
+  const char *const *exceptions;
+  char *why_not_parsed, *why_not_printed;
+} Safety;
+
+/* Those of libMLIR. What state their parsers and printers have is for each thread or each parse. */
+static const char *const upstream[] = {
+    "acc",     "affine",     "amdgpu",        "amx",       "arith",  "arm_neon", "arm_sme",
+    "arm_sve", "async",      "bufferization", "builtin",   "cf",     "complex",  "dlti",
+    "emitc",   "func",       "gpu",           "index",     "irdl",   "linalg",   "llvm",
+    "math",    "memref",     "ml_program",    "mpi",       "nvgpu",  "nvvm",     "omp",
+    "pdl",     "pdl_interp", "ptr",           "quant",     "rocdl",  "scf",      "shape",
+    "shard",   "smt",        "sparse_tensor", "spirv",     "tensor", "tosa",     "transform",
+    "ub",      "vector",     "wasmssa",       "x86vector", "xegpu",  "xevm",     NULL};
+
+/* Every dialect that was declared or asked about. An entry stays where it is for good. */
+static BRAID_ARRAY(Safety *) known;
+static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* For the process, since an unsafe printer's state may be shared between contexts. Recursive, so
+ * that a thread which crashes in a printer can still print a reproducer. */
+static pthread_mutex_t printing_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static Safety *first_impression(MlirStringRef dialect) {
+  Safety *safety = BRAID_NEW(Safety);
+  safety->dialect = braid__copy_string(dialect.data, dialect.length);
+  if (braid__ref_in(dialect, upstream))
+    safety->flags = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY;
+  safety->why_not_parsed =
+      braid__format("the parser of dialect '%s' may not be thread-safe", safety->dialect);
+  safety->why_not_printed =
+      braid__format("the printer of dialect '%s' may not be thread-safe", safety->dialect);
+  return safety;
+}
+
+static Safety *safety_of(MlirStringRef dialect) {
+  pthread_mutex_lock(&known_lock);
+  size_t i = 0;
+  while (i < known.count && !braid__ref_is(dialect, known.items[i]->dialect))
+    i++;
+  if (i == known.count)
+    BRAID_PUSH(known, first_impression(dialect));
+  Safety *safety = known.items[i];
+  pthread_mutex_unlock(&known_lock);
+  return safety;
+}
+
+void braid_dialect_declare_safe(const char *dialect, unsigned safety,
+                                const char *const *exceptions) {
+  Safety *entry = safety_of(braid__ref(dialect));
+  entry->flags = safety;
+  entry->exceptions = exceptions;
+}
+
+static bool parses_unsafely(MlirStringRef dialect, const void *unused) {
+  (void)unused;
+  return !(safety_of(dialect)->flags & BRAID_DIALECT_PARSES_SAFELY);
+}
+
+static bool prints_unsafely(MlirStringRef dialect, const void *unused) {
+  (void)unused;
+  return !(safety_of(dialect)->flags & BRAID_DIALECT_PRINTS_SAFELY);
+}
+
+static bool may_print_unsafely(MlirStringRef dialect, const void *unused) {
+  return prints_unsafely(dialect, unused) || safety_of(dialect)->exceptions;
+}
+
+static bool kind_prints_unsafely(MlirStringRef dialect, MlirStringRef kind) {
+  return prints_unsafely(dialect, NULL) || braid__ref_in(kind, safety_of(dialect)->exceptions);
+}
+
+static bool contains(MlirStringRef text, const char *string) {
+  return memmem(text.data, text.length, string, strlen(string)) != NULL;
+}
+
+/* Whether the name seems to begin an op, a type or an attribute, and not a file's name, say. */
+static bool is_named_in(MlirStringRef text, MlirStringRef dialect) {
+  const char *end = text.data + text.length;
+  for (const char *at = text.data;
+       (at = memmem(at, (size_t)(end - at), dialect.data, dialect.length)); at++) {
+    const char *after = at + dialect.length;
+    if (after == end || (*after != '.' && *after != '<'))
+      continue;
+    if (at == text.data || strchr(" \t\n{!#", at[-1]))
+      return true;
+    const char *quote = at[-1] == '"' ? memchr(after, '"', (size_t)(end - after)) : NULL;
+    if (quote && quote + 1 < end && quote[1] == '(')
+      return true;
+  }
+  return false;
+}
+
+static bool parses_text_unsafely(MlirStringRef dialect, const void *data) {
+  const MlirStringRef *text = data;
+  if (parses_unsafely(dialect, NULL))
+    return is_named_in(*text, dialect);
+  const Safety *safety = safety_of(dialect);
+  if (!safety->exceptions)
+    return false;
+  char *long_form =
+      braid__format("%s<", safety->dialect); /* "!d<t>" is another way to say "!d.t" */
+  bool found = contains(*text, long_form);
+  free(long_form);
+  for (const char *const *name = safety->exceptions; !found && *name; name++)
+    found = contains(*text, *name);
+  return found;
+}
+
+static const char *why_not_parsed(MlirStringRef dialect) {
+  return dialect.data ? safety_of(dialect)->why_not_parsed : NULL;
+}
+
+static const char *why_not_printed(MlirStringRef dialect) {
+  return dialect.data ? safety_of(dialect)->why_not_printed : NULL;
+}
+
+const char *braid__why_unsafe_to_parse_with_loaded(MlirContext context) {
+  return why_not_parsed(braid__find_dialect(context, DIALECTS_LOADED, parses_unsafely, NULL));
+}
+
+const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text) {
+  const char *reason = braid__why_unsafe_to_parse_with_loaded(context);
+  if (reason)
+    return reason;
+  MlirStringRef dialect =
+      braid__find_dialect(context, DIALECTS_REGISTERED, parses_text_unsafely, &text);
+  if (!dialect.data)
+    dialect = braid__find_dialect(context, DIALECTS_LOADED, parses_text_unsafely, &text);
+  return why_not_parsed(dialect);
+}
+
+const char *braid__why_unsafe_to_print_with_loaded(MlirContext context) {
+  return why_not_printed(braid__find_dialect(context, DIALECTS_LOADED, may_print_unsafely, NULL));
+}
+
+const char *braid__why_unsafe_to_print(MlirOperation first, size_t count) {
+  MlirStringRef dialect = braid__find_dialect(mlirOperationGetContext(first),
+                                              DIALECTS_HOOKED_INTO_PRINTER, prints_unsafely, NULL);
+  if (!dialect.data)
+    dialect = braid__find_dialect_in_ops(first, count, kind_prints_unsafely);
+  return why_not_printed(dialect);
+}
+
+bool braid_printing_begin(MlirContext context) {
+  if (!braid__why_unsafe_to_print_with_loaded(context))
+    return false;
+  pthread_mutex_lock(&printing_lock);
+  return true;
+}
+
+void braid_printing_end(bool begun) {
+  if (begun)
+    pthread_mutex_unlock(&printing_lock);
+}

@@ -1,0 +1,42 @@
+/* Which dialects a context or an op involves, and what is known of their parsers and printers. */
+#ifndef BRAID_BRIDGE_DIALECTS_H
+#define BRAID_BRIDGE_DIALECTS_H
+
+#include "braid/io.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each search returns the first dialect for which the test holds; `data` is null if there is none.
+ * Threads may search at once, as long as no dialect is being loaded. */
+typedef bool (*DialectTest)(MlirStringRef dialect, const void *data);
+
+typedef enum DialectSet {
+  DIALECTS_REGISTERED,
+  DIALECTS_LOADED,
+  DIALECTS_HOOKED_INTO_PRINTER, /* loaded, and asked for aliases and resources in every print */
+} DialectSet;
+
+MlirStringRef braid__find_dialect(MlirContext context, DialectSet set, DialectTest test,
+                                  const void *data);
+
+/* Searches `count` ops from `first` on and all that is in them: ops, types, attributes and their
+ * parts, but not the ops' locations. The test gets each kind once, by a name such as "fir.type". */
+typedef bool (*KindTest)(MlirStringRef dialect, MlirStringRef kind);
+MlirStringRef braid__find_dialect_in_ops(MlirOperation first, size_t count, KindTest test);
+
+/* Each of these returns a reason that names a dialect and lasts for the process; or null. */
+
+/* A quick look at the text, which can miss a dialect that the parser will load. */
+const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text);
+const char *braid__why_unsafe_to_parse_with_loaded(MlirContext context);
+
+/* Whether anything that the context has loaded could be; and whether these ops are. */
+const char *braid__why_unsafe_to_print_with_loaded(MlirContext context);
+const char *braid__why_unsafe_to_print(MlirOperation first, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
