@@ -1,10 +1,15 @@
 """Attributes, and their conversion to and from Python's values."""
 
-from collections.abc import Iterator, Mapping, MutableMapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from typing import Any
 
-from ._native import Context, NamedAttribute, array, c, printed, ref
-from ._scope import Node, Scope
+from ._dense import make_elements, read_elements, shape_of
+from ._diagnostics import collecting
+from ._interrupts import on_own_thread
+from ._native import Context, NamedAttribute, array, c, ref
+from ._scope import Node, Scope, current_scope
+from ._views import FixedDict, FixedList
 
 
 class Attribute:
@@ -37,8 +42,77 @@ class Attribute:
         return hash(self._text)
 
 
+class DenseElements(Attribute):
+    """A dense attribute of integers or floats, as in DenseElements([1, 2], "tensor<2xi32>").
+
+    `elements` are in row-major order. A single one fills the whole shape. Floats are rounded to the
+    element type.
+    """
+
+    def __init__(self, elements: Iterable[int | float], type: str) -> None:
+        values = list(elements)
+
+        def build() -> None:
+            context = Context(False)  # of its own, since an attribute belongs to no module
+            with collecting(context.handle):
+                shaped = context.parsed(c.mlirTypeParseGet, type)
+            if not _has_fixed_shape(shaped):
+                raise ValueError(f"{type!r} is not a tensor or vector type with a static shape")
+            element_type = context.printed(c.mlirTypePrint, c.mlirShapedTypeGetElementType(shaped))
+            self._fill(context, make_elements(context.handle, shaped, element_type, values))
+
+        if scope := current_scope():
+            with scope.native():
+                build()
+        else:
+            on_own_thread(build)
+
+    def _fill(self, context: Context, handle: int) -> None:
+        super().__init__(context.printed(c.mlirAttributePrint, handle))
+        shaped = c.mlirAttributeGetType(handle)
+        self._type = context.printed(c.mlirTypePrint, shaped)
+        self._element_type = context.printed(
+            c.mlirTypePrint, c.mlirShapedTypeGetElementType(shaped)
+        )
+        self._shape = shape_of(shaped)
+        self._stored = read_elements(
+            handle, self._element_type, lambda element: _read(context, element).value
+        )
+
+    @property
+    def type(self) -> str:
+        return self._type
+
+    @property
+    def element_type(self) -> str:
+        return self._element_type
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    @property
+    def splat(self) -> Any:
+        """The value that every element has; or None if they differ, or there are none."""
+        return self._stored[0] if len(self._stored) == 1 else None
+
+    @property
+    def elements(self) -> tuple[Any, ...]:
+        return self._stored if self.splat is None else self._stored * math.prod(self._shape)
+
+
+def _has_fixed_shape(kind: int) -> bool:
+    is_shaped = kind and (c.mlirTypeIsARankedTensor(kind) or c.mlirTypeIsAVector(kind))
+    return bool(is_shaped and c.mlirShapedTypeHasStaticShape(kind))
+
+
 def _read(context: Context, handle: int) -> Attribute:
-    attribute = Attribute(printed(c.mlirAttributePrint, handle))
+    if c.mlirAttributeIsADenseIntElements(handle) or c.mlirAttributeIsADenseFPElements(handle):
+        dense = DenseElements.__new__(DenseElements)
+        dense._fill(context, handle)
+        dense._origin = (context, handle)
+        return dense
+    attribute = Attribute(context.printed(c.mlirAttributePrint, handle))
     attribute._origin = (context, handle)
     if c.mlirAttributeIsABool(handle):
         attribute._value = c.mlirBoolAttrGetValue(handle)
@@ -55,14 +129,14 @@ def _read(context: Context, handle: int) -> Attribute:
     elif c.mlirAttributeIsAArray(handle):
         count = c.mlirArrayAttrGetNumElements(handle)
         items = (c.mlirArrayAttrGetElement(handle, i) for i in range(count))
-        attribute._value = [_read(context, item).value for item in items]
+        attribute._value = FixedList(_read(context, item).value for item in items)
     elif c.mlirAttributeIsADictionary(handle):
         count = c.mlirDictionaryAttrGetNumElements(handle)
         entries = (c.mlirDictionaryAttrGetElement(handle, i) for i in range(count))
-        attribute._value = {
-            str(c.mlirIdentifierStr(entry.name)): _read(context, entry.attribute).value
+        attribute._value = FixedDict(
+            (str(c.mlirIdentifierStr(entry.name)), _read(context, entry.attribute).value)
             for entry in entries
-        }
+        )
     return attribute
 
 

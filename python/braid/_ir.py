@@ -3,14 +3,20 @@
 An edit that would leave a dangling use is refused. Any other mistake is left to the verifier.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ._attributes import Attributes
 from ._diagnostics import Location, emit, read_location
+from ._editing import Place, ValueMap, clone, create, move, parse_types
 from ._errors import HandleError
-from ._native import array, c, ref
+from ._native import array, c, printed_op
+from ._operands import Operands
 from ._scope import Node
+from ._views import FixedList
+
+T = TypeVar("T")
 
 
 def _chain(first: int, following: Callable[[int], int]) -> Iterator[int]:
@@ -54,7 +60,7 @@ class Op(Node):
 
     @property
     def location(self) -> Location:
-        handle = c.mlirOperationGetLocation(self._use())
+        handle = self._location()
         with self._scope.native():
             return read_location(handle)
 
@@ -70,9 +76,31 @@ class Op(Node):
 
     @property
     def operands(self) -> list["Value"]:
+        """Changing this list, or assigning a new one, changes the op."""
         op = self._use()
         count = c.mlirOperationGetNumOperands(op)
-        return [self._value(c.mlirOperationGetOperand(op, i)) for i in range(count)]
+        return Operands(self, [self._value(c.mlirOperationGetOperand(op, i)) for i in range(count)])
+
+    @operands.setter
+    def operands(self, values: Iterable["Value"]) -> None:
+        self._set_operands(values)
+
+    def _set_operands(self, values: Iterable["Value"]) -> None:
+        values = list(values)  # first, as it may run the caller's code
+        block = self._inner_block("change the operands of")
+        c.mlirOperationSetOperands(self._handle, *array([block._see(value) for value in values]))
+        self._scope.edits += 1
+        if c.mlirOperationGetNumOperands(self._handle) != len(values):
+            raise ValueError(f"'{self.name}' cannot have operands")
+
+    @property
+    def successors(self) -> list["Block"]:
+        op = self._use()
+        count = c.mlirOperationGetNumSuccessors(op)
+        return FixedList(
+            self._inner_block("follow").parent._block(c.mlirOperationGetSuccessor(op, i))
+            for i in range(count)
+        )
 
     def _value(self, handle: int) -> "Value":
         if c.mlirValueIsAOpResult(handle):
@@ -84,7 +112,7 @@ class Op(Node):
     def results(self) -> list["Value"]:
         op = self._use()
         count = c.mlirOperationGetNumResults(op)
-        return [Value(self, c.mlirOperationGetResult(op, i)) for i in range(count)]
+        return FixedList(Value(self, c.mlirOperationGetResult(op, i)) for i in range(count))
 
     @property
     def result(self) -> "Value":
@@ -108,12 +136,13 @@ class Op(Node):
     def regions(self) -> list[list["Block"]]:
         regions = _chain(c.mlirOperationGetFirstRegion(self._use()), c.mlirRegionGetNextInOperation)
         firsts = map(c.mlirRegionGetFirstBlock, regions)
-        return [list(map(self._block, _chain(b, c.mlirBlockGetNextInRegion))) for b in firsts]
+        chains = (_chain(first, c.mlirBlockGetNextInRegion) for first in firsts)
+        return FixedList(FixedList(map(self._block, chain)) for chain in chains)
 
     @property
     def children(self) -> list["Op"]:
         """The ops directly in it, across blocks and regions."""
-        return [op for region in self.regions for block in region for op in block.ops]
+        return FixedList(op for region in self.regions for block in region for op in block.ops)
 
     def walk(self, name: str | None = None) -> Iterator["Op"]:
         """Yields it and every op under it, parents first; or only those of this name.
@@ -135,10 +164,14 @@ class Op(Node):
         operands: Sequence["Value"] = (),
         results: Sequence[str] = (),
         attributes: Mapping[str, object] | None = None,
+        *,
+        regions: int = 0,
+        successors: Sequence["Block"] = (),
     ) -> "Op":
-        """Creates an op with no regions, at this op's location. `results` are types, as text."""
-        insert = c.mlirBlockInsertOwnedOperationBefore
-        return self._insert(insert, name, operands, results, attributes or {})
+        """Creates an op at this op's location. `results` are types, as text. Its regions start with
+        no blocks."""
+        place, at = self._before(), self._location()
+        return create(place, at, name, operands, results, attributes, regions, _blocks(successors))
 
     def insert_after(
         self,
@@ -146,44 +179,53 @@ class Op(Node):
         operands: Sequence["Value"] = (),
         results: Sequence[str] = (),
         attributes: Mapping[str, object] | None = None,
+        *,
+        regions: int = 0,
+        successors: Sequence["Block"] = (),
     ) -> "Op":
-        insert = c.mlirBlockInsertOwnedOperationAfter
-        return self._insert(insert, name, operands, results, attributes or {})
+        place, at = self._after(), self._location()
+        return create(place, at, name, operands, results, attributes, regions, _blocks(successors))
 
-    def _insert(
-        self,
-        insert: Callable[[int, int, int], None],
-        name: str,
-        operands: Sequence["Value"],
-        results: Sequence[str],
-        attributes: Mapping[str, object],
-    ) -> "Op":
-        block, scope = self._inner_block("insert beside"), self._scope
-        scope.require_dialect(name.partition(".")[0])
-        if not c.mlirContextIsRegisteredOperation(scope.context.handle, ref(name)) and not (
-            name and c.mlirContextGetAllowUnregisteredDialects(scope.context.handle)
-        ):
-            raise ValueError(f"there is no op '{name}'")
-        if isinstance(results, str):
-            raise TypeError(f"results is a list of types, such as [{results!r}]")
-        types = array([scope.parse(c.mlirTypeParseGet, text, "a type") for text in results])
-        values = array([_as_value(operand)._use_in(block) for operand in operands])
+    def add_block(self, arguments: Sequence[str] = (), region: int = 0) -> "Block":
+        """Appends a block to one of its regions. `arguments` are types, as text."""
+        if not 0 <= region < c.mlirOperationGetNumRegions(self._use()):
+            raise IndexError(f"'{self.name}' has no region {region}")
+        count, types = array(parse_types(self, arguments, "arguments"))
+        block = c.mlirBlockCreate(count, types, array([self._location()] * count)[1])
+        self._scope.edits += 1
+        c.mlirRegionAppendOwnedBlock(c.mlirOperationGetRegion(self._handle, region), block)
+        return self._block(block)
 
-        state = c.mlirOperationStateGet(ref(name), c.mlirOperationGetLocation(self._use()))
-        state.name = ref(name)  # which keeps the bytes alive
-        c.mlirOperationStateAddResults(state, *types)
-        c.mlirOperationStateAddOperands(state, *values)
-        handle = c.mlirOperationCreate(state)
-        scope.edits += 1
-        insert(block._handle, self._handle, handle)
-        op = block._op(handle)
-        try:
-            for key, value in attributes.items():
-                op.attributes[key] = value
-        except Exception:
-            op.erase()
-            raise
-        return op
+    def move_before(self, other: "Op") -> None:
+        """Its handle, and those of all that is in it, stay valid."""
+        move(self, _as(Op, other)._before())
+
+    def move_after(self, other: "Op") -> None:
+        move(self, _as(Op, other)._after())
+
+    def move_to_end(self, block: "Block") -> None:
+        move(self, _as(Block, block)._last())
+
+    def clone_before(self, other: "Op", mapping: ValueMap | None = None) -> "Op":
+        """Copies it and all that is in it. The copy uses what `mapping` gives for any value from
+        outside, and the results are added to `mapping`, ready for the next op."""
+        return clone(self, _as(Op, other)._before(), mapping)
+
+    def clone_after(self, other: "Op", mapping: ValueMap | None = None) -> "Op":
+        return clone(self, _as(Op, other)._after(), mapping)
+
+    def clone_to_end(self, block: "Block", mapping: ValueMap | None = None) -> "Op":
+        return clone(self, _as(Block, block)._last(), mapping)
+
+    def _before(self) -> Place:
+        return Place(self._inner_block("insert beside"), self._handle)
+
+    def _after(self) -> Place:
+        block = self._inner_block("insert beside")
+        return Place(block, c.mlirOperationGetNextInBlock(self._handle))
+
+    def _location(self) -> int:
+        return int(c.mlirOperationGetLocation(self._use()))
 
     def _inner_block(self, action: str) -> "Block":
         block = self.block
@@ -201,22 +243,19 @@ class Op(Node):
         c.mlirOperationDestroy(self._handle)
 
     def emit_warning(self, message: str) -> None:
-        location = c.mlirOperationGetLocation(self._use())
+        location = self._location()
         with self._scope.native():
             emit(location, "warning", message)
 
     def emit_remark(self, message: str) -> None:
-        location = c.mlirOperationGetLocation(self._use())
+        location = self._location()
         with self._scope.native():
             emit(location, "remark", message)
 
     def __str__(self) -> str:
-        op, flags = self._use(), c.mlirOpPrintingFlagsCreate()
-        c.mlirOpPrintingFlagsUseLocalScope(flags)  # other workers are changing the rest
-        try:
-            return self._scope.printed(c.mlirOperationPrintWithFlags, op, flags)
-        finally:
-            c.mlirOpPrintingFlagsDestroy(flags)
+        op = self._use()
+        with self._scope.native():
+            return printed_op(op, local_scope=True)  # other workers are changing the rest
 
     def __repr__(self) -> str:
         try:
@@ -239,13 +278,52 @@ class Block(Node):
     @property
     def ops(self) -> list[Op]:
         first = c.mlirBlockGetFirstOperation(self._use())
-        return list(map(self._op, _chain(first, c.mlirOperationGetNextInBlock)))
+        return FixedList(map(self._op, _chain(first, c.mlirOperationGetNextInBlock)))
 
     @property
     def arguments(self) -> list["Value"]:
         block = self._use()
         count = c.mlirBlockGetNumArguments(block)
-        return [Value(self, c.mlirBlockGetArgument(block, i)) for i in range(count)]
+        return FixedList(Value(self, c.mlirBlockGetArgument(block, i)) for i in range(count))
+
+    def add_argument(self, type: str) -> "Value":
+        location, (kind,) = self.parent._location(), parse_types(self, [type], "type")
+        self._scope.edits += 1
+        return Value(self, c.mlirBlockAddArgument(self._handle, kind, location))
+
+    def append(
+        self,
+        name: str,
+        operands: Sequence["Value"] = (),
+        results: Sequence[str] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        regions: int = 0,
+        successors: Sequence["Block"] = (),
+    ) -> Op:
+        """Like Op.insert_before, at the end of the block and at the location of its parent."""
+        place, at = self._last(), self.parent._location()
+        return create(place, at, name, operands, results, attributes, regions, _blocks(successors))
+
+    def _last(self) -> Place:
+        self._use()
+        return Place(self)
+
+    def _region(self) -> int:
+        return int(c.mlirBlockGetParentRegion(self._use()))
+
+    def _sees(self, home: "Block") -> bool:
+        """Whether a use here of a value there crosses no isolation, and is erased no later."""
+        region = home._region()
+        block: Block | None = self
+        while block and block._region() != region:
+            block = None if block.parent.is_isolated else block.parent.block
+        return block is not None
+
+    def _see(self, value: "Value") -> int:
+        if not self._sees(_as(Value, value)._home()):
+            raise ValueError("the value is defined in a region that cannot be seen from there")
+        return value._handle
 
 
 @dataclass(frozen=True, repr=False)
@@ -265,15 +343,6 @@ class Value:
             return self.owner
         return self.owner._inner_block("use the results of")
 
-    def _use_in(self, block: Block | None) -> int:
-        """Refuses a use that the erasure of some op could outlast, or that crosses isolation."""
-        region = c.mlirBlockGetParentRegion(self._home()._handle)
-        while block and c.mlirBlockGetParentRegion(block._use()) != region:
-            block = None if block.parent.is_isolated else block.parent.block
-        if block is None:
-            raise ValueError("the value is defined in a region that cannot be seen from there")
-        return self._handle
-
     @property
     def type(self) -> str:
         return self.owner._scope.printed(c.mlirTypePrint, c.mlirValueGetType(self._use()))
@@ -283,12 +352,12 @@ class Value:
         """An op for each use."""
         home = self._home()
         uses = _chain(c.mlirValueGetFirstUse(self._handle), c.mlirOpOperandGetNextUse)
-        return [find_op(home, c.mlirOpOperandGetOwner(use)) for use in uses]
+        return FixedList(find_op(home, c.mlirOpOperandGetOwner(use)) for use in uses)
 
     def replace_all_uses_with(self, other: "Value") -> None:
-        _as_value(other)._use()
+        _as(Value, other)._use()
         for user in self.users:
-            other._use_in(user.block)
+            user._inner_block("change the operands of")._see(other)
         if other != self:
             self.owner._scope.edits += 1
             c.mlirValueReplaceAllUsesOfWith(self._handle, other._use())
@@ -297,7 +366,13 @@ class Value:
         return f"<Value of {self.owner!r}>"
 
 
-def _as_value(value: object) -> Value:
-    if not isinstance(value, Value):
-        raise TypeError(f"{value!r} is not a Value; an op has .result and .results")
-    return value
+def _blocks(given: Iterable[Block]) -> list[Block]:
+    return [_as(Block, block) for block in given]
+
+
+def _as(kind: type[T], given: object) -> T:
+    if not isinstance(given, kind):
+        hint = "; an op has .result and .results" if kind is Value else ""
+        article = "an" if kind is Op else "a"
+        raise TypeError(f"{given!r} is not {article} {kind.__name__}{hint}")
+    return given

@@ -11,7 +11,7 @@ from typing import Literal
 from ._diagnostics import Diagnostic, collecting
 from ._errors import ParseError, PassError
 from ._interrupts import on_own_thread
-from ._native import MAX_WORKERS, Context, SchedulerOptions, c, encode, printed, ref
+from ._native import MAX_WORKERS, Context, SchedulerOptions, c, encode, printed_op, ref
 from ._passes import PipelineLike
 from ._run import Outcome, Run
 
@@ -37,7 +37,7 @@ def _scheduling(workers: int | None, policy: str, order: str | None, seed: int) 
 
 
 class Module:
-    """A builtin.module, in a context of its own with every upstream dialect available.
+    """A builtin.module, in a context of its own with the upstream dialects and any plugins'.
 
     `source` is text or bytecode, and `name` the file name in its locations. Raises ParseError.
     str() gives the IR as mlir-opt prints it.
@@ -119,6 +119,6 @@ class Module:
     def __str__(self) -> str:
         def print_module() -> str:
             with self._exclusive():
-                return printed(c.mlirOperationPrint, self._context.module)
+                return printed_op(self._context.module, local_scope=False)
 
         return on_own_thread(print_module)

@@ -4,11 +4,14 @@ A handle of either C API is one pointer, alone or in a structure, and so is pass
 null is 0.
 """
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from ctypes import (
     CDLL,
     CFUNCTYPE,
     POINTER,
+    RTLD_GLOBAL,
     PyDLL,
     Structure,
     c_bool,
@@ -144,20 +147,24 @@ _QUICK: Signatures = [
         mlirOpResultGetOwner mlirBlockArgumentGetOwner mlirValueGetType mlirValueGetFirstUse
         mlirOpOperandGetOwner mlirOpOperandGetNextUse mlirDiagnosticGetLocation mlirUnitAttrGet
         mlirLocationFileLineColRangeGetFilename mlirLocationNameGetChildLoc
-        mlirLocationCallSiteGetCallee mlirF64TypeGet braid_pass_context braid_pass_analyses""",
+        mlirLocationCallSiteGetCallee mlirF64TypeGet braid_pass_context braid_pass_analyses
+        mlirAttributeGetType mlirShapedTypeGetElementType mlirDenseElementsAttrGetRawData
+        mlirOperationClone""",
         H,
         [H],
     ),
     (
         """mlirOperationGetNumOperands mlirOperationGetNumResults mlirOperationGetNumAttributes
         mlirBlockGetNumArguments mlirDiagnosticGetNumNotes mlirArrayAttrGetNumElements
-        mlirDictionaryAttrGetNumElements braid_call_graph_size braid_call_graph_num_sccs""",
+        mlirDictionaryAttrGetNumElements braid_call_graph_size braid_call_graph_num_sccs
+        mlirOperationGetNumSuccessors mlirOperationGetNumRegions mlirShapedTypeGetRank""",
         c_ssize_t,
         [H],
     ),
     (
         """mlirOperationGetOperand mlirOperationGetResult mlirBlockGetArgument mlirDiagnosticGetNote
-        mlirArrayAttrGetElement braid_call_graph_op""",
+        mlirArrayAttrGetElement mlirOperationGetSuccessor mlirOperationGetRegion
+        braid_call_graph_op""",
         H,
         [H, c_ssize_t],
     ),
@@ -166,7 +173,10 @@ _QUICK: Signatures = [
         mlirLocationIsACallSite mlirAttributeIsABool mlirAttributeIsAInteger mlirAttributeIsAFloat
         mlirAttributeIsAString mlirAttributeIsAUnit mlirAttributeIsAArray mlirAttributeIsADictionary
         mlirAttributeIsAFlatSymbolRef mlirAttributeIsASymbolRef mlirBoolAttrGetValue
-        mlirContextGetAllowUnregisteredDialects braid_op_is_isolated braid_op_is_symbol_table""",
+        mlirContextGetAllowUnregisteredDialects braid_op_is_isolated braid_op_is_symbol_table
+        mlirAttributeIsADenseIntElements mlirAttributeIsADenseFPElements mlirTypeIsAFloat
+        mlirDenseElementsAttrIsSplat mlirTypeIsARankedTensor mlirTypeIsAVector
+        mlirShapedTypeHasStaticShape""",
         c_bool,
         [H],
     ),
@@ -200,25 +210,39 @@ _QUICK: Signatures = [
     ("mlirBoolAttrGet mlirIntegerTypeGet", H, [H, c_int]),
     ("mlirIntegerAttrGet", H, [H, c_int64]),
     ("mlirFloatAttrDoubleGet", H, [H, H, c_double]),
-    ("mlirArrayAttrGet mlirDictionaryAttrGet", H, [H, c_ssize_t, c_void_p]),
+    (
+        """mlirArrayAttrGet mlirDictionaryAttrGet mlirDenseElementsAttrGet
+        mlirElementsAttrGetValue""",
+        H,
+        [H, c_ssize_t, c_void_p],
+    ),
+    ("mlirShapedTypeGetDimSize", c_int64, [H, c_ssize_t]),
+    ("mlirOperationSetOperand", None, [H, c_ssize_t, H]),
+    ("mlirOperationSetOperands", None, [H, c_ssize_t, c_void_p]),
+    ("mlirBlockCreate", H, [c_ssize_t, c_void_p, c_void_p]),
+    ("mlirBlockAddArgument", H, [H, H, H]),
     ("mlirOperationStateGet", OperationState, [StringArg, H]),
     (
-        "mlirOperationStateAddResults mlirOperationStateAddOperands",
+        """mlirOperationStateAddResults mlirOperationStateAddOperands
+        mlirOperationStateAddOwnedRegions mlirOperationStateAddSuccessors""",
         None,
         [POINTER(OperationState), c_ssize_t, c_void_p],
     ),
     ("mlirOperationCreate", H, [POINTER(OperationState)]),
-    ("mlirBlockInsertOwnedOperationBefore mlirBlockInsertOwnedOperationAfter", None, [H, H, H]),
-    ("mlirValueReplaceAllUsesOfWith braid_pipeline_add_pass", None, [H, H]),
+    ("mlirBlockInsertOwnedOperationBefore", None, [H, H, H]),
+    ("mlirValueReplaceAllUsesOfWith mlirRegionAppendOwnedBlock", None, [H, H]),
+    ("braid_pipeline_add_pass", None, [H, H]),
+    ("braid_printing_end", None, [c_bool]),
     ("braid_call_graph_callees braid_call_graph_scc", Nodes, [H, c_size_t]),
     ("braid_policy_find", H, [c_char_p]),
     (
         """braid_pass_fail braid_pass_preserve_all braid_pass_only_ran_pipelines braid_runner_cancel
-        braid_register_everything mlirOpPrintingFlagsUseLocalScope mlirOpPrintingFlagsDestroy""",
+        braid_register_everything mlirOpPrintingFlagsUseLocalScope mlirOpPrintingFlagsDestroy
+        mlirOperationRemoveFromParent""",
         None,
         [H],
     ),
-    ("mlirDialectRegistryCreate mlirOpPrintingFlagsCreate", H, []),
+    ("mlirDialectRegistryCreate mlirOpPrintingFlagsCreate mlirRegionCreate", H, []),
 ]
 
 # These give up the GIL.
@@ -234,13 +258,12 @@ _SLOW: Signatures = [
         [H],
     ),
     (
-        """mlirAttributePrint mlirTypePrint mlirLocationPrint mlirDiagnosticPrint
-        mlirOperationPrint""",
+        "mlirAttributePrint mlirTypePrint mlirLocationPrint mlirDiagnosticPrint",
         None,
         [H, StringCallback, H],
     ),
-    ("mlirOperationPrintWithFlags", None, [H, H, StringCallback, H]),
-    ("mlirOperationVerify braid_trace_close", c_bool, [H]),
+    ("braid_op_print", None, [H, H, StringCallback, H]),
+    ("mlirOperationVerify braid_trace_close braid_printing_begin", c_bool, [H]),
     ("mlirAttributeParseGet mlirTypeParseGet braid_pipeline_nest", H, [H, StringArg]),
     ("braid_module_parse", H, [H, StringArg, StringArg]),
     ("braid_emit", None, [H, c_int, c_char_p]),  # then as printf
@@ -259,14 +282,23 @@ _SLOW: Signatures = [
     ("braid_fork_open braid_call_graph", H, [H]),
     ("braid_spawn_pipeline", c_size_t, [H, H, H]),
     ("braid_fork_wait", c_int8, [H]),
+    ("braid_load_plugin braid_load_pass_plugin", c_int8, [c_char_p, StringCallback, H]),
+    ("braid_load_dialect_plugin", c_int8, [c_char_p, H, StringCallback, H]),
     ("braid_op_cost", c_uint64, [H]),
 ]
 
 
+_LIBRARY = str(Path(__file__).with_name("libbraid.so.0"))
+
+
+def share_symbols() -> None:
+    """Lets a plugin that links nothing find Braid's and MLIR's functions, as in braid-opt."""
+    CDLL(_LIBRARY, RTLD_GLOBAL)
+
+
 def _load() -> SimpleNamespace:
-    path = str(Path(__file__).with_name("libbraid.so.0"))
     try:
-        libraries = [(PyDLL(path), _QUICK), (CDLL(path), _SLOW)]
+        libraries = [(PyDLL(_LIBRARY), _QUICK), (CDLL(_LIBRARY), _SLOW)]
     except OSError as error:
         raise ImportError(
             f"cannot load libbraid: {error}. It needs MLIR 22 and hwloc (on Debian, libmlir-22 and "
@@ -285,6 +317,7 @@ def _load() -> SimpleNamespace:
 c = _load()
 registry: int = c.mlirDialectRegistryCreate()
 c.braid_register_everything(registry)
+registry_lock = threading.Lock()  # a plugin adds to it
 
 
 def with_text(function: Callable[..., int], *arguments: object) -> tuple[int, str]:
@@ -298,6 +331,16 @@ def printed(function: Callable[..., int], *arguments: object) -> str:
     return with_text(function, *arguments)[1]
 
 
+def printed_op(op: int, local_scope: bool) -> str:
+    flags = c.mlirOpPrintingFlagsCreate()
+    try:
+        if local_scope:
+            c.mlirOpPrintingFlagsUseLocalScope(flags)
+        return printed(c.braid_op_print, op, flags)
+    finally:
+        c.mlirOpPrintingFlagsDestroy(flags)
+
+
 def array(handles: list[int]) -> tuple[int, object]:
     """The two arguments that stand for a list."""
     return len(handles), (Handle * len(handles))(*handles)
@@ -307,9 +350,29 @@ class Context:
     """An MlirContext, which lasts as long as this object."""
 
     def __init__(self, allow_unregistered_dialects: bool) -> None:
-        self.handle: int = c.mlirContextCreateWithRegistry(registry, False)
+        with registry_lock:
+            self.handle: int = c.mlirContextCreateWithRegistry(registry, False)
         self.module = 0
+        self._parser_lock = threading.Lock()  # a plugin's parser need not be thread-safe
         c.mlirContextSetAllowUnregisteredDialects(self.handle, allow_unregistered_dialects)
+
+    @contextmanager
+    def _printing(self) -> Iterator[None]:
+        begun = c.braid_printing_begin(self.handle)
+        try:
+            yield
+        finally:
+            c.braid_printing_end(begun)
+
+    def printed(self, function: Callable[..., int], handle: int) -> str:
+        """Prints a type or an attribute, in turn if a plugin's dialect needs that."""
+        with self._printing():
+            return printed(function, handle)
+
+    def parsed(self, function: Callable[..., int], text: str) -> int:
+        """Such a dialect's parser may change what its printer reads."""
+        with self._parser_lock, self._printing():
+            return function(self.handle, ref(text))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a module cannot be copied or pickled; use Module(str(module))")

@@ -149,9 +149,9 @@ def names_fixed() -> Iterator[None]:
 
 
 @contextmanager
-def _changing_names() -> Iterator[None]:
+def changing_names() -> Iterator[None]:
     if current_scope():
-        raise RuntimeError("a running pass cannot register or unregister a pass")
+        raise RuntimeError("a running pass cannot register or unregister a pass, or load a plugin")
     with _names:
         _names.wait_for(lambda: _runs == 0)
         yield
@@ -164,7 +164,7 @@ def register(definition: Pass | PassFunction) -> Pass:
     """
     if not isinstance(definition, Pass):
         definition = Pass(definition)
-    with _changing_names():
+    with changing_names():
         if old := _registered.pop(definition.argument, None):
             c.braid_pass_unregister(old._def)
         if not c.braid_pass_register(definition._def):
@@ -175,6 +175,6 @@ def register(definition: Pass | PassFunction) -> Pass:
 
 def unregister(argument: str) -> None:
     """Raises KeyError if no Python pass is registered with this argument."""
-    with _changing_names():
+    with changing_names():
         definition = _registered.pop(argument)
         c.braid_pass_unregister(definition._def)

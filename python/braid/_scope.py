@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from ._errors import HandleError
 from ._interrupts import Interrupter
-from ._native import Context, c, printed, ref
+from ._native import Context, c, ref
 
 _thread = threading.local()
 
@@ -60,9 +60,9 @@ class Scope:
         _reserve_frames(_CALLBACK_FRAMES)
         return self._interrupter.sheltered()
 
-    def printed(self, function: Callable[..., int], *arguments: object) -> str:
+    def printed(self, function: Callable[..., int], handle: int) -> str:
         with self.native():
-            return printed(function, *arguments)
+            return self.context.printed(function, handle)
 
     def require_dialect(self, dialect: str) -> None:
         if c.braid_context_would_load(self.context.handle, ref(dialect)):
@@ -73,7 +73,7 @@ class Scope:
         for dialect in _STRING_OR_DIALECT.findall(text):
             self.require_dialect(dialect)
         with self.native():
-            handle = function(self.context.handle, ref(text))
+            handle = self.context.parsed(function, text)
         if not handle:
             raise ValueError(f"{text!r} is not {what}")
         return handle
@@ -99,6 +99,12 @@ class Node:
         if self._fate:
             raise HandleError(self._fate)
         return self._handle
+
+    def _move_under(self, parent: "Node") -> None:
+        assert self._parent is not None
+        del self._parent._children[self._handle]
+        self._parent = parent
+        parent._children[self._handle] = self
 
     def _end_descendants(self, fate: str) -> None:
         nodes = [self]
