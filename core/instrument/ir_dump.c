@@ -175,10 +175,10 @@ static void destroy(void *data) {
   free(dumper);
 }
 
-MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *given,
+MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *options,
                                              size_t size) {
   Dumper *dumper = BRAID_NEW(Dumper);
-  dumper->options = BRAID_READ_SIZED(BraidDumpOptions, given, size);
+  dumper->options = BRAID_READ_SIZED(BraidDumpOptions, options, size);
   if (!dumper->options.stream)
     dumper->options.stream = stderr;
   pthread_mutex_init(&dumper->lock, NULL);
