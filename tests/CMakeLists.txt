@@ -78,6 +78,7 @@ braid_mlir_plugin(cpp_passes plugins/cpp_passes.cpp)
 braid_mlir_plugin(each_function ${PROJECT_SOURCE_DIR}/docs/examples/each_function.cpp)
 if(NOT BRAID_SANITIZE)
   braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
+  braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
 endif()
 
 # A policy links nothing. It finds the braid_* functions in the program that loads it.
@@ -102,7 +103,7 @@ add_executable(hooked-opt process/hooked_opt.c)
 target_link_libraries(hooked-opt PRIVATE ${MLIR_LIBRARY} braid)
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-foreach(suite bench driver dynamic gpu instrument io passes plans run)
+foreach(suite bench driver dynamic fir gpu instrument io passes plans run)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
       -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE}
@@ -140,7 +141,7 @@ endforeach()
 
 # The interpreter is not built with sanitizers, so it cannot load a library that is.
 if(NOT BRAID_SANITIZE)
-  foreach(name ir lifetime run)
+  foreach(name edit ir lifetime plugin run)
     braid_python_test(python/${name})
   endforeach()
 endif()

@@ -2,6 +2,7 @@
  * in its turn. The headers and the file names are MLIR's. */
 #include "analysis/child_map.h"
 #include "braid/instrument.h"
+#include "braid/io.h"
 #include "bridge/context.h"
 #include "common.h"
 #include "support/output.h"
@@ -105,7 +106,7 @@ static void print_op(Text *text, MlirOperation op, bool module_scope) {
     mlirOpPrintingFlagsUseLocalScope(flags);
   }
   braid__text_puts(text, " //----- //\n");
-  mlirOperationPrintWithFlags(op, flags, braid__collect, text);
+  braid_op_print(op, flags, braid__collect, text);
   braid__text_puts(text, "\n\n");
   mlirOpPrintingFlagsDestroy(flags);
 }
@@ -174,10 +175,10 @@ static void destroy(void *data) {
   free(dumper);
 }
 
-MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *given,
+MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *options,
                                              size_t size) {
   Dumper *dumper = BRAID_NEW(Dumper);
-  dumper->options = BRAID_READ_SIZED(BraidDumpOptions, given, size);
+  dumper->options = BRAID_READ_SIZED(BraidDumpOptions, options, size);
   if (!dumper->options.stream)
     dumper->options.stream = stderr;
   pthread_mutex_init(&dumper->lock, NULL);
