@@ -1,4 +1,4 @@
-/* What is known of each dialect's parser and printer, and the lock for printers that need one. */
+/* What is known of each dialect, and the lock for printers that need one. */
 #include "bridge/dialects.h"
 #include "common.h"
 
@@ -33,7 +33,8 @@ static Safety *first_impression(MlirStringRef dialect) {
   Safety *safety = BRAID_NEW(Safety);
   safety->dialect = braid__copy_string(dialect.data, dialect.length);
   if (braid__ref_in(dialect, upstream))
-    safety->flags = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY;
+    safety->flags = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY |
+                    BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY;
   safety->why_not_parsed =
       braid__format("the parser of dialect '%s' may not be thread-safe", safety->dialect);
   safety->why_not_printed =
@@ -58,6 +59,14 @@ void braid_dialect_declare_safe(const char *dialect, unsigned safety,
   Safety *entry = safety_of(braid__ref(dialect));
   entry->flags = safety;
   entry->exceptions = exceptions;
+}
+
+static bool lacks(MlirStringRef dialect, const void *flag) {
+  return !(safety_of(dialect)->flags & *(const unsigned *)flag);
+}
+
+MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag) {
+  return braid__find_dialect(context, DIALECTS_LOADED, lacks, &flag);
 }
 
 static bool parses_unsafely(MlirStringRef dialect, const void *unused) {

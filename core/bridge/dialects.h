@@ -26,6 +26,9 @@ MlirStringRef braid__find_dialect(MlirContext context, DialectSet set, DialectTe
 typedef bool (*KindTest)(MlirStringRef dialect, MlirStringRef kind);
 MlirStringRef braid__find_dialect_in_ops(MlirOperation first, size_t count, KindTest test);
 
+/* A loaded dialect that is not known to have this flag of braid/io.h. */
+MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag);
+
 /* Each of these returns a reason that names a dialect and lasts for the process; or null. */
 
 /* A quick look at the text, which can miss a dialect that the parser will load. */

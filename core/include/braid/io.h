@@ -1,7 +1,8 @@
-/* Which dialects may be parsed and printed by several threads at once.
+/* What Braid may assume of a dialect: that threads can parse and print it at once, and that its
+ * verifiers and rewrites keep to one function.
  *
- * MLIR asks neither of a dialect. Braid knows it of the upstream ones, and takes any other for
- * unsafe until it is told otherwise. */
+ * MLIR asks none of this of a dialect. Braid knows it of the upstream ones, and assumes nothing of
+ * any other until it is told. */
 #ifndef BRAID_IO_H
 #define BRAID_IO_H
 
@@ -17,12 +18,17 @@ enum {
   BRAID_DIALECT_PARSES_SAFELY = 1,
   /* Printing them, and naming their aliases, likewise. */
   BRAID_DIALECT_PRINTS_SAFELY = 2,
+  /* Its verifiers never look into the body of a function other than the one that they are in. */
+  BRAID_DIALECT_VERIFIES_LOCALLY = 4,
+  /* Its folders, canonicalization patterns and conversion patterns neither read nor change anything
+   * outside the child of the module that they are in. So they look up no symbol. */
+  BRAID_DIALECT_REWRITES_LOCALLY = 8,
 };
 
-/* Says which of those two hold of the dialect with this namespace, in place of what was known. It
- * need not be registered yet. `exceptions` names the ops, types and attributes of which neither
- * holds, as in "fir.type"; it ends with null, may be null, and must last for the process.
- * For start-up: nothing may parse or print meanwhile. */
+/* Says which of those hold of the dialect with this namespace, in place of what was known. It
+ * need not be registered yet. `exceptions` names the ops, types and attributes that are not safe
+ * to parse or print, as in "fir.type"; it ends with null, may be null, and must last for the
+ * process. For start-up: nothing may parse, print or run meanwhile. */
 void braid_dialect_declare_safe(const char *dialect, unsigned safety,
                                 const char *const *exceptions);
 
