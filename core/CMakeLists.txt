@@ -22,12 +22,17 @@ add_library(braid_core STATIC
   check/determinism.c
   check/trespass.c
   exec/claim.c
+  exec/declarations.c
   exec/dynamic.c
   exec/exclusion.c
   exec/execute.c
+  exec/flow.c
   exec/hosted.c
   exec/outsider.c
+  exec/overlap.c
   exec/runner.c
+  exec/shards.c
+  exec/split.c
   exec/stage.c
   exec/tracing.c
   instrument/ir_dump.c
@@ -50,6 +55,7 @@ add_library(braid_core STATIC
   pass/options.c
   pass/pass.c
   pass/registry.c
+  pass/upstream.c
   passes/builtin.c
   passes/call_graph_walk.c
   passes/cgscc.c

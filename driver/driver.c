@@ -65,6 +65,7 @@ static bool run(Program *program) {
     return false;
   driver->runner = braid_harness_runner(program->harness);
   add_instruments(driver);
+  braid_runner_set_splitting(driver->runner, options->splitting);
   if (driver->hooks.on_runner)
     driver->hooks.on_runner(driver->runner, driver->hooks.data);
   braid_scheduler_enter(braid_harness_scheduler(program->harness), compile_files, program);

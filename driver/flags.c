@@ -69,6 +69,8 @@ static const Flag flags[] = {
     BRAID_FLAG_TRACE(AT(harness.trace)),
     {"trace-limit", read_mebibytes, AT(harness.max_trace_bytes), "MIB", .least = 1,
      .most = 1 << 20},
+    {"auto-split", braid__read_choice, AT(splitting), "true|false|always",
+     .help = "run vetted module passes in parallel"},
     {"split-passes", braid__read_list, AT(split_passes), "PASS,...",
      .help = "run these module passes per function"},
     {"serial-passes", braid__read_list, AT(serial_passes), "PASS,...",

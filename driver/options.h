@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "braid/harness.h"
 #include "braid/instrument.h"
+#include "braid/split.h"
 #include "bridge/command_line.h"
 #include "io/parallel.h"
 
@@ -14,6 +15,7 @@ typedef struct Options {
   BraidHarnessOptions harness;
   BraidSchedulerOptions scheduler;
   BraidRunnerOptions runner;
+  BraidSplitting splitting;
   StringList split_passes, serial_passes, parent_writers;
   ParallelIo parallel_io;
   unsigned schedules_to_check;

@@ -36,10 +36,10 @@ struct ClosureLayout {
 };
 
 // ThreadPoolInterface::async wraps its argument in a deferred future, which `task` waits for.
-const Task &unwrapAsync(const Task &task) {
+Task &unwrapAsync(const Task &task) {
   using State = std::__future_base::_Deferred_state<std::thread::_Invoker<std::tuple<Task>>, void>;
   const auto *future = static_cast<const std::shared_future<void> *>(task.getCalleePtr());
-  return std::get<0>(static_cast<const State *>(future->_M_state.get())->_M_fn._M_t);
+  return std::get<0>(static_cast<State *>(future->_M_state.get())->_M_fn._M_t);
 }
 
 // Any other task may have a closure of the same size. It is a loop's if the supposed handler lies
@@ -73,8 +73,11 @@ public:
 private:
   void asyncEnqueue(Task task, llvm::ThreadPoolTaskGroup *group) override {
     std::optional<MlirLoop> loop = loopOf(task, group);
+    // A loop has dropped its futures. Going round them saves a pthread_once, inside which
+    // ThreadSanitizer would see no locks.
+    auto *work = new Task(std::move(loop ? unwrapAsync(task) : task));
     auto call = [](void *data) { (*std::unique_ptr<Task>(static_cast<Task *>(data)))(); };
-    calls->submit(pool, group, loop ? &*loop : nullptr, {call, new Task(std::move(task))});
+    calls->submit(pool, group, loop ? &*loop : nullptr, {call, work});
   }
 
   const PoolCalls *calls;

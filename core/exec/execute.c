@@ -8,6 +8,7 @@
 #include "bridge/stand_in.h"
 #include "exec/claim.h"
 #include "exec/exclusion.h"
+#include "exec/split.h"
 
 #include <assert.h>
 
@@ -17,17 +18,12 @@ typedef enum Unverified { UNVERIFIED_NOTHING, UNVERIFIED_OP_ITSELF, UNVERIFIED_A
 typedef struct Execution {
   PassCall call;
   const Step *step;
+  size_t length; /* how many steps it takes on, from that one */
+  Split *split;  /* null unless the pass is split */
 } Execution;
 
-static void perform(void *data) {
-  Execution *execution = data;
-  PassCall *call = &execution->call;
+static void call_pass(PassCall *call) {
   BraidPass *pass = call->pass;
-  if (braid__step_is_stage(execution->step)) {
-    if (!braid__execute_stage(call, execution->step))
-      braid_pass_fail(pass);
-    return;
-  }
   Strand *strand = braid__strand();
   Exclusion outer = strand->exclusion;
   strand->exclusion = braid__exclusion_for_pass(outer, pass);
@@ -44,6 +40,18 @@ static void perform(void *data) {
     braid__commit_held_output(call);
 }
 
+static void perform(void *data) {
+  Execution *execution = data;
+  if (BRAID_UNLIKELY(execution->split))
+    braid__split_run(execution->split);
+  else if (!braid__step_is_stage(execution->step))
+    call_pass(&execution->call);
+  else if (execution->length > 1
+               ? !braid__execute_overlapping(&execution->call, execution->step, execution->length)
+               : !braid__execute_stage(&execution->call, execution->step))
+    braid_pass_fail(execution->call.pass);
+}
+
 /* Drops the analyses that the step did not keep. */
 static Unverified invalidate(const Execution *execution) {
   const BraidPass *pass = execution->call.pass;
@@ -57,7 +65,8 @@ static Unverified invalidate(const Execution *execution) {
   if (pass->preserves_all)
     return UNVERIFIED_NOTHING;
   braid__analyses_keep_only(analyses, &pass->preserved);
-  braid__cpp_analyses_invalidate(analyses->cpp, pass->def ? (MlirPass){NULL} : pass->view.mlir);
+  if (!execution->split)
+    braid__cpp_analyses_invalidate(analyses->cpp, pass->def ? (MlirPass){NULL} : pass->view.mlir);
   return pass->only_ran_pipelines && !atomic_load(&execution->call.skipped_a_level)
              ? UNVERIFIED_OP_ITSELF
              : UNVERIFIED_ALL;
@@ -114,31 +123,56 @@ static bool admit_step(const Frame *frame, const BraidPass *pass) {
   return false;
 }
 
-static bool execute_step(const Frame *frame, const Plan *plan, size_t index, BraidPass *pass) {
-  if (!admit_step(frame, pass))
-    return false;
-  Execution execution;
-  execution.step = &plan->steps.items[index];
-  execution.call = (PassCall){{braid__handle_run_pipeline}, pass, .frame = frame};
-  ScopeInfo info = {.kind = BRAID_SCOPE_STAGE, .position = (unsigned)index, .op = frame->op};
-  if (!braid__step_is_stage(execution.step)) {
-    info.kind = BRAID_SCOPE_PASS;
-    info.name = pass->name;
-    info.title = pass->title;
-    info.pass = &pass->view;
-  }
+ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op) {
+  return (ScopeInfo){BRAID_SCOPE_PASS, .name = pass->name, .title = pass->title, .op = op,
+                     .pass = &pass->view};
+}
+
+/* Passes that are fused count as one stage. `decision` is null unless this is a pass on a module. */
+static bool execute_in_scope(Execution *execution, size_t index, const Split *decision) {
+  const Frame *frame = execution->call.frame;
+  BraidPass *pass = execution->call.pass;
+  bool is_stage = braid__step_is_stage(execution->step) || execution->length > 1;
+  ScopeInfo info = is_stage ? (ScopeInfo){BRAID_SCOPE_STAGE, .op = frame->op}
+                            : braid__scope_of_pass(pass, frame->op);
+  info.position = (unsigned)index;
   Strand *strand = braid__strand();
   const Activity *outer = strand->activity;
-  Activity activity = {info.kind == BRAID_SCOPE_PASS ? "pass" : "a stage", info.name, frame->op};
+  Activity activity = {is_stage ? "a stage" : "pass", info.name, frame->op};
   strand->activity = &activity;
   atomic_store_explicit(&frame->analyses->has_changed_inside, false, memory_order_relaxed);
-  braid__pass_begin(pass, &execution.call, frame->analyses);
+  braid__pass_begin(pass, &execution->call, frame->analyses);
   BraidScope scope;
   braid__scope_enter(&scope, frame->run->runner, info);
-  bool succeeded = run_and_verify(&execution);
+  if (decision)
+    braid__scope_note(&scope, braid__split_fact(decision));
+  bool succeeded = run_and_verify(execution);
   braid__scope_leave(&scope, !succeeded);
   braid__pass_end(pass);
   strand->activity = outer;
+  return succeeded;
+}
+
+/* Runs the step at `*index`, and any that go with it, and moves the index past them. */
+static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, size_t *index) {
+  BraidPass *pass = instances->of[*index];
+  if (!admit_step(frame, pass))
+    return false;
+  Execution execution = {
+      {{braid__handle_run_pipeline}, pass, .frame = frame}, &plan->steps.items[*index], .length = 1};
+  Split *decision = NULL;
+  if (braid__step_is_stage(execution.step))
+    execution.length = braid__overlapping_stages(frame->run, plan, *index);
+  else if (BRAID_UNLIKELY(frame->is_module))
+    decision = braid__split_plan(frame, plan, instances, *index);
+  if (decision && braid__split_length(decision) > 0) {
+    execution.split = decision;
+    execution.length = braid__split_length(decision);
+  }
+  bool succeeded = execute_in_scope(&execution, *index, decision);
+  if (decision)
+    braid__split_destroy(decision);
+  *index += execution.length;
   return succeeded;
 }
 
@@ -156,8 +190,8 @@ static bool execute_steps(const Frame *frame, Plan *plan, ScopeInfo info) {
   braid__scope_enter(&scope, frame->run->runner, info);
   Instances *instances = braid__instances_check_out(plan);
   bool succeeded = true;
-  for (size_t i = 0; succeeded && i < plan->steps.count; i++)
-    succeeded = execute_step(frame, plan, i, instances->of[i]);
+  for (size_t i = 0; succeeded && i < plan->steps.count;)
+    succeeded = execute_step(frame, plan, instances, &i);
   braid__instances_check_in(plan, instances);
   braid__scope_leave(&scope, !succeeded);
   strand->exclusion = outer;
@@ -181,8 +215,9 @@ static Instrumentor *instrumentor_for_analyses(const Run *run) {
 bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, Plan *plan,
                     bool is_dynamic) {
   assert(braid__strand()->run == run);
-  Frame frame = {run, analyses, braid_analyses_op(analyses),
-                 caller ? caller->frame->depth + is_dynamic : 0};
+  MlirOperation op = braid_analyses_op(analyses);
+  Frame frame = {run, analyses, op, caller ? caller->frame->depth + is_dynamic : 0,
+                 braid__op_is_module(op)};
   bool is_callers_op = analyses->cpp != NULL;
   if (!is_callers_op)
     braid__cpp_analyses_open(analyses, instrumentor_for_analyses(run));
@@ -207,6 +242,27 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   else
     braid__cpp_analyses_close(analyses);
   return succeeded;
+}
+
+bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op) {
+  Run *run = home->run;
+  Frame frame = {run, braid__analyses_create(run->runner, NULL, op), op, home->depth, true};
+  braid__cpp_analyses_open(frame.analyses, instrumentor_for_analyses(run));
+  PassCall call = {{braid__handle_run_pipeline}, pass, .frame = &frame};
+  Strand *strand = braid__strand();
+  const Activity *outer = strand->activity;
+  Activity activity = {"pass", pass->name, home->op};
+  strand->activity = &activity;
+  braid__pass_begin(pass, &call, frame.analyses);
+  if (!pass->def)
+    braid__mlir_pass_prepare(pass->view.mlir, op, frame.analyses->cpp, &call.handler);
+  call_pass(&call);
+  braid__pass_end(pass);
+  strand->activity = outer;
+  braid__cpp_analyses_close(frame.analyses);
+  braid__analyses_destroy(frame.analyses);
+  return !atomic_load(&pass->failed) &&
+         (pass->def || !braid__mlir_pass_has_failed(pass->view.mlir));
 }
 
 BraidPass *braid_pass_of(MlirPass pass) {

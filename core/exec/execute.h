@@ -10,6 +10,12 @@
 bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, Plan *plan,
                     bool is_dynamic);
 
+/* Runs an instance on `op`, which stands in for part of the frame's op. The pass finds no analyses
+ * there, and nothing is verified afterwards. */
+bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op);
+
+ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op);
+
 /* Returns hooks that open a scope for each C++ analysis, and call `inner` inside it. */
 Instrumentor *braid__analysis_hooks_create(Instrumentor *inner);
 
@@ -28,6 +34,12 @@ uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *d
 
 /* A guess at the microseconds that the plan will take on an op. */
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses);
+
+/* overlap.c */
+
+/* How many stages, from the one at `index` on, a child may go through without waiting. */
+size_t braid__overlapping_stages(const Run *run, const Plan *plan, size_t index);
+bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t count);
 
 /* dynamic.c. What a C++ pass's runPipeline calls, on any thread. */
 bool braid__handle_run_pipeline(PipelineHandler *handler, MlirOpPassManager manager,

@@ -25,6 +25,7 @@ typedef struct Frame {
   BraidAnalyses *analyses;
   MlirOperation op;
   unsigned depth; /* how many dynamic pipelines enclose it */
+  bool is_module;
 } Frame;
 
 typedef struct PassCall {

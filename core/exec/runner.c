@@ -26,6 +26,7 @@ BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRun
 
 BraidRunner *braid_runner_create_like(BraidScheduler *scheduler, const BraidRunner *model) {
   BraidRunner *runner = braid_runner_create(scheduler, &model->options);
+  runner->splitting = model->splitting;
   runner->skips_verifier = model->skips_verifier;
   BRAID_EACH (kept, model->data)
     braid_runner_set_data(runner, kept->key, kept->value, NULL);

@@ -68,13 +68,6 @@ static void run_child(void *data, size_t index) {
     atomic_store_explicit(&stage->failed, true, memory_order_relaxed);
 }
 
-static Plan *branch_for(const Step *step, MlirIdentifier name) {
-  BRAID_EACH (branch, step->branches)
-    if (braid__plan_accepts(*branch, name))
-      return *branch;
-  return NULL;
-}
-
 bool braid__execute_stage(const PassCall *call, const Step *step) {
   const Frame *frame = call->frame;
   Stage stage = {.call = call};
@@ -85,7 +78,7 @@ bool braid__execute_stage(const PassCall *call, const Step *step) {
     MlirIdentifier name = mlirOperationGetName(op);
     if (name.ptr != last_name.ptr) {
       last_name = name;
-      plan = branch_for(step, name);
+      plan = braid__branch_for(step, name);
       in_turn |= plan && braid__must_take_turns(plan->threading, op);
     }
     if (plan)

@@ -2,39 +2,11 @@
 
 #include "bridge/passes.h"
 #include "pass/registry.h"
+#include "support/sized.h"
 
-typedef struct Facts {
-  MlirStringRef name;
-  BraidThreading threading;
-  bool runs_its_options; /* they hold pipelines, which it may not declare */
-} Facts;
-
-#define NAME(text) {text, sizeof(text) - 1}
-/* It can be nested under a function, yet adds declarations or globals to the module around it. */
-#define WRITES_PARENT(text) {NAME(text), .threading = BRAID_THREADING_WRITES_PARENT}
-/* It writes straight to a stream or a file, which no transcript can put in order. */
-#define PRINTS(text) {NAME(text), .threading = BRAID_THREADING_SERIAL}
-
-static const Facts upstream[] = {
-    {NAME("composite-fixed-point-pass"), .runs_its_options = true},
-    {NAME("inline"), .runs_its_options = true},
-    WRITES_PARENT("convert-math-to-xevm"),
-    WRITES_PARENT("convert-memref-to-spirv"),
-    WRITES_PARENT("convert-nvgpu-to-nvvm"),
-    WRITES_PARENT("convert-scf-to-spirv"),
-    WRITES_PARENT("convert-shard-to-mpi"),
-    WRITES_PARENT("convert-to-llvm"),
-    WRITES_PARENT("convert-vector-to-llvm"),
-    WRITES_PARENT("convert-xevm-to-llvm"),
-    PRINTS("print-ir"),
-    PRINTS("print-op-stats"),
-    PRINTS("snapshot-op-locations"),
-    PRINTS("transform-interpreter"), /* and does whatever else its script says */
-    PRINTS("view-op-graph"),
-};
-
-/* From braid_pass_set_threading. */
+/* From braid_pass_set_threading and braid_pass_allow_split. */
 static BRAID_ARRAY(Facts) declared;
+static BRAID_ARRAY(BraidSplitRule *) rules; /* plans point to these, so none is ever freed */
 
 static const Facts *find_in(const Facts *table, size_t count, MlirStringRef name) {
   for (size_t i = 0; i < count; i++)
@@ -45,7 +17,7 @@ static const Facts *find_in(const Facts *table, size_t count, MlirStringRef name
 
 static Facts facts_of(MlirStringRef name) {
   const Facts *facts = find_in(declared.items, declared.count, name);
-  facts = facts ? facts : find_in(upstream, BRAID_COUNT(upstream), name);
+  facts = facts ? facts : find_in(braid__upstream_facts, braid__num_upstream_facts, name);
   return facts ? *facts : (Facts){0};
 }
 
@@ -66,6 +38,39 @@ MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading thre
   Facts *facts = declared_facts(name);
   facts->threading = BRAID_MAX(facts->threading, threading);
   return mlirLogicalResultSuccess();
+}
+
+MlirLogicalResult braid_pass_allow_split_sized(const char *name, const BraidSplitRule *rule,
+                                               size_t size) {
+  if (!braid__mlir_pass_is_registered(braid__ref(name)))
+    return mlirLogicalResultFailure();
+  BraidSplitRule *copy = BRAID_NEW(BraidSplitRule);
+  *copy = BRAID_READ_SIZED(BraidSplitRule, rule, size);
+  BRAID_PUSH(rules, copy);
+  declared_facts(name)->split = (Vetting){.rule = copy};
+  return mlirLogicalResultSuccess();
+}
+
+static bool has_option(MlirPass pass, const char *option) {
+  Text text = {0};
+  braid__mlir_pass_print(pass, braid__collect, &text);
+  char *rest = strchr(braid__text_string(&text), '{');
+  bool found = false;
+  while (rest && !found)
+    found = strcmp(strsep(&rest, " {}"), option) == 0;
+  free(text.data);
+  return found;
+}
+
+Vetting braid__vetting_of(MlirPass pass, bool is_in_c) {
+  MlirStringRef name = braid__mlir_pass_name(pass);
+  if (is_in_c && !find_in(declared.items, declared.count, name))
+    return (Vetting){0};
+  Vetting vetting = facts_of(name).split;
+  const char *option = vetting.rule ? vetting.rule->required_option : NULL;
+  if (option && !has_option(pass, option))
+    return (Vetting){.why_whole = "its options tie the functions together"};
+  return vetting;
 }
 
 static void raise_to(BraidThreading *threading, BraidThreading floor) {

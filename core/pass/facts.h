@@ -2,7 +2,25 @@
 #ifndef BRAID_PASS_FACTS_H
 #define BRAID_PASS_FACTS_H
 
+#include "braid/split.h"
 #include "strand/runner.h"
+
+/* A pass has a rule, or a reason to run whole, or neither if nobody has looked at it. */
+typedef struct Vetting {
+  const BraidSplitRule *rule;
+  const char *why_whole;
+} Vetting;
+
+typedef struct Facts {
+  MlirStringRef name;
+  BraidThreading threading;
+  bool runs_its_options; /* they hold pipelines, which it may not declare */
+  Vetting split;
+} Facts;
+
+/* upstream.c */
+extern const Facts braid__upstream_facts[];
+extern const size_t braid__num_upstream_facts;
 
 /* What has been said of a pass of this name: by Braid, by the program, or in the options of
  * `runner`, which may be null. */
@@ -12,5 +30,8 @@ BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef
  * declares or that its options spell out. `runner` may be null. */
 BraidThreading braid__survey_pass(const BraidRunner *runner, MlirPass pass,
                                   MlirDialectRegistry needs);
+
+/* With `is_in_c`, what is known of MLIR's pass of the same name does not count. */
+Vetting braid__vetting_of(MlirPass pass, bool is_in_c);
 
 #endif

@@ -6,6 +6,7 @@
 #define BRAID_PASS_PASS_H
 
 #include "analysis/manager.h"
+#include "pass/facts.h"
 #include "strand/scope.h"
 
 typedef struct OptionValue OptionValue;
@@ -33,6 +34,7 @@ struct BraidPass {
   struct Planner *planner; /* during construct and initialize */
   OptionValue *options;
   BRAID_ARRAY(BraidPipeline *) declared;
+  Vetting vetting;
   BraidThreading own_threading;
   BraidThreading pipelines_threading; /* the strictest of any pipeline that it may run */
 

@@ -20,6 +20,13 @@ bool braid__plan_accepts(const Plan *plan, MlirIdentifier name) {
   return true;
 }
 
+Plan *braid__branch_for(const Step *stage, MlirIdentifier name) {
+  BRAID_EACH (branch, stage->branches)
+    if (braid__plan_accepts(*branch, name))
+      return *branch;
+  return NULL;
+}
+
 /* Whether an "any" branch of `stage` may want an op that a branch of `other` wants too. */
 static bool may_overlap(const Step *stage, const Step *other) {
   BRAID_EACH (branch, stage->branches) {

@@ -88,6 +88,15 @@ void braid__instances_check_in(Plan *plan, Instances *instances) {
   pthread_mutex_unlock(&plan->lock);
 }
 
+BraidPass *braid__instances_clone(Plan *plan, const BraidPass *idle) {
+  MlirPass original = idle->prototype->view.mlir;
+  pthread_mutex_lock(&plan->lock);
+  BraidPass *clone = braid__pass_instantiate(
+      idle->prototype, idle->def ? original : braid__mlir_pass_clone(idle->view.mlir, original));
+  pthread_mutex_unlock(&plan->lock);
+  return clone;
+}
+
 /* Leaves only the instances of the originals, in the first slot. */
 static void destroy_clones(Plan *plan) {
   for (unsigned i = 0; i < plan->num_slots; i++) {

@@ -126,6 +126,9 @@ void braid__loans_destroy(Plans *plans);
 /* Whether the plan is one to run on ops of this name. */
 bool braid__plan_accepts(const Plan *plan, MlirIdentifier name);
 
+/* The branch that ops of this name take, or null. */
+Plan *braid__branch_for(const Step *stage, MlirIdentifier name);
+
 /* Fuses neighbouring stages at every depth. The dialects must be loaded. */
 void braid__plan_fuse(Plan *plan);
 
@@ -137,6 +140,10 @@ void braid__instances_destroy(Plan *plan);
 /* Any number of tasks may call these at once. */
 Instances *braid__instances_check_out(Plan *plan);
 void braid__instances_check_in(Plan *plan, Instances *instances);
+
+/* Returns one more instance of a pass, for the caller to destroy. It is cloned from `idle`, which
+ * the caller has checked out and is not running. Any number of tasks may call this at once. */
+BraidPass *braid__instances_clone(Plan *plan, const BraidPass *idle);
 
 /* These go around each time that a borrowed plan is in use. The second destroys every clone of a
  * C++ pass, at all depths. */

@@ -53,6 +53,7 @@ static BraidPass *make_prototype(Planner *planner, MlirPass pass) {
   const BraidPassDef *def =
       stand_in ? stand_in : braid__replacement_for(braid__mlir_pass_name(pass));
   BraidPass *prototype = braid__pass_create(site, pass, def);
+  prototype->vetting = braid__vetting_of(pass, def != NULL);
   BraidThreading known = stand_in ? braid__threading_by_name(site->runner, prototype->name)
                                   : braid__survey_pass(site->runner, pass, planner->needs);
   if (!def) {

@@ -49,3 +49,7 @@ void *braid_runner_data(const BraidRunner *runner, const void *key) {
   const RunnerData *kept = find_data(runner, key);
   return kept ? kept->value : NULL;
 }
+
+void braid_runner_set_splitting(BraidRunner *runner, BraidSplitting splitting) {
+  runner->splitting = splitting;
+}

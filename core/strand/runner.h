@@ -3,6 +3,7 @@
 #define BRAID_STRAND_RUNNER_H
 
 #include "braid/instrument.h"
+#include "braid/split.h"
 #include "support/memory.h"
 
 #include <stdatomic.h>
@@ -17,6 +18,7 @@ struct BraidRunner {
   /* Constant while anything runs. */
   BraidScheduler *scheduler;
   BraidRunnerOptions options;
+  BraidSplitting splitting;
   struct Pool *pool;
   BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
   unsigned num_instruments;

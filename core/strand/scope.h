@@ -51,6 +51,11 @@ static inline void braid__scope_leave(BraidScope *scope, bool failed) {
     braid__scope_end(scope, failed);
 }
 
+static inline void braid__scope_note(BraidScope *scope, BraidTraceArg fact) {
+  if (scope->runner)
+    braid_scope_annotate(scope, fact);
+}
+
 /* Opens a scope inside the calling task's current one, for braid_scope_close. Returns null if
  * nobody is watching. */
 BraidScope *braid__scope_open(const ScopeInfo *info);

@@ -56,6 +56,14 @@ void braid__handover_run(const Handover *handover, Transcript *transcript,
   braid__task_local = outer;
 }
 
+void braid__handover_join(const Handover *handover, const BraidLoop *loop) {
+  BraidRunner *runner = handover->parent.runner;
+  BraidScope wait;
+  braid__scope_enter(&wait, runner, (ScopeInfo){.kind = BRAID_SCOPE_WAIT});
+  braid_loop_run(runner->scheduler, loop);
+  braid__scope_leave(&wait, false);
+}
+
 typedef struct Items {
   const Handover *handover;
   const BraidLoop *loop;
@@ -69,16 +77,12 @@ static void run_item(void *data, size_t index) {
 }
 
 __attribute__((noinline)) static void run_as_tasks(Handover *handover, const BraidLoop *loop) {
-  BraidRunner *runner = handover->parent.runner;
   Items items = {handover, loop, BRAID_NEW_ARRAY(Transcript, loop->count)};
   BraidLoop wrapped = *loop;
   wrapped.body = run_item;
   wrapped.data = &items;
   braid__handover_collect(handover);
-  BraidScope wait;
-  braid__scope_enter(&wait, runner, (ScopeInfo){.kind = BRAID_SCOPE_WAIT});
-  braid_loop_run(runner->scheduler, &wrapped);
-  braid__scope_leave(&wait, false);
+  braid__handover_join(handover, &wrapped);
   braid__handover_stop_collecting(handover);
 
   Transcript all = {0};

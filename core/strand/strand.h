@@ -77,6 +77,9 @@ void braid__handover_stop_collecting(Handover *handover);
 void braid__handover_run(const Handover *handover, Transcript *transcript,
                          void (*work)(void *data, size_t index), void *data, size_t index);
 
+/* Runs a loop whose body calls braid__handover_run, and waits for it. */
+void braid__handover_join(const Handover *handover, const BraidLoop *loop);
+
 /* Runs the items of a loop as tasks, and commits their output in index order. `in_turn` runs them
  * one by one on this thread. The handover is from the calling task. */
 void braid__handover_loop(Handover *handover, const BraidLoop *loop, bool in_turn);

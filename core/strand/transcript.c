@@ -107,11 +107,10 @@ void braid__transcript_merge(Transcript *to, Transcript *from) {
   braid__transcript_append(to, &merged);
 }
 
-/* A resource stays, since the IR may hold it. */
-void braid__transcript_drop_after(Transcript *transcript, size_t item) {
+static void drop(Transcript *transcript, bool keeps_first_items, size_t item) {
   Transcript kept = {0};
   for (Entry *entry; (entry = pop(transcript));) {
-    if (entry->item <= item || entry->kind == ENTRY_RESOURCE) {
+    if ((keeps_first_items && entry->item <= item) || entry->kind == ENTRY_RESOURCE) {
       push(&kept, entry);
       continue;
     }
@@ -123,6 +122,12 @@ void braid__transcript_drop_after(Transcript *transcript, size_t item) {
   }
   braid__transcript_append(transcript, &kept);
 }
+
+void braid__transcript_drop_after(Transcript *transcript, size_t item) {
+  drop(transcript, true, item);
+}
+
+void braid__transcript_discard(Transcript *transcript) { drop(transcript, false, 0); }
 
 void braid__transcript_extract_diagnostics(Transcript *transcript,
                                            void (*take)(MlirDiagnostic, void *), void *data) {

@@ -38,8 +38,10 @@ void braid__transcript_note_pipeline(bool failed);
 void braid__transcript_append(Transcript *to, Transcript *from);
 void braid__transcript_merge(Transcript *to, Transcript *from);
 
-/* Discards the output of the items after `item`, which a serial run would never have reached. */
+/* The first discards the output of the items after `item`, which a serial run would never have
+ * reached. The second discards all output. New resources stay, since the IR may hold them. */
 void braid__transcript_drop_after(Transcript *transcript, size_t item);
+void braid__transcript_discard(Transcript *transcript);
 
 /* Removes each diagnostic, and gives it to `take`, which then owns it. */
 void braid__transcript_extract_diagnostics(Transcript *transcript,

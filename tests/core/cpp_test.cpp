@@ -12,6 +12,7 @@
 #include <mlir/IR/Threading.h>
 #include <mlir/Parser/Parser.h>
 
+#include <mutex>
 #include <thread>
 
 // cmocka defines macros, such as fail(), that the headers above cannot bear.
@@ -94,6 +95,20 @@ std::string symbolOf(Operation *op) {
 
 // Instrumentation
 
+// MLIR holds a lock around each hook, but ThreadSanitizer cannot see that one.
+std::mutex hookMutex;
+
+struct HookStream : llvm::raw_ostream {
+  HookStream() : raw_ostream(/*unbuffered=*/true) {}
+  void write_impl(const char *bytes, size_t size) override {
+    std::lock_guard<std::mutex> lock(hookMutex);
+    text.append(bytes, size);
+  }
+  uint64_t current_pos() const override { return 0; }
+
+  std::string text;
+};
+
 struct Recorder : PassInstrumentation {
   explicit Recorder(std::vector<std::string> &events) : events(events) {}
 
@@ -105,12 +120,14 @@ struct Recorder : PassInstrumentation {
   }
   void note(const Twine &what, std::optional<OperationName> name,
             const PipelineParentInfo &parent) {
-    events.push_back((what + " " + (name ? name->getStringRef() : "any") + " under " +
-                      describe(parent.parentPass))
-                         .str());
+    note(what + " " + (name ? name->getStringRef() : "any") + " under " +
+         describe(parent.parentPass));
   }
-  void note(const Twine &what, Operation *op) {
-    events.push_back((what + " @" + symbolOf(op)).str());
+  void note(const Twine &what, Operation *op) { note(what + " @" + symbolOf(op)); }
+
+  void note(const Twine &event) {
+    std::lock_guard<std::mutex> lock(hookMutex);
+    events.push_back(event.str());
   }
 
   void runBeforePipeline(std::optional<OperationName> name, const PipelineParentInfo &in) override {
@@ -169,8 +186,9 @@ TEST(instrumentation_is_called_as_mlir_calls_it) {
 
 TEST(mlirs_own_timing_and_printing_work) {
   Host host(4);
-  std::string dumps, report;
-  llvm::raw_string_ostream dumpStream(dumps), reportStream(report);
+  HookStream dumpStream;
+  std::string report;
+  llvm::raw_string_ostream reportStream(report);
   {
     PassManager manager(&host.context, "builtin.module");
     CHECK(succeeded(parsePassPipeline("func.func(cse),cpp-fan{pipeline=sccp}", manager)));
@@ -183,7 +201,7 @@ TEST(mlirs_own_timing_and_printing_work) {
                              dumpStream);
     assert_true(host.run(manager));
   }
-  assert_int_equal(StringRef(dumps).count("IR Dump After CSE"), numFunctions);
+  assert_int_equal(StringRef(dumpStream.text).count("IR Dump After CSE"), numFunctions);
   assert_contains(report.c_str(), "  'func.func' Pipeline\n");
   assert_contains(report.c_str(), "  SCCP\n");
 }

@@ -4,7 +4,9 @@
 
 #include <braid/io.h>
 
-enum { SAFE = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY };
+enum {
+  SAFE = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY | BRAID_DIALECT_REWRITES_LOCALLY
+};
 
 void declare_flang_dialects(void) {
   /* The two attributes may hold a derived type, and do not show it to a walk. */

@@ -1,0 +1,131 @@
+#include "exec/flow.h"
+
+#include "exec/exclusion.h"
+#include "strand/transcript.h"
+
+typedef struct Unit {
+  size_t next_step;
+  FlowResult result; /* of the last attempt */
+} Unit;
+
+struct Flow {
+  size_t num_units, num_steps;
+  const uint64_t *costs;
+  Handover handover;
+  Unit *units;
+  Transcript *outputs; /* by unit, then by step */
+
+  /* One past the first step that is known to have failed. Relaxed: a stale value only wastes work,
+   * and the round's join orders the last write before the reads that decide anything. */
+  atomic_size_t end;
+
+  /* Of the current round. */
+  FlowStep take_step;
+  void *data;
+};
+
+Flow *braid__flow_create(size_t num_units, size_t num_steps, const uint64_t *costs,
+                         bool are_parts) {
+  Flow *flow = BRAID_NEW(Flow);
+  *flow = (Flow){num_units,
+                 num_steps,
+                 costs,
+                 {.parent = *braid__strand(), .opens_task_scopes = are_parts},
+                 BRAID_NEW_ARRAY(Unit, num_units),
+                 BRAID_NEW_ARRAY(Transcript, num_units * num_steps),
+                 .end = num_steps};
+  Exclusion *exclusion = &flow->handover.parent.exclusion;
+  *exclusion = braid__exclusion_for_parallel_work(*exclusion);
+  return flow;
+}
+
+static bool has_failed(const Unit *unit) { return unit->result >= FLOW_FAILED; }
+
+static bool has_more(Flow *flow, const Unit *unit) {
+  return !has_failed(unit) &&
+         unit->next_step < atomic_load_explicit(&flow->end, memory_order_relaxed);
+}
+
+static void end_after(Flow *flow, size_t step) {
+  size_t end = atomic_load_explicit(&flow->end, memory_order_relaxed);
+  while (step + 1 < end &&
+         !atomic_compare_exchange_weak_explicit(&flow->end, &end, step + 1, memory_order_relaxed,
+                                                memory_order_relaxed))
+    continue;
+}
+
+static void attempt(void *data, size_t index) {
+  Flow *flow = data;
+  Unit *unit = &flow->units[index];
+  unit->result = flow->take_step(flow->data, index, unit->next_step);
+}
+
+static void advance(void *data, size_t index) {
+  Flow *flow = data;
+  for (Unit *unit = &flow->units[index]; has_more(flow, unit); unit->next_step++) {
+    Transcript *output = &flow->outputs[index * flow->num_steps + unit->next_step];
+    braid__handover_run(&flow->handover, output, attempt, flow, index);
+    if (unit->result == FLOW_LATER)
+      braid__transcript_discard(output);
+    if (has_failed(unit))
+      end_after(flow, unit->next_step);
+    if (unit->result != FLOW_DONE)
+      return;
+  }
+}
+
+bool braid__flow_round(Flow *flow, FlowStep take_step, void *data) {
+  flow->take_step = take_step;
+  flow->data = data;
+  braid__handover_collect(&flow->handover);
+  braid__handover_join(
+      &flow->handover,
+      &(BraidLoop){.count = flow->num_units, .body = advance, .data = flow, .costs = flow->costs});
+  braid__handover_stop_collecting(&flow->handover);
+  for (size_t i = 0; i < flow->num_units; i++)
+    if (has_more(flow, &flow->units[i]))
+      return true;
+  return false;
+}
+
+bool braid__flow_finish(Flow *flow) {
+  Transcript all = {0};
+  bool failed = false;
+  for (size_t step = 0; step < flow->num_steps; step++) {
+    bool is_wanted = !failed;
+    for (size_t i = 0; i < flow->num_units; i++) {
+      Transcript *output = &flow->outputs[i * flow->num_steps + step];
+      if (!is_wanted)
+        braid__transcript_discard(output);
+      braid__transcript_append(&all, output);
+      const Unit *unit = &flow->units[i];
+      if (has_failed(unit) && unit->next_step == step) {
+        failed = true;
+        is_wanted &= unit->result != FLOW_FAILED_FIRST;
+      }
+    }
+  }
+  free(flow->outputs);
+  free(flow->units);
+  free(flow);
+  braid__transcript_commit(&all);
+  return !failed;
+}
+
+const char *braid__why_no_flow(const Run *run) {
+  const BraidRunner *runner = run->runner;
+  if (runner->splitting == BRAID_SPLIT_NEVER)
+    return "splitting is off";
+  if (run->info.is_serial || braid_scheduler_is_sequential(runner->scheduler))
+    return "the run has one thread";
+  if (runner->reads_failed_ir)
+    return "IR dumps would show what a failure leaves";
+  if (run->plans.instrumentor)
+    return "MLIR's instrumentation is watching";
+  return NULL;
+}
+
+bool braid__may_fuse_steps(const Run *run) {
+  unsigned tracers = braid_scheduler_trace(run->runner->scheduler) != NULL;
+  return run->runner->num_instruments == tracers && !braid__why_no_flow(run);
+}

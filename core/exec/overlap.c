@@ -1,0 +1,75 @@
+/* Overlapping stages.
+ *
+ * These are neighbours that MLIR would not merge, so it checks the parent's symbol uses between
+ * them. That check can wait if the earlier stage cannot make it fail. */
+#include "exec/execute.h"
+#include "exec/flow.h"
+
+static bool keeps_symbols(const Step *step) {
+  const BraidSplitRule *rule = step->prototype->vetting.rule;
+  BRAID_EACH (branch, step->branches)
+    BRAID_EACH (inner, (*branch)->steps)
+      if (!keeps_symbols(inner))
+        return false;
+  return braid__step_is_stage(step) || (rule && rule->keeps_symbols);
+}
+
+static bool is_parallel_stage(const Step *step) {
+  BRAID_EACH (branch, step->branches)
+    if ((*branch)->threading != BRAID_THREADING_ANY)
+      return false;
+  return braid__step_is_stage(step);
+}
+
+size_t braid__overlapping_stages(const Run *run, const Plan *plan, size_t index) {
+  const Step *steps = plan->steps.items;
+  size_t last = index;
+  while (last + 1 < plan->steps.count && is_parallel_stage(&steps[last + 1]) &&
+         is_parallel_stage(&steps[last]) && braid__may_fuse_steps(run) &&
+         (!run->info.verifies || keeps_symbols(&steps[last])))
+    last++;
+  return last - index + 1;
+}
+
+typedef struct Overlap {
+  const PassCall *call;
+  const Step *stages;
+  size_t num_stages;
+  BRAID_ARRAY(MlirOperation) children;
+} Overlap;
+
+static uint64_t cost_of_all_stages(void *data, size_t index) {
+  const Overlap *overlap = data;
+  MlirOperation child = overlap->children.items[index];
+  uint64_t cost = 0;
+  for (size_t i = 0; i < overlap->num_stages; i++) {
+    const Plan *plan = braid__branch_for(&overlap->stages[i], mlirOperationGetName(child));
+    if (plan)
+      cost += braid__plan_cost(plan, braid__analyses_child(overlap->call->frame->analyses, child));
+  }
+  return cost;
+}
+
+static FlowResult run_child_in_stage(void *data, size_t index, size_t stage) {
+  const Overlap *overlap = data;
+  const Frame *frame = overlap->call->frame;
+  MlirOperation child = overlap->children.items[index];
+  Plan *plan = braid__branch_for(&overlap->stages[stage], mlirOperationGetName(child));
+  return !plan || braid__execute(frame->run, overlap->call,
+                                 braid__analyses_child(frame->analyses, child), plan, false)
+             ? FLOW_DONE
+             : FLOW_FAILED;
+}
+
+bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t count) {
+  Overlap overlap = {call, stages, .num_stages = count};
+  BRAID_EACH_CHILD (op, call->frame->op)
+    BRAID_PUSH(overlap.children, op);
+  size_t num_children = overlap.children.count;
+  uint64_t *costs = braid__estimate(call->frame->run, num_children, cost_of_all_stages, &overlap);
+  Flow *flow = braid__flow_create(num_children, count, costs, false);
+  braid__flow_round(flow, run_child_in_stage, &overlap);
+  free(costs);
+  free(overlap.children.items);
+  return braid__flow_finish(flow);
+}

@@ -1,0 +1,91 @@
+/* The table of what is known of MLIR's own passes. */
+#include "pass/facts.h"
+
+#include "common.h"
+
+#define NAME(text) {text, sizeof(text) - 1}
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* It can be nested under a function, yet adds declarations or globals to the module around it. */
+#define WRITES_PARENT(text) {NAME(text), .threading = BRAID_THREADING_WRITES_PARENT}
+/* It writes straight to a stream or a file, which no transcript can put in order. */
+#define PRINTS(text) {NAME(text), .threading = BRAID_THREADING_SERIAL}
+
+#define SPLITS(text, ...) {NAME(text), .split = {.rule = &(const BraidSplitRule){__VA_ARGS__}}}
+/* It rewrites ops inside functions, and neither looks up a symbol nor makes one. */
+#define LOCAL(text) SPLITS(text, .keeps_symbols = true)
+#define WHOLE(text, reason) {NAME(text), .split = {.why_whole = (reason)}}
+
+static const char *const memref_runtime[] = {"malloc",     "free", "aligned_alloc",
+                                             "memrefCopy", "_mlir_memref_to_llvm_*", NULL};
+
+static const char *object_to_func_conversion(MlirOperation module) {
+  BRAID_EACH_CHILD (child, module) {
+    if (mlirOperationGetDiscardableAttributeByName(child, braid__ref("llvm.bareptr")).ptr)
+      return "a call reads its callee's 'llvm.bareptr'";
+    if (braid__ref_starts_with(braid_op_symbol(child), "_mlir_ciface_"))
+      return "the name of a C wrapper may be taken";
+  }
+  return NULL;
+}
+
+const Facts braid__upstream_facts[] = {
+    {NAME("composite-fixed-point-pass"), .runs_its_options = true},
+    {NAME("inline"), .runs_its_options = true, .split = {.why_whole = "it looks across functions"}},
+    WRITES_PARENT("convert-math-to-xevm"),
+    WRITES_PARENT("convert-memref-to-spirv"),
+    WRITES_PARENT("convert-nvgpu-to-nvvm"),
+    WRITES_PARENT("convert-scf-to-spirv"),
+    WRITES_PARENT("convert-shard-to-mpi"),
+    WRITES_PARENT("convert-to-llvm"),
+    WRITES_PARENT("convert-vector-to-llvm"),
+    WRITES_PARENT("convert-xevm-to-llvm"),
+    PRINTS("print-ir"),
+    PRINTS("print-op-stats"),
+    PRINTS("snapshot-op-locations"),
+    PRINTS("transform-interpreter"), /* and does whatever else its script says */
+    PRINTS("view-op-graph"),
+
+    /* The greedy driver. Its worklist and its constants never cross an isolated op. It goes round
+     * until nothing changes or a limit is reached, and a round does nothing to a function that has
+     * settled. A limit on the number of rewrites, though, is shared by the whole module. */
+    SPLITS("canonicalize", .keeps_symbols = true, .required_option = "max-num-rewrites=-1"),
+    LOCAL("convert-linalg-to-affine-loops"),
+    LOCAL("convert-linalg-to-loops"),
+    LOCAL("convert-linalg-to-parallel-loops"),
+    LOCAL("convert-vector-to-scf"),
+    LOCAL("expand-strided-metadata"),
+    LOCAL("fold-memref-alias-ops"),
+    LOCAL("linalg-fuse-elementwise-ops"),
+    LOCAL("linalg-generalize-named-ops"),
+
+    /* Walks that begin afresh in each isolated op, or follow only its own values. */
+    LOCAL("cse"),
+    LOCAL("loop-invariant-code-motion"),
+    LOCAL("mem2reg"),
+    LOCAL("reconcile-unrealized-casts"),
+
+    /* Dialect conversions, which take the ops in order and stop at the first that they cannot
+     * convert. The data layout that some read is among the attributes that a shard has. */
+    LOCAL("arith-expand"),
+    LOCAL("convert-arith-to-llvm"),
+    LOCAL("convert-elementwise-to-linalg"),
+    LOCAL("convert-index-to-llvm"),
+    LOCAL("convert-math-to-llvm"),
+    LOCAL("convert-scf-to-cf"),
+    LOCAL("lower-affine"),
+    LOCAL("memref-expand"),
+    /* An assertion's message becomes a global, which is numbered after those before it. */
+    SPLITS("convert-cf-to-llvm", .keeps_symbols = true, .unless_ops = LIST("cf.assert")),
+    /* These two put the functions that they call at the start of the module. */
+    SPLITS("finalize-memref-to-llvm", .declares = memref_runtime, .declared_as = "llvm.func"),
+    SPLITS("convert-func-to-llvm", .declares = memref_runtime, .declared_as = "llvm.func",
+           .objection = object_to_func_conversion),
+
+    WHOLE("one-shot-bufferize", "it looks across functions"),
+    WHOLE("remove-dead-values", "it looks across functions"),
+    WHOLE("sccp", "it looks across functions"),
+    WHOLE("symbol-dce", "it looks across functions"),
+};
+
+const size_t braid__num_upstream_facts = BRAID_COUNT(braid__upstream_facts);
