@@ -64,6 +64,7 @@ add_executable(embed ${PROJECT_SOURCE_DIR}/docs/examples/embed/embed.c)
 target_link_libraries(embed PRIVATE braid)
 braid_test_plugin(crowd plugins/crowd.c braid)
 braid_test_plugin(misbehave plugins/misbehave.c braid)
+braid_test_plugin(splittable plugins/splittable.c braid)
 braid_test_plugin(no_threads plugins/no_threads.c)
 
 # mlir-opt loads these too, and is not built with sanitizers.

@@ -5,6 +5,7 @@
  * place where two differ is the first pass to go astray. */
 #include "braid/io.h"
 #include "braid/policy.h"
+#include "braid/split.h"
 #include "bridge/context.h"
 #include "check/trespass.h"
 #include "support/hash.h"
@@ -38,6 +39,7 @@ typedef struct Check {
   MlirOperation op;
   const BraidDeterminismOptions *options;
   Text bytecode; /* of the op; unlike text, it keeps the order of uses */
+  BraidSplitting splitting;
   bool could_copy;
 } Check;
 
@@ -117,6 +119,7 @@ static void run_on_copy(const Check *check, Trial *trial, MlirOperation copy,
                         const BraidSchedulerOptions *scheduling, Watch *watch) {
   BraidScheduler *scheduler = braid_scheduler_create(scheduling);
   BraidRunner *runner = braid_runner_create_like(scheduler, check->runner);
+  braid_runner_set_splitting(runner, check->splitting);
   braid_runner_instrument(
       runner,
       &(BraidInstrument){.after_pass = after_pass, .after_pass_failed = after_pass, .data = trial});
@@ -184,27 +187,42 @@ static bool check_trespass(Check *check, Trial *reference) {
   return check->could_copy && !watch.trespasser.pass.data;
 }
 
+static bool agrees(Check *check, const Trial *reference, const BraidSchedulerOptions *scheduling) {
+  Trial trial;
+  run_trial(check, &trial, scheduling, NULL);
+  bool is_same = !first_difference(reference, &trial);
+  end_trial(&trial);
+  return is_same;
+}
+
+/* No trial follows this, so it may change the settings. */
+static const char *find_cause(Check *check, const Trial *reference, const Culprit *culprit,
+                              const BraidSchedulerOptions *scheduling) {
+  if (!agrees(check, reference, &serial))
+    return "; two serial runs differ too, so threads are not the cause";
+  bool may_be_split =
+      check->splitting != BRAID_SPLIT_NEVER && braid__ref_is(culprit->op, "builtin.module");
+  check->splitting = BRAID_SPLIT_NEVER;
+  return may_be_split && agrees(check, reference, scheduling)
+             ? "; it agrees when it runs whole, so it must not be split"
+             : "";
+}
+
 static bool check_schedule(Check *check, const Trial *reference, unsigned seed) {
   static const char *const policies[] = {"steal", "fifo", "static"};
   const char *policy = policies[(seed - 1) % BRAID_COUNT(policies)];
   unsigned workers =
       BRAID_MAX(braid_scheduler_workers(braid_runner_scheduler(check->runner)), MIN_WORKERS);
-  Trial trial, unthreaded;
-  run_trial(check, &trial,
-            &(BraidSchedulerOptions){workers, .policy = braid_policy_find(policy), .seed = seed},
-            NULL);
+  BraidSchedulerOptions scheduling = {workers, .policy = braid_policy_find(policy), .seed = seed};
+  Trial trial;
+  run_trial(check, &trial, &scheduling, NULL);
   const Culprit *culprit = check->could_copy ? first_difference(reference, &trial) : NULL;
   if (culprit) {
-    run_trial(check, &unthreaded, &serial, NULL);
     char *charge =
         braid__format("gave another result with -j%u --sched=%s --sched-seed=%u than serially%s",
-                      workers, policy, seed,
-                      first_difference(reference, &unthreaded)
-                          ? "; two serial runs differ too, so threads are not the cause"
-                          : "");
+                      workers, policy, seed, find_cause(check, reference, culprit, &scheduling));
     blame(check, culprit, MlirDiagnosticError, charge);
     free(charge);
-    end_trial(&unthreaded);
   }
   end_trial(&trial);
   return check->could_copy && !culprit;
@@ -216,6 +234,8 @@ MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, Brai
                                                        size_t size) {
   const BraidDeterminismOptions *options = &BRAID_READ_SIZED(BraidDeterminismOptions, given, size);
   Check check = {runner, pipeline, op, options, .could_copy = true};
+  check.splitting =
+      braid_runner_splitting(runner) == BRAID_SPLIT_NEVER ? BRAID_SPLIT_NEVER : BRAID_SPLIT_ALWAYS;
   mlirOperationWriteBytecode(op, braid__collect, &check.bytecode);
   char *aligned = braid__aligned_copy(braid__text_ref(&check.bytecode));
   free(check.bytecode.data);

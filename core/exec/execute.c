@@ -128,7 +128,8 @@ ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op) {
                      .pass = &pass->view};
 }
 
-/* Passes that are fused count as one stage. `decision` is null unless this is a pass on a module. */
+/* Passes that are fused count as one stage. `decision` is null unless this is a pass on a module.
+ */
 static bool execute_in_scope(Execution *execution, size_t index, const Split *decision) {
   const Frame *frame = execution->call.frame;
   BraidPass *pass = execution->call.pass;
@@ -158,11 +159,12 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   BraidPass *pass = instances->of[*index];
   if (!admit_step(frame, pass))
     return false;
-  Execution execution = {
-      {{braid__handle_run_pipeline}, pass, .frame = frame}, &plan->steps.items[*index], .length = 1};
+  Execution execution = {{{braid__handle_run_pipeline}, pass, .frame = frame},
+                         &plan->steps.items[*index],
+                         .length = 1};
   Split *decision = NULL;
   if (braid__step_is_stage(execution.step))
-    execution.length = braid__overlapping_stages(frame->run, plan, *index);
+    execution.length = braid__overlapping_stages(frame, plan, *index);
   else if (BRAID_UNLIKELY(frame->is_module))
     decision = braid__split_plan(frame, plan, instances, *index);
   if (decision && braid__split_length(decision) > 0) {

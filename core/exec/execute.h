@@ -38,7 +38,7 @@ uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses);
 /* overlap.c */
 
 /* How many stages, from the one at `index` on, a child may go through without waiting. */
-size_t braid__overlapping_stages(const Run *run, const Plan *plan, size_t index);
+size_t braid__overlapping_stages(const Frame *frame, const Plan *plan, size_t index);
 bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t count);
 
 /* dynamic.c. What a C++ pass's runPipeline calls, on any thread. */

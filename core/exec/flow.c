@@ -112,7 +112,8 @@ bool braid__flow_finish(Flow *flow) {
   return !failed;
 }
 
-const char *braid__why_no_flow(const Run *run) {
+const char *braid__why_no_flow(const Frame *frame) {
+  const Run *run = frame->run;
   const BraidRunner *runner = run->runner;
   if (runner->splitting == BRAID_SPLIT_NEVER)
     return "splitting is off";
@@ -122,10 +123,13 @@ const char *braid__why_no_flow(const Run *run) {
     return "IR dumps would show what a failure leaves";
   if (run->plans.instrumentor)
     return "MLIR's instrumentation is watching";
+  if (frame->depth > 0)
+    return "the pass that ran it may go on after a failure";
   return NULL;
 }
 
-bool braid__may_fuse_steps(const Run *run) {
-  unsigned tracers = braid_scheduler_trace(run->runner->scheduler) != NULL;
-  return run->runner->num_instruments == tracers && !braid__why_no_flow(run);
+bool braid__may_fuse_steps(const Frame *frame) {
+  const BraidRunner *runner = frame->run->runner;
+  unsigned tracers = braid_scheduler_trace(runner->scheduler) != NULL;
+  return runner->num_instruments == tracers && !braid__why_no_flow(frame);
 }

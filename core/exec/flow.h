@@ -29,9 +29,9 @@ bool braid__flow_round(Flow *flow, FlowStep take_step, void *data);
 /* Commits the output and frees the flow. Returns false if a step failed. */
 bool braid__flow_finish(Flow *flow);
 
-/* Why nothing may run out of its turn in this run, or null. The second also asks whether anybody
+/* Why nothing may run out of its turn in this frame, or null. The second also asks whether anybody
  * would notice that a step has no scope around all of its units. */
-const char *braid__why_no_flow(const Run *run);
-bool braid__may_fuse_steps(const Run *run);
+const char *braid__why_no_flow(const Frame *frame);
+bool braid__may_fuse_steps(const Frame *frame);
 
 #endif

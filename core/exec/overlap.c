@@ -21,12 +21,12 @@ static bool is_parallel_stage(const Step *step) {
   return braid__step_is_stage(step);
 }
 
-size_t braid__overlapping_stages(const Run *run, const Plan *plan, size_t index) {
+size_t braid__overlapping_stages(const Frame *frame, const Plan *plan, size_t index) {
   const Step *steps = plan->steps.items;
   size_t last = index;
   while (last + 1 < plan->steps.count && is_parallel_stage(&steps[last + 1]) &&
-         is_parallel_stage(&steps[last]) && braid__may_fuse_steps(run) &&
-         (!run->info.verifies || keeps_symbols(&steps[last])))
+         is_parallel_stage(&steps[last]) && braid__may_fuse_steps(frame) &&
+         (!frame->run->info.verifies || keeps_symbols(&steps[last])))
     last++;
   return last - index + 1;
 }

@@ -4,11 +4,13 @@
 #include "bridge/dialects.h"
 #include "exec/execute.h"
 
+/* Sizes are in ops. A pass spends some hundred microseconds on its patterns before it looks at an
+ * op, so shards are of a good size unless that would leave too few to balance the workers. */
 enum {
-  /* A pass spends up to a millisecond on its patterns before it looks at an op, so a shard has at
-   * least this many ops. It should also fit in a core's cache, so there are many of them. */
-  MIN_SHARD_OPS = 3000,
-  MAX_SHARDS = 128,
+  MIN_MODULE_SIZE = 2000,
+  MIN_SIZE = 250,
+  GOOD_SIZE = 3000,
+  SHARDS_PER_WORKER = 8,
 };
 
 typedef struct Child {
@@ -38,7 +40,7 @@ static MlirWalkResult count_down(MlirOperation op, void *data) {
 }
 
 static bool is_large(MlirOperation module) {
-  uint64_t missing = (uint64_t)2 * MIN_SHARD_OPS;
+  uint64_t missing = MIN_MODULE_SIZE;
   mlirOperationWalk(module, count_down, &missing, MlirWalkPreOrder);
   return missing == 0;
 }
@@ -117,12 +119,17 @@ static bool take_census(const Shards *shards, Census *census, Text *why_not) {
   return true;
 }
 
-static bool divide(Shards *shards, const Census *census, BraidSplitting splitting, Text *why_not) {
+static uint64_t shard_size(const Census *census, const BraidRunner *runner) {
+  if (runner->splitting == BRAID_SPLIT_ALWAYS)
+    return 1;
   uint64_t total = 0;
   BRAID_EACH (child, census->children)
     total += child->size;
-  uint64_t full =
-      splitting == BRAID_SPLIT_ALWAYS ? 1 : BRAID_MAX(total / MAX_SHARDS, MIN_SHARD_OPS);
+  uint64_t balanced = total / SHARDS_PER_WORKER / braid_scheduler_workers(runner->scheduler);
+  return BRAID_MAX(BRAID_MIN(balanced, GOOD_SIZE), MIN_SIZE);
+}
+
+static bool divide(Shards *shards, const Census *census, uint64_t full, Text *why_not) {
   BRAID_EACH (child, census->children) {
     if (shards->list.count == 0 || shards->costs.items[shards->list.count - 1] >= full) {
       BRAID_PUSH(shards->list, (Shard){.first = child->op});
@@ -138,13 +145,14 @@ static bool divide(Shards *shards, const Census *census, BraidSplitting splittin
   return shards->list.count > 1 || refuse(why_not, "the module has too few children");
 }
 
-bool braid__shards_plan(Shards *shards, MlirOperation module, const BraidSplitRule *rule,
-                        BraidSplitting splitting, Text *why_not) {
-  *shards = (Shards){module, .rule = rule};
+bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule *rule,
+                        Text *why_not) {
+  const BraidRunner *runner = frame->run->runner;
+  *shards = (Shards){frame->op, .rule = rule};
   Census census = {0};
-  bool can_cut = check_module(shards, splitting, why_not) &&
+  bool can_cut = check_module(shards, runner->splitting, why_not) &&
                  take_census(shards, &census, why_not) &&
-                 divide(shards, &census, splitting, why_not);
+                 divide(shards, &census, shard_size(&census, runner), why_not);
   free(census.children.items);
   free(census.barred.items);
   return can_cut;

@@ -22,10 +22,10 @@ typedef struct Shards {
   BRAID_ARRAY(MlirOperation) declarations, added;
 } Shards;
 
-/* Decides where to cut, and changes nothing. If the module cannot be cut, returns false and writes
- * why. Either way the shards must be destroyed. */
-bool braid__shards_plan(Shards *shards, MlirOperation module, const BraidSplitRule *rule,
-                        BraidSplitting splitting, Text *why_not);
+/* Decides where to cut the frame's op, and changes nothing. If the module cannot be cut, returns
+ * false and writes why. Either way the shards must be destroyed. */
+bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule *rule,
+                        Text *why_not);
 void braid__shards_destroy(Shards *shards);
 
 /* Between these two the module is empty. They can be repeated if the rule adds no symbols. */

@@ -49,16 +49,15 @@ Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, s
   *split = (Split){frame, plan, &instances->of[index], .lock = PTHREAD_MUTEX_INITIALIZER};
   const BraidPass *first = split->passes[0];
   const char *reason = why_pass_is_whole(first);
-  if (reason || (reason = braid__why_no_flow(frame->run))) {
+  if (reason || (reason = braid__why_no_flow(frame))) {
     braid__text_puts(&split->why_whole, reason);
     return split;
   }
-  if (!braid__shards_plan(&split->shards, frame->op, first->prototype->vetting.rule,
-                          frame->run->runner->splitting, &split->why_whole))
+  if (!braid__shards_plan(&split->shards, frame, first->prototype->vetting.rule, &split->why_whole))
     return split;
   split->length = 1;
   for (size_t next = index + 1;
-       next < plan->steps.count && braid__may_fuse_steps(frame->run) &&
+       next < plan->steps.count && braid__may_fuse_steps(frame) &&
        may_follow(instances->of[next - 1], &plan->steps.items[next], frame->op);
        next++)
     split->length++;

@@ -11,13 +11,19 @@
 /* It writes straight to a stream or a file, which no transcript can put in order. */
 #define PRINTS(text) {NAME(text), .threading = BRAID_THREADING_SERIAL}
 
-#define SPLITS(text, ...) {NAME(text), .split = {.rule = &(const BraidSplitRule){__VA_ARGS__}}}
+#define SPLITS(text, ...)                                                \
+  {                                                                      \
+    NAME(text), .split = {.rule = &(const BraidSplitRule){__VA_ARGS__} } \
+  }
 /* It rewrites ops inside functions, and neither looks up a symbol nor makes one. */
 #define LOCAL(text) SPLITS(text, .keeps_symbols = true)
-#define WHOLE(text, reason) {NAME(text), .split = {.why_whole = (reason)}}
+#define WHOLE(text, reason)                       \
+  {                                               \
+    NAME(text), .split = {.why_whole = (reason) } \
+  }
 
-static const char *const memref_runtime[] = {"malloc",     "free", "aligned_alloc",
-                                             "memrefCopy", "_mlir_memref_to_llvm_*", NULL};
+static const char *const memref_runtime[] = {
+    "malloc", "free", "aligned_alloc", "memrefCopy", "_mlir_memref_to_llvm_*", NULL};
 
 static const char *object_to_func_conversion(MlirOperation module) {
   BRAID_EACH_CHILD (child, module) {
@@ -60,19 +66,24 @@ const Facts braid__upstream_facts[] = {
     LOCAL("linalg-generalize-named-ops"),
 
     /* Walks that begin afresh in each isolated op, or follow only its own values. */
+    LOCAL("control-flow-sink"),
     LOCAL("cse"),
     LOCAL("loop-invariant-code-motion"),
     LOCAL("mem2reg"),
     LOCAL("reconcile-unrealized-casts"),
+    LOCAL("sroa"),
 
     /* Dialect conversions, which take the ops in order and stop at the first that they cannot
      * convert. The data layout that some read is among the attributes that a shard has. */
     LOCAL("arith-expand"),
     LOCAL("convert-arith-to-llvm"),
+    LOCAL("convert-complex-to-llvm"),
+    LOCAL("convert-complex-to-standard"),
     LOCAL("convert-elementwise-to-linalg"),
     LOCAL("convert-index-to-llvm"),
     LOCAL("convert-math-to-llvm"),
     LOCAL("convert-scf-to-cf"),
+    LOCAL("convert-ub-to-llvm"),
     LOCAL("lower-affine"),
     LOCAL("memref-expand"),
     /* An assertion's message becomes a global, which is numbered after those before it. */

@@ -53,3 +53,5 @@ void *braid_runner_data(const BraidRunner *runner, const void *key) {
 void braid_runner_set_splitting(BraidRunner *runner, BraidSplitting splitting) {
   runner->splitting = splitting;
 }
+
+BraidSplitting braid_runner_splitting(const BraidRunner *runner) { return runner->splitting; }

@@ -13,7 +13,7 @@ typedef struct Reader {
   const TraceVisitor *visitor;
   bool has_events;
   uint64_t version; /* 0 until the event that states it */
-  Text phase, category, name, op, symbol;
+  Text phase, category, name, op, symbol, whole;
 } Reader;
 
 /* The numbers of one event. Its keys may come in any order, so nothing is decided until its end. */
@@ -40,6 +40,10 @@ static void read_arg(Reader *reader, const char *key, Fields *fields) {
     braid__json_string(json, &reader->op);
   else if (is(key, "symbol"))
     braid__json_string(json, &reader->symbol);
+  else if (is(key, "whole"))
+    braid__json_string(json, &reader->whole);
+  else if (is(key, "shards"))
+    fields->span.shards = read_natural(json);
   else if (is(key, "id"))
     fields->span.id = read_natural(json);
   else if (is(key, "group"))
@@ -104,6 +108,7 @@ static void read_event(Reader *reader) {
   span->name = take(&reader->name);
   span->op = take(&reader->op);
   span->symbol = take(&reader->symbol);
+  span->whole = take(&reader->whole);
   if (is(phase, "X") && visitor->span)
     visitor->span(visitor->data, span);
   else if (is(phase, "i") && is(span->category, "edge") && visitor->edge)
@@ -193,7 +198,8 @@ Problem braid__trace_read(const char *path, const TraceVisitor *visitor) {
   braid__json_open(&reader.json, file);
   Problem problem = read_document(&reader, path);
   braid__json_close(&reader.json);
-  Text *texts[] = {&reader.phase, &reader.category, &reader.name, &reader.op, &reader.symbol};
+  Text *texts[] = {&reader.phase, &reader.category, &reader.name,
+                   &reader.op,    &reader.symbol,   &reader.whole};
   for (size_t i = 0; i < BRAID_COUNT(texts); i++)
     free(texts[i]->data);
   if (file != stdin)

@@ -9,6 +9,8 @@
 typedef struct TraceSpan {
   const char *category, *name;
   const char *op, *symbol;
+  const char *whole; /* of a pass on a module: why it was not split */
+  uint64_t shards;   /* and if it was, into how many */
   unsigned thread;
   uint64_t start_ns, duration_ns;
   uint64_t id, group, cost; /* of a task; a join has the group too */

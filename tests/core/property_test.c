@@ -1,11 +1,13 @@
 /* Random module trees under random static and dynamic pipelines, with random failures, on random
  * schedules. The result, the IR, and the log of diagnostics and IR dumps must be
- * those of a run on one thread, and those of mlir-opt if it has all the passes.
+ * those of a run on one thread, which splits nothing, and those of mlir-opt if it has all the
+ * passes.
  *
  * The trials run in a child process, which notes each one in shared memory before it begins. So the
  * parent can name the trial however the child ends: by a difference, a crash, a sanitizer's report
  * or a hang. */
 #include "braid/instrument.h"
+#include "braid/split.h"
 #include "plugins/cpp_passes.h"
 #include "support/fixture.h"
 #include "support/trial.h"
@@ -14,6 +16,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,6 +32,7 @@ enum {
 typedef struct Progress {
   char trial[1 << 16]; /* describes the one that is under way */
   unsigned trials, succeeded, failed, changed_ir, used_threads, used_cpp;
+  atomic_uint shards;
   unsigned succeeded_like_mlir_opt, failed_like_mlir_opt;
 } Progress;
 
@@ -63,6 +67,22 @@ static char *read_file(const char *path) {
 }
 
 /* Running Braid */
+
+static MlirOperation root;
+
+/* A pass that may be split, and can tell when it is. */
+static void name_children(BraidPass *pass, MlirOperation op, void *data) {
+  (void)pass, (void)data;
+  progress->shards += op.ptr != root.ptr && mlirBlockIsNull(mlirOperationGetBlock(op));
+  BRAID_EACH_CHILD (child, op)
+    braid_emit(mlirOperationGetLocation(child), MlirDiagnosticRemark, "a child");
+}
+
+static void register_splittable_pass(void) {
+  CHECK(succeeded(braid_pass_register(&(BraidPassDef){"name-children", .run = name_children})));
+  CHECK(
+      succeeded(braid_pass_allow_split("name-children", &(BraidSplitRule){.keeps_symbols = true})));
+}
 
 static void write_to_stream(MlirStringRef part, void *stream) {
   fwrite(part.data, 1, part.length, stream);
@@ -110,12 +130,14 @@ static Outcome run_braid(const Trial *trial, bool is_serial) {
                is_serial ? BRAID_CHILD_MAP_LOCK_FREE : trial->child_map, trial->source);
   mlirContextEnableMultithreading(fixture.context, !is_serial);
   mlirContextAttachDiagnosticHandler(fixture.context, log_diagnostic, log, NULL);
+  braid_runner_set_splitting(fixture.runner,
+                             trial->splits ? BRAID_SPLIT_ALWAYS : BRAID_SPLIT_NEVER);
+  root = fixture.module;
   BraidDumpOptions dumps = {.after_all = true, .stream = log};
   CHECK(!trial->dumps_ir || succeeded(braid_runner_dump_ir(fixture.runner, &dumps)));
   char *input = print(fixture.module, false);
 
   outcome.succeeded = fixture_run(&fixture, trial->elements);
-  /* When such a loop fails, how far it got with other functions depends on the schedule. */
   if (outcome.succeeded || !trial->stops_early) {
     outcome.ir = print(fixture.module, false);
     outcome.located_ir = print(fixture.module, true);
@@ -208,7 +230,10 @@ static void note(uint64_t seed, const Trial *trial) {
            seed, scheduling->workers, scheduling->policy->name,
            scheduling->order == BRAID_ORDER_COST ? "cost" : "source",
            trial->child_map == BRAID_CHILD_MAP_MUTEX ? "mutex" : "lockfree", scheduling->seed,
-           trial->dumps_ir ? " --mlir-print-ir-after-all" : "", trial->elements);
+           trial->dumps_ir ? " --mlir-print-ir-after-all"
+           : trial->splits ? " --auto-split=always"
+                           : "",
+           trial->elements);
   write_file("in", trial->source);
 }
 
@@ -246,6 +271,7 @@ static void run_trials_in_child(void) {
     CHECK(chdir(directory) == 0);
     register_passes();
     register_cpp_passes();
+    register_splittable_pass();
     for (uint64_t first = setting("BRAID_FIRST_SEED", 1), i = 0; i < seed_count(); i++)
       run_trial(first + i);
     strcpy(progress->trial, "after the last trial\n");
@@ -269,11 +295,11 @@ TEST(every_schedule_gives_the_bytes_of_a_serial_run_and_of_mlir_opt) {
 
 TEST(the_trials_are_not_vacuous) {
   print_message("%u trials: %u succeeded, %u failed, %u changed the IR, %u used threads, %u had "
-                "C++ passes of their own; "
+                "C++ passes of their own; one pass saw %u shards; "
                 "%u successes and %u failures were compared with mlir-opt\n",
                 progress->trials, progress->succeeded, progress->failed, progress->changed_ir,
-                progress->used_threads, progress->used_cpp, progress->succeeded_like_mlir_opt,
-                progress->failed_like_mlir_opt);
+                progress->used_threads, progress->used_cpp, progress->shards,
+                progress->succeeded_like_mlir_opt, progress->failed_like_mlir_opt);
   if (progress->trials < ENOUGH_FOR_VARIETY)
     skip();
   assert_true(progress->succeeded >= progress->trials / 4);
@@ -281,6 +307,7 @@ TEST(the_trials_are_not_vacuous) {
   assert_true(progress->changed_ir >= progress->trials / 4);
   assert_true(progress->used_threads >= progress->trials / 4);
   assert_true(progress->used_cpp >= progress->trials / 4);
+  assert_true(progress->shards > 0);
   assert_true(progress->succeeded_like_mlir_opt > 0);
   assert_true(progress->failed_like_mlir_opt > 0);
 }

@@ -21,6 +21,7 @@ typedef struct Generator {
   Text text;
   unsigned modules; /* so far, which gives each a name of its own */
   bool may_use_braid, may_fail;
+  bool is_flat;       /* most of its passes are on modules, where they can be split */
   unsigned used;      /* the traits of all elements so far */
   unsigned enclosing; /* those of the elements around this point */
   bool avoids_cycles;
@@ -122,6 +123,7 @@ typedef enum Trait {
   REMAKES_OPS = 32,
   STOPS_EARLY = 64,
   CPP = 128,
+  FAILS_IN_SHARD = 256,
 } Trait;
 
 /* A pass, or else what goes around a list of elements. */
@@ -139,9 +141,11 @@ static const Element passes[] = {
     {.open = "control-flow-sink"},
     {.open = "convert-scf-to-cf"},
     {.open = "symbol-dce", .traits = FOR_MODULES},
-    {.open = "lower-affine", .traits = FAILS},
-    {.open = "canonicalize{max-iterations=1 test-convergence=true}", .traits = FAILS},
+    {.open = "lower-affine", .traits = FAILS | FAILS_IN_SHARD},
+    {.open = "canonicalize{max-iterations=1 test-convergence=true}",
+     .traits = FAILS | FAILS_IN_SHARD},
     {.open = "braid-spin{us=20}", .traits = BRAID},
+    {.open = "name-children", .traits = BRAID},
     {.open = "cpp-say", .traits = CPP},
     {.open = "cpp-say{fail-at=f1,f4}", .traits = CPP | FAILS},
     {.open = "cpp-resource{show}", .traits = CPP | REMAKES_OPS},
@@ -190,7 +194,8 @@ static bool suits(Generator *gen, const Element *element, Target target) {
 static void add_elements(Generator *gen, Target target, unsigned depth);
 
 static void add_element(Generator *gen, Target target, unsigned depth) {
-  bool nests_more = depth < MAX_PIPELINE_DEPTH && below(gen, 6) < (target == MODULE ? 5 : 1);
+  unsigned odds = target != MODULE || gen->is_flat ? 1 : 5;
+  bool nests_more = depth < MAX_PIPELINE_DEPTH && below(gen, 6) < odds;
   if (!nests_more && gen->may_fail && gen->may_use_braid && one_in(gen, 6)) {
     ADD(gen, "braid-fail{op-name=f%u", below(gen, MAX_FUNCTIONS));
     ADD(gen, ",f%u}", below(gen, MAX_FUNCTIONS));
@@ -213,7 +218,8 @@ static void add_element(Generator *gen, Target target, unsigned depth) {
 }
 
 static void add_elements(Generator *gen, Target target, unsigned depth) {
-  for (unsigned i = 0, count = 1 + below(gen, MAX_ELEMENTS); i < count; i++) {
+  unsigned count = 1 + below(gen, gen->is_flat && depth == 0 ? 3 * MAX_ELEMENTS : MAX_ELEMENTS);
+  for (unsigned i = 0; i < count; i++) {
     ADD(gen, "%s", i ? "," : "");
     add_element(gen, target, depth);
   }
@@ -237,6 +243,7 @@ Trial trial_draw(uint64_t seed) {
   Generator gen = {.random = braid__mix(seed)};
   gen.may_use_braid = !one_in(&gen, 3);
   gen.may_fail = !one_in(&gen, 3);
+  gen.is_flat = one_in(&gen, 3);
 
   Trial trial = {0};
   add_elements(&gen, MODULE, 0);
@@ -246,8 +253,9 @@ Trial trial_draw(uint64_t seed) {
   trial.source = take_text(&gen);
   trial.has_only_mlir_passes = !(gen.used & BRAID);
   trial.has_cpp_plugin = gen.used & CPP;
-  trial.stops_early = gen.used & STOPS_EARLY;
-  trial.dumps_ir = one_in(&gen, 2);
+  trial.dumps_ir = !gen.is_flat && one_in(&gen, 2);
+  trial.splits = !trial.dumps_ir && !one_in(&gen, 8);
+  trial.stops_early = gen.used & (STOPS_EARLY | (trial.splits ? FAILS_IN_SHARD : 0));
   trial.scheduling = draw_scheduling(&gen);
   trial.child_map = one_in(&gen, 2) ? BRAID_CHILD_MAP_MUTEX : BRAID_CHILD_MAP_LOCK_FREE;
   return trial;

@@ -9,7 +9,8 @@ typedef struct Trial {
   char *elements; /* the pipeline, without the "builtin.module(...)" around it */
   bool has_only_mlir_passes;
   bool has_cpp_plugin; /* a pass of plugins/cpp_passes.cpp */
-  bool stops_early;    /* it has a parallel loop that gives up at the first failure */
+  bool stops_early;    /* how far the other functions get after a failure depends on the schedule */
+  bool splits;         /* every module that can be */
   bool dumps_ir;       /* after every pass */
 
   BraidSchedulerOptions scheduling;

@@ -24,9 +24,12 @@ static const char *const parent_writers[] = {
 /* A dialect conversion that calls the runtime. It appends the declaration, and the name of the
  * source file as a global that is named after its text. For a derived type it would also look up
  * whether there is a finalizer. */
-#define CALLS_RUNTIME \
-  {.unless_ops = LIST("fir.type_info"), .declares = LIST("_Fortran*"), .declared_as = "func.func", \
-   .constants = LIST("_QQcl*"), .appends = true}
+#define CALLS_RUNTIME                   \
+  {.unless_ops = LIST("fir.type_info"), \
+   .declares = LIST("_Fortran*"),       \
+   .declared_as = "func.func",          \
+   .constants = LIST("_QQcl*"),         \
+   .appends = true}
 
 static const struct {
   const char *name;
@@ -41,7 +44,8 @@ static const struct {
     {"simplify-region-lite", LOCAL},
 
     /* Greedy rewrites, so the order in which they would declare the runtime's functions follows no
-     * simple rule. They are split if they have no op for which they would declare or look up one. */
+     * simple rule. They are split if they have no op for which they would declare or look up one.
+     */
     {"fir-assumed-rank-op", LOCAL_UNLESS("fir.rebox_assumed_rank", "fir.is_assumed_size")},
     {"lower-hlfir-intrinsics",
      LOCAL_UNLESS("hlfir.all", "hlfir.any", "hlfir.char_trim", "hlfir.cmpchar", "hlfir.count",
@@ -60,7 +64,8 @@ void declare_flang_passes(void) {
     are_known &= mlirLogicalResultIsSuccess(
         braid_pass_set_threading(parent_writers[i], BRAID_THREADING_WRITES_PARENT));
   for (size_t i = 0; i < COUNT(vetted); i++)
-    are_known &= mlirLogicalResultIsSuccess(braid_pass_allow_split(vetted[i].name, &vetted[i].rule));
+    are_known &=
+        mlirLogicalResultIsSuccess(braid_pass_allow_split(vetted[i].name, &vetted[i].rule));
   if (!are_known)
     abort(); /* Flang has renamed one */
 }

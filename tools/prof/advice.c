@@ -61,10 +61,11 @@ static void try_splitting(Adviser *adviser, const Entry *entry) {
   const char *name = profile_text(adviser->profile, entry->pass);
   offer(adviser, "split-pass",
         wall_with(adviser, (Change){.kind = SPLIT_PASS, .name = entry->pass}),
-        braid__format("'%s' ran on the whole module on one thread, for %s. If it can work on each "
-                      "function alone, nest it under them or use --split-passes=%s, which may "
-                      "change the output.",
-                      name, format_duration(entry->ns).text, name));
+        braid__format(
+            "'%s' ran on the whole module on one thread, for %s. If it can work on each "
+            "function alone, nest it under them, vet it with braid_pass_allow_split, or use "
+            "--split-passes=%s, which may change the output.",
+            name, format_duration(entry->ns).text, name));
 }
 
 static void try_faster_pass(Adviser *adviser, const Entry *entry) {

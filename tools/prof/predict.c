@@ -37,7 +37,8 @@ bool change_selects(const Profile *profile, const Change *change, const Span *sp
   case FASTER_FUNCTION:
     return span->function == change->name || span->symbol == change->name;
   case SPLIT_PASS:
-    return span->kind == SPAN_PASS && span->name == change->name && is_module(profile, span->op);
+    return span->kind == SPAN_PASS && span->name == change->name && is_module(profile, span->op) &&
+           !span->is_split;
   case NO_VERIFY_EACH:
     return span->kind == SPAN_VERIFY;
   default:

@@ -33,10 +33,12 @@ static void add_span(void *data, const TraceSpan *span) {
                                     .name = names_intern(names, span->name),
                                     .op = names_intern(names, span->op),
                                     .symbol = names_intern(names, span->symbol),
+                                    .why_whole = names_intern(names, span->whole),
                                     .thread = span->thread,
                                     .kind = kind_of(span->category),
                                     .is_shared = span->is_shared,
                                     .is_stolen = span->is_stolen,
+                                    .is_split = span->shards > 0,
                                     .failed = span->failed});
 }
 

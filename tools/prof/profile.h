@@ -35,9 +35,10 @@ typedef struct Span {
   struct Span *first_child, *next_sibling; /* by time; a join's by source order */
   Name category, name, op, symbol;
   Name pass, function;
+  Name why_whole;         /* of a pass on a module that was not split */
   unsigned thread, depth; /* the depth is that on the thread, from 0 */
   SpanKind kind;
-  bool is_shared, is_stolen, failed;
+  bool is_shared, is_stolen, is_split, failed;
 } Span;
 
 #define EACH_CHILD(child, parent) \

@@ -24,6 +24,8 @@ static void json_table(const Report *report, const char *key, const Table *table
       braid__json_add_string(out, "pass", profile_text(report->profile, entry->pass));
     if (entry->function)
       braid__json_add_string(out, "function", profile_text(report->profile, entry->function));
+    if (entry->why_whole)
+      braid__json_add_string(out, "whole", profile_text(report->profile, entry->why_whole));
     json_seconds(out, "time_s", entry->ns);
     if (entry->runs)
       braid__json_add_number(out, "runs", (double)entry->runs);
@@ -82,6 +84,7 @@ static void write_json(const Report *report) {
   json_table(report, "critical_path", &report->summary.critical);
   json_table(report, "passes", &report->summary.passes);
   json_table(report, "functions", &report->summary.functions);
+  json_table(report, "module_passes", &report->summary.decisions);
   json_advice(report);
 }
 
@@ -134,6 +137,9 @@ static void write_table(const Report *report, const char *title, const Table *ta
     if (entry->function)
       braid__text_puts(out, entry->pass ? " on @" : "@");
     format_name(out, profile_text(report->profile, entry->function));
+    if (table == &report->summary.decisions)
+      braid__text_puts(out, entry->why_whole ? ": whole, since " : ": split");
+    format_name(out, profile_text(report->profile, entry->why_whole));
     if (entry->runs > 1)
       braid__text_printf(out, " (%" PRIu64 " runs)", entry->runs);
     braid__text_puts(out, "\n");
@@ -169,6 +175,7 @@ static void write_text(const Report *report) {
   write_table(report, "Critical path (share of the span)", &summary->critical, root->path_ns);
   write_table(report, "Passes and phases (share of the work)", &summary->passes, root->work_ns);
   write_table(report, "Functions (share of the work)", &summary->functions, root->work_ns);
+  write_table(report, "Module passes (share of the work)", &summary->decisions, root->work_ns);
   write_advice(report);
 }
 

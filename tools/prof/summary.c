@@ -4,8 +4,10 @@
 
 static int compare_by_key(const void *left, const void *right) {
   const Entry *a = left, *b = right;
-  return a->pass != b->pass ? BRAID_COMPARE(a->pass, b->pass)
-                            : BRAID_COMPARE(a->function, b->function);
+  if (a->pass != b->pass)
+    return BRAID_COMPARE(a->pass, b->pass);
+  return a->function != b->function ? BRAID_COMPARE(a->function, b->function)
+                                    : BRAID_COMPARE(a->why_whole, b->why_whole);
 }
 
 static int compare_by_time(const void *left, const void *right) {
@@ -31,14 +33,17 @@ static void total(Table *table) {
 
 static void add_to_tables(Summary *summary, const Profile *profile, const Span *span) {
   if (span->critical_ns)
-    BRAID_PUSH(summary->critical, (Entry){span->pass, span->function, span->critical_ns, 0});
+    BRAID_PUSH(summary->critical, (Entry){span->pass, span->function, .ns = span->critical_ns});
   if (span->kind == SPAN_JOIN || span->kind == SPAN_SLEEP)
     return;
-  BRAID_PUSH(summary->passes, (Entry){span->pass, 0, span->self_ns, span->pass == span->name});
+  BRAID_PUSH(summary->passes,
+             (Entry){span->pass, 0, span->self_ns, .runs = span->pass == span->name});
   if (span->function)
-    BRAID_PUSH(summary->functions, (Entry){0, span->function, span->self_ns, 0});
+    BRAID_PUSH(summary->functions, (Entry){0, span->function, .ns = span->self_ns});
   if (change_selects(profile, &(Change){.kind = SPLIT_PASS, .name = span->name}, span))
-    BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, 1});
+    BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, .runs = 1});
+  if (span->kind == SPAN_PASS && (span->is_split || span->why_whole))
+    BRAID_PUSH(summary->decisions, (Entry){span->pass, 0, span->work_ns, 0, span->why_whole});
 }
 
 /* Spans must come in the order of their threads. */
@@ -66,6 +71,7 @@ Summary summarize(const Profile *profile) {
   total(&summary.functions);
   total(&summary.critical);
   total(&summary.module_passes);
+  total(&summary.decisions);
   return summary;
 }
 
@@ -74,5 +80,6 @@ void summary_destroy(Summary *summary) {
   free(summary->functions.items);
   free(summary->critical.items);
   free(summary->module_passes.items);
+  free(summary->decisions.items);
   free(summary->workers.items);
 }

@@ -8,6 +8,7 @@ typedef struct Entry {
   Name pass, function; /* 0 for the one that the table does not tell apart */
   uint64_t ns;
   uint64_t runs; /* how many spans bear the pass's name */
+  Name why_whole;
 } Entry;
 
 /* The costliest entry comes first. */
@@ -22,7 +23,8 @@ typedef struct Summary {
   Table passes;                   /* sums to the work */
   Table functions;                /* leaves out work on no function */
   Table critical;                 /* by pass and function; sums to the span */
-  Table module_passes;            /* the own work of passes that ran on a module */
+  Table module_passes;            /* the own work of passes that ran whole on a module */
+  Table decisions;                /* passes on a module, by why they ran whole, or 0 if split */
   BRAID_ARRAY(WorkerUse) workers; /* every worker, started or not, and then any guests */
 } Summary;
 

@@ -20,6 +20,7 @@ typedef enum BraidSplitting {
 
 /* Nothing may be running. */
 void braid_runner_set_splitting(BraidRunner *runner, BraidSplitting splitting);
+BraidSplitting braid_runner_splitting(const BraidRunner *runner);
 
 /* All zero describes a pass that reads and changes each child of the module on its own, and reads
  * nothing else but the module's attributes. Each list ends with null, may be null, and must last
