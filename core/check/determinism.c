@@ -212,10 +212,10 @@ static bool check_schedule(Check *check, const Trial *reference, unsigned seed) 
 
 MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, BraidPipeline *pipeline,
                                                        MlirOperation op,
-                                                       const BraidDeterminismOptions *given,
+                                                       const BraidDeterminismOptions *options,
                                                        size_t size) {
-  const BraidDeterminismOptions *options = &BRAID_READ_SIZED(BraidDeterminismOptions, given, size);
-  Check check = {runner, pipeline, op, options, .could_copy = true};
+  BraidDeterminismOptions whole = BRAID_READ_SIZED(BraidDeterminismOptions, options, size);
+  Check check = {runner, pipeline, op, &whole, .could_copy = true};
   mlirOperationWriteBytecode(op, braid__collect, &check.bytecode);
   char *aligned = braid__aligned_copy(braid__text_ref(&check.bytecode));
   free(check.bytecode.data);
@@ -225,7 +225,7 @@ MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, Brai
    * that no other trial gets the same addresses. */
   Trial reference;
   bool holds = check_trespass(&check, &reference);
-  for (unsigned i = 0; holds && i < options->schedules; i++)
+  for (unsigned i = 0; holds && i < whole.schedules; i++)
     holds = check_schedule(&check, &reference, i + 1);
   if (!check.could_copy)
     braid_emit(mlirOperationGetLocation(op), MlirDiagnosticError,

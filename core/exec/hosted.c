@@ -72,12 +72,12 @@ static bool run_hosted(void *data, MlirPass stand_in, MlirOperation op) {
 
 static const StandInHost host = {begin_hosting, run_hosted, end_hosting};
 
-MlirPass braid_pass_create_sized(const BraidPassDef *given, size_t size) {
-  BraidPassDef def = BRAID_READ_SIZED(BraidPassDef, given, size);
-  return braid__pass_def_is_complete(&def) ? braid__stand_in_create(&def, &host) : (MlirPass){NULL};
+MlirPass braid_pass_create_sized(const BraidPassDef *def, size_t size) {
+  BraidPassDef whole = BRAID_READ_SIZED(BraidPassDef, def, size);
+  return braid__pass_def_is_complete(&whole) ? braid__stand_in_create(&whole, &host)
+                                             : (MlirPass){NULL};
 }
 
-MlirLogicalResult braid_pass_register_sized(const BraidPassDef *given, size_t size) {
-  return braid__result(
-      braid__pass_register(given, BRAID_READ_SIZED(BraidPassDef, given, size), &host));
+MlirLogicalResult braid_pass_register_sized(const BraidPassDef *def, size_t size) {
+  return braid__result(braid__pass_register(def, BRAID_READ_SIZED(BraidPassDef, def, size), &host));
 }

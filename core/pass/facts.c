@@ -69,7 +69,8 @@ MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading thre
 }
 
 static void raise_to(BraidThreading *threading, BraidThreading floor) {
-  *threading = BRAID_MAX(*threading, floor);
+  if (*threading < floor)
+    *threading = floor;
 }
 
 BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef name) {

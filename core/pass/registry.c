@@ -60,11 +60,11 @@ void braid_pass_unregister(const BraidPassDef *def) {
   registration->def = (BraidPassDef){.name = registration->name, .initialize = report_gone};
 }
 
-MlirLogicalResult braid_pass_replace_sized(const BraidPassDef *given, size_t size) {
-  BraidPassDef def = BRAID_READ_SIZED(BraidPassDef, given, size);
-  if (!braid__pass_def_is_complete(&def) || braid__replacement_for(braid__ref(def.name)))
+MlirLogicalResult braid_pass_replace_sized(const BraidPassDef *def, size_t size) {
+  BraidPassDef whole = BRAID_READ_SIZED(BraidPassDef, def, size);
+  if (!braid__pass_def_is_complete(&whole) || braid__replacement_for(braid__ref(whole.name)))
     return mlirLogicalResultFailure();
-  BRAID_PUSH(replacements, def);
+  BRAID_PUSH(replacements, whole);
   return mlirLogicalResultSuccess();
 }
 

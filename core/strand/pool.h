@@ -28,7 +28,7 @@ static inline void braid__pool_task_call(void *data, size_t index) {
 /* mlir_loop.c, for the thread that started the loop whose group is at `key`. */
 
 void braid__mlir_loop_submit(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
-                             const void *key, const MlirLoop *view, PoolTask task);
+                             const void *key, const MlirLoop *view, PoolTask work);
 
 /* Waits for the loop and commits its output. Returns false if `key` is not that of the innermost
  * loop that this thread has started. */

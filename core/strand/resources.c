@@ -34,6 +34,8 @@ static int compare_names(const void *left, const void *right) {
 }
 
 static Name *find(const Names *names, ResourceTable *table, MlirStringRef text) {
+  if (!names->items)
+    return NULL;
   return bsearch(&(Name){text, .table = table}, names->items, names->count, sizeof(Name),
                  compare_names);
 }

@@ -13,17 +13,17 @@ void braid_runner_cancel(BraidRunner *runner) {
   atomic_store_explicit(&runner->is_cancelled, true, memory_order_relaxed);
 }
 
-MlirLogicalResult braid_runner_instrument_sized(BraidRunner *runner, const BraidInstrument *given,
-                                                size_t size) {
-  BraidInstrument instrument = BRAID_READ_SIZED(BraidInstrument, given, size);
+MlirLogicalResult braid_runner_instrument_sized(BraidRunner *runner,
+                                                const BraidInstrument *instrument, size_t size) {
+  BraidInstrument whole = BRAID_READ_SIZED(BraidInstrument, instrument, size);
   if (runner->num_instruments == BRAID_MAX_INSTRUMENTS) {
-    if (instrument.destroy)
-      instrument.destroy(instrument.data);
+    if (whole.destroy)
+      whole.destroy(whole.data);
     return mlirLogicalResultFailure();
   }
-  runner->instruments[runner->num_instruments++] = instrument;
-  runner->reads_failed_ir |= instrument.reads_failed_ir;
-  runner->needs_serial |= instrument.needs_serial;
+  runner->instruments[runner->num_instruments++] = whole;
+  runner->reads_failed_ir |= whole.reads_failed_ir;
+  runner->needs_serial |= whole.needs_serial;
   return mlirLogicalResultSuccess();
 }
 

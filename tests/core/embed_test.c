@@ -143,12 +143,14 @@ TEST(a_name_can_be_given_up_and_taken_again) {
   fixture_close(&fixture);
 }
 
+#undef braid_runner_create
+
 /* Release 0.1's options ended before `serial_passes`, and its programs call the plain function. */
 TEST(an_old_callers_options_end_where_they_did) {
   BraidRunnerOptions options = {.serial_passes = (void *)1, .parent_writers = (void *)1};
   Fixture fixture;
   fixture_open_default(&fixture, source);
-  BraidRunner *runner = (braid_runner_create)(fixture.scheduler, &options);
+  BraidRunner *runner = braid_runner_create(fixture.scheduler, &options);
   assert_true(succeeded(braid_runner_run_text(
       runner, braid__ref("builtin.module(func.func(canonicalize))"), fixture.module)));
   assert_null(strstr(fixture_print(&fixture), "subi"));
