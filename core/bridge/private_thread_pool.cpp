@@ -74,7 +74,8 @@ private:
   void asyncEnqueue(Task task, llvm::ThreadPoolTaskGroup *group) override {
     std::optional<MlirLoop> loop = loopOf(task, group);
     auto call = [](void *data) { (*std::unique_ptr<Task>(static_cast<Task *>(data)))(); };
-    calls->submit(pool, group, loop ? &*loop : nullptr, {call, new Task(std::move(task))});
+    PoolTask work = {call, new Task(std::move(task))};
+    calls->submit(pool, group, loop ? &*loop : nullptr, work);
   }
 
   const PoolCalls *calls;

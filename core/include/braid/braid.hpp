@@ -32,11 +32,11 @@ public:
   // Each returns the index of what it spawned. `pipeline` must stay as it is until `wait` returns,
   // and any number of ops may share it. A task's cost is in microseconds, roughly.
   size_t spawn(mlir::OpPassManager &pipeline, mlir::Operation *op) {
-    spawns.push_back({&pipeline, op, nullptr, 0});
+    spawns.push_back({&pipeline, op, nullptr, 0, {}});
     return spawns.size() - 1;
   }
   size_t spawn(std::function<mlir::LogicalResult()> task, uint64_t cost = 1) {
-    spawns.push_back({nullptr, nullptr, std::move(task), cost});
+    spawns.push_back({nullptr, nullptr, std::move(task), cost, {}});
     return spawns.size() - 1;
   }
 
@@ -57,7 +57,7 @@ private:
     mlir::Operation *op;
     std::function<mlir::LogicalResult()> task;
     uint64_t cost;
-    std::vector<size_t> waitsFor = {};
+    std::vector<size_t> waitsFor;
   };
 
   // Pass::runPipeline is protected, and only a subclass can name it.
@@ -82,6 +82,7 @@ private:
 
   mlir::LogicalResult runInTurn() {
     std::vector<bool> failed;
+    failed.reserve(spawns.size());
     for (Spawn &each : spawns)
       failed.push_back(
           llvm::any_of(each.waitsFor, [&](size_t before) -> bool { return failed.at(before); }) ||
