@@ -75,9 +75,10 @@ private:
     std::optional<MlirLoop> loop = loopOf(task, group);
     // A loop has dropped its futures. Going round them saves a pthread_once, inside which
     // ThreadSanitizer would see no locks.
-    auto *work = new Task(std::move(loop ? unwrapAsync(task) : task));
+    Task &direct = loop ? unwrapAsync(task) : task;
     auto call = [](void *data) { (*std::unique_ptr<Task>(static_cast<Task *>(data)))(); };
-    calls->submit(pool, group, loop ? &*loop : nullptr, {call, work});
+    PoolTask work = {call, new Task(std::move(direct))};
+    calls->submit(pool, group, loop ? &*loop : nullptr, work);
   }
 
   const PoolCalls *calls;

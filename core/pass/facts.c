@@ -74,7 +74,8 @@ Vetting braid__vetting_of(MlirPass pass, bool is_in_c) {
 }
 
 static void raise_to(BraidThreading *threading, BraidThreading floor) {
-  *threading = BRAID_MAX(*threading, floor);
+  if (*threading < floor)
+    *threading = floor;
 }
 
 BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef name) {
