@@ -20,7 +20,7 @@
 
 // RUN: (cat %s; echo 'llvm.func @malloc(i8)') > %t.clash
 // RUN: %{same} %t.clash | FileCheck %s --check-prefix=CLASH
-// CLASH: error: redefinition of function 'malloc' of different type
+// CLASH: error: redefinition of reserved function 'malloc' of different type
 
 // RUN: (cat %s; echo 'llvm.func @free(%%p: !llvm.ptr) { llvm.return }') > %t.own
 // RUN: %{same} %t.own > /dev/null
