@@ -71,7 +71,6 @@ const Facts braid__upstream_facts[] = {
     LOCAL("loop-invariant-code-motion"),
     LOCAL("mem2reg"),
     LOCAL("reconcile-unrealized-casts"),
-    LOCAL("sroa"),
 
     /* Dialect conversions, which take the ops in order and stop at the first that they cannot
      * convert. The data layout that some read is among the attributes that a shard has. */
@@ -96,6 +95,7 @@ const Facts braid__upstream_facts[] = {
     WHOLE("one-shot-bufferize", "it looks across functions"),
     WHOLE("remove-dead-values", "it looks across functions"),
     WHOLE("sccp", "it looks across functions"),
+    WHOLE("sroa", "its result depends on the addresses of ops"),
     WHOLE("symbol-dce", "it looks across functions"),
 };
 
