@@ -63,6 +63,9 @@ void braid__cpp_analyses_destroy(CppAnalyses *analyses);
 /* Whether it is a root, and has no analysis of its own op. */
 bool braid__cpp_analyses_is_bare_root(const CppAnalyses *analyses);
 
+/* Whether it has no analysis of its own op, and no cache for a child. */
+bool braid__cpp_analyses_is_empty(const CppAnalyses *analyses);
+
 /* Returns the cache that `analyses` owns for a child of its op, or null. */
 CppAnalyses *braid__cpp_analyses_of_child(const CppAnalyses *analyses, MlirOperation child);
 

@@ -123,6 +123,10 @@ bool braid__cpp_analyses_is_bare_root(const CppAnalyses *analyses) {
   return !unwrap(analyses)->getParent() && unwrap(analyses)->analyses.analyses.empty();
 }
 
+bool braid__cpp_analyses_is_empty(const CppAnalyses *analyses) {
+  return unwrap(analyses)->analyses.analyses.empty() && unwrap(analyses)->childAnalyses.empty();
+}
+
 CppAnalyses *braid__cpp_analyses_of_child(const CppAnalyses *analyses, MlirOperation child) {
   const auto &children = unwrap(analyses)->childAnalyses;
   auto found = children.find(unwrap(child));

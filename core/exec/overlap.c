@@ -1,7 +1,8 @@
 /* Overlapping stages.
  *
- * These are neighbours that MLIR would not merge, so it checks the parent's symbol uses between
- * them. That check can wait if the earlier stage cannot make it fail. */
+ * These are neighbours that MLIR would not merge, so between them it drops the parent's analyses
+ * and checks its symbol uses. Both can wait if it has no analyses, and the earlier stage cannot
+ * make that check fail. */
 #include "exec/execute.h"
 #include "exec/flow.h"
 
@@ -21,11 +22,17 @@ static bool is_parallel_stage(const Step *step) {
   return braid__step_is_stage(step);
 }
 
+static bool has_analyses(BraidAnalyses *analyses) {
+  return atomic_load_explicit(&analyses->results, memory_order_relaxed) ||
+         !braid__cpp_analyses_is_empty(analyses->cpp);
+}
+
 size_t braid__overlapping_stages(const Frame *frame, const Plan *plan, size_t index) {
   const Step *steps = plan->steps.items;
   size_t last = index;
   while (last + 1 < plan->steps.count && is_parallel_stage(&steps[last + 1]) &&
          is_parallel_stage(&steps[last]) && braid__may_fuse_steps(frame) &&
+         !has_analyses(frame->analyses) &&
          (!frame->run->info.verifies || keeps_symbols(&steps[last])))
     last++;
   return last - index + 1;
