@@ -10,6 +10,7 @@ add_library(braid_core STATIC
   bridge/diagnostics.cpp
   bridge/dialect_safety.c
   bridge/dialects.cpp
+  bridge/digest.cpp
   bridge/ir.c
   bridge/passes.cpp
   bridge/plugins.cpp
@@ -19,6 +20,7 @@ add_library(braid_core STATIC
   bridge/private_thread_pool.cpp
   bridge/stand_in.cpp
   bridge/traits.cpp
+  bridge/verifier.cpp
   check/determinism.c
   check/trespass.c
   exec/claim.c
@@ -74,7 +76,11 @@ add_library(braid_core STATIC
   strand/runner.c
   strand/scope.c
   strand/strand.c
-  strand/transcript.c)
+  strand/transcript.c
+  verify/batches.c
+  verify/ledger.c
+  verify/module.c
+  verify/verifier.c)
 file(GLOB private_bridges bridge/private_*.cpp)
 set_source_files_properties(${private_bridges} PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include .)

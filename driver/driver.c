@@ -64,6 +64,7 @@ static bool run(Program *program) {
                           &options->runner))
     return false;
   driver->runner = braid_harness_runner(program->harness);
+  braid_runner_set_incremental_verifier(driver->runner, !options->verifies_everything);
   add_instruments(driver);
   if (driver->hooks.on_runner)
     driver->hooks.on_runner(driver->runner, driver->hooks.data);

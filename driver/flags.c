@@ -64,6 +64,8 @@ static const Flag flags[] = {
     BRAID_FLAG_JOBSERVER(AT(scheduler.ignores_jobserver)),
     {"child-map", braid__read_choice, AT(runner.child_map), "lockfree|mutex",
      .help = "for analysis managers"},
+    {"incremental-verify", braid__read_either, AT(verifies_everything), "true|false",
+     .help = "after a pass, verify only what has changed"},
     {"parallel-io", braid__read_choice, AT(parallel_io), "true|false|always",
      .help = "parse and print large files in parallel"},
     BRAID_FLAG_TRACE(AT(harness.trace)),

@@ -23,6 +23,7 @@ typedef struct Options {
   BraidDumpOptions dump;
   StringList dump_before, dump_after;
   bool timing, statistics;
+  bool verifies_everything;
   BraidReportOptions timing_report, statistics_report;
 
   NativeOptions native;

@@ -68,7 +68,9 @@ __attribute__((noinline)) static bool verify(const Frame *frame, bool recursive)
   BraidScope scope;
   braid__scope_enter(&scope, frame->run->runner,
                      (ScopeInfo){.kind = BRAID_SCOPE_VERIFY, .op = frame->op});
-  bool valid = braid__op_verify(frame->op, recursive);
+  bool valid = braid__verifier_check(frame->verifier, recursive, scope.runner ? &scope : NULL);
+  if (recursive && frame == frame->run->root)
+    frame->run->root_is_verified = valid;
   braid__scope_leave(&scope, !valid);
   return valid;
 }
@@ -117,6 +119,9 @@ static bool admit_step(const Frame *frame, const BraidPass *pass) {
 static bool execute_step(const Frame *frame, const Plan *plan, size_t index, BraidPass *pass) {
   if (!admit_step(frame, pass))
     return false;
+  frame->verifier->is_last_step = index + 1 == plan->steps.count;
+  if (frame == frame->run->root && !braid__step_keeps_to_its_ops(&plan->steps.items[index]))
+    frame->run->root_is_verified = false;
   Execution execution;
   execution.step = &plan->steps.items[index];
   execution.call = (PassCall){{braid__handle_run_pipeline}, pass, .frame = frame};
@@ -181,8 +186,13 @@ static Instrumentor *instrumentor_for_analyses(const Run *run) {
 bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, Plan *plan,
                     bool is_dynamic) {
   assert(braid__strand()->run == run);
+  Verifier verifier;
   Frame frame = {run, analyses, braid_analyses_op(analyses),
-                 caller ? caller->frame->depth + is_dynamic : 0};
+                 caller ? caller->frame->depth + is_dynamic : 0, &verifier};
+  braid__verifier_open(&verifier, frame.op, caller ? caller->frame->verifier : NULL,
+                       plan->threading);
+  if (!caller)
+    run->root = &frame;
   bool is_callers_op = analyses->cpp != NULL;
   if (!is_callers_op)
     braid__cpp_analyses_open(analyses, instrumentor_for_analyses(run));
@@ -206,6 +216,7 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
     braid__cpp_analyses_clear(analyses->cpp);
   else
     braid__cpp_analyses_close(analyses);
+  braid__verifier_close(&verifier);
   return succeeded;
 }
 

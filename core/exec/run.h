@@ -7,6 +7,7 @@
 #define BRAID_EXEC_RUN_H
 
 #include "plan/plan.h"
+#include "verify/verifier.h"
 
 typedef struct Run {
   Plans plans;
@@ -18,6 +19,10 @@ typedef struct Run {
   bool has_actions;  /* the context logs or counts each pass execution */
   bool wraps_passes; /* this run, or one around it, has set the context's action handler */
   Instrumentor *analysis_hooks; /* if the run has MLIR's instrumentation: that and Braid's own */
+
+  /* Written by the outermost frame. */
+  const struct Frame *root;
+  bool root_is_verified; /* in full, and since then every pass has kept to its own op */
 } Run;
 
 typedef struct Frame {
@@ -25,6 +30,7 @@ typedef struct Frame {
   BraidAnalyses *analyses;
   MlirOperation op;
   unsigned depth; /* how many dynamic pipelines enclose it */
+  Verifier *verifier;
 } Frame;
 
 typedef struct PassCall {

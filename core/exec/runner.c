@@ -27,6 +27,7 @@ BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRun
 BraidRunner *braid_runner_create_like(BraidScheduler *scheduler, const BraidRunner *model) {
   BraidRunner *runner = braid_runner_create(scheduler, &model->options);
   runner->skips_verifier = model->skips_verifier;
+  runner->verifies_everything = model->verifies_everything;
   BRAID_EACH (kept, model->data)
     braid_runner_set_data(runner, kept->key, kept->value, NULL);
   return runner;
@@ -83,9 +84,9 @@ static void plan_and_execute(void *data, size_t index) {
     return;
   start->succeeded =
       (launch->execute ? launch->execute : braid__execute_root)(&start->run, plan, launch->op);
-  /* Nothing verifies what a pass adds outside its op. */
-  launch->is_verified =
-      plan->num_passes == 0 || (launch->verifies && plan->threading == BRAID_THREADING_ANY);
+  /* Only a later pass on the root verifies what a pass adds outside its op. */
+  launch->is_verified = plan->num_passes == 0 || start->run.root_is_verified ||
+                        (launch->verifies && plan->threading == BRAID_THREADING_ANY);
   if (!launch->pipeline)
     braid__plan_destroy(plan);
 }

@@ -94,8 +94,11 @@ bool braid__execute_stage(const PassCall *call, const Step *step) {
 
   size_t count = stage.children.count;
   uint64_t *costs = in_turn ? NULL : braid__estimate(frame->run, count, cost_of_child, &stage);
+  if (count > 0 && frame->run->info.verifies && braid__step_keeps_to_its_ops(step))
+    braid__verifier_begin_stage(frame->verifier);
   braid__fan_out(&(BraidLoop){.count = count, .body = run_child, .data = &stage, .costs = costs},
                  in_turn);
+  braid__verifier_end_stage(frame->verifier);
   free(costs);
   free(stage.children.items);
   return !atomic_load_explicit(&stage.failed, memory_order_relaxed);

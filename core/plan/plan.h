@@ -54,6 +54,14 @@ struct Plan {
 
 static inline bool braid__step_is_stage(const Step *step) { return step->branches.count > 0; }
 
+/* Whether each pass of the step, at any depth, changes only the op that it runs on. */
+static inline bool braid__step_keeps_to_its_ops(const Step *step) {
+  BRAID_EACH (branch, step->branches)
+    if ((*branch)->threading != BRAID_THREADING_ANY)
+      return false;
+  return braid__step_is_stage(step) || step->prototype->view.threading == BRAID_THREADING_ANY;
+}
+
 typedef struct Interned {
   MlirIdentifier text;
   BraidPipeline *pipeline;

@@ -9,6 +9,10 @@ void braid_runner_set_verifier(BraidRunner *runner, bool enabled) {
   runner->skips_verifier = !enabled;
 }
 
+void braid_runner_set_incremental_verifier(BraidRunner *runner, bool enabled) {
+  runner->verifies_everything = !enabled;
+}
+
 void braid_runner_cancel(BraidRunner *runner) {
   atomic_store_explicit(&runner->is_cancelled, true, memory_order_relaxed);
 }

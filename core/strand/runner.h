@@ -21,7 +21,7 @@ struct BraidRunner {
   BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
   unsigned num_instruments;
   bool needs_serial, reads_failed_ir; /* true if any instrument says so */
-  bool skips_verifier;
+  bool skips_verifier, verifies_everything;
   BRAID_ARRAY(RunnerData) data;
 
   atomic_bool is_cancelled;

@@ -10,7 +10,7 @@ CORE = Path(__file__).resolve().parents[2] / "core"
 OBJECTS = Path(os.environ["BRAID_TEST_PLUGINS"]).parent / "core/CMakeFiles/braid_core.dir"
 
 # From the bottom up. The folders of one row are strangers to each other.
-ROWS = [["bridge"], ["strand"], ["analysis"], ["pass"], ["plan"], ["exec"],
+ROWS = [["bridge"], ["strand"], ["analysis"], ["pass", "verify"], ["plan"], ["exec"],
         ["passes", "instrument", "io", "check"]]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 TOP = len(ROWS) - 1

@@ -4,7 +4,11 @@
 
 #include <braid/io.h>
 
-enum { SAFE = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY };
+/* Outside their own function, their verifiers read only the module's attributes and the symbols
+ * that they name. */
+enum {
+  SAFE = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY | BRAID_DIALECT_VERIFIES_LOCALLY
+};
 
 void declare_flang_dialects(void) {
   /* The two attributes may hold a derived type, and do not show it to a walk. */

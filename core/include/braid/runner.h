@@ -45,7 +45,7 @@ typedef struct BraidRunnerOptions {
  * be null; what it points to must outlive the runner too. */
 BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOptions *options);
 
-/* Returns a runner with the options, verifier setting and data of `model`, which must outlive it,
+/* Returns a runner with the options, verifier settings and data of `model`, which must outlive it,
  * but none of its instruments. */
 BraidRunner *braid_runner_create_like(BraidScheduler *scheduler, const BraidRunner *model);
 
@@ -58,6 +58,10 @@ void braid_runner_destroy(BraidRunner *runner);
 /* Whether to verify an op after each pass that may have changed it, as is the default. Nothing may
  * be running. */
 void braid_runner_set_verifier(BraidRunner *runner, bool enabled);
+
+/* Whether the verifier skips what has not changed since it last passed, as is the default. The
+ * result and the diagnostics are the same either way. Nothing may be running. */
+void braid_runner_set_incremental_verifier(BraidRunner *runner, bool enabled);
 
 /* Keeps `value` with the runner, for passes to find under `key`, which is any address of the
  * caller's. `destroy`, which may be null, is given the value when it is replaced or the runner is

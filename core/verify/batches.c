@@ -1,0 +1,48 @@
+/* Sharing a module's children out among tasks. */
+#include "bridge/context.h"
+#include "verify/ledger.h"
+
+enum {
+  /* More balance the load better, and cost a task each. */
+  BATCHES_PER_WORKER = 16,
+  /* Fewer ops are not worth a task. A child of unknown size is taken to have this many. */
+  MIN_OPS_IN_BATCH = 512,
+};
+
+static size_t weight_of(const Record *record) {
+  return record->contents.num_ops ? record->contents.num_ops : MIN_OPS_IN_BATCH;
+}
+
+Batches braid__ledger_batches(const Ledger *ledger) {
+  size_t total = 0, workers = braid_scheduler_workers(braid__strand()->runner->scheduler);
+  BRAID_EACH (record, ledger->children)
+    total += weight_of(*record);
+  size_t share = BRAID_MAX(total / (workers * BATCHES_PER_WORKER), (size_t)MIN_OPS_IN_BATCH);
+
+  Batches batches = {0};
+  size_t weight = share;
+  BRAID_EACH (record, ledger->children) {
+    if (weight >= share) {
+      BRAID_PUSH(batches, (Batch){record, 0});
+      weight = 0;
+    }
+    batches.items[batches.count - 1].count++;
+    weight += weight_of(*record);
+  }
+  return batches;
+}
+
+void braid__for_each_batch(size_t count, void (*body)(void *, size_t), void *data) {
+  /* In microseconds: enough that no two batches share a task. */
+  enum { BATCH_COST = 1000 };
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
+  for (size_t i = 0; i < count; i++)
+    costs[i] = BATCH_COST;
+  Handover handover = {.parent = *braid__strand()};
+  bool in_turn = count < 2 || !braid__context_is_multithreaded(handover.parent.context) ||
+                 braid_scheduler_is_sequential(handover.parent.runner->scheduler);
+  handover.opens_task_scopes = !in_turn;
+  braid__handover_loop(
+      &handover, &(BraidLoop){.count = count, .body = body, .data = data, .costs = costs}, in_turn);
+  free(costs);
+}

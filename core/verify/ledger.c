@@ -1,0 +1,93 @@
+#include "verify/ledger.h"
+
+void braid__ledger_close(Ledger *ledger) {
+  braid__child_map_drain(&ledger->records, braid__child_entry_free, NULL);
+  braid__shared_symbols_destroy(ledger->symbols);
+  free(ledger->children.items);
+}
+
+void braid__ledger_forget(Ledger *ledger) {
+  braid__shared_symbols_destroy(ledger->symbols);
+  ledger->symbols = NULL;
+  ledger->interface = 0;
+  ledger->epoch++;
+}
+
+Record *braid__ledger_find(Ledger *ledger, MlirOperation child) {
+  return (Record *)braid__child_map_find(&ledger->records, child.ptr);
+}
+
+Digest braid__ledger_seal(const Ledger *ledger, Contents contents) {
+  return contents.has_block_address ? 0 : braid__digest_add(contents.digest, ledger->epoch);
+}
+
+static Record *record_for(Ledger *ledger, MlirOperation child) {
+  Record *record = braid__ledger_find(ledger, child);
+  if (!record) {
+    record = BRAID_NEW(Record);
+    record->entry.key = child.ptr;
+    braid__child_map_insert(&ledger->records, &record->entry);
+  }
+  return record;
+}
+
+bool braid__ledger_list(Ledger *ledger) {
+  size_t num_before = ledger->children.count;
+  ledger->children.count = 0;
+  BRAID_EACH_CHILD (child, ledger->module) {
+    if (mlirOperationGetNumOperands(child) || mlirOperationGetNumResults(child) ||
+        mlirOperationGetNumSuccessors(child))
+      return false;
+    size_t index = ledger->children.count;
+    Record *record = index < num_before ? ledger->children.items[index] : NULL;
+    if (!record || record->entry.key != child.ptr)
+      record = record_for(ledger, child);
+    BRAID_PUSH(ledger->children, record);
+  }
+  return true;
+}
+
+/* The verifiers of the transform dialect read the bodies of the sequences that they call. */
+static bool hides_its_body(MlirOperation op) {
+  return braid__op_is_function(op) && !braid__ref_starts_with(braid__op_name(op), "transform.");
+}
+
+bool braid__surface_has_changed(const Record *record) {
+  MlirOperation op = braid__record_op(record);
+  return record->surface !=
+         (record->is_function ? braid__digest_signature(op) : braid__digest_contents(op).digest);
+}
+
+static void survey_batch(void *data, size_t index) {
+  const Batch *batch = (const Batch *)data + index;
+  for (size_t i = 0; i < batch->count; i++) {
+    Record *record = batch->records[i];
+    MlirOperation op = braid__record_op(record);
+    record->is_function = hides_its_body(op);
+    if (!record->is_function)
+      record->contents = braid__digest_contents(op);
+    record->surface = record->is_function ? braid__digest_signature(op) : record->contents.digest;
+  }
+}
+
+/* Loading a dialect brings its verifier for attributes into play. */
+static Digest surroundings_of(MlirOperation op) {
+  MlirContext context = mlirOperationGetContext(op);
+  Digest digest = braid__digest_add(0, (uint64_t)mlirContextGetNumLoadedDialects(context));
+  digest = braid__digest_add(digest, mlirContextGetAllowUnregisteredDialects(context));
+  for (; !mlirOperationIsNull(op); op = mlirOperationGetParentOperation(op))
+    digest = braid__digest_add(digest, braid__digest_own_terms(op));
+  return digest;
+}
+
+void braid__ledger_survey(Ledger *ledger) {
+  Batches batches = braid__ledger_batches(ledger);
+  braid__for_each_batch(batches.count, survey_batch, batches.items);
+  free(batches.items);
+  Digest interface = surroundings_of(ledger->module);
+  BRAID_EACH (record, ledger->children)
+    interface = braid__digest_add(interface, (*record)->surface);
+  if (interface != ledger->interface)
+    braid__ledger_forget(ledger);
+  ledger->interface = interface;
+}

@@ -1,0 +1,98 @@
+/* What is known to be valid in one module.
+ *
+ *   surface    what a sibling's verifier can see of a child: a function's signature, or the whole
+ *              of any other op
+ *   interface  what a child's verifier can see outside the child: the children's surfaces in order,
+ *              the own terms of the module and the ops around it, and the context's dialects
+ *   epoch      a stretch of time in which every survey has found the same interface
+ *   seal       a child's digest, bound to an epoch
+ *
+ * A verifier is a function of its child and the interface. So a check that a child has passed in
+ * silence need not be made again while the child has the same seal. Seals are taken from the IR
+ * each time; nothing depends on what a pass says that it did. */
+#ifndef BRAID_VERIFY_LEDGER_H
+#define BRAID_VERIFY_LEDGER_H
+
+#include "analysis/child_map.h"
+#include "bridge/digest.h"
+#include "bridge/verifier.h"
+#include "strand/strand.h"
+
+/* One task at a time owns a record. */
+typedef struct Record {
+  ChildEntry entry; /* the key is the child */
+
+  /* As of the last survey. */
+  Digest surface;
+  Contents contents; /* of a function, only `num_ops`, which is a guess */
+  bool is_function;
+
+  /* The seals with which it last passed its verifier, and the check of its symbol uses; or 0. */
+  Digest valid, uses_valid;
+} Record;
+
+/* But for `module`, zero is an empty ledger. */
+typedef struct Ledger {
+  MlirOperation module;
+  ChildMap records;
+  BRAID_ARRAY(Record *) children; /* as last listed */
+  Digest interface;               /* 0 if it is not known */
+  uint64_t epoch;
+  SharedSymbols *symbols; /* of this epoch; may be null */
+} Ledger;
+
+static inline MlirOperation braid__record_op(const Record *record) {
+  return (MlirOperation){(void *)record->entry.key};
+}
+
+/* ledger.c. Unless it says otherwise, each needs the ledger and the module to itself. */
+
+void braid__ledger_close(Ledger *ledger);
+
+/* Begins a new epoch. */
+void braid__ledger_forget(Ledger *ledger);
+
+/* Fills `children`. Returns false if values or branches tie any of them together. */
+bool braid__ledger_list(Ledger *ledger);
+
+/* Finds the interface of the listed children, and begins a new epoch if it has changed. */
+void braid__ledger_survey(Ledger *ledger);
+
+/* Any number of threads may call the next three at once. */
+
+/* Null if the op was never listed. */
+Record *braid__ledger_find(Ledger *ledger, MlirOperation child);
+
+/* 0 for contents that must always be verified. */
+Digest braid__ledger_seal(const Ledger *ledger, Contents contents);
+
+bool braid__surface_has_changed(const Record *record);
+
+/* batches.c */
+
+/* Neighbouring children, for one task. */
+typedef struct Batch {
+  Record **records;
+  size_t count;
+} Batch;
+
+typedef BRAID_ARRAY(Batch) Batches;
+
+/* Divides the listed children evenly. The caller frees `items`. */
+Batches braid__ledger_batches(const Ledger *ledger);
+
+/* Calls `body` for each index, in parallel if the context allows it. */
+void braid__for_each_batch(size_t count, void (*body)(void *data, size_t index), void *data);
+
+/* module.c */
+
+typedef struct ModuleCheck {
+  bool recursive;
+  bool uses_seals;   /* if not, it takes no digest, skips nothing and forgets everything */
+  size_t num_checked; /* the result: how many children it did not skip */
+} ModuleCheck;
+
+/* Emits nothing. Returns true only if MLIR's verifier would succeed without a diagnostic. */
+bool braid__module_is_surely_valid(Ledger *ledger, ModuleCheck *check);
+
+#endif

@@ -1,0 +1,138 @@
+/* Verifying a module in parallel and in silence, but for what its ledger vouches for.
+ *
+ * The parts come in MLIR's order, since a later verifier may crash on what an earlier one rejects:
+ * the module, the children that are not isolated, the others, and then symbol uses. Seals are
+ * written as the children are reached; any doubt ends the epoch, which voids them. */
+#include "bridge/context.h"
+#include "bridge/diagnostics.h"
+#include "strand/transcript.h"
+#include "verify/ledger.h"
+
+typedef BRAID_ARRAY(MlirOperation) Users;
+
+typedef struct Attempt {
+  Ledger *ledger;
+  const ModuleCheck *check;
+  Batches batches;
+  Users *users; /* for each batch, the ops whose symbol uses are still to be checked */
+  atomic_size_t num_checked;
+  atomic_bool has_doubt;
+} Attempt;
+
+static bool has_doubt(const Attempt *attempt) {
+  return atomic_load_explicit(&attempt->has_doubt, memory_order_relaxed);
+}
+
+static void require(Attempt *attempt, bool holds) {
+  if (!holds)
+    atomic_store_explicit(&attempt->has_doubt, true, memory_order_relaxed);
+}
+
+static Digest seal_of(const Attempt *attempt, Record *record) {
+  if (!attempt->check->uses_seals)
+    return 0;
+  if (record->is_function)
+    record->contents = braid__digest_contents(braid__record_op(record));
+  return braid__ledger_seal(attempt->ledger, record->contents);
+}
+
+static void add_user(MlirOperation user, void *users) { BRAID_PUSH(*(Users *)users, user); }
+
+/* The users are found now, while the child is in the cache. */
+static void check_child(Attempt *attempt, Record *record, Users *users) {
+  MlirOperation op = braid__record_op(record);
+  Digest seal = seal_of(attempt, record);
+  bool verifies = attempt->check->recursive && (!seal || seal != record->valid);
+  bool checks_uses = !seal || seal != record->uses_valid;
+  if (verifies) {
+    require(attempt, braid__op_verify(op, true));
+    record->valid = seal;
+  }
+  if (checks_uses) {
+    braid__find_symbol_users(op, add_user, users);
+    record->uses_valid = seal;
+  }
+  if (attempt->check->recursive ? verifies : checks_uses)
+    atomic_fetch_add_explicit(&attempt->num_checked, 1, memory_order_relaxed);
+}
+
+static void check_children(Attempt *attempt, size_t index, bool apart) {
+  const Batch *batch = &attempt->batches.items[index];
+  for (size_t i = 0; i < batch->count && !has_doubt(attempt); i++)
+    if (braid__op_is_verified_apart(braid__record_op(batch->records[i])) == apart)
+      check_child(attempt, batch->records[i], &attempt->users[index]);
+}
+
+static void check_isolated_children(void *attempt, size_t index) {
+  check_children(attempt, index, true);
+}
+
+static void check_users(void *data, size_t index) {
+  Attempt *attempt = data;
+  const Users *users = &attempt->users[index];
+  if (!has_doubt(attempt))
+    require(attempt,
+            braid__verify_symbol_users(attempt->ledger->symbols, users->items, users->count));
+}
+
+static void check_symbols(Attempt *attempt) {
+  Ledger *ledger = attempt->ledger;
+  if (!ledger->symbols)
+    ledger->symbols = braid__shared_symbols_create(ledger->module);
+  require(attempt, ledger->symbols != NULL);
+  size_t num_users = 0;
+  for (size_t i = 0; i < attempt->batches.count; i++)
+    num_users += attempt->users[i].count;
+  if (num_users > 0)
+    braid__for_each_batch(attempt->batches.count, check_users, attempt);
+}
+
+static void check_module(void *data, size_t unused) {
+  (void)unused;
+  Attempt *attempt = data;
+  Ledger *ledger = attempt->ledger;
+  require(attempt, braid__verify_module_shell(ledger->module) && braid__ledger_list(ledger));
+  if (has_doubt(attempt))
+    return;
+  if (attempt->check->uses_seals)
+    braid__ledger_survey(ledger);
+  else
+    braid__ledger_forget(ledger);
+
+  attempt->batches = braid__ledger_batches(ledger);
+  size_t count = attempt->batches.count;
+  attempt->users = BRAID_NEW_ARRAY(Users, count);
+  for (size_t i = 0; i < count; i++)
+    check_children(attempt, i, false);
+  braid__for_each_batch(count, check_isolated_children, attempt);
+  if (!has_doubt(attempt))
+    require(attempt, braid__verify_module_isolation(ledger->module));
+  if (!has_doubt(attempt))
+    check_symbols(attempt);
+
+  for (size_t i = 0; i < count; i++)
+    free(attempt->users[i].items);
+  free(attempt->users);
+  free(attempt->batches.items);
+}
+
+static void doubt_diagnostic(MlirDiagnostic diagnostic, void *attempt) {
+  braid__diagnostic_destroy(diagnostic);
+  require(attempt, false);
+}
+
+bool braid__module_is_surely_valid(Ledger *ledger, ModuleCheck *check) {
+  Attempt attempt = {.ledger = ledger, .check = check};
+  Handover handover = {.parent = *braid__strand()};
+  Transcript said = {0};
+  braid__handover_collect(&handover);
+  braid__handover_run(&handover, &said, check_module, &attempt, 0);
+  braid__handover_stop_collecting(&handover);
+  braid__transcript_extract_diagnostics(&said, doubt_diagnostic, &attempt);
+  braid__transcript_commit(&said);
+
+  check->num_checked = atomic_load_explicit(&attempt.num_checked, memory_order_relaxed);
+  if (has_doubt(&attempt))
+    braid__ledger_forget(ledger);
+  return !has_doubt(&attempt);
+}

@@ -1,0 +1,132 @@
+#include "verify/verifier.h"
+
+#include "bridge/context.h"
+#include "bridge/dialects.h"
+#include "strand/transcript.h"
+
+static bool has_ledger(const Verifier *verifier) {
+  return !mlirOperationIsNull(verifier->ledger.module);
+}
+
+static bool dialects_verify_locally(MlirOperation op) {
+  MlirContext context = mlirOperationGetContext(op);
+  return !braid__loaded_dialect_without(context, BRAID_DIALECT_VERIFIES_LOCALLY).data;
+}
+
+/* Whether there is a seal to compare with, or a step to come that could use one. */
+static bool wants_seals(const Verifier *verifier) {
+  return verifier->ledger.interface || !verifier->is_last_step;
+}
+
+void braid__verifier_open(Verifier *verifier, MlirOperation op, Verifier *caller,
+                          BraidThreading threading) {
+  *verifier = (Verifier){.op = op};
+  if (braid__strand()->runner->verifies_everything)
+    return;
+  MlirOperation parent = mlirOperationGetParentOperation(op);
+  /* The interface leaves out the siblings of a module, which a serial pass may change. */
+  if (braid__op_is_module(op) &&
+      (mlirOperationIsNull(parent) || threading <= BRAID_THREADING_WRITES_PARENT))
+    verifier->ledger.module = op;
+  if (!caller || !caller->stage.is_open || !mlirOperationEqual(parent, caller->op))
+    return;
+  verifier->parent = caller;
+  if (caller->stage.uses_ledger)
+    verifier->record = braid__ledger_find(&caller->ledger, op);
+}
+
+static bool interface_has_changed(const Verifier *verifier) {
+  return atomic_load_explicit(&verifier->parent->stage.interface_has_changed, memory_order_relaxed);
+}
+
+/* A sibling that starts later sees the new surface, so it cannot rely on the ledger. One that is
+ * running meanwhile would race with the change under MLIR's pass manager too. */
+void braid__verifier_close(Verifier *verifier) {
+  if (has_ledger(verifier))
+    braid__ledger_close(&verifier->ledger);
+  if (verifier->record && !interface_has_changed(verifier) &&
+      braid__surface_has_changed(verifier->record))
+    atomic_store_explicit(&verifier->parent->stage.interface_has_changed, true,
+                          memory_order_relaxed);
+}
+
+static MlirLogicalResult count_diagnostic(MlirDiagnostic diagnostic, void *data) {
+  (void)diagnostic;
+  StageWatch *stage = data;
+  atomic_fetch_add_explicit(&stage->num_diagnostics, 1, memory_order_relaxed);
+  return mlirLogicalResultFailure();
+}
+
+void braid__verifier_begin_stage(Verifier *verifier) {
+  if (!has_ledger(verifier) || !dialects_verify_locally(verifier->op))
+    return;
+  StageWatch *stage = &verifier->stage;
+  stage->is_open = true;
+  stage->uses_ledger = wants_seals(verifier) && braid__ledger_list(&verifier->ledger);
+  if (stage->uses_ledger)
+    braid__ledger_survey(&verifier->ledger);
+  atomic_store_explicit(&stage->interface_has_changed, false, memory_order_relaxed);
+  stage->handler = mlirContextAttachDiagnosticHandler(mlirOperationGetContext(verifier->op),
+                                                      count_diagnostic, stage, NULL);
+}
+
+void braid__verifier_end_stage(Verifier *verifier) {
+  StageWatch *stage = &verifier->stage;
+  if (!stage->is_open)
+    return;
+  mlirContextDetachDiagnosticHandler(mlirOperationGetContext(verifier->op), stage->handler);
+  stage->is_open = false;
+  if (atomic_load_explicit(&stage->interface_has_changed, memory_order_relaxed))
+    braid__ledger_forget(&verifier->ledger);
+}
+
+static void annotate(BraidScope *scope, size_t verified, size_t skipped) {
+  braid_scope_annotate(scope, (BraidTraceArg){.key = "verified", .number = (int64_t)verified});
+  braid_scope_annotate(scope, (BraidTraceArg){.key = "skipped", .number = (int64_t)skipped});
+}
+
+static bool check_module(Verifier *verifier, bool recursive, BraidScope *scope) {
+  Ledger *ledger = &verifier->ledger;
+  ModuleCheck check = {.recursive = recursive, .uses_seals = wants_seals(verifier)};
+  if (!dialects_verify_locally(verifier->op) || !braid__module_is_surely_valid(ledger, &check))
+    return braid__op_verify(verifier->op, recursive);
+  annotate(scope, check.num_checked, ledger->children.count - check.num_checked);
+  return true;
+}
+
+/* A diagnostic goes to the task's transcript, or else past the stage's handler. */
+static bool verify_and_listen(const Verifier *verifier, bool *was_silent) {
+  const Transcript *transcript = braid__strand()->transcript;
+  const atomic_size_t *count = &verifier->parent->stage.num_diagnostics;
+  const void *last_entry = transcript ? transcript->last : NULL;
+  size_t count_before = atomic_load_explicit(count, memory_order_relaxed);
+  bool valid = braid__op_verify(verifier->op, true);
+  *was_silent = count_before == atomic_load_explicit(count, memory_order_relaxed) &&
+                (!transcript || transcript->last == last_entry);
+  return valid;
+}
+
+static bool check_child(Verifier *verifier, BraidScope *scope) {
+  Record *record = verifier->record;
+  if (!record && !verifier->last_valid && verifier->is_last_step)
+    return braid__op_verify(verifier->op, true);
+  Digest seal = braid__ledger_seal(&verifier->parent->ledger, braid__digest_contents(verifier->op));
+  if (seal && (seal == verifier->last_valid ||
+               (record && seal == record->valid && !interface_has_changed(verifier)))) {
+    annotate(scope, 0, 1);
+    return true;
+  }
+  bool was_silent = false, valid = verify_and_listen(verifier, &was_silent);
+  verifier->last_valid = valid && was_silent ? seal : 0;
+  if (record)
+    record->valid = verifier->last_valid;
+  return valid;
+}
+
+bool braid__verifier_check(Verifier *verifier, bool recursive, BraidScope *scope) {
+  if (has_ledger(verifier))
+    return check_module(verifier, recursive, scope);
+  if (verifier->parent && recursive)
+    return check_child(verifier, scope);
+  return braid__op_verify(verifier->op, recursive);
+}
