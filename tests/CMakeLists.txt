@@ -77,6 +77,7 @@ endfunction()
 braid_mlir_plugin(cpp_passes plugins/cpp_passes.cpp)
 braid_mlir_plugin(each_function ${PROJECT_SOURCE_DIR}/docs/examples/each_function.cpp)
 if(NOT BRAID_SANITIZE)
+  braid_mlir_plugin(damage plugins/damage.cpp)
   braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
   braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
 endif()
@@ -103,7 +104,7 @@ add_executable(hooked-opt process/hooked_opt.c)
 target_link_libraries(hooked-opt PRIVATE ${MLIR_LIBRARY} braid)
 
 find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-foreach(suite bench driver dynamic fir gpu instrument io passes plans run)
+foreach(suite bench driver dynamic fir gpu instrument io passes plans run verify)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
       -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE}

@@ -11,9 +11,11 @@ Digest add(Digest digest, const void *address) {
   return braid__digest_add(digest, reinterpret_cast<uintptr_t>(address));
 }
 
-// A new use goes to the head of its list, so this sees one by an op that is in no block.
+// Users are hashed where they are. This is for one that is in no block: verifiers ask whether there
+// are none, one or more, and walking each list would double the cost.
 Digest addDefinition(Digest digest, Value value) {
-  return add(add(digest, value.getType().getAsOpaquePointer()), value.use_begin().getOperand());
+  digest = add(digest, value.getType().getAsOpaquePointer());
+  return braid__digest_add(digest, value.use_empty() ? 0 : 2 - value.hasOneUse());
 }
 
 // The bytes cover what an op's own hash leaves out, and that hash what the bytes point to.
@@ -44,12 +46,32 @@ Digest ownTerms(Operation &op) {
   return addProperties(digest, op);
 }
 
+// How many ops ahead to prefetch. More hide more latency, and evict more of what is still needed.
+constexpr size_t lookahead = 24;
+
+// An op's results lie before it, and its properties and operands after.
+void prefetch(const char *op) {
+  if (!op)
+    return;
+  for (int offset : {-16, 48, 112, 176})
+    __builtin_prefetch(op + offset);
+}
+
 struct Walk {
   Contents contents{};
   OperationName blockAddress;
+  Trail trail;
+
+  void follow(Operation &op) {
+    size_t index = contents.num_ops++;
+    if (index < trail.capacity)
+      trail.ops[index] = reinterpret_cast<const char *>(&op);
+    if (index + lookahead < trail.capacity)
+      prefetch(trail.ops[index + lookahead]);
+  }
 
   Digest ofBlock(Block &block) {
-    Digest digest = add(add(0, &block), block.use_begin().getOperand());
+    Digest digest = braid__digest_add(add(0, &block), llvm::range_size(block.getUses()));
     for (BlockArgument argument : block.getArguments()) {
       digest = add(add(digest, argument.getAsOpaquePointer()), argument.getOwner());
       digest = addDefinition(add(digest, argument.getLoc().getAsOpaquePointer()), argument);
@@ -60,7 +82,7 @@ struct Walk {
   }
 
   Digest ofOp(Operation &op) {
-    contents.num_ops++;
+    follow(op);
     contents.has_block_address |= op.getName() == blockAddress;
     Digest digest = ownTerms(op);
     for (Region &region : op.getRegions()) {
@@ -74,10 +96,10 @@ struct Walk {
 
 } // namespace
 
-Contents braid__digest_contents(MlirOperation op) {
+Contents braid__digest_contents(MlirOperation op, Trail trail) {
   std::optional<RegisteredOperationName> name =
       RegisteredOperationName::lookup("llvm.blockaddress", unwrap(op)->getContext());
-  Walk walk{{}, name ? OperationName(*name) : OperationName::getFromOpaquePointer(nullptr)};
+  Walk walk{{}, name ? OperationName(*name) : OperationName::getFromOpaquePointer(nullptr), trail};
   walk.contents.digest = walk.ofOp(*unwrap(op));
   return walk.contents;
 }

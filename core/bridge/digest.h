@@ -25,8 +25,14 @@ typedef struct Contents {
   bool has_block_address; /* an op whose verifier searches the body of another function */
 } Contents;
 
-/* The op and everything in it, but not where it is. */
-Contents braid__digest_contents(MlirOperation op);
+/* Where the last walk found its ops. They are only prefetched, so they may be null or gone. */
+typedef struct Trail {
+  const char **ops;
+  size_t capacity;
+} Trail;
+
+/* The op and everything in it, but not where it is. Rewrites the trail, which may be empty. */
+Contents braid__digest_contents(MlirOperation op, Trail trail);
 
 /* The op without its regions. */
 Digest braid__digest_own_terms(MlirOperation op);

@@ -1,7 +1,16 @@
 #include "verify/ledger.h"
 
+/* A walk of fewer ops is over before prefetching helps. */
+enum { MIN_OPS_IN_TRAIL = 32 };
+
+static void destroy_record(ChildEntry *entry, void *data) {
+  (void)data;
+  free((void *)((Record *)entry)->trail.ops);
+  free(entry);
+}
+
 void braid__ledger_close(Ledger *ledger) {
-  braid__child_map_drain(&ledger->records, braid__child_entry_free, NULL);
+  braid__child_map_drain(&ledger->records, destroy_record, NULL);
   braid__shared_symbols_destroy(ledger->symbols);
   free(ledger->children.items);
 }
@@ -52,10 +61,21 @@ static bool hides_its_body(MlirOperation op) {
   return braid__op_is_function(op) && !braid__ref_starts_with(braid__op_name(op), "transform.");
 }
 
+void braid__record_digest(Record *record) {
+  record->contents = braid__digest_contents(braid__record_op(record), record->trail);
+  size_t num_ops = record->contents.num_ops;
+  if (num_ops < MIN_OPS_IN_TRAIL || num_ops <= record->trail.capacity)
+    return;
+  free((void *)record->trail.ops);
+  size_t capacity = num_ops + num_ops / 2;
+  record->trail = (Trail){BRAID_NEW_ARRAY(const char *, capacity), capacity};
+}
+
 bool braid__surface_has_changed(const Record *record) {
   MlirOperation op = braid__record_op(record);
-  return record->surface !=
-         (record->is_function ? braid__digest_signature(op) : braid__digest_contents(op).digest);
+  return record->surface != (record->is_function
+                                 ? braid__digest_signature(op)
+                                 : braid__digest_contents(op, record->trail).digest);
 }
 
 static void survey_batch(void *data, size_t index) {
@@ -65,7 +85,7 @@ static void survey_batch(void *data, size_t index) {
     MlirOperation op = braid__record_op(record);
     record->is_function = hides_its_body(op);
     if (!record->is_function)
-      record->contents = braid__digest_contents(op);
+      braid__record_digest(record);
     record->surface = record->is_function ? braid__digest_signature(op) : record->contents.digest;
   }
 }

@@ -24,8 +24,11 @@ typedef struct Record {
 
   /* As of the last survey. */
   Digest surface;
-  Contents contents; /* of a function, only `num_ops`, which is a guess */
   bool is_function;
+
+  /* As of the last digest. A survey takes one of each child but the functions. */
+  Contents contents;
+  Trail trail;
 
   /* The seals with which it last passed its verifier, and the check of its symbol uses; or 0. */
   Digest valid, uses_valid;
@@ -58,7 +61,7 @@ bool braid__ledger_list(Ledger *ledger);
 /* Finds the interface of the listed children, and begins a new epoch if it has changed. */
 void braid__ledger_survey(Ledger *ledger);
 
-/* Any number of threads may call the next three at once. */
+/* Any number of threads may call the next two at once. */
 
 /* Null if the op was never listed. */
 Record *braid__ledger_find(Ledger *ledger, MlirOperation child);
@@ -66,6 +69,8 @@ Record *braid__ledger_find(Ledger *ledger, MlirOperation child);
 /* 0 for contents that must always be verified. */
 Digest braid__ledger_seal(const Ledger *ledger, Contents contents);
 
+/* These two are for the record's owner. The first leaves its result in `contents`. */
+void braid__record_digest(Record *record);
 bool braid__surface_has_changed(const Record *record);
 
 /* batches.c */
@@ -88,7 +93,7 @@ void braid__for_each_batch(size_t count, void (*body)(void *data, size_t index),
 
 typedef struct ModuleCheck {
   bool recursive;
-  bool uses_seals;   /* if not, it takes no digest, skips nothing and forgets everything */
+  bool uses_seals;    /* if not, it takes no digest, skips nothing and forgets everything */
   size_t num_checked; /* the result: how many children it did not skip */
 } ModuleCheck;
 

@@ -32,7 +32,7 @@ static Digest seal_of(const Attempt *attempt, Record *record) {
   if (!attempt->check->uses_seals)
     return 0;
   if (record->is_function)
-    record->contents = braid__digest_contents(braid__record_op(record));
+    braid__record_digest(record);
   return braid__ledger_seal(attempt->ledger, record->contents);
 }
 

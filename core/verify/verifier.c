@@ -110,7 +110,8 @@ static bool check_child(Verifier *verifier, BraidScope *scope) {
   Record *record = verifier->record;
   if (!record && !verifier->last_valid && verifier->is_last_step)
     return braid__op_verify(verifier->op, true);
-  Digest seal = braid__ledger_seal(&verifier->parent->ledger, braid__digest_contents(verifier->op));
+  Contents contents = braid__digest_contents(verifier->op, record ? record->trail : (Trail){0});
+  Digest seal = braid__ledger_seal(&verifier->parent->ledger, contents);
   if (seal && (seal == verifier->last_valid ||
                (record && seal == record->valid && !interface_has_changed(verifier)))) {
     annotate(scope, 0, 1);
