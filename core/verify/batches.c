@@ -39,8 +39,10 @@ void braid__for_each_batch(size_t count, void (*body)(void *, size_t), void *dat
   for (size_t i = 0; i < count; i++)
     costs[i] = BATCH_COST;
   Handover handover = {.parent = *braid__strand()};
-  bool in_turn = count < 2 || !braid__context_is_multithreaded(handover.parent.context) ||
-                 braid_scheduler_is_sequential(handover.parent.runner->scheduler);
+  const BraidRunner *runner = handover.parent.runner;
+  bool in_turn = count < 2 || runner->needs_serial ||
+                 braid_scheduler_is_sequential(runner->scheduler) ||
+                 !braid__context_is_multithreaded(handover.parent.context);
   handover.opens_task_scopes = !in_turn;
   braid__handover_loop(
       &handover, &(BraidLoop){.count = count, .body = body, .data = data, .costs = costs}, in_turn);

@@ -4,6 +4,18 @@
 #include "bridge/dialects.h"
 #include "strand/transcript.h"
 
+enum {
+  /* A stage that keeps no seals for later takes digests of this many children, and of more only if
+   * they saved enough verifications to pay. */
+  TRIAL_DIGESTS = 256,
+  ENOUGH_SAVED = 64,
+
+  /* Listing a child costs as much as MLIR's search of a few ops for symbol uses. Sizes are guessed
+   * from one child in SAMPLE_STRIDE. */
+  MIN_OPS_PER_CHILD = 8,
+  SAMPLE_STRIDE = 128,
+};
+
 static bool has_ledger(const Verifier *verifier) {
   return !mlirOperationIsNull(verifier->ledger.module);
 }
@@ -66,6 +78,8 @@ void braid__verifier_begin_stage(Verifier *verifier) {
   if (stage->uses_ledger)
     braid__ledger_survey(&verifier->ledger);
   atomic_store_explicit(&stage->interface_has_changed, false, memory_order_relaxed);
+  atomic_store_explicit(&stage->num_trials, 0, memory_order_relaxed);
+  atomic_store_explicit(&stage->num_saved, 0, memory_order_relaxed);
   stage->handler = mlirContextAttachDiagnosticHandler(mlirOperationGetContext(verifier->op),
                                                       count_diagnostic, stage, NULL);
 }
@@ -85,10 +99,19 @@ static void annotate(BraidScope *scope, size_t verified, size_t skipped) {
   braid_scope_annotate(scope, (BraidTraceArg){.key = "skipped", .number = (int64_t)skipped});
 }
 
+static bool has_many_tiny_children(MlirOperation module) {
+  size_t num_children = 0, num_ops = 0;
+  BRAID_EACH_CHILD (child, module)
+    if (++num_children % SAMPLE_STRIDE == 0)
+      num_ops += braid__digest_contents(child, (Trail){0}).num_ops;
+  return num_ops < num_children / SAMPLE_STRIDE * MIN_OPS_PER_CHILD;
+}
+
 static bool check_module(Verifier *verifier, bool recursive, BraidScope *scope) {
   Ledger *ledger = &verifier->ledger;
   ModuleCheck check = {.recursive = recursive, .uses_seals = wants_seals(verifier)};
-  if (!dialects_verify_locally(verifier->op) || !braid__module_is_surely_valid(ledger, &check))
+  if ((!check.uses_seals && has_many_tiny_children(verifier->op)) ||
+      !dialects_verify_locally(verifier->op) || !braid__module_is_surely_valid(ledger, &check))
     return braid__op_verify(verifier->op, recursive);
   annotate(scope, check.num_checked, ledger->children.count - check.num_checked);
   return true;
@@ -106,14 +129,32 @@ static bool verify_and_listen(const Verifier *verifier, bool *was_silent) {
   return valid;
 }
 
+/* Counts unless the limit is reached; after that, threads only read the counter. */
+static bool count_up_to(atomic_uint *counter, unsigned limit) {
+  if (atomic_load_explicit(counter, memory_order_relaxed) >= limit)
+    return false;
+  atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
+  return true;
+}
+
+static bool wants_digest(const Verifier *verifier) {
+  StageWatch *stage = &verifier->parent->stage;
+  if (verifier->record || verifier->last_valid)
+    return true;
+  return !verifier->is_last_step &&
+         (count_up_to(&stage->num_trials, TRIAL_DIGESTS) ||
+          atomic_load_explicit(&stage->num_saved, memory_order_relaxed) >= ENOUGH_SAVED);
+}
+
 static bool check_child(Verifier *verifier, BraidScope *scope) {
   Record *record = verifier->record;
-  if (!record && !verifier->last_valid && verifier->is_last_step)
+  if (!wants_digest(verifier))
     return braid__op_verify(verifier->op, true);
   Contents contents = braid__digest_contents(verifier->op, record ? record->trail : (Trail){0});
   Digest seal = braid__ledger_seal(&verifier->parent->ledger, contents);
   if (seal && (seal == verifier->last_valid ||
                (record && seal == record->valid && !interface_has_changed(verifier)))) {
+    count_up_to(&verifier->parent->stage.num_saved, ENOUGH_SAVED);
     annotate(scope, 0, 1);
     return true;
   }

@@ -53,9 +53,11 @@ def orders(rng, steps, damage):
 
 def module(rng, damage):
     victim = rng.randrange(NUM_FUNCTIONS)
-    functions = [FUNCTION.format(index=index, look="{at = @table}" if index else "",
-                                 orders=orders(rng, FUNCTION_STEPS, damage if index == victim else {}))
-                 for index in range(NUM_FUNCTIONS)]
+    functions = []
+    for index in range(NUM_FUNCTIONS):
+        own = orders(rng, FUNCTION_STEPS, damage if index == victim else {})
+        look = "{at = @table}" if index else ""
+        functions.append(FUNCTION.format(index=index, look=look, orders=own))
     return "\n".join([f"module attributes {orders(rng, MODULE_STEPS, damage)} {{", *functions,
                       OTHERS, "}"])
 
