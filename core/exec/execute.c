@@ -197,7 +197,7 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   if (!is_callers_op)
     braid__cpp_analyses_open(analyses, instrumentor_for_analyses(run));
   /* A C pass cannot tell MLIR what it has changed so far. */
-  if (is_dynamic && caller->pass->def)
+  if (caller && is_dynamic && caller->pass->def)
     braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});
 
   Instrumentor *hooks = caller ? run->plans.instrumentor : NULL;

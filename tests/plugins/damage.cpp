@@ -152,7 +152,7 @@ struct Vandal {
 
   void harmless() {
     if (auto op = pick<arith::ConstantOp>())
-      op->setDiscardableAttr("probe.mark", builder.getI64IntegerAttr(random()));
+      op->setDiscardableAttr("probe.mark", builder.getI64IntegerAttr(uint32_t(random())));
   }
 
   void nothing() {}
