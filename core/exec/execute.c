@@ -77,7 +77,9 @@ __attribute__((noinline)) static bool verify(const Frame *frame, bool recursive)
   BraidScope scope;
   braid__scope_enter(&scope, frame->run->runner,
                      (ScopeInfo){.kind = BRAID_SCOPE_VERIFY, .op = frame->op});
-  bool valid = braid__op_verify(frame->op, recursive);
+  bool valid = braid__verifier_check(frame->verifier, recursive, scope.runner ? &scope : NULL);
+  if (recursive && frame == frame->run->root)
+    frame->run->root_is_verified = valid;
   braid__scope_leave(&scope, !valid);
   return valid;
 }
@@ -128,8 +130,7 @@ ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op) {
                      .pass = &pass->view};
 }
 
-/* Passes that are fused count as one stage. `decision` is null unless this is a pass on a module.
- */
+/* Fused passes count as one stage. `decision` is null unless this is a pass on a module. */
 static bool execute_in_scope(Execution *execution, size_t index, const Split *decision) {
   const Frame *frame = execution->call.frame;
   BraidPass *pass = execution->call.pass;
@@ -171,6 +172,9 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
     execution.split = decision;
     execution.length = braid__split_length(decision);
   }
+  frame->verifier->is_last_step = *index + execution.length == plan->steps.count;
+  if (frame == frame->run->root && !braid__step_keeps_to_its_ops(execution.step))
+    frame->run->root_is_verified = false;
   bool succeeded = execute_in_scope(&execution, *index, decision);
   if (decision)
     braid__split_destroy(decision);
@@ -218,13 +222,21 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
                     bool is_dynamic) {
   assert(braid__strand()->run == run);
   MlirOperation op = braid_analyses_op(analyses);
-  Frame frame = {run, analyses, op, caller ? caller->frame->depth + is_dynamic : 0,
-                 braid__op_is_module(op)};
+  Verifier verifier;
+  Frame frame = {run,
+                 analyses,
+                 op,
+                 caller ? caller->frame->depth + is_dynamic : 0,
+                 braid__op_is_module(op),
+                 &verifier};
+  braid__verifier_open(&verifier, op, caller ? caller->frame->verifier : NULL, plan->threading);
+  if (!caller)
+    run->root = &frame;
   bool is_callers_op = analyses->cpp != NULL;
   if (!is_callers_op)
     braid__cpp_analyses_open(analyses, instrumentor_for_analyses(run));
   /* A C pass cannot tell MLIR what it has changed so far. */
-  if (is_dynamic && caller && caller->pass->def)
+  if (caller && is_dynamic && caller->pass->def)
     braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});
 
   Instrumentor *hooks = caller ? run->plans.instrumentor : NULL;
@@ -243,12 +255,15 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
     braid__cpp_analyses_clear(analyses->cpp);
   else
     braid__cpp_analyses_close(analyses);
+  braid__verifier_close(&verifier);
   return succeeded;
 }
 
 bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op) {
   Run *run = home->run;
-  Frame frame = {run, braid__analyses_create(run->runner, NULL, op), op, home->depth, true};
+  Verifier unused = {.op = op};
+  Frame frame = {run,    braid__analyses_create(run->runner, NULL, op), op, home->depth, true,
+                 &unused};
   braid__cpp_analyses_open(frame.analyses, instrumentor_for_analyses(run));
   PassCall call = {{braid__handle_run_pipeline}, pass, .frame = &frame};
   Strand *strand = braid__strand();

@@ -16,10 +16,7 @@ static bool keeps_symbols(const Step *step) {
 }
 
 static bool is_parallel_stage(const Step *step) {
-  BRAID_EACH (branch, step->branches)
-    if ((*branch)->threading != BRAID_THREADING_ANY)
-      return false;
-  return braid__step_is_stage(step);
+  return braid__step_is_stage(step) && braid__step_keeps_to_its_ops(step);
 }
 
 static bool has_analyses(BraidAnalyses *analyses) {
@@ -75,7 +72,10 @@ bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t
   size_t num_children = overlap.children.count;
   uint64_t *costs = braid__estimate(call->frame->run, num_children, cost_of_all_stages, &overlap);
   Flow *flow = braid__flow_create(num_children, count, costs, false);
+  if (call->frame->run->info.verifies)
+    braid__verifier_begin_stage(call->frame->verifier);
   braid__flow_round(flow, run_child_in_stage, &overlap);
+  braid__verifier_end_stage(call->frame->verifier);
   free(costs);
   free(overlap.children.items);
   return braid__flow_finish(flow);

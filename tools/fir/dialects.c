@@ -4,8 +4,11 @@
 
 #include <braid/io.h>
 
+/* Outside their own function, their verifiers read only the module's attributes and the symbols
+ * that they name. Their folders and patterns read only the attributes. */
 enum {
-  SAFE = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY | BRAID_DIALECT_REWRITES_LOCALLY
+  SAFE = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY |
+         BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY
 };
 
 void declare_flang_dialects(void) {
