@@ -32,7 +32,7 @@ enum {
 
 typedef struct Slice {
   MlirOperation first;
-  size_t count;
+  size_t start, count; /* among the children of the module */
   const char *why_unsafe;
   MlirOperation shell;
   Text text; /* a whole module: aliases, a header line, the ops, and "}\n" */
@@ -43,7 +43,7 @@ typedef struct Print {
   MlirOpPrintingFlags flags;
   bool has_local_scope, has_unsafe_dialect;
   BRAID_ARRAY(Slice) slices;
-  uint64_t *costs;
+  uint64_t *sizes, *costs; /* in ops: of each child, and of each slice */
   AliasTable *aliases;
   atomic_bool failed;
 } Print;
@@ -71,11 +71,9 @@ static MlirWalkResult count_op(MlirOperation op, void *count) {
 static void measure_slice(void *data, size_t index) {
   Print *print = data;
   Slice *slice = &print->slices.items[index];
-  uint64_t ops = 0;
   MlirOperation op = slice->first;
   for (size_t i = 0; i < slice->count; i++, op = mlirOperationGetNextInBlock(op))
-    mlirOperationWalk(op, count_op, &ops, MlirWalkPostOrder);
-  print->costs[index] = ops;
+    mlirOperationWalk(op, count_op, &print->sizes[slice->start + i], MlirWalkPostOrder);
   if (print->has_unsafe_dialect)
     slice->why_unsafe = braid__why_unsafe_to_print(slice->first, slice->count);
 }
@@ -106,6 +104,7 @@ static void rename_in_slice(void *data, size_t index) {
   slice->text = renamed;
 }
 
+/* This first cut is only for measuring. */
 static const char *cut(Print *print, MlirOperation module) {
   size_t count = 0;
   BRAID_EACH_CHILD (op, module) {
@@ -118,24 +117,41 @@ static const char *cut(Print *print, MlirOperation module) {
   size_t share = (count + MAX_SLICES - 1) / MAX_SLICES, index = 0;
   BRAID_EACH_CHILD (op, module) {
     if (index % share == 0)
-      BRAID_PUSH(print->slices, (Slice){.first = op, .count = BRAID_MIN(share, count - index)});
+      BRAID_PUSH(print->slices, (Slice){op, index, .count = BRAID_MIN(share, count - index)});
     index++;
   }
+  print->sizes = BRAID_NEW_ARRAY(uint64_t, count);
   return NULL;
 }
 
-static const char *measure(Print *print, size_t input_bytes, ParallelIo mode) {
-  size_t count = print->slices.count;
-  print->costs = BRAID_NEW_ARRAY(uint64_t, count);
-  braid_phase_loop(count, measure_slice, print, NULL);
-  uint64_t ops = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (print->slices.items[i].why_unsafe)
-      return print->slices.items[i].why_unsafe;
-    ops += print->costs[i];
+/* A few functions can outweigh thousands of globals, so slices get equal numbers of ops. */
+static void balance(Print *print, MlirOperation module, uint64_t ops) {
+  print->costs = BRAID_NEW_ARRAY(uint64_t, MAX_SLICES);
+  print->slices.count = 0;
+  uint64_t share = (ops + MAX_SLICES - 1) / MAX_SLICES;
+  size_t index = 0;
+  BRAID_EACH_CHILD (op, module) {
+    if (index == 0 || print->costs[print->slices.count - 1] >= share)
+      BRAID_PUSH(print->slices, (Slice){op, .start = index});
+    print->slices.items[print->slices.count - 1].count++;
+    print->costs[print->slices.count - 1] += print->sizes[index++];
   }
-  bool is_data = mode != PARALLEL_IO_ALWAYS && input_bytes / MAX_BYTES_PER_OP > ops;
-  return is_data ? "it is mostly data" : NULL;
+}
+
+static const char *measure(Print *print, MlirOperation module, size_t input_bytes,
+                           ParallelIo mode) {
+  braid_phase_loop(print->slices.count, measure_slice, print, NULL);
+  uint64_t ops = 0;
+  BRAID_EACH (slice, print->slices) {
+    if (slice->why_unsafe)
+      return slice->why_unsafe;
+    for (size_t i = 0; i < slice->count; i++)
+      ops += print->sizes[slice->start + i];
+  }
+  if (mode != PARALLEL_IO_ALWAYS && input_bytes / MAX_BYTES_PER_OP > ops)
+    return "it is mostly data";
+  balance(print, module, ops);
+  return NULL;
 }
 
 static const char *print_slices(Print *print, MlirOperation module) {
@@ -209,7 +225,7 @@ const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpP
                  .aliases = braid__alias_table_create(context)};
   Text definitions = {0};
   if (!(reason = check_empty(&print, chunk, module)) && !(reason = cut(&print, module)) &&
-      !(reason = measure(&print, braid__chunk_text(chunk).length, mode)) &&
+      !(reason = measure(&print, module, braid__chunk_text(chunk).length, mode)) &&
       !(reason = print_slices(&print, module)) &&
       !(reason = merge_aliases(&print, context, &definitions))) {
     write(braid__text_ref(&definitions), data);
@@ -221,6 +237,7 @@ const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpP
   }
   braid__alias_table_destroy(print.aliases);
   free(print.slices.items);
+  free(print.sizes);
   free(print.costs);
   free(definitions.data);
   return reason;

@@ -62,10 +62,12 @@ void braid__verifier_close(Verifier *verifier) {
                           memory_order_relaxed);
 }
 
+/* Those that this thread has emitted past the handler of any stage. */
+static BRAID_THREAD_LOCAL size_t num_diagnostics;
+
 static MlirLogicalResult count_diagnostic(MlirDiagnostic diagnostic, void *data) {
-  (void)diagnostic;
-  StageWatch *stage = data;
-  atomic_fetch_add_explicit(&stage->num_diagnostics, 1, memory_order_relaxed);
+  (void)diagnostic, (void)data;
+  num_diagnostics++;
   return mlirLogicalResultFailure();
 }
 
@@ -81,7 +83,7 @@ void braid__verifier_begin_stage(Verifier *verifier) {
   atomic_store_explicit(&stage->num_trials, 0, memory_order_relaxed);
   atomic_store_explicit(&stage->num_saved, 0, memory_order_relaxed);
   stage->handler = mlirContextAttachDiagnosticHandler(mlirOperationGetContext(verifier->op),
-                                                      count_diagnostic, stage, NULL);
+                                                      count_diagnostic, NULL, NULL);
 }
 
 void braid__verifier_end_stage(Verifier *verifier) {
@@ -120,12 +122,10 @@ static bool check_module(Verifier *verifier, bool recursive, BraidScope *scope) 
 /* A diagnostic goes to the task's transcript, or else past the stage's handler. */
 static bool verify_and_listen(const Verifier *verifier, bool *was_silent) {
   const Transcript *transcript = braid__strand()->transcript;
-  const atomic_size_t *count = &verifier->parent->stage.num_diagnostics;
   const void *last_entry = transcript ? transcript->last : NULL;
-  size_t count_before = atomic_load_explicit(count, memory_order_relaxed);
+  size_t count_before = num_diagnostics;
   bool valid = braid__op_verify(verifier->op, true);
-  *was_silent = count_before == atomic_load_explicit(count, memory_order_relaxed) &&
-                (!transcript || transcript->last == last_entry);
+  *was_silent = count_before == num_diagnostics && (!transcript || transcript->last == last_entry);
   return valid;
 }
 

@@ -18,7 +18,6 @@ typedef struct StageWatch {
 
   /* Written by any of them. */
   atomic_bool interface_has_changed;
-  atomic_size_t num_diagnostics;
   atomic_uint num_trials, num_saved; /* whether digests pay */
 } StageWatch;
 
