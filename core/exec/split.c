@@ -76,7 +76,7 @@ size_t braid__split_length(const Split *split) { return split->length; }
 
 BraidTraceArg braid__split_fact(const Split *split) {
   if (split->length > 0)
-    return (BraidTraceArg){.key = "shards", .number = split->shards.list.count};
+    return (BraidTraceArg){.key = "shards", .number = (int64_t)split->shards.list.count};
   return (BraidTraceArg){"whole", .text = split->why_whole.data, .length = split->why_whole.length};
 }
 
