@@ -22,6 +22,7 @@ add_library(braid_core STATIC
   bridge/traits.cpp
   bridge/verifier.cpp
   check/determinism.c
+  check/io.c
   check/trespass.c
   exec/claim.c
   exec/declarations.c
@@ -43,15 +44,26 @@ add_library(braid_core STATIC
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
-  io/aliases.c
+  io/blobs.c
+  io/bridge/private_marker.cpp
+  io/bridge/private_parser.cpp
+  io/bridge/private_printer.cpp
+  io/bridge/private_sightings.cpp
   io/bridge/source.cpp
+  io/excerpt.c
   io/input.c
   io/module.c
+  io/modules.c
+  io/names.c
   io/parse.c
   io/print.c
+  io/readers.c
   io/roundtrip.c
   io/scan.c
-  io/slice.c
+  io/slices.c
+  io/splice.c
+  io/tokens.c
+  io/writer.c
   pass/facts.c
   pass/inlining.c
   pass/options.c
@@ -87,7 +99,7 @@ add_library(braid_core STATIC
   verify/ledger.c
   verify/module.c
   verify/verifier.c)
-file(GLOB private_bridges bridge/private_*.cpp)
+file(GLOB_RECURSE private_bridges private_*.cpp)
 set_source_files_properties(${private_bridges} PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include .)
 target_link_libraries(braid_core PUBLIC braid_sched mlir_headers)

@@ -2,19 +2,20 @@
 
 #include "bridge/context.h"
 #include "bridge/passes.h"
-#include "bridge/silent_verify.h"
 #include "exec/runner.h"
-#include "io/input.h"
 #include "io/roundtrip.h"
 #include "progress.h"
 
 typedef struct Compilation {
   Driver *driver;
   const NativeOptions *flags;
+  BraidMetadata *metadata;
+
+  /* These come and go together. */
   MlirContext context;
-  Chunk *chunk;
-  const char *why_parse_serially; /* set if an attempt in an earlier context failed */
-  Parsed parsed;
+  SourceHandler *diagnostics;
+  ActionHandlers *actions;
+
   MlirOperation op;
   bool is_verified;
   bool succeeded;
@@ -44,48 +45,57 @@ static MlirLogicalResult drop_if_mild(MlirDiagnostic diagnostic, void *data) {
   return braid__result(severity != MlirDiagnosticNote && severity > flags->least_severity);
 }
 
-/* Remarks that go to a file, or are held until the end, would come in the order of the schedule. */
-static void start_threads(const Compilation *compilation) {
-  if (!braid__remarks_bypass_diagnostics(compilation->flags))
-    braid_runner_attach(compilation->driver->runner, compilation->context);
-}
-
-/* A module is verified afterwards, in parallel. Anything else is left to the parser, which has a
- * module around it at that point and so can check its symbol uses. */
-static void parse_serially(Compilation *compilation) {
+static MlirContext open_context(Compilation *compilation) {
   const NativeOptions *flags = compilation->flags;
-  mlirContextEnableMultithreading(compilation->context, false); /* so that it takes no locks */
-  compilation->op =
-      braid__chunk_read(compilation->chunk, compilation->context,
-                        (ParseOptions){.implicit_module = flags->implicit_module,
-                                       .verify = flags->verify_input && !flags->implicit_module,
-                                       .read_reproducer = flags->run_reproducer});
-  start_threads(compilation);
+  MlirContext context = compilation->context = make_context(compilation->driver);
+  if (mlirContextIsNull(context))
+    return context;
+  compilation->diagnostics = braid__source_handler_open(compilation->driver->source, context);
+  if (flags->expectations == EXPECT_NOTHING)
+    mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
+  else
+    braid__context_hide_ops_in_diagnostics(context);
+  braid__progress_yield_to(compilation->driver->progress, context);
+  compilation->actions = braid__actions_begin(context);
+  /* Remarks that go to a file, or are held until the end, would come in the order of the schedule.
+   */
+  if (!braid__remarks_bypass_diagnostics(flags))
+    braid_runner_attach(compilation->driver->runner, context);
+  return context;
 }
 
-static void parse(void *data) {
-  Compilation *compilation = data;
-  const char *reason = compilation->flags->implicit_module ? compilation->why_parse_serially
-                                                           : "there may be no module";
-  if (!reason) {
-    start_threads(compilation);
-    reason =
-        braid__parse_in_parallel(compilation->chunk, compilation->context,
-                                 compilation->driver->options->parallel_io, &compilation->parsed);
-    compilation->op = compilation->parsed.module;
-  }
-  braid__phase_note_path(reason);
-  if (compilation->parsed.spoiled_context)
-    compilation->why_parse_serially = reason;
-  else if (reason)
-    parse_serially(compilation);
-  compilation->succeeded = !mlirOperationIsNull(compilation->op);
-  compilation->is_verified = compilation->flags->verify_input;
+static void close_context(Compilation *compilation, bool frees) {
+  if (mlirContextIsNull(compilation->context))
+    return;
+  braid__actions_end(compilation->actions);
+  if (frees && !mlirOperationIsNull(compilation->op))
+    mlirOperationDestroy(compilation->op);
+  braid__source_handler_close(compilation->diagnostics);
+  if (frees)
+    mlirContextDestroy(compilation->context);
 }
 
-static void verify(void *data) {
-  Compilation *compilation = data;
-  compilation->succeeded = mlirOperationVerify(compilation->op);
+static MlirContext renew_context(void *compilation) {
+  close_context(compilation, true);
+  return open_context(compilation);
+}
+
+static bool parse(Compilation *compilation, MlirStringRef part) {
+  const Driver *driver = compilation->driver;
+  const NativeOptions *flags = compilation->flags;
+  BraidParseOptions options = {.name = braid__source_name(driver->source),
+                               .preceding =
+                                   (size_t)(part.data - braid__source_text(driver->source).data),
+                               .metadata = compilation->metadata,
+                               .parallel = driver->options->parallel_io,
+                               .skips_verifier = !flags->verify_input,
+                               .needs_one_op = !flags->implicit_module,
+                               .is_lasting = true,
+                               .renew_context = renew_context,
+                               .data = compilation};
+  compilation->op = braid_runner_parse(driver->runner, compilation->context, part, &options);
+  compilation->is_verified = flags->verify_input;
+  return !mlirOperationIsNull(compilation->op);
 }
 
 static void verify_roundtrip(void *data) {
@@ -94,36 +104,33 @@ static void verify_roundtrip(void *data) {
       braid__verify_roundtrip(compilation->op, make_context, compilation->driver);
 }
 
-/* The printer verifies, to fall back on the generic form, unless it is told that there is no need.
- * Verifying in its place costs the same, and lets valid IR be printed in parallel. */
-static void print_text(const Compilation *compilation) {
-  Driver *driver = compilation->driver;
-  ParallelIo mode = driver->options->parallel_io;
-  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
-  const char *reason = "the IR may be invalid";
-  if (compilation->is_verified ||
-      (braid__printing_verifies(flags) && braid__verify_silently(compilation->op))) {
-    mlirOpPrintingFlagsAssumeVerified(flags);
-    reason = braid__print_in_parallel(compilation->chunk, compilation->op, flags, mode,
-                                      write_output, driver);
-  }
-  braid__phase_note_path(reason);
-  if (reason)
-    braid__chunk_print(compilation->chunk, compilation->op, flags, write_output, driver);
-  mlirOpPrintingFlagsDestroy(flags);
-}
-
-static void print(void *data) {
+static void write_bytecode(void *data) {
   Compilation *compilation = data;
   const NativeOptions *flags = compilation->flags;
-  if (!flags->emit_bytecode) {
-    print_text(compilation);
-    return;
-  }
   compilation->succeeded =
-      braid__chunk_write_bytecode(compilation->chunk, compilation->op,
-                                  flags->has_bytecode_version ? &flags->bytecode_version : NULL,
-                                  flags->elide_resources, write_output, compilation->driver);
+      braid__write_bytecode(compilation->op, compilation->metadata,
+                            flags->has_bytecode_version ? &flags->bytecode_version : NULL,
+                            flags->elide_resources, write_output, compilation->driver);
+}
+
+static bool phase(Compilation *compilation, const char *name, const char *title,
+                  void (*work)(void *)) {
+  braid_runner_phase(compilation->driver->runner, name, title, work, compilation);
+  return compilation->succeeded;
+}
+
+static bool print(Compilation *compilation) {
+  Driver *driver = compilation->driver;
+  if (compilation->flags->emit_bytecode)
+    return phase(compilation, "print", "Output", write_bytecode);
+  BraidPrintOptions options = {mlirOpPrintingFlagsCreate(), compilation->metadata,
+                               driver->options->parallel_io};
+  if (compilation->is_verified)
+    mlirOpPrintingFlagsAssumeVerified(options.flags);
+  braid_runner_print(driver->runner, compilation->op, write_output, driver, &options);
+  write_output(braid__ref("\n"), driver);
+  mlirOpPrintingFlagsDestroy(options.flags);
+  return true;
 }
 
 static bool check_determinism(const Compilation *compilation, MlirPassManager manager) {
@@ -145,7 +152,7 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   const NativeOptions *flags = compilation->flags;
   BraidRunner *runner = compilation->driver->runner;
   mlirPassManagerEnableVerifier(manager, flags->verify_each);
-  if (flags->run_reproducer && !braid__chunk_apply_reproducer(compilation->chunk, manager))
+  if (!braid__metadata_apply_reproducer(compilation->metadata, manager))
     return false;
   if (!braid__add_passes_from_flags(manager))
     return false;
@@ -161,18 +168,9 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   return succeeded;
 }
 
-static bool phase(Compilation *compilation, const char *name, const char *title,
-                  void (*work)(void *)) {
-  braid_runner_phase(compilation->driver->runner, name, title, work, compilation);
-  return compilation->succeeded;
-}
-
-static bool run_phases(Compilation *compilation) {
+static bool run_phases(Compilation *compilation, MlirStringRef part) {
   const NativeOptions *flags = compilation->flags;
-  if (!phase(compilation, "parse", "Parser", parse))
-    return false;
-  if (flags->verify_input && flags->implicit_module &&
-      !phase(compilation, "verify", "Verifier", verify))
+  if (!parse(compilation, part))
     return false;
   if (flags->verify_roundtrip && !phase(compilation, "roundtrip", "Round trip", verify_roundtrip))
     return false;
@@ -181,49 +179,25 @@ static bool run_phases(Compilation *compilation) {
     return false;
   }
   MlirPassManager manager = braid__pass_manager_for(compilation->op);
-  bool succeeded = run_passes(compilation, manager) && phase(compilation, "print", "Output", print);
+  bool succeeded = run_passes(compilation, manager) && print(compilation);
   mlirPassManagerDestroy(manager);
   braid__remarks_end(compilation->context);
   return succeeded;
 }
 
-/* The IR of the only part is left to the operating system, unless leaks are being looked for. */
-static bool should_free(const Compilation *compilation) {
-  return BRAID_SANITIZED || compilation->flags->input_marker.length > 0 ||
-         compilation->parsed.spoiled_context;
-}
-
-static bool compile_in_new_context(Compilation *compilation, MlirStringRef part) {
-  const NativeOptions *flags = compilation->flags;
-  MlirContext context = compilation->context = make_context(compilation->driver);
-  if (mlirContextIsNull(context))
-    return false;
-  compilation->chunk = braid__chunk_open(compilation->driver->source, part, context);
-  if (flags->expectations == EXPECT_NOTHING)
-    mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
-  else
-    braid__context_hide_ops_in_diagnostics(context);
-  braid__progress_yield_to(compilation->driver->progress, context);
-  ActionHandlers *actions = braid__actions_begin(context);
-
-  /* When diagnostics are expected, matching them is the only test. */
-  bool succeeded = run_phases(compilation) || flags->expectations != EXPECT_NOTHING;
-
-  braid__actions_end(actions);
-  if (should_free(compilation) && !mlirOperationIsNull(compilation->op))
-    mlirOperationDestroy(compilation->op);
-  braid__chunk_close(compilation->chunk);
-  if (should_free(compilation))
-    mlirContextDestroy(context);
-  return succeeded;
-}
-
 static bool compile(MlirStringRef part, void *data) {
   Driver *driver = data;
-  Compilation first = {.driver = driver, .flags = &driver->options->native}, second = first;
-  bool succeeded = compile_in_new_context(&first, part);
-  second.why_parse_serially = first.why_parse_serially;
-  return first.parsed.spoiled_context ? compile_in_new_context(&second, part) : succeeded;
+  const NativeOptions *flags = &driver->options->native;
+  Compilation compilation = {driver, flags, .metadata = braid_metadata_create()};
+  if (flags->run_reproducer)
+    braid__metadata_want_reproducer(compilation.metadata);
+  /* When diagnostics are expected, matching them is the only test. */
+  bool succeeded = !mlirContextIsNull(open_context(&compilation)) &&
+                   (run_phases(&compilation, part) || flags->expectations != EXPECT_NOTHING);
+  /* The IR of the only part is left to the operating system, unless leaks are being looked for. */
+  close_context(&compilation, BRAID_SANITIZED || flags->input_marker.length > 0);
+  braid_metadata_destroy(compilation.metadata);
+  return succeeded;
 }
 
 bool braid__compile_all(Driver *driver) {

@@ -5,7 +5,8 @@
 
 struct BraidInput {
   Source *source;
-  Chunk *chunk;
+  SourceHandler *handler;
+  BraidMetadata *metadata;
   MlirContext context;
 };
 
@@ -24,24 +25,23 @@ BraidInput *braid_input_open(const char *path, MlirContext context) {
   if (!braid__report(braid__open_source(path, EXPECT_NOTHING, &source)))
     return NULL;
   BraidInput *input = BRAID_NEW(BraidInput);
-  *input =
-      (BraidInput){source, braid__chunk_open(source, braid__source_text(source), context), context};
+  *input = (BraidInput){source, braid__source_handler_open(source, context),
+                        braid_metadata_create(), context};
   return input;
 }
 
 MlirOperation braid_input_parse(BraidInput *input) {
-  MlirOperation module =
-      braid__chunk_read(input->chunk, input->context, (ParseOptions){.implicit_module = true});
-  if (mlirOperationIsNull(module) || mlirOperationVerify(module))
-    return module;
-  mlirOperationDestroy(module);
-  return (MlirOperation){NULL};
+  return braid__module_read(input->context, braid__source_text(input->source),
+                            &(BraidParseOptions){.name = braid__source_name(input->source),
+                                                 .metadata = input->metadata,
+                                                 .is_lasting = true});
 }
 
 void braid_input_close(BraidInput *input) {
   if (!input)
     return;
-  braid__chunk_close(input->chunk);
+  braid_metadata_destroy(input->metadata);
+  braid__source_handler_close(input->handler);
   braid__source_close(input->source);
   free(input);
 }

@@ -5,9 +5,9 @@
 #include "arguments.h"
 #include "braid/harness.h"
 #include "braid/instrument.h"
+#include "braid/io.h"
 #include "braid/split.h"
 #include "bridge/command_line.h"
-#include "io/parallel.h"
 
 typedef struct Options {
   const char *input, *output;
@@ -17,7 +17,7 @@ typedef struct Options {
   BraidRunnerOptions runner;
   BraidSplitting splitting;
   StringList split_passes, serial_passes, parent_writers;
-  ParallelIo parallel_io;
+  BraidParallelIo parallel_io;
   unsigned schedules_to_check;
   const char *reproducer;
   bool is_reproducer_local;

@@ -88,8 +88,9 @@ static bool may_print_unsafely(MlirStringRef dialect, const void *unused) {
   return prints_unsafely(dialect, unused) || safety_of(dialect)->exceptions;
 }
 
-static bool kind_prints_unsafely(MlirStringRef dialect, MlirStringRef kind) {
-  return prints_unsafely(dialect, NULL) || braid__ref_in(kind, safety_of(dialect)->exceptions);
+static bool kind_prints_unsafely(MlirStringRef dialect, MlirStringRef kind, void *has_exception) {
+  *(bool *)has_exception |= braid__ref_in(kind, safety_of(dialect)->exceptions);
+  return prints_unsafely(dialect, NULL);
 }
 
 static bool contains(MlirStringRef text, const char *string) {
@@ -113,10 +114,12 @@ static bool is_named_in(MlirStringRef text, MlirStringRef dialect) {
   return false;
 }
 
-static bool parses_text_unsafely(MlirStringRef dialect, const void *data) {
+static bool parses_text_unsafely(MlirStringRef dialect, const void *text) {
+  return parses_unsafely(dialect, NULL) && is_named_in(*(const MlirStringRef *)text, dialect);
+}
+
+static bool has_exception_in_text(MlirStringRef dialect, const void *data) {
   const MlirStringRef *text = data;
-  if (parses_unsafely(dialect, NULL))
-    return is_named_in(*text, dialect);
   const Safety *safety = safety_of(dialect);
   if (!safety->exceptions)
     return false;
@@ -141,26 +144,24 @@ const char *braid__why_unsafe_to_parse_with_loaded(MlirContext context) {
   return why_not_parsed(braid__find_dialect(context, DIALECTS_LOADED, parses_unsafely, NULL));
 }
 
-const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text) {
-  const char *reason = braid__why_unsafe_to_parse_with_loaded(context);
-  if (reason)
-    return reason;
-  MlirStringRef dialect =
-      braid__find_dialect(context, DIALECTS_REGISTERED, parses_text_unsafely, &text);
-  if (!dialect.data)
-    dialect = braid__find_dialect(context, DIALECTS_LOADED, parses_text_unsafely, &text);
-  return why_not_parsed(dialect);
+const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text,
+                                       bool *has_exception) {
+  *has_exception =
+      braid__find_dialect(context, DIALECTS_REGISTERED, has_exception_in_text, &text).data ||
+      braid__find_dialect(context, DIALECTS_LOADED, has_exception_in_text, &text).data;
+  return why_not_parsed(
+      braid__find_dialect(context, DIALECTS_REGISTERED, parses_text_unsafely, &text));
 }
 
 const char *braid__why_unsafe_to_print_with_loaded(MlirContext context) {
   return why_not_printed(braid__find_dialect(context, DIALECTS_LOADED, may_print_unsafely, NULL));
 }
 
-const char *braid__why_unsafe_to_print(MlirOperation first, size_t count) {
-  MlirStringRef dialect = braid__find_dialect(mlirOperationGetContext(first),
+const char *braid__why_unsafe_to_print(MlirOperation op, bool with_locations, bool *has_exception) {
+  MlirStringRef dialect = braid__find_dialect(mlirOperationGetContext(op),
                                               DIALECTS_HOOKED_INTO_PRINTER, prints_unsafely, NULL);
   if (!dialect.data)
-    dialect = braid__find_dialect_in_ops(first, count, kind_prints_unsafely);
+    dialect = braid__find_dialect_in_op(op, with_locations, kind_prints_unsafely, has_exception);
   return why_not_printed(dialect);
 }
 

@@ -22,12 +22,13 @@ MlirStringRef braid__find_dialect(MlirContext context, DialectSet set, DialectTe
   return wrap(found == names.end() ? StringRef() : *found);
 }
 
-MlirStringRef braid__find_dialect_in_ops(MlirOperation first, size_t count, KindTest test) {
+MlirStringRef braid__find_dialect_in_op(MlirOperation root, bool with_locations, KindTest test,
+                                        void *data) {
   StringRef found;
   llvm::SmallPtrSet<const void *, 32> seen;
   auto meet = [&](const void *kind, Dialect *dialect, StringRef name) {
     if (found.empty() && dialect && seen.insert(kind).second &&
-        test(wrap(dialect->getNamespace()), wrap(name)))
+        test(wrap(dialect->getNamespace()), wrap(name), data))
       found = dialect->getNamespace();
   };
   AttrTypeWalker parts; // which visits each type and attribute once
@@ -52,13 +53,16 @@ MlirStringRef braid__find_dialect_in_ops(MlirOperation first, size_t count, Kind
       parts.walk(type);
     for (Region &region : op->getRegions())
       for (Block &block : region)
-        for (Type type : block.getArgumentTypes())
-          parts.walk(type);
+        for (BlockArgument argument : block.getArguments()) {
+          parts.walk(argument.getType());
+          if (with_locations)
+            parts.walk(LocationAttr(argument.getLoc()));
+        }
+    if (with_locations)
+      parts.walk(LocationAttr(op->getLoc()));
     return found.empty() ? WalkResult::advance() : WalkResult::interrupt();
   };
-  Operation *op = unwrap(first);
-  while (!op->walk<WalkOrder::PreOrder>(visit).wasInterrupted() && --count > 0)
-    op = op->getNextNode();
+  unwrap(root)->walk<WalkOrder::PreOrder>(visit);
   return wrap(found);
 }
 

@@ -21,23 +21,26 @@ typedef enum DialectSet {
 MlirStringRef braid__find_dialect(MlirContext context, DialectSet set, DialectTest test,
                                   const void *data);
 
-/* Searches `count` ops from `first` on and all that is in them: ops, types, attributes and their
- * parts, but not the ops' locations. The test gets each kind once, by a name such as "fir.type". */
-typedef bool (*KindTest)(MlirStringRef dialect, MlirStringRef kind);
-MlirStringRef braid__find_dialect_in_ops(MlirOperation first, size_t count, KindTest test);
+/* Searches the op and all that is in it: ops, types, attributes and their parts, and locations if
+ * asked to. The test gets each kind once, by a name such as "fir.type". */
+typedef bool (*KindTest)(MlirStringRef dialect, MlirStringRef kind, void *data);
+MlirStringRef braid__find_dialect_in_op(MlirOperation op, bool with_locations, KindTest test,
+                                        void *data);
 
 /* A loaded dialect that is not known to have this flag of braid/io.h. */
 MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag);
 
-/* Each of these returns a reason that names a dialect and lasts for the process; or null. */
+/* Each of these returns a reason that names a dialect and lasts for the process; or null. Those
+ * with `has_exception` set it if they meet something unsafe of a dialect that is otherwise safe. */
 
 /* A quick look at the text, which can miss a dialect that the parser will load. */
-const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text);
+const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text,
+                                       bool *has_exception);
 const char *braid__why_unsafe_to_parse_with_loaded(MlirContext context);
 
-/* Whether anything that the context has loaded could be; and whether these ops are. */
+/* Whether anything that the context has loaded could be; and whether this op is. */
 const char *braid__why_unsafe_to_print_with_loaded(MlirContext context);
-const char *braid__why_unsafe_to_print(MlirOperation first, size_t count);
+const char *braid__why_unsafe_to_print(MlirOperation op, bool with_locations, bool *has_exception);
 
 #ifdef __cplusplus
 }

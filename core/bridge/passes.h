@@ -76,9 +76,12 @@ bool braid__needs_missing_extension(MlirDialectRegistry needs, MlirContext conte
 /* Adds `needs` to the context and loads its dialects. */
 void braid__needs_load(MlirDialectRegistry needs, MlirContext context);
 
-/* From now on, has the context call `before` and `after` around loading a registered dialect by
- * name, which is how the parser loads them. */
-void braid__context_watch_loading(MlirContext context, void (*before)(void), void (*after)(void));
+/* Until the second call, has the context call `before` and `after` around loading a registered
+ * dialect by name, which is how the parser loads them. */
+typedef struct LoadWatch LoadWatch;
+LoadWatch *braid__context_watch_loading(MlirContext context, void (*before)(void),
+                                        void (*after)(void));
+void braid__context_stop_watching(LoadWatch *watch);
 
 #ifdef __cplusplus
 }

@@ -136,10 +136,16 @@ bool braid__needs_missing_extension(MlirDialectRegistry needs, MlirContext conte
   });
 }
 
-void braid__context_watch_loading(MlirContext context, void (*before)(), void (*after)()) {
+struct LoadWatch {
+  std::vector<std::pair<DialectAllocatorFunction *, DialectAllocatorFunction>> originals;
+};
+
+LoadWatch *braid__context_watch_loading(MlirContext context, void (*before)(), void (*after)()) {
+  auto *watch = new LoadWatch;
   for (auto &entry :
        const_cast<DialectRegistry &>(unwrap(context)->getDialectRegistry()).registry) {
     DialectAllocatorFunction &load = entry.second.second;
+    watch->originals.emplace_back(&load, load);
     load = [before, after, original = std::move(load)](MLIRContext *target) {
       before();
       Dialect *dialect = original(target);
@@ -147,4 +153,11 @@ void braid__context_watch_loading(MlirContext context, void (*before)(), void (*
       return dialect;
     };
   }
+  return watch;
+}
+
+void braid__context_stop_watching(LoadWatch *watch) {
+  for (auto &[load, original] : watch->originals)
+    *load = std::move(original);
+  delete watch;
 }

@@ -7,9 +7,12 @@
 #include "braid/policy.h"
 #include "braid/split.h"
 #include "bridge/context.h"
+#include "check/io.h"
 #include "check/trespass.h"
 #include "support/hash.h"
 #include "support/sized.h"
+
+#include <pthread.h>
 
 enum {
   /* A few seconds of walking, which names the culprit at once in all but large modules. */
@@ -30,7 +33,8 @@ typedef struct Entry {
 struct Trial {
   MlirContext context;
   BRAID_ARRAY(Entry) entries;
-  Text diagnostics; /* since the last entry */
+  Text diagnostics;         /* since the last entry */
+  pthread_mutex_t printing; /* so that a printer's race is not taken for a pass's */
 };
 
 typedef struct Check {
@@ -39,6 +43,7 @@ typedef struct Check {
   MlirOperation op;
   const BraidDeterminismOptions *options;
   Text bytecode; /* of the op; unlike text, it keeps the order of uses */
+  Text result;   /* the same of what the serial trial left, if that succeeded */
   BraidSplitting splitting;
   bool could_copy;
 } Check;
@@ -94,7 +99,9 @@ static void note_ir(Entry *entry, MlirOperation op) {
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
   mlirOpPrintingFlagsPrintGenericOpForm(flags);
   mlirOpPrintingFlagsUseLocalScope(flags);
+  pthread_mutex_lock(&entry->trial->printing);
   braid_op_print(op, flags, braid__collect, &entry->ir);
+  pthread_mutex_unlock(&entry->trial->printing);
   mlirOpPrintingFlagsDestroy(flags);
   if (strstr(braid__text_string(&entry->ir), "dense_resource<"))
     return;
@@ -115,7 +122,7 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *tr
 }
 
 /* One worker means no threads at all. `watch` may be null. */
-static void run_on_copy(const Check *check, Trial *trial, MlirOperation copy,
+static void run_on_copy(Check *check, Trial *trial, MlirOperation copy,
                         const BraidSchedulerOptions *scheduling, Watch *watch) {
   BraidScheduler *scheduler = braid_scheduler_create(scheduling);
   BraidRunner *runner = braid_runner_create_like(scheduler, check->runner);
@@ -127,9 +134,11 @@ static void run_on_copy(const Check *check, Trial *trial, MlirOperation copy,
     braid__watch_begin(watch, runner, copy);
   if (scheduling->workers > 1)
     braid_runner_attach(runner, trial->context);
-  braid_runner_run(runner, check->pipeline, copy);
+  bool succeeded = mlirLogicalResultIsSuccess(braid_runner_run(runner, check->pipeline, copy));
   if (watch)
     braid__watch_end(watch);
+  if (watch && succeeded && check->result.length == 0)
+    mlirOperationWriteBytecode(copy, braid__collect, &check->result);
   mlirContextEnableMultithreading(trial->context, false);
   braid_runner_destroy(runner);
   braid_scheduler_destroy(scheduler);
@@ -137,7 +146,8 @@ static void run_on_copy(const Check *check, Trial *trial, MlirOperation copy,
 
 static void run_trial(Check *check, Trial *trial, const BraidSchedulerOptions *scheduling,
                       Watch *watch) {
-  *trial = (Trial){.context = check->options->make_context(check->options->data)};
+  *trial = (Trial){.context = check->options->make_context(check->options->data),
+                   .printing = PTHREAD_MUTEX_INITIALIZER};
   MlirOperation copy = {NULL};
   if (!mlirContextIsNull(trial->context)) {
     mlirContextEnableMultithreading(trial->context, false);
@@ -208,12 +218,26 @@ static const char *find_cause(Check *check, const Trial *reference, const Culpri
              : "";
 }
 
+/* Passes may bring in dialects that the input does not have. */
+static bool check_io(const Check *check, const BraidSchedulerOptions *scheduling) {
+  char *problem = braid__check_io(braid__text_ref(&check->bytecode), check->options, scheduling);
+  if (!problem && check->result.length > 0)
+    problem = braid__check_io(braid__text_ref(&check->result), check->options, scheduling);
+  if (problem)
+    braid_emit(mlirOperationGetLocation(check->op), MlirDiagnosticError, "%s", problem);
+  bool holds = !problem;
+  free(problem);
+  return holds;
+}
+
 static bool check_schedule(Check *check, const Trial *reference, unsigned seed) {
   static const char *const policies[] = {"steal", "fifo", "static"};
   const char *policy = policies[(seed - 1) % BRAID_COUNT(policies)];
   unsigned workers =
       BRAID_MAX(braid_scheduler_workers(braid_runner_scheduler(check->runner)), MIN_WORKERS);
   BraidSchedulerOptions scheduling = {workers, .policy = braid_policy_find(policy), .seed = seed};
+  if (!check_io(check, &scheduling))
+    return false;
   Trial trial;
   run_trial(check, &trial, &scheduling, NULL);
   const Culprit *culprit = check->could_copy ? first_difference(reference, &trial) : NULL;
@@ -252,5 +276,6 @@ MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, Brai
                "cannot check determinism: the IR does not read back from bytecode");
   end_trial(&reference);
   free(aligned);
+  free(check.result.data);
   return braid__result(holds);
 }

@@ -1,6 +1,6 @@
 #include "io/input.h"
 
-#include "io/scan.h"
+#include "io/tokens.h"
 
 #include <ctype.h>
 
@@ -132,9 +132,7 @@ bool braid__check_input(MlirContext context, MlirStringRef file_name, size_t off
     braid_emit(file, MlirDiagnosticError, "%s", misfit);
     return false;
   }
-  size_t line = 1;
-  for (const char *at = part.data - offset; at < bracket; at++)
-    line += *at == '\n';
+  size_t line = 1 + braid__count_lines(braid__between(part.data - offset, bracket));
   braid_emit(file, MlirDiagnosticError, "the input nests more than %d levels deep, at line %zu",
              BRAID_MAX_NESTING, line);
   return false;
@@ -157,12 +155,4 @@ MlirOperation braid__check_parsed(MlirOperation op, MlirStringRef part) {
     }
   }
   return op;
-}
-
-MlirOperation braid__chunk_read(Chunk *chunk, MlirContext context, ParseOptions options) {
-  MlirStringRef text = braid__chunk_text(chunk);
-  if (!braid__check_input(context, braid__chunk_file_name(chunk),
-                          braid__chunk_text_before(chunk).length, text))
-    return (MlirOperation){NULL};
-  return braid__check_parsed(braid__chunk_parse(chunk, options), text);
 }

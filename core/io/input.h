@@ -2,8 +2,8 @@
 #ifndef BRAID_IO_INPUT_H
 #define BRAID_IO_INPUT_H
 
+#include "braid/io.h"
 #include "common.h"
-#include "io/bridge/source.h"
 
 static inline MlirStringRef braid__without_byte_order_mark(MlirStringRef text) {
   size_t length = braid__ref_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
@@ -29,7 +29,8 @@ bool braid__check_input(MlirContext context, MlirStringRef file_name, size_t off
  * reports it and returns null; the op is leaked, as destroying it would recurse. */
 MlirOperation braid__check_parsed(MlirOperation op, MlirStringRef part);
 
-/* braid__chunk_parse, between those two checks. */
-MlirOperation braid__chunk_read(Chunk *chunk, MlirContext context, ParseOptions options);
+/* braid_module_parse, with options. It parses serially, between those two checks. */
+MlirOperation braid__module_read(MlirContext context, MlirStringRef source,
+                                 const BraidParseOptions *options);
 
 #endif

@@ -1,244 +1,292 @@
 /* The parallel print.
  *
- * Runs of the module's ops move to empty copies of it, which MLIR's printer prints as tasks. An
- * op's text depends on the rest of its module in four ways:
+ * The module is cut into slices and a frame. An op's text depends on the rest in three ways:
  *
- *   - Numbers of values and ops run through the whole module only under some flags, or if an op at
- *     the top defines a value. Both are checked beforehand.
- *   - Resources are gathered from the module, and follow its closing brace; no copy may have any.
- *   - Distinct attributes are numbered in the order of printing; no copy may hold one.
- *   - Aliases are named across the module, so the copies' aliases are merged and renamed.
+ *   - Aliases are named across the module. Tasks find what each slice mentions, MLIR is shown that
+ *     in order and names the aliases, and every printer then reads that one table.
+ *   - Distinct attributes and resources go by their first use, which the writer sorts out.
+ *   - Numbers of values run through the whole module only under some flags, or if an op directly in
+ *     a module defines a value. Both are ruled out beforehand.
  *
- * No op may involve a dialect whose printer may not be thread-safe, though one may be loaded.
+ * The output is a list of parts: alias definitions, the slices with the frame's text between them,
+ * and more definitions. One task prints each part and another writes it, in order. A part is not
+ * printed long before its turn, so little text is in memory at once.
  *
- * Nothing is written until every copy has passed. */
+ * Whatever can go wrong is found before the first write. */
 #include "braid/instrument.h"
-#include "bridge/context.h"
 #include "bridge/dialects.h"
-#include "common.h"
-#include "io/aliases.h"
+#include "io/bridge/source.h"
 #include "io/parallel.h"
-#include "io/scan.h"
+#include "io/slices.h"
+#include "io/writer.h"
 
-#include <stdatomic.h>
+/* Fewer balance better; more need fewer printers. */
+enum { DEFINITIONS_PER_PART = 2000 };
 
-enum {
-  /* More slices balance better; each one prints the module's header, and its aliases, again. */
-  MAX_SLICES = 32,
-  /* With more input than this for each op, the module is mostly data. Holding all of its text at
-   * once would cost much memory, and the printer's time goes on one op anyway. */
-  MAX_BYTES_PER_OP = 1024,
+typedef struct Print Print;
+typedef BRAID_ARRAY(size_t) Indices;
+
+typedef struct Part {
+  Print *print;
+  Slice *slice;              /* or null, and then it is these aliases: */
+  const size_t *definitions; /* indices */
+  size_t count;
+
+  const char *why_unsafe;
+  bool takes_turns; /* it has something whose printer is not thread-safe */
+  Sightings *sightings;
+  Printed before; /* of the frame */
+  Printed own;
+} Part;
+
+struct Print {
+  MlirOperation module;
+  PrinterOptions options;
+  bool has_locations;
+  Slices slices;
+  Part *body;          /* one for each slice, and one for the end of the frame */
+  bool takes_turns;    /* something does, so that definitions must as well */
+  Indices early, late; /* the aliases that are defined before and after the module */
+  Writer writer;
+
+  /* While the frame is being printed. */
+  Printer *frame_printer;
+  Printed frame;
 };
 
-typedef struct Slice {
-  MlirOperation first;
-  size_t start, count; /* among the children of the module */
-  const char *why_unsafe;
-  MlirOperation shell;
-  Text text; /* a whole module: aliases, a header line, the ops, and "}\n" */
-  LocalAliases aliases;
-} Slice;
+typedef BRAID_ARRAY(BraidEdge) Edges;
 
-typedef struct Print {
-  MlirOpPrintingFlags flags;
-  bool has_local_scope, has_unsafe_dialect;
-  BRAID_ARRAY(Slice) slices;
-  uint64_t *sizes, *costs; /* in ops: of each child, and of each slice */
-  AliasTable *aliases;
-  atomic_bool failed;
-} Print;
-
-static const char closing[] = "}\n";
-static const char not_plain[] = "it has resources or distinct attributes";
-
-/* Returns the header line of a printed module that is fit to be a slice; else nothing. */
-static MlirStringRef header_of(MlirStringRef printed) {
-  static const char ending[] = "\n}\n";
-  MlirStringRef module = braid__skip_aliases(printed);
-  if (!braid__ref_starts_with(module, "module ") ||
-      memcmp(module.data + module.length - strlen(ending), ending, strlen(ending)) != 0)
-    return (MlirStringRef){0};
-  module.length = (size_t)((const char *)rawmemchr(module.data, '\n') + 1 - module.data);
-  return module;
-}
-
-static MlirWalkResult count_op(MlirOperation op, void *count) {
-  (void)op;
-  ++*(uint64_t *)count;
-  return MlirWalkResultAdvance;
-}
-
-static void measure_slice(void *data, size_t index) {
-  Print *print = data;
-  Slice *slice = &print->slices.items[index];
-  MlirOperation op = slice->first;
-  for (size_t i = 0; i < slice->count; i++, op = mlirOperationGetNextInBlock(op))
-    mlirOperationWalk(op, count_op, &print->sizes[slice->start + i], MlirWalkPostOrder);
-  if (print->has_unsafe_dialect)
-    slice->why_unsafe = braid__why_unsafe_to_print(slice->first, slice->count);
-}
-
-static void print_slice(void *data, size_t index) {
-  Print *print = data;
-  Slice *slice = &print->slices.items[index];
-  if (atomic_load(&print->failed))
-    return;
-  Text text = {0};
-  braid__print_buffered(slice->shell, print->flags, braid__collect, &text);
-  if (print->has_local_scope)
-    braid__text_puts(&text, "\n");
-  if (!header_of(braid__text_ref(&text)).data || braid__may_have_distinct(braid__text_ref(&text)))
-    atomic_store(&print->failed, true);
-  slice->text = text;
-}
-
-static void rename_in_slice(void *data, size_t index) {
-  Print *print = data;
-  Slice *slice = &print->slices.items[index];
-  if (slice->aliases.count == 0)
-    return;
-  Text renamed = {0};
-  braid__rename_aliases(print->aliases, &slice->aliases,
-                        braid__skip_aliases(braid__text_ref(&slice->text)), &renamed);
-  free(slice->text.data);
-  slice->text = renamed;
-}
-
-/* This first cut is only for measuring. */
-static const char *cut(Print *print, MlirOperation module) {
-  size_t count = 0;
-  BRAID_EACH_CHILD (op, module) {
-    if (mlirOperationGetNumResults(op) > 0)
-      return "a value is defined at the top level";
-    count++;
-  }
-  if (count < 2)
-    return "there is nowhere to cut it";
-  size_t share = (count + MAX_SLICES - 1) / MAX_SLICES, index = 0;
-  BRAID_EACH_CHILD (op, module) {
-    if (index % share == 0)
-      BRAID_PUSH(print->slices, (Slice){op, index, .count = BRAID_MIN(share, count - index)});
-    index++;
-  }
-  print->sizes = BRAID_NEW_ARRAY(uint64_t, count);
-  return NULL;
-}
-
-/* A few functions can outweigh thousands of globals, so slices get equal numbers of ops. */
-static void balance(Print *print, MlirOperation module, uint64_t ops) {
-  print->costs = BRAID_NEW_ARRAY(uint64_t, MAX_SLICES);
-  print->slices.count = 0;
-  uint64_t share = (ops + MAX_SLICES - 1) / MAX_SLICES;
-  size_t index = 0;
-  BRAID_EACH_CHILD (op, module) {
-    if (index == 0 || print->costs[print->slices.count - 1] >= share)
-      BRAID_PUSH(print->slices, (Slice){op, .start = index});
-    print->slices.items[print->slices.count - 1].count++;
-    print->costs[print->slices.count - 1] += print->sizes[index++];
+/* Orders the parts that take turns, in a loop that has `stride` items for each part. */
+static void add_turns(Part *const *parts, size_t count, size_t stride, Edges *edges) {
+  for (size_t i = 0, previous = SIZE_MAX; i < count; i++) {
+    if (!parts[i]->takes_turns)
+      continue;
+    if (previous != SIZE_MAX)
+      BRAID_PUSH(*edges, (BraidEdge){stride * previous, stride * i});
+    previous = i;
   }
 }
 
-static const char *measure(Print *print, MlirOperation module, size_t input_bytes,
-                           ParallelIo mode) {
-  braid_phase_loop(print->slices.count, measure_slice, print, NULL);
-  uint64_t ops = 0;
-  BRAID_EACH (slice, print->slices) {
-    if (slice->why_unsafe)
-      return slice->why_unsafe;
-    for (size_t i = 0; i < slice->count; i++)
-      ops += print->sizes[slice->start + i];
-  }
-  if (mode != PARALLEL_IO_ALWAYS && input_bytes / MAX_BYTES_PER_OP > ops)
-    return "it is mostly data";
-  balance(print, module, ops);
-  return NULL;
+static void judge_slice(void *data, size_t index) {
+  const Print *print = data;
+  Part *part = &print->body[index];
+  MlirOperation op = part->slice ? part->slice->shell : print->module;
+  part->why_unsafe = braid__why_unsafe_to_print(op, print->has_locations, &part->takes_turns);
 }
 
-static const char *print_slices(Print *print, MlirOperation module) {
-  BRAID_EACH (slice, print->slices) {
-    slice->shell = braid__op_shell(module);
-    braid__move_ops(braid__body_of(module), slice->count, braid__body_of(slice->shell));
-  }
-  braid_phase_loop(print->slices.count, print_slice, print, print->costs);
-  BRAID_EACH (slice, print->slices) {
-    braid__move_ops(braid__body_of(slice->shell), slice->count, braid__body_of(module));
-    mlirOperationDestroy(slice->shell);
-  }
-  return atomic_load(&print->failed) ? not_plain : NULL;
-}
-
-/* The empty module shows whether the header takes just one line, and, as the chunk prints it,
- * whether the input has unclaimed resources. That printer adds a last newline. */
-static const char *check_empty(const Print *print, Chunk *chunk, MlirOperation module) {
-  Text text = {0};
-  MlirOperation shell = braid__op_shell(module);
-  braid__chunk_print(chunk, shell, print->flags, braid__collect, &text);
-  const char *why_unsafe = braid__why_unsafe_to_print(shell, 1);
-  mlirOperationDestroy(shell);
-  text.length -= !print->has_local_scope;
-  MlirStringRef header = header_of(braid__text_ref(&text));
-  bool is_plain =
-      header.data && header.data + header.length + strlen(closing) == text.data + text.length;
-  free(text.data);
-  return is_plain ? why_unsafe : not_plain;
-}
-
-/* Leaves no alias definition in the slices, and those of the whole module in `definitions`. */
-static const char *merge_aliases(Print *print, MlirContext context, Text *definitions) {
-  size_t total = 0;
-  BRAID_EACH (slice, print->slices) {
-    if (!braid__alias_table_add(print->aliases, braid__text_ref(&slice->text), &slice->aliases))
-      return "its aliases cannot be merged";
-    total += slice->aliases.count;
-  }
-  if (total == 0)
+static const char *judge(Print *print) {
+  if (!braid__why_unsafe_to_print_with_loaded(print->options.context))
     return NULL;
-  /* An unknown dialect's text could hold something that only looks like an alias. */
-  if (mlirContextGetAllowUnregisteredDialects(context) ||
-      !braid__alias_table_finish(print->aliases, print->flags, definitions))
-    return "its aliases cannot be merged";
-  braid_phase_loop(print->slices.count, rename_in_slice, print, print->costs);
+  braid_phase_loop(print->slices.count + 1, judge_slice, print, NULL);
+  for (size_t i = 0; i <= print->slices.count; i++) {
+    if (print->body[i].why_unsafe)
+      return print->body[i].why_unsafe;
+    print->takes_turns |= print->body[i].takes_turns;
+  }
   return NULL;
 }
 
-static void write_slices(const Print *print, MlirStringCallback write, void *data) {
-  write(header_of(braid__text_ref(&print->slices.items[0].text)), data);
-  BRAID_EACH (slice, print->slices) {
-    size_t skip = header_of(braid__text_ref(&slice->text)).length;
-    write(mlirStringRefCreate(slice->text.data + skip, slice->text.length - skip - strlen(closing)),
-          data);
-  }
-  write(braid__ref(print->has_local_scope ? "}\n" : "}\n\n"), data);
+static void observe_slice(void *data, size_t index) {
+  Part *part = ((Part **)data)[index];
+  part->sightings = braid__sightings_in_body(part->slice->shell, part->print->options.flags);
 }
 
-const char *braid__print_in_parallel(Chunk *chunk, MlirOperation module, MlirOpPrintingFlags flags,
-                                     ParallelIo mode, MlirStringCallback write, void *data) {
-  MlirContext context = mlirOperationGetContext(module);
-  const char *reason = braid__why_not_in_parallel(chunk, context, mode);
+static void name_aliases(Print *print) {
+  size_t count = print->slices.count;
+  Part **parts = BRAID_NEW_ARRAY(Part *, count);
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
+  for (size_t i = 0; i < count; i++) {
+    parts[i] = &print->body[i];
+    costs[i] = parts[i]->slice->weight;
+  }
+  Edges edges = {0};
+  add_turns(parts, count, 1, &edges);
+  braid_phase_run(
+      &(BraidLoop){count, observe_slice, (void *)parts, costs, edges.items, edges.count});
+  free(edges.items);
+  free(costs);
+  free((void *)parts);
+
+  BraidScope *scope = braid_scope_open("io", "name aliases", (MlirOperation){NULL});
+  Aliases *aliases = print->options.aliases =
+      braid__aliases_name(print->module, print->options.flags);
+  for (size_t i = 0; i < braid__aliases_count(aliases); i++) {
+    Indices *list = braid__alias_follows_module(aliases, i) ? &print->late : &print->early;
+    BRAID_PUSH(*list, i);
+  }
+  braid_scope_close(scope);
+}
+
+static size_t last_line_start(const Text *text) {
+  return (size_t)((const char *)memrchr(text->data, '\n', text->length) + 1 - text->data);
+}
+
+/* Ends a stretch of the frame's text. All but the first begin with the rest of a marker's line. */
+static Printed take_frame_text(Print *print, const Part *part) {
+  References *references = braid__printer_flush(print->frame_printer);
+  Printed printed = print->frame;
+  print->frame = (Printed){0};
+  printed.references = references;
+  if (part != print->body)
+    printed.start = strcspn(braid__text_string(&printed.text), "\n") + 1;
+  return printed;
+}
+
+static void reach_marker(OpPrinter *printer, void *data) {
+  Part *part = data;
+  if (part->sightings) {
+    braid__sightings_replay(part->sightings, printer);
+    part->sightings = NULL;
+    return;
+  }
+  part->before = take_frame_text(part->print, part);
+  part->before.text.length = last_line_start(&part->before.text);
+}
+
+static void print_frame(Print *print) {
+  BRAID_EACH (slice, print->slices)
+    mlirOperationSetLocation(slice->marker, mlirLocationUnknownGet(print->options.context));
+  print->frame_printer =
+      braid__printer_create(&print->options, print->module, braid__collect, &print->frame.text);
+  braid__printer_print_module(print->frame_printer);
+  if (print->options.aliases)
+    braid__text_puts(&print->frame.text, "\n");
+  Part *end = &print->body[print->slices.count];
+  end->before = take_frame_text(print, end);
+  braid__printer_destroy(print->frame_printer);
+}
+
+static void print_part(Part *part) {
+  const Slice *slice = part->slice;
+  Printed *own = &part->own;
+  Printer *printer =
+      braid__printer_create(&part->print->options, slice ? slice->shell : (MlirOperation){NULL},
+                            braid__collect, &own->text);
+  if (slice) {
+    braid__printer_print_body(printer, slice->depth);
+    own->start = strlen("{\n");
+    own->text.length = last_line_start(&own->text);
+  } else {
+    braid__printer_define(printer, part->definitions, part->count);
+  }
+  own->references = braid__printer_flush(printer);
+  braid__printer_destroy(printer);
+}
+
+/* Even items print, and odd ones write. */
+static void run_item(void *data, size_t index) {
+  Part *part = ((Part **)data)[index / 2];
+  if (index % 2 == 0) {
+    print_part(part);
+    return;
+  }
+  braid__writer_add(&part->print->writer, &part->before);
+  braid__writer_add(&part->print->writer, &part->own);
+}
+
+typedef BRAID_ARRAY(Part *) Queue;
+
+/* Prints and writes the parts, and empties the queue. */
+static void run_queue(Queue *queue) {
+  size_t window = braid__pieces_wanted() / 2;
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 2 * queue->count);
+  Edges edges = {0};
+  for (size_t i = 0; i < queue->count; i++) {
+    const Part *part = queue->items[i];
+    costs[2 * i] = part->slice ? part->slice->weight : part->count;
+    costs[2 * i + 1] = costs[2 * i] / 8;
+    BRAID_PUSH(edges, (BraidEdge){2 * i, 2 * i + 1});
+    if (i > 0)
+      BRAID_PUSH(edges, (BraidEdge){2 * i - 1, 2 * i + 1});
+    if (i >= window)
+      BRAID_PUSH(edges, (BraidEdge){2 * (i - window) + 1, 2 * i});
+  }
+  add_turns(queue->items, queue->count, 2, &edges);
+  braid_phase_run(&(BraidLoop){2 * queue->count, run_item, (void *)queue->items, costs, edges.items,
+                               edges.count});
+  free(edges.items);
+  free(costs);
+  queue->count = 0;
+}
+
+/* Returns the parts, for free(). Definitions of types are printed in one part, and alone. */
+static Part *queue_definitions(Print *print, const Indices *list, Queue *queue) {
+  bool has_type = false;
+  BRAID_EACH (index, *list)
+    has_type |= braid__alias_is_type(print->options.aliases, *index);
+  size_t share = has_type ? list->count : DEFINITIONS_PER_PART;
+  Part *parts = BRAID_NEW_ARRAY(Part, list->count / share + 1);
+  if (has_type)
+    run_queue(queue);
+  for (size_t first = 0; first < list->count; first += share) {
+    Part *part = &parts[first / share];
+    *part =
+        (Part){print, .definitions = list->items + first,
+               .count = BRAID_MIN(share, list->count - first), .takes_turns = print->takes_turns};
+    BRAID_PUSH(*queue, part);
+  }
+  if (has_type)
+    run_queue(queue);
+  return parts;
+}
+
+static void print_all(Print *print, BraidMetadata *metadata) {
+  bool has_aliases = !braid__printing_has_local_scope(print->options.flags);
+  if (has_aliases)
+    name_aliases(print);
+  Queue queue = {0};
+  Part *early = queue_definitions(print, &print->early, &queue);
+  print_frame(print);
+  for (size_t i = 0; i <= print->slices.count; i++)
+    BRAID_PUSH(queue, &print->body[i]);
+  Part *late = queue_definitions(print, &print->late, &queue);
+  run_queue(&queue);
+  free((void *)queue.items);
+  free(early);
+  free(late);
+  if (has_aliases)
+    braid__write_metadata(&print->writer, &print->options, metadata);
+}
+
+/* MLIR's first pass sees a marker's location, so that is the one that it would have seen next. */
+static void take_out_slices(Print *print) {
+  print->body = BRAID_NEW_ARRAY(Part, print->slices.count + 1);
+  print->body[print->slices.count].print = print;
+  for (size_t i = 0; i < print->slices.count; i++) {
+    Slice *slice = &print->slices.items[i];
+    print->body[i] = (Part){print, .slice = slice};
+    braid__slice_take_out(slice, braid__marker_create(mlirOperationGetLocation(slice->first),
+                                                      reach_marker, &print->body[i]));
+  }
+}
+
+const char *braid__print_in_parallel(MlirOperation module, MlirOpPrintingFlags flags,
+                                     const BraidPrintOptions *options, MlirStringCallback write,
+                                     void *data) {
+  Print print = {module,
+                 {mlirOperationGetContext(module), .flags = flags},
+                 .has_locations = braid__printing_has_locations(flags)};
+  if (!braid__printer_is_known(print.options.context))
+    return "this MLIR's printer is not the one that Braid knows";
+  const char *reason =
+      braid__choose_slices(module, options->parallel == BRAID_PARALLEL_IO_ALWAYS, &print.slices);
   if (reason)
     return reason;
-  if (!braid__op_is_module(module) || !braid__printing_is_local(flags))
-    return "its text depends on the whole module, with these flags";
-  Print print = {.flags = flags,
-                 .has_local_scope = braid__printing_has_local_scope(flags),
-                 .has_unsafe_dialect = braid__why_unsafe_to_print_with_loaded(context) != NULL,
-                 .aliases = braid__alias_table_create(context)};
-  Text definitions = {0};
-  if (!(reason = check_empty(&print, chunk, module)) && !(reason = cut(&print, module)) &&
-      !(reason = measure(&print, module, braid__chunk_text(chunk).length, mode)) &&
-      !(reason = print_slices(&print, module)) &&
-      !(reason = merge_aliases(&print, context, &definitions))) {
-    write(braid__text_ref(&definitions), data);
-    write_slices(&print, write, data);
-  }
+  take_out_slices(&print);
+  braid__writer_open(&print.writer, write, data);
+  print.options.first_distinct = print.writer.first_distinct;
+  if (!(reason = judge(&print)))
+    print_all(&print, options->metadata);
+
+  braid__writer_close(&print.writer);
+  braid__aliases_destroy(print.options.aliases);
   BRAID_EACH (slice, print.slices) {
-    free(slice->text.data);
-    braid__local_aliases_destroy(&slice->aliases);
+    braid__slice_put_back(slice);
+    braid__marker_destroy(slice->marker);
   }
-  braid__alias_table_destroy(print.aliases);
   free(print.slices.items);
-  free(print.sizes);
-  free(print.costs);
-  free(definitions.data);
+  free(print.body);
+  free(print.early.items);
+  free(print.late.items);
   return reason;
 }

@@ -1,22 +1,28 @@
 /* The scanner goes from line start to line start, stopping only at the bytes that open or close
- * something, and looks at the first token of each line that starts outside all brackets.
+ * something, and looks at the first token of each line that starts directly in a module.
  *
  * It cuts before such a line if the line begins with an op's name and the code before it ends with
  * '}' or ')'. An op that spans lines fails the first test, or leaves half an op, which does not
  * parse. */
 #include "io/scan.h"
 
-#include "io/input.h"
+#include "io/tokens.h"
 
 #include <ctype.h>
+
+enum {
+  /* A piece is parsed behind a newline for every line before it. Pieces grow with the line number,
+   * so that this padding stays a small share of the work however long the file is. */
+  BYTES_PER_PADDED_LINE = 2,
+};
 
 typedef struct Scanner {
   const char *begin, *end;
   const char *at;
   size_t line;
-  long depth; /* open (, [ and {; angle brackets do not pair up in MLIR */
-  char last;  /* the last byte of code before the line that `at` is on */
-  size_t spacing;
+  long depth;       /* open (, [ and {; angle brackets do not pair up in MLIR */
+  const char *last; /* the last byte of code before the line that `at` is on */
+  size_t size;
   Layout layout;
 } Scanner;
 
@@ -28,33 +34,30 @@ static const unsigned char classes[256] = {['('] = OPENS,  ['['] = OPENS,  ['{']
 
 static bool is_blank(char byte) { return byte == ' ' || byte == '\t' || byte == '\r'; }
 
-static bool is_name_byte(char byte) {
-  return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte == '.';
-}
-
 static const char *skip_blanks(const char *at, const char *end) {
   while (at < end && is_blank(*at))
     at++;
   return at;
 }
 
-const char *braid__skip_string(const char *at, const char *end) {
-  for (at++; at < end && *at != '"' && *at != '\n'; at++)
-    at += *at == '\\' && at + 1 < end && at[1] != '\n';
-  return at + (at < end && *at == '"');
-}
-
-const char *braid__skip_comment(const char *at, const char *end) {
-  while (at < end && *at != '\n' && *at != '\r')
-    at++;
+static const char *skip_blanks_backwards(const char *begin, const char *at) {
+  while (at > begin && is_blank(at[-1]))
+    at--;
   return at;
 }
 
 static void note_last_code(Scanner *scanner, const char *from, const char *to) {
-  while (to > from && is_blank(to[-1]))
-    to--;
+  to = skip_blanks_backwards(from, to);
   if (to > from)
-    scanner->last = to[-1];
+    scanner->last = to - 1;
+}
+
+static bool last_is(const Scanner *scanner, char byte) {
+  return scanner->last && *scanner->last == byte;
+}
+
+static bool opens_metadata(const char *at, const char *end) {
+  return braid__ref_starts_with(braid__between(at, end), "{-#");
 }
 
 /* Moves to the start of the next line that begins at `ceiling`'s depth or less, and returns true.
@@ -88,6 +91,8 @@ static bool advance(Scanner *scanner, long floor, long ceiling) {
       code = ++at;
       break;
     default:
+      if (scanner->depth == 0 && opens_metadata(at, end))
+        scanner->layout.obstacle = "its resources do not begin a line";
       scanner->depth += classes[(unsigned char)*at++] == OPENS ? 1 : -1;
     }
   }
@@ -97,179 +102,231 @@ static bool advance(Scanner *scanner, long floor, long ceiling) {
 
 static bool next_line(Scanner *scanner, long depth) { return advance(scanner, depth, depth); }
 
-size_t braid__alias_name_length(MlirStringRef text) {
-  size_t length = 1;
-  while (length < text.length && (is_name_byte(text.data[length]) || text.data[length] == '-'))
-    length++;
-  return length;
+static size_t offset_of(const Scanner *scanner) { return (size_t)(scanner->at - scanner->begin); }
+
+/* What a line begins with. The ops come last. */
+typedef enum Opening {
+  OPENS_OTHER,
+  OPENS_ALIAS,
+  OPENS_METADATA,
+  OPENS_VALUE,
+  OPENS_OP,
+  OPENS_MODULE,
+  OPENS_GPU_MODULE,
+  OPENS_GENERIC_MODULE, /* of either kind */
+} Opening;
+
+static Opening classify_op(MlirStringRef name) {
+  if (braid__ref_is(name, "module") || braid__ref_is(name, "builtin.module"))
+    return OPENS_MODULE;
+  if (braid__ref_is(name, "gpu.module"))
+    return OPENS_GPU_MODULE;
+  if (braid__ref_is(name, "\"builtin.module\"") || braid__ref_is(name, "\"gpu.module\""))
+    return OPENS_GENERIC_MODULE;
+  return memchr(name.data, '.', name.length) ? OPENS_OP : OPENS_OTHER;
 }
 
-typedef enum LineStart {
-  STARTS_OTHER,
-  STARTS_OP,
-  STARTS_MODULE,
-  STARTS_ALIAS,
-  STARTS_VALUE
-} LineStart;
-
-static LineStart classify(const Scanner *scanner) {
+static Opening classify(const Scanner *scanner) {
   const char *end = scanner->end, *first = skip_blanks(scanner->at, end), *after = first;
   if (first == end)
-    return STARTS_OTHER;
+    return OPENS_OTHER;
   if (*first == '%')
-    return STARTS_VALUE;
+    return OPENS_VALUE;
   if (*first == '#' || *first == '!') {
-    after += braid__alias_name_length(mlirStringRefCreate(first, (size_t)(end - first)));
-    after = skip_blanks(after, end);
-    return after < end && *after == '=' ? STARTS_ALIAS : STARTS_OTHER;
+    after = skip_blanks(braid__skip_alias(first, end), end);
+    return after < end && *after == '=' ? OPENS_ALIAS : OPENS_OTHER;
   }
+  if (opens_metadata(first, end))
+    return OPENS_METADATA;
   if (*first == '"') {
     after = braid__skip_string(first, end);
     if (after == end || *after != '(')
-      return STARTS_OTHER;
+      return OPENS_OTHER;
   } else if (isalpha((unsigned char)*first) || *first == '_') {
-    while (after < end && is_name_byte(*after))
+    while (after < end && braid__is_name_byte(*after))
       after++;
   }
-  static const char *const modules[] = {"module", "builtin.module", "\"builtin.module\"", NULL};
-  MlirStringRef name = mlirStringRefCreate(first, (size_t)(after - first));
-  if (braid__ref_in(name, modules))
-    return STARTS_MODULE;
-  return memchr(name.data, '.', name.length) ? STARTS_OP : STARTS_OTHER;
+  return classify_op(braid__between(first, after));
 }
 
-static size_t offset_of(const Scanner *scanner) { return (size_t)(scanner->at - scanner->begin); }
+/* The start of a line. */
+typedef struct Cut {
+  size_t offset, line;
+} Cut;
 
-/* Notes aliases up to the next op, which it returns, or to the end. */
-static LineStart scan_aliases(Scanner *scanner) {
-  size_t first = scanner->layout.aliases.count;
-  LineStart start;
-  for (bool more = true; more; more = next_line(scanner, 0)) {
-    if ((start = classify(scanner)) == STARTS_ALIAS) {
-      const char *name = skip_blanks(scanner->at, scanner->end);
-      BRAID_PUSH(scanner->layout.aliases,
-                 (Alias){.offset = (size_t)(name - scanner->begin),
-                         .name_length = braid__alias_name_length(
-                             mlirStringRefCreate(name, (size_t)(scanner->end - name)))});
-    } else if (start != STARTS_OTHER) {
-      break;
-    }
-  }
-  size_t end = offset_of(scanner);
-  for (size_t i = scanner->layout.aliases.count; i-- > first;) {
-    Alias *alias = &scanner->layout.aliases.items[i];
-    alias->length = end - alias->offset;
-    end = alias->offset;
-  }
-  return start == STARTS_ALIAS ? STARTS_OTHER : start;
+static Cut here(const Scanner *scanner) { return (Cut){offset_of(scanner), scanner->line}; }
+
+static bool is_far_from(const Scanner *scanner, Cut start) {
+  size_t padded = scanner->size > 0 ? BYTES_PER_PADDED_LINE * start.line : 0;
+  return offset_of(scanner) - start.offset >= BRAID_MAX(scanner->size, padded);
 }
 
-/* Notes the cuts among the ops at `floor`'s depth, up to their closing bracket or to an alias. */
-static void scan_ops(Scanner *scanner, long floor) {
-  Layout *layout = &scanner->layout;
-  bool seen_op = false;
-  size_t earliest = 0;
-  for (bool more = true; more && !layout->obstacle; more = next_line(scanner, floor)) {
-    LineStart start = classify(scanner);
-    if (start == STARTS_ALIAS)
-      break;
-    if (start == STARTS_VALUE)
-      layout->obstacle = "a value is defined at the top level";
-    if (start != STARTS_OP && start != STARTS_MODULE)
+static void add_piece(Scanner *scanner, PieceKind kind, size_t depth, Cut from, Cut to) {
+  BRAID_PUSH(scanner->layout.pieces,
+             (Piece){kind, from.offset, to.offset - from.offset, from.line, to.line, depth});
+}
+
+/* From one alias up to the next op or metadata. Returns whether there is such a line. */
+static bool scan_aliases(Scanner *scanner) {
+  Cut start = here(scanner);
+  bool more = true;
+  for (Opening opening; more && (opening = classify(scanner)) <= OPENS_ALIAS;
+       more = next_line(scanner, 0)) {
+    if (opening != OPENS_ALIAS)
       continue;
-    if (seen_op && offset_of(scanner) >= earliest &&
-        (scanner->last == '}' || scanner->last == ')')) {
-      BRAID_PUSH(layout->cuts, (Cut){offset_of(scanner), scanner->line});
-      earliest = offset_of(scanner) + scanner->spacing;
+    if (offset_of(scanner) > start.offset && is_far_from(scanner, start)) {
+      add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
+      start = here(scanner);
     }
-    seen_op = true;
+    const char *name = skip_blanks(scanner->at, scanner->end);
+    BRAID_PUSH(scanner->layout.aliases,
+               braid__between(name, braid__skip_alias(name, scanner->end)));
   }
-  layout->ops_end = offset_of(scanner);
+  add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
+  return more;
 }
 
-/* Tries to read the rest as one module, whose header ends a line, and then aliases. The header may
- * span lines, so the body is taken to begin at the first op after a line that ends in a brace. */
-static bool scan_module(Scanner *scanner) {
-  long body_depth = *skip_blanks(scanner->at, scanner->end) == '"' ? 2 : 1;
-  LineStart start = STARTS_OTHER;
-  while (start == STARTS_OTHER || scanner->depth != body_depth || scanner->last != '{') {
-    if (!advance(scanner, 0, body_depth) || scanner->depth == 0)
+/* The ops directly in one module, or at the top of the file. */
+typedef struct Level {
+  long floor; /* their depth in brackets */
+  size_t depth;
+  PieceKind kind;
+
+  /* The piece that is growing, if any: where it starts, and the latest place where it could end. */
+  bool is_open;
+  Cut start, cut;
+} Level;
+
+/* The frame needs a line of the piece for a marker. */
+static void close_piece(Scanner *scanner, Level *level, Cut end) {
+  if (level->is_open && end.line > level->start.line)
+    add_piece(scanner, level->kind, level->depth, level->start, end);
+  level->is_open = false;
+}
+
+static void cut_here(Scanner *scanner, Level *level) {
+  level->cut = here(scanner);
+  if (level->is_open && is_far_from(scanner, level->start))
+    close_piece(scanner, level, level->cut);
+  if (!level->is_open && scanner->line > 0) {
+    level->is_open = true;
+    level->start = level->cut;
+  }
+}
+
+/* Whether the line before ended with the brace of a region, and not of a dictionary. */
+static bool has_entered_region(const Scanner *scanner, bool is_generic) {
+  static const char keyword[] = "attributes";
+  if (!last_is(scanner, '{'))
+    return false;
+  const char *before = skip_blanks_backwards(scanner->begin, scanner->last);
+  if (is_generic)
+    return before[-1] == '(';
+  size_t length = strlen(keyword);
+  return (size_t)(before - scanner->begin) < length ||
+         memcmp(before - length, keyword, length) != 0;
+}
+
+static bool scan_ops(Scanner *scanner, Level *level, bool *more);
+
+/* At a module's first line, looks for pieces in it, and says whether it kept any. `*is_past` tells
+ * that the module ended first, so that the scanner is at the line after it. */
+static bool scan_module(Scanner *scanner, const Level *outer, Opening opening, bool *is_past) {
+  bool is_generic = opening == OPENS_GENERIC_MODULE;
+  Level level = {outer->floor + (is_generic ? 2 : 1), outer->depth + 1,
+                 .kind = opening == OPENS_GPU_MODULE ? PIECE_GPU_OPS : PIECE_OPS};
+  if (is_generic)
+    level.kind = outer->kind;
+  Cut start = here(scanner);
+  do {
+    if (!advance(scanner, outer->floor, level.floor))
       return false;
-    start = classify(scanner);
+    if ((*is_past = scanner->depth == outer->floor))
+      return false;
+  } while (scanner->depth != level.floor || !has_entered_region(scanner, is_generic));
+
+  size_t before = scanner->layout.pieces.count;
+  bool more;
+  if (!scan_ops(scanner, &level, &more) || !is_far_from(scanner, start))
+    scanner->layout.pieces.count = before;
+  return scanner->layout.pieces.count > before;
+}
+
+/* Notes pieces up to the level's closing bracket, or to an alias or metadata, which sets `*more`.
+ * Returns false if an op defines a value, whose name all of the pieces would have to share. */
+static bool scan_ops(Scanner *scanner, Level *level, bool *more) {
+  bool has_values = false, is_first = true;
+  for (*more = true; *more;) {
+    Opening opening = classify(scanner);
+    if (level->depth == 0 && (opening == OPENS_ALIAS || opening == OPENS_METADATA))
+      break;
+    has_values |= opening == OPENS_VALUE;
+    bool follows_brace = is_first && (level->depth == 0 || last_is(scanner, '{'));
+    if (opening >= OPENS_OP && (follows_brace || last_is(scanner, '}') || last_is(scanner, ')')))
+      cut_here(scanner, level);
+    is_first &= opening == OPENS_OTHER;
+
+    bool is_past = false;
+    if (opening > OPENS_OP && level->depth < BRAID_MAX_NESTING / 2 &&
+        scan_module(scanner, level, opening, &is_past))
+      close_piece(scanner, level, level->cut);
+    *more = is_past || next_line(scanner, level->floor);
   }
-  scan_ops(scanner, body_depth);
-  if (scanner->layout.obstacle)
-    return true;
-  scanner->layout.has_module = true;
-  return !next_line(scanner, 0) || scan_aliases(scanner) == STARTS_OTHER;
+  close_piece(scanner, level, here(scanner));
+  return !has_values;
 }
 
-/* Whether `word` may be the token before an `opener`. If an opener starts its line, a comment could
- * lie between them, and then any use of the word counts. */
-static bool opens_after(MlirStringRef text, const char *word, char opener) {
-  size_t length = strlen(word);
-  const char *end = text.data + text.length;
-  for (const char *at = text.data; (at = memchr(at, opener, (size_t)(end - at))); at++) {
-    const char *before = at;
-    while (before > text.data && (before[-1] == ' ' || before[-1] == '\t'))
-      before--;
-    if (before > text.data && (before[-1] == '\n' || before[-1] == '\r'))
-      return memmem(text.data, text.length, word, length) != NULL;
-    if ((size_t)(before - text.data) >= length && before[-1] == word[length - 1] &&
-        memcmp(before - length, word, length) == 0)
-      return true;
+static bool scan_metadata(Scanner *scanner) {
+  Tokens tokens = {scanner->at, scanner->end};
+  MlirStringRef entries = {0};
+  const char *obstacle = braid__scan_metadata(&tokens, &scanner->layout.blobs, &entries);
+  if (obstacle) {
+    scanner->layout.obstacle = obstacle;
+    return false;
   }
-  return false;
-}
-
-bool braid__may_have_distinct(MlirStringRef text) { return opens_after(text, "distinct", '['); }
-
-static bool has_file_metadata(MlirStringRef text) {
-  const char *end = text.data + text.length;
-  for (const char *at = text.data; (at = memchr(at, '#', (size_t)(end - at))); at++)
-    if (at - text.data >= 2 && at[-1] == '-' && at[-2] == '{')
-      return true;
-  return false;
-}
-
-/* These are numbered or named afresh by each parser. A match in a comment costs only speed. Each
- * search is for the construct's bracket, which is several times faster than for its word. */
-static const char *find_shared_construct(MlirStringRef text) {
-  if (braid__is_bytecode(text))
-    return "the input is bytecode";
-  if (braid__may_have_distinct(text))
-    return "it has distinct attributes";
-  if (opens_after(text, "dense_resource", '<') || has_file_metadata(text))
-    return "it has resources";
-  return NULL;
-}
-
-Layout braid__scan(MlirStringRef text, size_t spacing) {
-  const char *obstacle = text.length > 0 ? find_shared_construct(text) : "it is empty";
-  if (obstacle)
-    return (Layout){.obstacle = obstacle};
-  Scanner scanner = {text.data, text.data + text.length, .at = text.data, .spacing = spacing};
-  bool may_be_module = scan_aliases(&scanner) == STARTS_MODULE;
-
-  Scanner before_ops = scanner;
-  if (!may_be_module || !scan_module(&scanner)) {
-    /* The ops are at the top, and a module among them is one like any other. */
-    Layout tried = scanner.layout;
-    scanner = before_ops;
-    scanner.layout.cuts = tried.cuts;
-    scanner.layout.cuts.count = 0;
-    scanner.layout.aliases = tried.aliases;
-    scanner.layout.aliases.count = before_ops.layout.aliases.count;
-    scan_ops(&scanner, 0);
-    if (!scanner.layout.obstacle && scan_aliases(&scanner) != STARTS_OTHER)
-      scanner.layout.obstacle = "an alias is defined between ops";
+  if (entries.data) {
+    scanner->line += braid__count_lines(braid__between(scanner->at, entries.data));
+    scanner->at = entries.data;
+    Cut start = here(scanner);
+    scanner->line += braid__count_lines_among_blobs(&scanner->layout.blobs, entries);
+    scanner->at += entries.length;
+    add_piece(scanner, PIECE_BLOBS, 0, start, here(scanner));
   }
-  if (!scanner.layout.obstacle && scanner.layout.cuts.count == 0)
-    scanner.layout.obstacle = "there is nowhere to cut it";
-  return scanner.layout;
+  scanner->line += braid__count_lines(braid__between(scanner->at, tokens.at));
+  scanner->at = tokens.at;
+  return next_line(scanner, 0);
+}
+
+static int by_offset(const void *a, const void *b) {
+  return BRAID_COMPARE(((const Piece *)a)->offset, ((const Piece *)b)->offset);
+}
+
+Layout braid__scan(MlirStringRef text, size_t size) {
+  if (text.length == 0)
+    return (Layout){.obstacle = "it is empty"};
+  Scanner scanner = {text.data, text.data + text.length, .at = text.data, .size = size};
+  Layout *layout = &scanner.layout;
+  for (bool more = true; more && !layout->obstacle;) {
+    Opening opening = classify(&scanner);
+    if (opening == OPENS_ALIAS)
+      more = scan_aliases(&scanner);
+    else if (opening == OPENS_METADATA)
+      more = scan_metadata(&scanner);
+    else if (opening == OPENS_OTHER)
+      more = next_line(&scanner, 0);
+    else if (!scan_ops(&scanner, &(Level){.kind = PIECE_OPS}, &more))
+      layout->obstacle = "a value is defined at the top level";
+  }
+  if (!layout->obstacle && (scanner.at != scanner.end || scanner.depth != 0))
+    layout->obstacle = "its brackets do not pair up";
+  if (!layout->obstacle && layout->pieces.count == 0)
+    layout->obstacle = "there is nowhere to cut it";
+  BRAID_SORT(layout->pieces, by_offset);
+  return *layout;
 }
 
 void braid__layout_destroy(Layout *layout) {
-  free(layout->cuts.items);
+  free(layout->pieces.items);
   free(layout->aliases.items);
+  free(layout->blobs.items);
 }

@@ -1,50 +1,40 @@
-/* Finding where MLIR text can be cut into slices that parse on their own.
+/* Finding the pieces of MLIR text that can be parsed on their own.
+ *
+ *   piece  a run of alias definitions, or of whole ops, or the blobs of the builtin dialect
+ *   frame  all the rest: the modules around the ops, and whatever could not be told apart
  *
  * The scanner only proposes. It knows strings, comments and brackets, but no grammar; MLIR's parser
- * then reads every byte, and a wrong cut leaves a slice that it rejects. */
+ * then reads each piece, and a wrong cut leaves one that it rejects. */
 #ifndef BRAID_IO_SCAN_H
 #define BRAID_IO_SCAN_H
 
-#include "common.h"
+#include "io/blobs.h"
 
-/* The start of a line that begins with one of the module's ops. */
-typedef struct Cut {
-  size_t offset;
-  size_t line; /* newlines before it */
-} Cut;
+typedef enum PieceKind {
+  PIECE_ALIASES,
+  PIECE_OPS,
+  PIECE_GPU_OPS, /* directly in a gpu.module, where builtin ops need their prefix */
+  PIECE_BLOBS,
+} PieceKind;
 
-/* An attribute or type alias that is defined at the start of a line. Its text runs up to the next
- * such definition, the first op, or the end. */
-typedef struct Alias {
-  size_t offset, name_length, length;
-} Alias;
+/* Aliases and ops begin a line, and ops never begin the text's first. */
+typedef struct Piece {
+  PieceKind kind;
+  size_t offset, length;
+  size_t line, last_line; /* newlines before its start, and before its end */
+  size_t depth;           /* modules around it */
+} Piece;
 
-/* The text is: aliases, perhaps "module {", ops, perhaps "}", aliases. */
 typedef struct Layout {
-  bool has_module;
-  size_t ops_end; /* where the closing brace, the first later alias or the end of the text is */
-
-  /* Slice i runs from cut i to the next, or to `ops_end`. At least one op comes before the first.
-   */
-  BRAID_ARRAY(Cut) cuts;
-  BRAID_ARRAY(Alias) aliases; /* in order */
-
-  const char *obstacle; /* why the text must be parsed in one piece, or null */
+  BRAID_ARRAY(Piece) pieces;          /* in order */
+  BRAID_ARRAY(MlirStringRef) aliases; /* each name where it is defined, in order, with its sigil */
+  Blobs blobs;
+  const char *obstacle; /* why the text must be parsed whole, or null */
 } Layout;
 
-/* Reads any bytes. Cuts are at least `spacing` bytes apart. */
-Layout braid__scan(MlirStringRef text, size_t spacing);
+/* Reads any bytes. Pieces are about `size` bytes long where that can be; with 0, they are as short
+ * as can be. */
+Layout braid__scan(MlirStringRef text, size_t size);
 void braid__layout_destroy(Layout *layout);
-
-bool braid__may_have_distinct(MlirStringRef text);
-
-/* Given an opening quote, returns what follows the string; a line's end closes it too. */
-const char *braid__skip_string(const char *at, const char *end);
-
-/* For MLIR a carriage return ends a comment, but not a line. */
-const char *braid__skip_comment(const char *at, const char *end);
-
-/* The length of the alias name, with its '#' or '!', at the start of `text`. */
-size_t braid__alias_name_length(MlirStringRef text);
 
 #endif

@@ -1,5 +1,6 @@
 /* Phases: what a driver does around its runs. */
 #include "strand/scope.h"
+#include "support/sized.h"
 
 typedef struct Phase {
   const char *name, *title;
@@ -37,11 +38,14 @@ static Strand *strand_of_phase(void) {
 
 BraidRunner *braid_phase_runner(void) { return strand_of_phase()->runner; }
 
+void braid_phase_run_sized(const BraidLoop *loop, size_t size) {
+  Handover handover = {.parent = *strand_of_phase(), .opens_task_scopes = true};
+  braid__handover_loop(&handover, BRAID_VIEW_SIZED(BraidLoop, loop, size), false);
+}
+
 void braid_phase_loop(size_t count, void (*body)(void *, size_t), void *data,
                       const uint64_t *costs) {
-  Handover handover = {.parent = *strand_of_phase(), .opens_task_scopes = true};
-  braid__handover_loop(
-      &handover, &(BraidLoop){.count = count, .body = body, .data = data, .costs = costs}, false);
+  braid_phase_run(&(BraidLoop){.count = count, .body = body, .data = data, .costs = costs});
 }
 
 void braid_phase_annotate(BraidTraceArg fact) {

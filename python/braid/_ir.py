@@ -255,7 +255,7 @@ class Op(Node):
     def __str__(self) -> str:
         op = self._use()
         with self._scope.native():
-            return printed_op(op, local_scope=True)  # other workers are changing the rest
+            return printed_op(op)  # other workers are changing the rest
 
     def __repr__(self) -> str:
         try:

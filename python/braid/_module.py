@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import sizeof
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,7 +12,16 @@ from typing import Literal
 from ._diagnostics import Diagnostic, collecting
 from ._errors import ParseError, PassError
 from ._interrupts import on_own_thread
-from ._native import MAX_WORKERS, Context, SchedulerOptions, c, encode, printed_op, ref
+from ._native import (
+    MAX_WORKERS,
+    Context,
+    ParseOptions,
+    SchedulerOptions,
+    c,
+    encode,
+    printed,
+    ref,
+)
 from ._passes import PipelineLike
 from ._run import Outcome, Run
 
@@ -40,7 +50,7 @@ class Module:
     """A builtin.module, in a context of its own with the upstream dialects and any plugins'.
 
     `source` is text or bytecode, and `name` the file name in its locations. Raises ParseError.
-    str() gives the IR as mlir-opt prints it.
+    str() gives the IR as mlir-opt prints it. Large modules are parsed and printed in parallel.
     """
 
     def __init__(
@@ -53,8 +63,14 @@ class Module:
         self._is_verified = True
 
         def parse() -> None:
-            with collecting(context.handle) as diagnostics:
-                context.module = c.braid_module_parse(context.handle, ref(source), ref(name))
+            options = ParseOptions(ref(name))
+            with (
+                context.runner(SchedulerOptions()) as runner,
+                collecting(context.handle) as diagnostics,
+            ):
+                context.module = c.braid_runner_parse_sized(
+                    runner, context.handle, ref(source), options, sizeof(options)
+                )
             if not context.module:
                 raise ParseError(f"cannot parse {name!r}", diagnostics)
 
@@ -118,7 +134,11 @@ class Module:
 
     def __str__(self) -> str:
         def print_module() -> str:
-            with self._exclusive():
-                return printed_op(self._context.module, local_scope=False)
+            with self._exclusive(), self._context.runner(SchedulerOptions()) as runner:
+                return printed(
+                    lambda write, data: c.braid_runner_print_sized(
+                        runner, self._context.module, write, data, 0, 0
+                    )
+                )
 
         return on_own_thread(print_module)

@@ -121,6 +121,12 @@ class SchedulerOptions(Structure):
     ]
 
 
+class ParseOptions(Structure):
+    """The start of a BraidParseOptions; the rest is zero."""
+
+    _fields_ = [("name", StringArg)]
+
+
 class TraceOptions(Structure):
     _fields_ = [
         ("write", TraceSink),
@@ -265,7 +271,8 @@ _SLOW: Signatures = [
     ("braid_op_print", None, [H, H, StringCallback, H]),
     ("mlirOperationVerify braid_trace_close braid_printing_begin", c_bool, [H]),
     ("mlirAttributeParseGet mlirTypeParseGet braid_pipeline_nest", H, [H, StringArg]),
-    ("braid_module_parse", H, [H, StringArg, StringArg]),
+    ("braid_runner_parse_sized", H, [H, H, StringArg, POINTER(ParseOptions), c_size_t]),
+    ("braid_runner_print_sized", None, [H, H, StringCallback, H, H, c_size_t]),
     ("braid_emit", None, [H, c_int, c_char_p]),  # then as printf
     ("braid_emit_in_order", None, [Emitter, H]),
     ("braid_trace_open", H, [POINTER(TraceOptions)]),
@@ -331,11 +338,10 @@ def printed(function: Callable[..., int], *arguments: object) -> str:
     return with_text(function, *arguments)[1]
 
 
-def printed_op(op: int, local_scope: bool) -> str:
+def printed_op(op: int) -> str:
     flags = c.mlirOpPrintingFlagsCreate()
     try:
-        if local_scope:
-            c.mlirOpPrintingFlagsUseLocalScope(flags)
+        c.mlirOpPrintingFlagsUseLocalScope(flags)
         return printed(c.braid_op_print, op, flags)
     finally:
         c.mlirOpPrintingFlagsDestroy(flags)
@@ -355,6 +361,19 @@ class Context:
         self.module = 0
         self._parser_lock = threading.Lock()  # a plugin's parser need not be thread-safe
         c.mlirContextSetAllowUnregisteredDialects(self.handle, allow_unregistered_dialects)
+
+    @contextmanager
+    def runner(self, options: SchedulerOptions) -> Iterator[int]:
+        """A runner with workers of its own, to which the context is attached meanwhile."""
+        scheduler = c.braid_scheduler_create(options)
+        runner = c.braid_runner_create(scheduler, 0)
+        c.braid_runner_attach(runner, self.handle)
+        try:
+            yield runner
+        finally:
+            c.mlirContextEnableMultithreading(self.handle, False)
+            c.braid_runner_destroy(runner)
+            c.braid_scheduler_destroy(scheduler)
 
     @contextmanager
     def _printing(self) -> Iterator[None]:

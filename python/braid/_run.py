@@ -83,9 +83,7 @@ class Run:
 
     def _start(self, options: SchedulerOptions) -> None:
         context = self._context.handle
-        scheduler = c.braid_scheduler_create(options)
-        runner = c.braid_runner_create(scheduler, 0)
-        c.braid_runner_attach(runner, context)
+        runner = self._cleanups.enter_context(self._context.runner(options))
         _passes.hosts[context] = self
         with self._lock:
             self._runner = runner
@@ -97,9 +95,6 @@ class Run:
             with self._lock:
                 self._runner = 0
             del _passes.hosts[context]
-            c.mlirContextEnableMultithreading(context, False)
-            c.braid_runner_destroy(runner)
-            c.braid_scheduler_destroy(scheduler)
 
     def _build_root(self, pipeline: PipelineLike) -> int:
         if not isinstance(pipeline, str) or not _ANCHORED.match(pipeline):

@@ -1,66 +1,144 @@
-/* The parallel parse loads just the dialects that the serial one does. */
-#include "braid/instrument.h"
-#include "io/parallel.h"
+/* Parsing and printing in parallel, as an embedding program does it. */
+#include "braid/io.h"
 #include "support/fixture.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include "braid/instrument.h"
 
-/* Dialects come in by op, type, attribute and attribute name; strings and comments load none. */
-static const char text[] =
-    "func.func private @a()\n"
-    "func.func private @b(!async.token) // vector.print\n"
-    "func.func @c(%x: f32) { %0 = math.exp %x : f32 return }\n"
-    "func.func private @d() attributes {note = \"linalg.matmul\", shape.tag}\n"
-    "func.func private @e() attributes {x = #gpu.address_space<global>}\n";
+static const BraidParseOptions finely = {.parallel = BRAID_PARALLEL_IO_ALWAYS};
 
-typedef struct Attempt {
-  Chunk *chunk;
-  MlirContext context;
-  ParallelIo mode;
-  MlirOperation module;
-} Attempt;
+typedef struct Bench {
+  Fixture fixture;
+  size_t tasks; /* which only the parallel ways have */
+} Bench;
 
-static void parse(void *data) {
-  Attempt *attempt = data;
-  Parsed parsed;
-  const char *reason =
-      braid__parse_in_parallel(attempt->chunk, attempt->context, attempt->mode, &parsed);
-  CHECK(!reason == (attempt->mode == PARALLEL_IO_ALWAYS));
-  attempt->module =
-      reason ? braid__chunk_parse(attempt->chunk, (ParseOptions){.implicit_module = true})
-             : parsed.module;
+static void count_task(const BraidScope *scope, BraidScopeState *state, void *bench) {
+  (void)state;
+  if (braid_scope_kind(scope) == BRAID_SCOPE_TASK)
+    __atomic_fetch_add(&((Bench *)bench)->tasks, 1, __ATOMIC_RELAXED);
 }
 
-static intptr_t dialects_after(Source *source, ParallelIo mode, uint64_t seed) {
-  Fixture fixture;
-  fixture_open(&fixture, (BraidSchedulerOptions){.workers = 4, .seed = seed},
+static void bench_open(Bench *bench, uint64_t seed) {
+  *bench = (Bench){0};
+  fixture_open(&bench->fixture, (BraidSchedulerOptions){.workers = 4, .seed = seed},
                BRAID_CHILD_MAP_LOCK_FREE, "module {}");
-  Attempt attempt = {braid__chunk_open(source, braid__source_text(source), fixture.context),
-                     fixture.context, .mode = mode};
-  braid_runner_phase(fixture.runner, "parse", "Parser", parse, &attempt);
-  intptr_t loaded = mlirContextGetNumLoadedDialects(fixture.context);
-  mlirOperationDestroy(attempt.module);
-  braid__chunk_close(attempt.chunk);
-  fixture_close(&fixture);
+  braid_runner_instrument(bench->fixture.runner,
+                          &(BraidInstrument){.before_other = count_task, .data = bench});
+}
+
+static MlirOperation parse(Bench *bench, const char *text, const BraidParseOptions *options) {
+  return braid_runner_parse(bench->fixture.runner, bench->fixture.context, braid__ref(text),
+                            options);
+}
+
+/* Dialects come in by op, type, attribute and attribute name; strings and comments load none. */
+static intptr_t dialects_after(BraidParallelIo mode, uint64_t seed) {
+  Bench bench;
+  bench_open(&bench, seed);
+  MlirOperation module =
+      parse(&bench,
+            "func.func private @a()\n"
+            "func.func private @b(!async.token) // vector.print\n"
+            "func.func @c(%x: f32) { %0 = math.exp %x : f32 return }\n"
+            "func.func private @d() attributes {note = \"linalg.matmul\", shape.tag}\n"
+            "func.func private @e() attributes {x = #gpu.address_space<global>}\n",
+            &(BraidParseOptions){.parallel = mode, .skips_verifier = true});
+  assert_true((bench.tasks > 0) == (mode == BRAID_PARALLEL_IO_ALWAYS));
+  intptr_t loaded = mlirContextGetNumLoadedDialects(bench.fixture.context);
+  mlirOperationDestroy(module);
+  fixture_close(&bench.fixture);
   return loaded;
 }
 
-TEST(slices_load_the_serial_parsers_dialects) {
-  int file = memfd_create("input", 0);
-  assert_int_equal(write(file, text, strlen(text)), strlen(text));
-  char *path = braid__format("/proc/self/fd/%d", file);
-  Source *source = braid__source_open(path, EXPECT_NOTHING, NULL, NULL);
-  intptr_t expected = dialects_after(source, PARALLEL_IO_NEVER, 0);
+TEST(pieces_load_the_serial_parsers_dialects) {
+  intptr_t expected = dialects_after(BRAID_PARALLEL_IO_NEVER, 0);
   assert_true(expected >= 6);
   for (uint64_t seed = 0; seed < 30; seed++)
-    assert_int_equal(dialects_after(source, PARALLEL_IO_ALWAYS, seed), expected);
-  braid__source_close(source);
-  free(path);
-  close(file);
+    assert_int_equal(dialects_after(BRAID_PARALLEL_IO_ALWAYS, seed), expected);
+}
+
+/* As MLIR prints it. */
+static const char model[] =
+    "#distinct = distinct[0]<1 : i8>\n"
+    "#map = affine_map<(d0) -> (d0 + 1)>\n"
+    "module {\n"
+    "  module @inner {\n"
+    "    func.func private @a() attributes {id = distinct[1]<>, m = #map}\n"
+    "    func.func private @b() attributes {w = dense_resource<w> : tensor<2xi8>}\n"
+    "    func.func private @c() attributes {id = [#distinct, distinct[2]<>, distinct[1]<>]}\n"
+    "    func.func private @d() attributes {m = #map, w = dense_resource<w> : tensor<2xi8>}\n"
+    "  }\n"
+    "}\n"
+    "\n"
+    "{-#\n"
+    "  dialect_resources: {\n"
+    "    builtin: {\n"
+    "      w: \"0x01000000AB09\"\n"
+    "    }\n"
+    "  },\n"
+    "  external_resources: {\n"
+    "    mine: {\n"
+    "      note: \"kept\"\n"
+    "    }\n"
+    "  }\n"
+    "#-}\n";
+
+TEST(a_model_comes_back_as_it_was) {
+  for (uint64_t seed = 0; seed < 30; seed++) {
+    Bench bench;
+    bench_open(&bench, seed);
+    BraidParseOptions options = finely;
+    options.metadata = braid_metadata_create();
+    MlirOperation module = parse(&bench, model, &options);
+    for (int round = 0; round < 2; round++) {
+      Text text = {0};
+      bench.tasks = 0;
+      braid_runner_print(bench.fixture.runner, module, braid__collect, &text,
+                         &(BraidPrintOptions){{NULL}, options.metadata, BRAID_PARALLEL_IO_ALWAYS});
+      assert_string_equal(braid__text_string(&text), model);
+      assert_true(bench.tasks > 8);
+      free(text.data);
+    }
+    mlirOperationDestroy(module);
+    braid_metadata_destroy(options.metadata);
+    fixture_close(&bench.fixture);
+  }
+}
+
+static void expect_resource(Bench *bench, const char *text, const char *expected) {
+  MlirOperation module = parse(bench, text, &finely);
+  Text printed = {0};
+  braid_runner_print(bench->fixture.runner, module, braid__collect, &printed, NULL);
+  assert_non_null(strstr(braid__text_string(&printed), expected));
+  free(printed.data);
+  mlirOperationDestroy(module);
+}
+
+/* With no metadata, the external resource gives a warning, and so the attempt fails late. */
+TEST(a_failed_attempt_leaves_the_names_of_resources_free) {
+  Bench bench;
+  bench_open(&bench, 1);
+  expect_resource(&bench, model, "w: \"0x01000000AB09\"");
+  assert_non_null(strstr(fixture_diagnostics(&bench.fixture), "ignoring unknown external"));
+  expect_resource(&bench, model, "w_1: \"0x01000000AB09\"");
+  fixture_close(&bench.fixture);
+}
+
+TEST(an_error_is_reported_once_at_its_line_in_the_file) {
+  Bench bench;
+  bench_open(&bench, 1);
+  const char file[] = "// one\n// two\nfunc.func private @a()\nfunc.func private @b(#none)\n";
+  BraidParseOptions options = finely;
+  options.preceding = strlen("// one\n// two\n");
+  assert_true(mlirOperationIsNull(parse(&bench, file + options.preceding, &options)));
+  assert_string_equal(fixture_diagnostics(&bench.fixture), "4: expected non-function type\n");
+  fixture_close(&bench.fixture);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(slices_load_the_serial_parsers_dialects)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(pieces_load_the_serial_parsers_dialects),
+      cmocka_unit_test(a_model_comes_back_as_it_was),
+      cmocka_unit_test(a_failed_attempt_leaves_the_names_of_resources_free),
+      cmocka_unit_test(an_error_is_reported_once_at_its_line_in_the_file)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

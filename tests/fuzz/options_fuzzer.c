@@ -40,7 +40,7 @@ static void apply(char *word) {
   CHECK(problem ? strstr(problem, flag->name) != NULL
                 : options.scheduler.workers <= BRAID_MAX_WORKERS &&
                       options.scheduler.pin <= BRAID_PIN_CORES &&
-                      options.parallel_io <= PARALLEL_IO_ALWAYS);
+                      options.parallel_io <= BRAID_PARALLEL_IO_ALWAYS);
   free(problem);
   braid__free_options(&options);
 }

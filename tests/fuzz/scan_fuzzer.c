@@ -1,48 +1,65 @@
-/* libFuzzer target: whatever the bytes, the scanner's layout is sound, and every slice's text has
- * its ops on the line where the input has them. The checks before a parse read them too. */
+/* libFuzzer target: whatever the bytes, the scanner's layout is sound, and every excerpt has its
+ * text on the line where the input has it. The checks before a parse read them too. */
 #include "fuzz/fuzz.h"
+#include "io/excerpt.h"
 #include "io/input.h"
-#include "io/slice.h"
+#include "io/names.h"
 
-static size_t newlines_in(const char *text, size_t length) {
-  size_t count = 0;
-  for (size_t i = 0; i < length; i++)
-    count += text[i] == '\n';
-  return count;
+static void check_excerpt(MlirStringRef text, const Piece *piece) {
+  CHECK(piece->offset == 0 || text.data[piece->offset - 1] == '\n');
+  Excerpt excerpt = braid__excerpt_of_piece(text, (Position){0}, piece);
+  size_t start = excerpt.origin;
+  for (size_t line = 0; line < piece->line; start++)
+    line += excerpt.text.data[start] == '\n';
+  CHECK(start + piece->length <= excerpt.text.length &&
+        memcmp(excerpt.text.data + start, text.data + piece->offset, piece->length) == 0);
+  braid__excerpt_destroy(&excerpt);
 }
 
-static void check_slice(MlirStringRef text, const Layout *layout, const Slicer *slicer,
-                        size_t index) {
-  const Cut *cut = &layout->cuts.items[index];
-  size_t size = braid__slice_size(layout, index);
-  CHECK(size > 0 && cut->offset + size <= text.length && text.data[cut->offset - 1] == '\n');
-  CHECK(newlines_in(text.data, cut->offset) == cut->line);
+/* Lines are counted on the assumption that blobs decode. */
+static bool blobs_decode(Blobs *blobs, MlirStringRef text) {
+  BRAID_EACH (blob, *blobs)
+    blob->bytes = BRAID_NEW_ARRAY(char, blob->digits.length / 2);
+  size_t half = text.length / 2;
+  bool are_valid =
+      braid__decode_blobs(blobs, mlirStringRefCreate(text.data, half)) &&
+      braid__decode_blobs(blobs, braid__between(text.data + half, text.data + text.length));
+  BRAID_EACH (blob, *blobs)
+    free(blob->bytes);
+  return are_valid;
+}
 
-  Text slice = braid__slice_text(slicer, index);
-  size_t start = 0;
-  for (size_t line = 0; line < cut->line; start++)
-    line += slice.data[start] == '\n';
-  CHECK(start + size <= slice.length &&
-        memcmp(slice.data + start, text.data + cut->offset, size) == 0);
-  free(slice.data);
+static void check_layout(MlirStringRef text, const Layout *layout) {
+  size_t end = 0;
+  BRAID_EACH (piece, layout->pieces) {
+    CHECK(piece->offset >= end && piece->length > 0);
+    end = piece->offset + piece->length;
+    CHECK(end <= text.length);
+    CHECK(piece->line == braid__count_lines(mlirStringRefCreate(text.data, piece->offset)));
+    if (piece->kind != PIECE_BLOBS)
+      check_excerpt(text, piece);
+  }
+  Excerpt frame = braid__excerpt_of_frame(text, (Position){0}, layout);
+  CHECK(braid__count_lines(braid__text_ref(&frame.text)) == braid__count_lines(text) + 2);
+  braid__excerpt_destroy(&frame);
+
+  Names names = {0};
+  BRAID_EACH (alias, layout->aliases)
+    braid__names_add(&names, (Name){*alias->data == '#' ? NAME_ATTRIBUTE : NAME_TYPE,
+                                    .text = {alias->data + 1, alias->length - 1}});
+  Uses uses = braid__find_uses(&names, text);
+  CHECK(uses.names.count == names.all.count);
+  braid__uses_destroy(&uses);
+  braid__names_destroy(&names);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   MlirStringRef text = {(const char *)data, size};
   const char *misfit = braid__misfit_of(text), *bracket = braid__find_too_deep(text, 2);
   CHECK((!misfit || *misfit) && (!bracket || strchr("([{<", *bracket)));
-  Layout layout = braid__scan(text, 1 + size % 7);
-  if (!layout.obstacle) {
-    BRAID_EACH (alias, layout.aliases)
-      CHECK(alias->name_length <= alias->length && alias->offset + alias->length <= size &&
-            (alias->offset >= layout.ops_end ||
-             alias->offset + alias->length <= layout.cuts.items[0].offset));
-    Slicer *slicer = braid__slicer_create(braid__ref(""), text, &layout);
-    free(braid__frame_text(slicer).data);
-    for (size_t i = 0; i < layout.cuts.count; i++)
-      check_slice(text, &layout, slicer, i);
-    braid__slicer_destroy(slicer);
-  }
+  Layout layout = braid__scan(text, size % 7);
+  if (!layout.obstacle && blobs_decode(&layout.blobs, text))
+    check_layout(text, &layout);
   braid__layout_destroy(&layout);
   return 0;
 }

@@ -11,9 +11,8 @@ OBJECTS = Path(os.environ["BRAID_TEST_PLUGINS"]).parent / "core/CMakeFiles/braid
 
 # From the bottom up. The folders of one row are strangers to each other.
 ROWS = [["bridge"], ["strand"], ["analysis"], ["pass", "verify"], ["plan"], ["exec"],
-        ["passes", "instrument", "io", "check"]]
+        ["passes", "instrument", "io"], ["check"]]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
-TOP = len(ROWS) - 1
 
 
 def may_use(user, provider):
@@ -21,11 +20,11 @@ def may_use(user, provider):
 
 
 def may_include(user, header):
-    """The top row is built as an outside project would be, but for bridges and the child map."""
+    """What is above exec is built as an outside project would be, but for bridges and the child map."""
     folder = header.split("/")[0]
     if folder not in ROW_OF or folder == user:
         return True
-    if ROW_OF[user] == TOP:
+    if ROW_OF[user] > ROW_OF["exec"]:
         return folder == "bridge" or header == "analysis/child_map.h"
     return may_use(user, folder)
 

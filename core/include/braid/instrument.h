@@ -120,7 +120,7 @@ MlirLogicalResult braid_runner_instrument(BraidRunner *runner, const BraidInstru
 void braid_runner_phase(BraidRunner *runner, const char *name, const char *title,
                         void (*work)(void *data), void *data);
 
-/* The next three are for the inside of `work`. */
+/* The next four are for the inside of `work`. */
 
 BraidRunner *braid_phase_runner(void);
 
@@ -128,6 +128,10 @@ BraidRunner *braid_phase_runner(void);
  * for BraidLoop, and may be null. Outside a run, diagnostics are not put in order. */
 void braid_phase_loop(size_t count, void (*body)(void *data, size_t index), void *data,
                       const uint64_t *costs);
+
+/* The same for a loop that may have edges. */
+void braid_phase_run_sized(const BraidLoop *loop, size_t size);
+#define braid_phase_run(...) braid_phase_run_sized(__VA_ARGS__, sizeof(BraidLoop))
 
 /* braid_scope_annotate, for the phase's scope. */
 void braid_phase_annotate(BraidTraceArg fact);

@@ -1,8 +1,4 @@
-/* What Braid may assume of a dialect: that threads can parse and print it at once, and that its
- * verifiers and rewrites keep to one function.
- *
- * MLIR asks none of this of a dialect. Braid knows it of the upstream ones, and assumes nothing of
- * any other until it is told. */
+/* Parsing and printing whole modules in parallel, and what Braid may assume of a dialect. */
 #ifndef BRAID_IO_H
 #define BRAID_IO_H
 
@@ -12,6 +8,63 @@
 extern "C" {
 #endif
 
+typedef struct BraidRunner BraidRunner; /* of braid/runner.h */
+
+typedef enum BraidParallelIo {
+  BRAID_PARALLEL_IO_WHEN_LARGE,
+  BRAID_PARALLEL_IO_NEVER,
+  BRAID_PARALLEL_IO_ALWAYS, /* with pieces as small as can be, for testing */
+} BraidParallelIo;
+
+/* The resources of a file that belong to no dialect, kept from parsing it to printing it. */
+typedef struct BraidMetadata BraidMetadata;
+BraidMetadata *braid_metadata_create(void);
+void braid_metadata_destroy(BraidMetadata *metadata);
+
+typedef struct BraidParseOptions {
+  MlirStringRef name;      /* of the file, for locations */
+  size_t preceding;        /* bytes of that file that lie in memory just before the source */
+  BraidMetadata *metadata; /* empty; if it is null, such resources are dropped with a warning */
+  BraidParallelIo parallel;
+  bool skips_verifier;
+  bool needs_one_op; /* return the only op of the source, and put no module around it */
+
+  /* The source outlives the context, is aligned to 128 bytes if it is bytecode, and is followed by
+   * a zero or a newline if it is text. It is then never copied whole. */
+  bool is_lasting;
+
+  /* Called if a parallel attempt fails after it has begun, as it does on text with an error. It
+   * returns a context like the first, for the serial parser; or null, to give up. Without this the
+   * first context serves again, and where a named struct is given two bodies, the error may be at
+   * the earlier one. */
+  MlirContext (*renew_context)(void *data);
+  void *data;
+} BraidParseOptions;
+
+/* Reads text or bytecode as braid_module_parse does, on the runner's workers, with the result and
+ * the diagnostics of a serial parse. The runner's instruments see the phases "parse" and "verify".
+ * The context must be attached to the runner, or have multithreading off, and nothing else may be
+ * using it. `options` may be null. */
+MlirOperation braid_runner_parse_sized(BraidRunner *runner, MlirContext context,
+                                       MlirStringRef source, const BraidParseOptions *options,
+                                       size_t size);
+#define braid_runner_parse(...) braid_runner_parse_sized(__VA_ARGS__, sizeof(BraidParseOptions))
+
+typedef struct BraidPrintOptions {
+  MlirOpPrintingFlags flags; /* null for the default */
+  BraidMetadata *metadata;   /* may be null */
+  BraidParallelIo parallel;
+} BraidPrintOptions;
+
+/* Gives `write` what mlirOperationPrintWithFlags would, as the phase "print". The calls come one at
+ * a time, but from any worker. The op's children are moved about meanwhile, so the same holds for
+ * the context as above. `options` may be null. */
+void braid_runner_print_sized(BraidRunner *runner, MlirOperation op, MlirStringCallback write,
+                              void *data, const BraidPrintOptions *options, size_t size);
+#define braid_runner_print(...) braid_runner_print_sized(__VA_ARGS__, sizeof(BraidPrintOptions))
+
+/* MLIR asks none of these of a dialect. Braid knows them of the upstream ones, and assumes nothing
+ * of any other until it is told. */
 enum {
   /* Parsing its ops, types and attributes changes nothing that another thread's parse can see,
    * other than through MLIR's uniquer. */

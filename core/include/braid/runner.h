@@ -101,7 +101,8 @@ typedef struct BraidDeterminismOptions {
 /* Runs `pipeline` on copies of `op`, serially and then on perturbed schedules, with the runner's
  * settings but not its workers or instruments. Fails, with an error at the first pass and op to
  * blame, if a pass changes IR outside its op or the results differ. The passes' own diagnostics are
- * compared, not shown. */
+ * compared, not shown. It also fails if the op or the result, when parsed or printed in parallel,
+ * differs from the serial way. */
 MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipeline *pipeline,
                                                  MlirOperation op,
                                                  const BraidDeterminismOptions *options);

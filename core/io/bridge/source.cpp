@@ -1,15 +1,14 @@
 #include "io/bridge/source.h"
 
 #include "bridge/buffered_stream.h"
+#include "io/bridge/metadata.h"
 
 #include <llvm/Support/SourceMgr.h>
-#include <mlir/AsmParser/AsmParser.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/CAPI/Utils.h>
-#include <mlir/Pass/PassRegistry.h>
 #include <mlir/Support/FileUtilities.h>
 #include <mlir/Support/ToolUtilities.h>
 #include <mlir/Tools/ParseUtilities.h>
@@ -31,12 +30,9 @@ struct Source {
   }
 };
 
-struct Chunk {
-  MLIRContext *context = nullptr;
-  std::shared_ptr<llvm::SourceMgr> manager = std::make_shared<llvm::SourceMgr>();
+struct SourceHandler {
+  llvm::SourceMgr manager;
   std::optional<SourceMgrDiagnosticHandler> printer;
-  FallbackAsmResourceMap unclaimedResources;
-  PassReproducerOptions reproducer;
 };
 
 Source *braid__source_open(const char *path, Expectations expectations, MlirStringCallback on_error,
@@ -65,6 +61,10 @@ bool braid__source_close(Source *source) {
   return !source->verifier || succeeded(source->verifier->verify());
 }
 
+MlirStringRef braid__source_name(const Source *source) {
+  return wrap(source->file->getBufferIdentifier());
+}
+
 MlirStringRef braid__source_text(const Source *source) { return wrap(source->text); }
 
 bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringRef output_marker,
@@ -77,90 +77,113 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                                          unwrap(input_marker), unwrap(output_marker)));
 }
 
-Chunk *braid__chunk_open(Source *source, MlirStringRef part, MlirContext context) {
-  auto *chunk = new Chunk;
-  chunk->context = unwrap(context);
-  // The parser reads the last buffer, and takes locations from the first, which contains it.
-  chunk->manager->AddNewSourceBuffer(source->view(source->text), SMLoc());
-  chunk->manager->AddNewSourceBuffer(source->view(unwrap(part)), SMLoc());
+SourceHandler *braid__source_handler_open(Source *source, MlirContext context) {
+  auto *handler = new SourceHandler;
+  handler->manager.AddNewSourceBuffer(source->view(source->text), SMLoc());
   if (source->verifier)
-    source->verifier->registerInContext(chunk->context);
+    source->verifier->registerInContext(unwrap(context));
   else
-    chunk->printer.emplace(*chunk->manager, chunk->context);
-  return chunk;
+    handler->printer.emplace(handler->manager, unwrap(context));
+  return handler;
 }
 
-void braid__chunk_close(Chunk *chunk) { delete chunk; }
+void braid__source_handler_close(SourceHandler *handler) { delete handler; }
 
-MlirOperation braid__chunk_parse(Chunk *chunk, ParseOptions options) {
-  ParserConfig config(chunk->context, options.verify, &chunk->unclaimedResources);
-  if (options.read_reproducer)
-    chunk->reproducer.attachResourceParser(config);
-  return wrap(parseSourceFileForTool(chunk->manager, config, options.implicit_module).release());
+BraidMetadata *braid_metadata_create() { return new BraidMetadata; }
+
+void braid_metadata_destroy(BraidMetadata *metadata) { delete metadata; }
+
+void braid__metadata_want_reproducer(BraidMetadata *metadata) { metadata->reproducer.emplace(); }
+
+bool braid__metadata_apply_reproducer(BraidMetadata *metadata, MlirPassManager manager) {
+  return !metadata->reproducer || succeeded(metadata->reproducer->apply(*unwrap(manager)));
 }
 
-MlirStringRef braid__chunk_file_name(const Chunk *chunk) {
-  return wrap(chunk->manager->getMemoryBuffer(1)->getBufferIdentifier());
+void braid__metadata_clear(BraidMetadata *metadata) {
+  metadata->unclaimed = FallbackAsmResourceMap();
+  if (metadata->reproducer)
+    metadata->reproducer.emplace();
 }
 
-MlirStringRef braid__chunk_text(const Chunk *chunk) {
-  return wrap(chunk->manager->getMemoryBuffer(2)->getBuffer());
+MlirOperation braid__parse_file(MlirContext context, MlirStringRef text,
+                                const BraidParseOptions *options, bool verifies) {
+  StringRef name = unwrap(options->name),
+            file(text.data - options->preceding, options->preceding + text.length);
+  // The parser reads the last buffer, and takes locations from the first, which contains it. The
+  // resources of bytecode stay in the buffer, and keep the manager alive.
+  auto manager = std::make_shared<llvm::SourceMgr>();
+  if (options->is_lasting) {
+    manager->AddNewSourceBuffer(MemoryBuffer::getMemBuffer(file, name, false), SMLoc());
+  } else {
+    auto copy =
+        llvm::WritableMemoryBuffer::getNewUninitMemBuffer(file.size(), name, llvm::Align(128));
+    if (!copy)
+      llvm::report_bad_alloc_error("cannot copy the source");
+    llvm::copy(file, copy->getBufferStart());
+    manager->AddNewSourceBuffer(std::move(copy), SMLoc());
+  }
+  StringRef part = manager->getMemoryBuffer(1)->getBuffer().take_back(text.length);
+  manager->AddNewSourceBuffer(MemoryBuffer::getMemBuffer(part, name, false), SMLoc());
+  ParserConfig config = braid::parserConfig(unwrap(context), verifies, options->metadata);
+  return wrap(parseSourceFileForTool(manager, config, !options->needs_one_op).release());
 }
 
-MlirStringRef braid__chunk_text_before(const Chunk *chunk) {
-  const char *file = chunk->manager->getMemoryBuffer(1)->getBufferStart();
-  return {file, static_cast<size_t>(braid__chunk_text(chunk).data - file)};
+void braid__print_file(MlirOperation op, MlirOpPrintingFlags flags, BraidMetadata *metadata,
+                       MlirStringCallback write, void *data) {
+  BufferedStream stream(write, data);
+  if (unwrap(op)->getBlock())
+    return unwrap(op)->print(stream, *unwrap(flags));
+  AsmState state(unwrap(op), *unwrap(flags), nullptr, braid::unclaimedIn(metadata));
+  unwrap(op)->print(stream, state);
 }
 
-MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirStringRef text) {
-  llvm::SourceMgr manager;
-  manager.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(unwrap(text), unwrap(file_name)), SMLoc());
-  auto block = std::make_unique<Block>();
-  if (failed(parseAsmSourceFile(manager, block.get(), ParserConfig(unwrap(context), false))))
-    return {nullptr};
-  return wrap(block.release());
+bool braid__write_bytecode(MlirOperation op, BraidMetadata *metadata, const int64_t *version,
+                           bool elide_resources, MlirStringCallback write, void *data) {
+  BufferedStream stream(write, data);
+  BytecodeWriterConfig config(metadata->unclaimed);
+  if (version)
+    config.setDesiredBytecodeVersion(*version);
+  config.setElideResourceDataFlag(elide_resources);
+  return succeeded(writeBytecodeToFile(unwrap(op), stream, config));
 }
 
-MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
-                                  MlirStringRef source) {
-  ParserConfig config(unwrap(context), false);
-  return wrap(parseSourceString<ModuleOp>(unwrap(source), config, unwrap(file_name))
-                  .release()
-                  .getOperation());
+uint64_t braid__op_measure(MlirOperation op, uint64_t *bytes) {
+  uint64_t count = 0;
+  NamedAttrList attributes;
+  unwrap(op)->walk([&](Operation *each) {
+    count++;
+    if (each->getNumOperands() > 0) // as no constant or global has
+      return;
+    attributes.assign(each->getRawDictionaryAttrs().getValue());
+    if (each->getPropertiesStorageSize() > 0)
+      each->getName().populateInherentAttrs(each, attributes);
+    for (NamedAttribute named : attributes)
+      if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(named.getValue()))
+        *bytes += dense.getRawData().size();
+      else if (auto string = dyn_cast<StringAttr>(named.getValue()))
+        *bytes += string.size();
+  });
+  return count;
+}
+
+MlirOpPrintingFlags braid__printing_flags_copy(MlirOpPrintingFlags flags) {
+  return wrap(flags.ptr ? new OpPrintingFlags(*unwrap(flags)) : new OpPrintingFlags);
 }
 
 bool braid__printing_is_local(MlirOpPrintingFlags flags) {
   const OpPrintingFlags &all = *unwrap(flags);
   return !all.shouldPrintGenericOpForm() && !all.shouldPrintUniqueSSAIDs() &&
-         !all.shouldPrintValueUsers() && !all.shouldPrintDebugInfo() && !all.shouldSkipRegions();
+         !all.shouldPrintValueUsers() && !all.shouldSkipRegions();
 }
 
 bool braid__printing_has_local_scope(MlirOpPrintingFlags flags) {
   return unwrap(flags)->shouldUseLocalScope();
 }
 
+bool braid__printing_has_locations(MlirOpPrintingFlags flags) {
+  return unwrap(flags)->shouldPrintDebugInfo();
+}
+
 bool braid__printing_verifies(MlirOpPrintingFlags flags) {
   return !unwrap(flags)->shouldPrintGenericOpForm() && !unwrap(flags)->shouldAssumeVerified();
-}
-
-bool braid__chunk_apply_reproducer(Chunk *chunk, MlirPassManager manager) {
-  return succeeded(chunk->reproducer.apply(*unwrap(manager)));
-}
-
-void braid__chunk_print(Chunk *chunk, MlirOperation op, MlirOpPrintingFlags flags,
-                        MlirStringCallback write, void *data) {
-  BufferedStream stream(write, data);
-  AsmState state(unwrap(op), *unwrap(flags), nullptr, &chunk->unclaimedResources);
-  unwrap(op)->print(stream, state);
-  stream << '\n';
-}
-
-bool braid__chunk_write_bytecode(Chunk *chunk, MlirOperation op, const int64_t *version,
-                                 bool elide_resources, MlirStringCallback write, void *data) {
-  BufferedStream stream(write, data);
-  BytecodeWriterConfig config(chunk->unclaimedResources);
-  if (version)
-    config.setDesiredBytecodeVersion(*version);
-  config.setElideResourceDataFlag(elide_resources);
-  return succeeded(writeBytecodeToFile(unwrap(op), stream, config));
 }

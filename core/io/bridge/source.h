@@ -2,16 +2,15 @@
 #ifndef BRAID_IO_BRIDGE_SOURCE_H
 #define BRAID_IO_BRIDGE_SOURCE_H
 
-#include <mlir-c/IR.h>
+#include "braid/io.h"
+
 #include <mlir-c/Pass.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* A whole file, and one part of it between split markers. */
 typedef struct Source Source;
-typedef struct Chunk Chunk;
 
 typedef enum Expectations {
   EXPECT_NOTHING,  /* print diagnostics */
@@ -26,6 +25,7 @@ Source *braid__source_open(const char *path, Expectations expectations, MlirStri
 /* Reports expectations that were not met, and returns whether all were. */
 bool braid__source_close(Source *source);
 
+MlirStringRef braid__source_name(const Source *source);
 MlirStringRef braid__source_text(const Source *source);
 
 /* Calls `process` for each part, and returns whether all succeeded. With an empty `input_marker`
@@ -34,51 +34,46 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                          bool (*process)(MlirStringRef part, void *data), MlirStringCallback write,
                          void *data);
 
-/* Until it is closed, the chunk handles the context's diagnostics. `part` lies in the source. */
-Chunk *braid__chunk_open(Source *source, MlirStringRef part, MlirContext context);
-void braid__chunk_close(Chunk *chunk);
+/* Until it is closed, this handles the context's diagnostics, which are about the source. */
+typedef struct SourceHandler SourceHandler;
+SourceHandler *braid__source_handler_open(Source *source, MlirContext context);
+void braid__source_handler_close(SourceHandler *handler);
 
-typedef struct ParseOptions {
-  bool implicit_module; /* wrap anything but a single module in one */
-  bool verify;
-  bool read_reproducer;
-} ParseOptions;
+/* Has a parse keep the pipeline and settings of a reproducer, for the second call to apply. */
+void braid__metadata_want_reproducer(BraidMetadata *metadata);
+bool braid__metadata_apply_reproducer(BraidMetadata *metadata, MlirPassManager manager);
 
-/* Reads text or bytecode. Returns null on failure. */
-MlirOperation braid__chunk_parse(Chunk *chunk, ParseOptions options);
+/* Forgets what a parse has put there. */
+void braid__metadata_clear(BraidMetadata *metadata);
 
-/* The name that locations give the file, and how far into it the chunk begins. */
-MlirStringRef braid__chunk_file_name(const Chunk *chunk);
-MlirStringRef braid__chunk_text(const Chunk *chunk);
-MlirStringRef braid__chunk_text_before(const Chunk *chunk);
+/* MLIR's serial parser, for text or bytecode. Returns null on failure. */
+MlirOperation braid__parse_file(MlirContext context, MlirStringRef text,
+                                const BraidParseOptions *options, bool verifies);
 
-/* Parses text, which a zero byte follows, into a new block, without verifying it. Returns null on
- * failure. Threads may do this at once if the context is multithreaded and loads no dialect. */
-MlirBlock braid__parse_block(MlirContext context, MlirStringRef file_name, MlirStringRef text);
+/* MLIR's serial printer. `metadata` may be null. */
+void braid__print_file(MlirOperation op, MlirOpPrintingFlags flags, BraidMetadata *metadata,
+                       MlirStringCallback write, void *data);
 
-/* Parses a module, perhaps an implicit one, without verifying it. A zero byte follows `source`. */
-MlirOperation braid__parse_module(MlirContext context, MlirStringRef file_name,
-                                  MlirStringRef source);
+/* `version` is null for the newest. */
+bool braid__write_bytecode(MlirOperation op, BraidMetadata *metadata, const int64_t *version,
+                           bool elide_resources, MlirStringCallback write, void *data);
 
-/* Whether these flags, with those of the command line, print an op the same in any module. */
+/* Returns the number of ops in the op, itself included, and adds the bytes of their constants. */
+uint64_t braid__op_measure(MlirOperation op, uint64_t *bytes);
+
+/* Null gives the default, which is that of the command line. */
+MlirOpPrintingFlags braid__printing_flags_copy(MlirOpPrintingFlags flags);
+
+/* Whether the values of an op are named the same in any module. */
 bool braid__printing_is_local(MlirOpPrintingFlags flags);
 
-/* Whether they leave out aliases, resources and the newline after a module. */
+/* Whether the flags leave out aliases, resources and the newline after a module. */
 bool braid__printing_has_local_scope(MlirOpPrintingFlags flags);
+
+bool braid__printing_has_locations(MlirOpPrintingFlags flags);
 
 /* Whether the printer would begin by running the verifier. */
 bool braid__printing_verifies(MlirOpPrintingFlags flags);
-
-/* Gives `manager` the pipeline and settings of the reproducer that was read. */
-bool braid__chunk_apply_reproducer(Chunk *chunk, MlirPassManager manager);
-
-/* These two pass on any resources of the input that no dialect claimed. */
-void braid__chunk_print(Chunk *chunk, MlirOperation op, MlirOpPrintingFlags flags,
-                        MlirStringCallback write, void *data);
-
-/* `version` is null for the newest. */
-bool braid__chunk_write_bytecode(Chunk *chunk, MlirOperation op, const int64_t *version,
-                                 bool elide_resources, MlirStringCallback write, void *data);
 
 #ifdef __cplusplus
 }

@@ -26,6 +26,10 @@ OPS = [
     "\"func.func\"() <{{function_type = () -> (), sym_name = \"f{n}\"}}> ({{\n"
     "\"func.return\"() : () -> ()\n}}) : () -> ()",
     "module @m{n} {{\nfunc.func @a() {{ return }}\nfunc.func @b() {{ return }}\n}}",
+    "module @m{n} attributes {{\n a.b = {{\n c.d}} }}\n{{\nfunc.func private @a()\n"
+    "func.func private @b() }} func.func private @f{n}()",
+    "gpu.module @m{n} {{\nbuiltin.module {{\nmodule {{}}\n}}\ngpu.func @a() {{\ngpu.return\n}}\n}}",
+    "module {{\n%0 = arith.constant 0 : i1\nfunc.func private @a()\nfunc.func private @b()\n}}",
     "memref.global @g{n} : memref<1xi8> = dense<1>",
     "func.func @f{n}(%x: f32) {{\n\t%0 = math.exp %x : f32\n\treturn\n}} loc(\"é//\":1:2)",
     "func.func @f{n}() attributes {{gpu.tag, \"tosa.tag\"}} {{ return }}",
@@ -49,6 +53,9 @@ RARE_OPS = [
     "memref.global @g{n} : memref<1xi8> = dense_resource<blob>",
     "llvm.func @f{n}(!llvm.struct<\"shared\", (i{n})>)",
     "#late{n} = 1",
+    "#m{n} = affine_map<() -> ({k})>\nfunc.func private @f{n}() attributes {{a = #m{n}}}",
+    "{{-#\ndialect_resources: {{builtin: {{blob: \"0x010000000{k}\"}}}}\n#-}}",
+    "{{-# external_resources: {{mine: {{k{n}: true}}}} #-}}",
     "^block{n}:",
 ]
 HEADERS = [
@@ -69,7 +76,7 @@ def damage(text, rng):
 def module(rng):
     with_aliases = rng.random() < 0.4
     choices = OPS + (OPS_WITH_ALIASES if with_aliases else [])
-    forms = [rng.choice(RARE_OPS if rng.random() < 0.03 else choices)
+    forms = [rng.choice(RARE_OPS if rng.random() < 0.08 else choices)
              for _ in range(rng.randrange(1, 14))]
     ops = [form.format(n=n, k=rng.randrange(1, 5)) for n, form in enumerate(forms, 1)]
     opening, closing = rng.choice(HEADERS)

@@ -37,14 +37,49 @@ func.func private @a()
 
 // -----
 
-// CHECK-NEXT: "parse"{{.*}}"reason":"a slice gave a diagnostic"
-// CHECK-NEXT: "parse"{{.*}}"path":"serial"
+// CHECK-NEXT: "parse"{{.*}}"reason":"a piece gave a diagnostic"
+llvm.func @first()
 llvm.func @a(!llvm.struct<"s", (i32)>)
 llvm.func @b(!llvm.struct<"s", (i64)>)
 
 // -----
 
-// CHECK-NEXT: "parse"{{.*}}"reason":"it has distinct attributes"
-// CHECK-NEXT: "print"{{.*}}"path":"serial"
-func.func private @a() attributes {id = distinct[0]<>}
-func.func private @b() attributes {id = distinct[0]<>}
+// CHECK-NEXT: "parse"{{.*}}"reason":"a distinct attribute or a resource is not written as MLIR prints it"
+// CHECK-NEXT: "print"{{.*}}"path":"parallel"
+func.func private @a() attributes {id = distinct[10]<>}
+func.func private @b() attributes {id = distinct[0xA]<>}
+
+// -----
+
+// CHECK-NEXT: "parse"{{.*}}"reason":"a resource is not hexadecimal"
+func.func private @a() attributes {w = dense_resource<w> : tensor<1xi8>}
+{-# dialect_resources: {builtin: {w: "0x010000000G"}} #-}
+
+// -----
+
+// CHECK-NEXT: "parse"{{.*}}"reason":"a resource is defined twice"
+// CHECK-NEXT: "print"{{.*}}"path":"parallel"
+func.func private @a() attributes {w = dense_resource<w> : tensor<1xi8>}
+{-# dialect_resources: {builtin: {w: "0x0100000001", w: "0x0100000002"}} #-}
+
+// -----
+
+// CHECK-NEXT: "parse"{{.*}}"reason":"a piece defines a name that the scanner missed"
+// CHECK-NEXT: "print"{{.*}}"path":"parallel"
+#a = 1 #b = 2
+func.func private @a()
+
+// -----
+
+// Only a location may use an alias that is defined later.
+// CHECK-NEXT: "parse"{{.*}}"reason":"a piece gave a diagnostic"
+func.func private @a() attributes {a = #later}
+#later = 1
+
+// -----
+
+// In a gpu.module, the ops of the builtin dialect need their prefix.
+// CHECK-NEXT: "parse"{{.*}}"reason":"a piece gave a diagnostic"
+gpu.module @a {
+  module {}
+}

@@ -3,7 +3,7 @@
 // DEFINE: %{flags} = --verify-each=false --mlir-very-unsafe-disable-verifier-on-parsing
 // DEFINE: %{path} = %{flags} -j4 --parallel-io=always --trace=%t.json -o %t.out && grep '"name":"print"' %t.json
 
-// RUN: braid-opt %s %{path} | grep '"reason":"the IR may be invalid"'
+// RUN: braid-opt %s %{path} | grep '"reason":"the IR is invalid"'
 // RUN: mlir-opt %s %{flags} | cmp - %t.out
 
 // RUN: sed 's/ -> i32//' %s > %t.valid

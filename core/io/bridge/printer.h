@@ -1,0 +1,81 @@
+/* MLIR's printer on a part of a module, with the aliases of the whole. */
+#ifndef BRAID_IO_BRIDGE_PRINTER_H
+#define BRAID_IO_BRIDGE_PRINTER_H
+
+#include "braid/io.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Whether this MLIR keeps its printer's state where the functions below look for it. */
+bool braid__printer_is_known(MlirContext context);
+
+/* MLIR goes through a module twice: once to find what needs an alias, and once to print. This is
+ * the printer of either pass. */
+typedef struct OpPrinter OpPrinter;
+
+/* Returns an op that prints nothing but its location, and calls `reached` in its turn. It is
+ * unknown to the context, and only a printer may meet it. */
+MlirOperation braid__marker_create(MlirLocation location,
+                                   void (*reached)(OpPrinter *printer, void *data), void *data);
+void braid__marker_destroy(MlirOperation marker);
+
+/* The types and attributes that the first pass would meet in a module's body, in order. Threads may
+ * gather these for different modules at once. */
+typedef struct Sightings Sightings;
+Sightings *braid__sightings_in_body(MlirOperation module, MlirOpPrintingFlags flags);
+
+/* Shows them to the first pass, as if it had met the ops, and destroys them. */
+void braid__sightings_replay(Sightings *sightings, OpPrinter *printer);
+
+/* A module's aliases in the order of their definitions, named by MLIR's first pass. */
+typedef struct Aliases Aliases;
+Aliases *braid__aliases_name(MlirOperation module, MlirOpPrintingFlags flags);
+void braid__aliases_destroy(Aliases *aliases);
+size_t braid__aliases_count(const Aliases *aliases);
+bool braid__alias_is_type(const Aliases *aliases, size_t index);
+bool braid__alias_follows_module(const Aliases *aliases, size_t index);
+
+/* The distinct attributes and the resources that some text refers to, by first use. */
+typedef struct References References;
+size_t braid__references_count_distinct(const References *references);
+MlirAttribute braid__references_distinct(const References *references, size_t index);
+void braid__references_destroy(References *references);
+
+/* One thread's printer. Any number may share `aliases`, which may be null. */
+typedef struct PrinterOptions {
+  MlirContext context;
+  MlirOpPrintingFlags flags;
+  Aliases *aliases;
+  uint64_t first_distinct; /* the number that the first distinct attribute gets */
+} PrinterOptions;
+
+typedef struct Printer Printer;
+
+/* `module` is what it will print, or null if that is definitions. */
+Printer *braid__printer_create(const PrinterOptions *options, MlirOperation module,
+                               MlirStringCallback write, void *data);
+void braid__printer_destroy(Printer *printer);
+
+/* Prints the module; or just its body in braces, as it would inside `depth` other modules. */
+void braid__printer_print_module(Printer *printer);
+void braid__printer_print_body(Printer *printer, size_t depth);
+
+/* Prints the lines that define these aliases. A type's alias is used only once it has been defined,
+ * so no other printer may be at work while one is. */
+void braid__printer_define(Printer *printer, const size_t *indices, size_t count);
+
+/* Writes out what has been printed, and returns what that refers to. The numbers of distinct
+ * attributes then start again. */
+References *braid__printer_flush(Printer *printer);
+
+/* Prints the dictionary between {-# and #-} for texts with these references, if there is any. */
+void braid__print_metadata(const PrinterOptions *options, References *const *references,
+                           size_t count, BraidMetadata *metadata, MlirStringCallback write,
+                           void *data);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

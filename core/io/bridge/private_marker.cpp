@@ -1,0 +1,29 @@
+#include "io/bridge/marker.h"
+
+#include "bridge/private.h"
+#include "io/bridge/printer.h"
+
+#include <mlir/CAPI/IR.h>
+
+using namespace mlir;
+using braid::Marker;
+
+OperationName::PrintAssemblyFn braid::MarkerOp::getPrintAssemblyFn() {
+  return [](Operation *op, OpAsmPrinter &printer, StringRef) { Marker::of(op).reached(printer); };
+}
+
+Marker::Marker(Location location, Callback reached)
+    : Model(location.getContext()->getLoadedDialect("builtin")), reached(std::move(reached)),
+      op(Operation::create(OperationState(location, OperationName(this)))) {}
+
+Marker &Marker::of(Operation *op) { return static_cast<Marker &>(*op->getName().getImpl()); }
+
+MlirOperation braid__marker_create(MlirLocation location, void (*reached)(OpPrinter *, void *),
+                                   void *data) {
+  auto forward = [=](OpAsmPrinter &printer) {
+    reached(reinterpret_cast<OpPrinter *>(&printer), data);
+  };
+  return wrap((new Marker(unwrap(location), forward))->op);
+}
+
+void braid__marker_destroy(MlirOperation marker) { delete &Marker::of(unwrap(marker)); }

@@ -1,0 +1,75 @@
+#include "io/excerpt.h"
+
+#include "io/bridge/parser.h"
+
+static size_t last_line_length(MlirStringRef text) {
+  const char *newline = text.length > 0 ? memrchr(text.data, '\n', text.length) : NULL;
+  return newline ? (size_t)(text.data + text.length - newline - 1) : text.length;
+}
+
+Position braid__position_after(MlirStringRef text) {
+  return (Position){braid__count_lines(text), last_line_length(text)};
+}
+
+static void pad(Text *text, char byte, size_t count) {
+  memset(braid__text_reserve(text, count), byte, count);
+  text->length += count;
+}
+
+static void add_stop(Excerpt *excerpt, size_t offset) {
+  braid__text_puts(&excerpt->text, BRAID_PARSER_STOP);
+  BRAID_PUSH(excerpt->stops, offset);
+}
+
+/* The first stop and `opening` take the line before, or lie ahead of the file if there is none. */
+static Excerpt begin_at(Position position, size_t offset, const char *opening, size_t length) {
+  Excerpt excerpt = {.start = position.line - (position.line > 0)};
+  braid__text_reserve(&excerpt.text, position.line + length + 4 * sizeof BRAID_PARSER_STOP);
+  pad(&excerpt.text, '\n', excerpt.start);
+  add_stop(&excerpt, offset + 1);
+  braid__text_printf(&excerpt.text, "%s\n", opening);
+  excerpt.origin = position.line > 0 ? 0 : excerpt.text.length;
+  pad(&excerpt.text, ' ', position.column);
+  return excerpt;
+}
+
+static Excerpt end_with(Excerpt *excerpt, const char *closing) {
+  braid__text_printf(&excerpt->text, "\n%s", closing);
+  add_stop(excerpt, SIZE_MAX);
+  braid__text_string(&excerpt->text);
+  return *excerpt;
+}
+
+Excerpt braid__excerpt_of_piece(MlirStringRef text, Position position, const Piece *piece) {
+  static const char *const openings[] = {
+      [PIECE_ALIASES] = "", [PIECE_OPS] = "module {", [PIECE_GPU_OPS] = "gpu.module @piece {"};
+  Position start = {position.line + piece->line, piece->line > 0 ? 0 : position.column};
+  Excerpt excerpt = begin_at(start, piece->offset, openings[piece->kind], piece->length);
+  braid__text_add(&excerpt.text, text.data + piece->offset, piece->length);
+  return end_with(&excerpt, piece->kind == PIECE_ALIASES ? "" : "}");
+}
+
+Excerpt braid__excerpt_of_frame(MlirStringRef text, Position position, const Layout *layout) {
+  Excerpt excerpt = begin_at(position, 0, "", 0);
+  size_t copied = 0;
+  BRAID_EACH (piece, layout->pieces) {
+    braid__text_add(&excerpt.text, text.data + copied, piece->offset - copied);
+    copied = piece->offset + piece->length;
+    if (piece->kind == PIECE_ALIASES)
+      add_stop(&excerpt, copied);
+    else if (piece->kind != PIECE_BLOBS)
+      braid__text_puts(&excerpt.text, "builtin.module @\"" BRAID_PIECE_MARKER "\" {}");
+    pad(&excerpt.text, '\n', piece->last_line - piece->line);
+    /* Only braces follow the blobs on their line, which may be enormous. */
+    if (piece->kind != PIECE_BLOBS)
+      pad(&excerpt.text, ' ',
+          last_line_length(mlirStringRefCreate(text.data + piece->offset, piece->length)));
+  }
+  braid__text_add(&excerpt.text, text.data + copied, text.length - copied);
+  return end_with(&excerpt, "");
+}
+
+void braid__excerpt_destroy(Excerpt *excerpt) {
+  free(excerpt->text.data);
+  free(excerpt->stops.items);
+}

@@ -1,0 +1,37 @@
+/* The texts that a parallel parse gives to MLIR's parser. In each, what comes from the file stands
+ * on the same lines and in the same columns as there, so its locations are right. */
+#ifndef BRAID_IO_EXCERPT_H
+#define BRAID_IO_EXCERPT_H
+
+#include "io/scan.h"
+
+/* The symbol of the empty module that stands in the frame where a piece's ops belong. */
+#define BRAID_PIECE_MARKER "braid: a piece goes here"
+
+/* A line and a column, each from 0. */
+typedef struct Position {
+  size_t line, column;
+} Position;
+
+/* The position of what follows `text` in a file that begins with it. */
+Position braid__position_after(MlirStringRef text);
+
+typedef struct Excerpt {
+  Text text;
+  size_t start;  /* where the parser begins, at its first stop */
+  size_t origin; /* where line 1 of the file would begin */
+
+  /* For each BRAID_PARSER_STOP: aliases defined before this offset in the file are known from there
+   * on. Those that follow an op come after it here too, since only locations may refer forward. */
+  BRAID_ARRAY(size_t) stops;
+} Excerpt;
+
+/* `text` begins at `position` in its file. A piece of ops comes in a module of its own. */
+Excerpt braid__excerpt_of_piece(MlirStringRef text, Position position, const Piece *piece);
+
+/* The text without its pieces, and with a marker for each that holds ops. */
+Excerpt braid__excerpt_of_frame(MlirStringRef text, Position position, const Layout *layout);
+
+void braid__excerpt_destroy(Excerpt *excerpt);
+
+#endif

@@ -1,0 +1,143 @@
+#include "io/names.h"
+
+#include "support/hash.h"
+
+#include <limits.h>
+
+/* Open addressing. The hash spares most probes a look at the name. */
+typedef struct Slot {
+  uint32_t hash;
+  uint32_t index_plus_one;
+} Slot;
+
+static uint32_t hash_of(NameKind kind, MlirStringRef text) {
+  return (uint32_t)braid__hash_bytes(text.data, text.length) + kind;
+}
+
+static Slot *slot_of(const Names *names, uint32_t hash, NameKind kind, MlirStringRef text) {
+  for (size_t i = hash;; i++) {
+    Slot *slot = &names->slots[i & names->mask];
+    if (!slot->index_plus_one)
+      return slot;
+    const Name *name = &names->all.items[slot->index_plus_one - 1];
+    if (slot->hash == hash && name->kind == kind && mlirStringRefEqual(name->text, text))
+      return slot;
+  }
+}
+
+static void grow(Names *names) {
+  size_t mask = names->slots ? 4 * names->mask + 3 : 63;
+  Slot *slots = BRAID_NEW_ARRAY(Slot, mask + 1);
+  for (size_t i = 0; names->slots && i <= names->mask; i++) {
+    if (!names->slots[i].index_plus_one)
+      continue;
+    size_t place = names->slots[i].hash;
+    while (slots[place & mask].index_plus_one)
+      place++;
+    slots[place & mask] = names->slots[i];
+  }
+  free(names->slots);
+  names->slots = slots;
+  names->mask = mask;
+}
+
+size_t braid__names_add(Names *names, Name name) {
+  if (2 * names->all.count >= names->mask)
+    grow(names);
+  uint32_t hash = hash_of(name.kind, name.text);
+  Slot *slot = slot_of(names, hash, name.kind, name.text);
+  if (!slot->index_plus_one) {
+    BRAID_PUSH(names->all, name);
+    *slot = (Slot){hash, (uint32_t)names->all.count};
+  }
+  return slot->index_plus_one - 1;
+}
+
+void braid__names_destroy(Names *names) {
+  free(names->all.items);
+  free(names->slots);
+}
+
+static void find_aliases(const Names *names, MlirStringRef text, Uses *uses) {
+  unsigned char *seen = BRAID_NEW_ARRAY(unsigned char, names->all.count / CHAR_BIT + 1);
+  const char *end = text.data + text.length;
+  for (NameKind kind = NAME_ATTRIBUTE; kind <= NAME_TYPE; kind++) {
+    char sigil = kind == NAME_TYPE ? '!' : '#';
+    for (const char *at = text.data; (at = memchr(at, sigil, (size_t)(end - at)));) {
+      MlirStringRef name = braid__between(at + 1, braid__skip_alias(at, end));
+      at += 1 + name.length;
+      size_t index = slot_of(names, hash_of(kind, name), kind, name)->index_plus_one;
+      if (index-- == 0 || seen[index / CHAR_BIT] >> index % CHAR_BIT & 1)
+        continue;
+      seen[index / CHAR_BIT] |= 1u << index % CHAR_BIT;
+      BRAID_PUSH(uses->names, index);
+    }
+  }
+  free(seen);
+}
+
+/* `*code` is outside strings and comments. Moves it to `place`, or past the one that holds that. */
+static bool is_in_code(const char **code, const char *place, const char *end) {
+  const char *line = *code < place ? memrchr(*code, '\n', (size_t)(place - *code)) : NULL;
+  const char *at = line ? line : *code;
+  while (at < place) {
+    if (*at == '"')
+      at = braid__skip_string(at, end);
+    else
+      at = *at == '/' && at[1] == '/' ? braid__skip_comment(at, end) : at + 1;
+  }
+  *code = at;
+  return at == place;
+}
+
+/* Numbers are compared as text, so each may have only one spelling. */
+static bool is_plain_number(MlirStringRef word) {
+  enum { MAX_DIGITS = 18 };
+  size_t digits = 0;
+  while (digits < word.length && (unsigned)(word.data[digits] - '0') < 10)
+    digits++;
+  return digits == word.length && digits > 0 && digits <= MAX_DIGITS &&
+         (digits == 1 || word.data[0] != '0');
+}
+
+/* `tokens` are those after the keyword. */
+static void read_mention(NameKind kind, Tokens tokens, Uses *uses) {
+  if (!braid__take(&tokens, kind == NAME_DISTINCT ? "[" : "<"))
+    return;
+  Mention mention = {.kind = kind};
+  if (kind == NAME_RESOURCE) {
+    mention.text = braid__take_key(&tokens);
+    uses->has_unusual_mention |= !mention.text.data;
+  } else {
+    mention.text = braid__take_word(&tokens);
+    uses->has_unusual_mention |= !is_plain_number(mention.text);
+    mention.needs_parser =
+        !braid__take(&tokens, "]") || !braid__take(&tokens, "<") || !braid__take(&tokens, ">");
+  }
+  BRAID_PUSH(uses->mentions, mention);
+}
+
+static void find_mentions(MlirStringRef text, NameKind kind, const char *keyword, Uses *uses) {
+  size_t length = strlen(keyword);
+  const char *end = text.data + text.length, *code = text.data;
+  for (const char *at = text.data; (at = memmem(at, (size_t)(end - at), keyword, length));
+       at += length) {
+    bool is_in_name = at > text.data && (braid__is_name_byte(at[-1]) || strchr("%@#!^", at[-1]));
+    if (!is_in_name && is_in_code(&code, at, end))
+      read_mention(kind, (Tokens){at + length, end}, uses);
+  }
+}
+
+Uses braid__find_uses(const Names *names, MlirStringRef text) {
+  Uses uses = {0};
+  if (names->all.count > 0)
+    find_aliases(names, text, &uses);
+  find_mentions(text, NAME_DISTINCT, "distinct", &uses);
+  find_mentions(text, NAME_RESOURCE, "dense_resource", &uses);
+  return uses;
+}
+
+void braid__uses_destroy(Uses *uses) {
+  free(uses->names.items);
+  free(uses->mentions.items);
+}

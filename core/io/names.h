@@ -1,0 +1,52 @@
+/* The names that reach across the pieces of a file: aliases, distinct attributes and resources.
+ *
+ * Each gets its value once, in advance or from the one parser that defines it. Every other parser
+ * that may meet the name is given that value. */
+#ifndef BRAID_IO_NAMES_H
+#define BRAID_IO_NAMES_H
+
+#include "io/bridge/parser.h"
+#include "io/tokens.h"
+
+#define NO_DEFINER SIZE_MAX
+
+typedef struct Name {
+  NameKind kind;
+  MlirStringRef text;
+  size_t offset;  /* of an alias's definition in the file; 0 for other names */
+  size_t definer; /* the index of that parser, or NO_DEFINER if the value is made in advance */
+  const void *value;
+} Name;
+
+/* Zero is empty. */
+typedef struct Names {
+  BRAID_ARRAY(Name) all;
+  struct Slot *slots;
+  size_t mask;
+} Names;
+
+void braid__names_destroy(Names *names);
+
+/* Adds the name unless it is there, and returns its index either way. Its text must last. */
+size_t braid__names_add(Names *names, Name name);
+
+/* A distinct attribute or a resource, where text mentions it. */
+typedef struct Mention {
+  NameKind kind;
+  MlirStringRef text;
+  bool needs_parser; /* it is a distinct attribute that refers to another */
+} Mention;
+
+/* Zero is empty. */
+typedef struct Uses {
+  BRAID_ARRAY(size_t) names; /* indices, each once */
+  BRAID_ARRAY(Mention) mentions;
+  bool has_unusual_mention;
+} Uses;
+
+/* Finds the aliases in `names` that `text` may use or define, and its mentions. Any match counts as
+ * an alias, even in a string, since one too many does no harm. Threads may do this at once. */
+Uses braid__find_uses(const Names *names, MlirStringRef text);
+void braid__uses_destroy(Uses *uses);
+
+#endif

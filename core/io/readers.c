@@ -1,0 +1,157 @@
+#include "io/readers.h"
+
+#include "braid/instrument.h"
+#include "bridge/dialects.h"
+
+static void add_readers(Readers *readers, MlirStringRef text, const Layout *layout, bool of_ops) {
+  BRAID_EACH (piece, layout->pieces)
+    if (piece->kind != PIECE_BLOBS && (piece->kind != PIECE_ALIASES) == of_ops)
+      BRAID_PUSH(readers->all, (Reader){piece, .text = {text.data + piece->offset, piece->length}});
+}
+
+static const char *add_aliases(Readers *readers, MlirStringRef text, const Layout *layout) {
+  size_t definer = 0;
+  for (size_t i = 0; i < layout->aliases.count; i++) {
+    MlirStringRef alias = layout->aliases.items[i];
+    const Reader *reader = &readers->all.items[definer];
+    definer += alias.data >= reader->text.data + reader->text.length;
+    Name name = {*alias.data == '#' ? NAME_ATTRIBUTE : NAME_TYPE,
+                 {alias.data + 1, alias.length - 1},
+                 (size_t)(alias.data - text.data),
+                 .definer = definer};
+    if (braid__names_add(&readers->names, name) != i)
+      return "an alias is defined twice";
+  }
+  return NULL;
+}
+
+/* An alias cannot use a later one, and its parser will say so. */
+static void find_uses(void *data, size_t index) {
+  Readers *readers = data;
+  Reader *reader = &readers->all.items[index];
+  reader->uses = braid__find_uses(&readers->names, reader->text);
+  size_t kept = 0;
+  BRAID_EACH (use, reader->uses.names)
+    if (readers->names.all.items[*use].definer <= index)
+      reader->uses.names.items[kept++] = *use;
+  reader->uses.names.count = kept;
+  reader->why_unsafe =
+      braid__why_unsafe_to_parse(readers->context, reader->text, &reader->takes_turns);
+}
+
+/* The first reader that mentions a distinct attribute defines it, unless it can be made at once. */
+static const char *add_mentions(Readers *readers) {
+  Names *names = &readers->names;
+  size_t first = names->all.count;
+  BRAID_ARRAY(size_t) last_users = {0};
+  bool is_usual = true;
+  for (size_t i = 0; is_usual && i < readers->all.count; i++) {
+    Uses *uses = &readers->all.items[i].uses;
+    is_usual = !uses->has_unusual_mention;
+    for (size_t j = 0; is_usual && j < uses->mentions.count; j++) {
+      Mention mention = uses->mentions.items[j];
+      size_t index =
+          braid__names_add(names, (Name){mention.kind, mention.text,
+                                         .definer = mention.needs_parser ? i : NO_DEFINER});
+      if (index - first == last_users.count)
+        BRAID_PUSH(last_users, i);
+      else if (last_users.items[index - first] == i)
+        continue;
+      last_users.items[index - first] = i;
+      BRAID_PUSH(uses->names, index);
+    }
+  }
+  free(last_users.items);
+  return is_usual ? NULL : "a distinct attribute or a resource is not written as MLIR prints it";
+}
+
+/* Whoever uses what an unsafe parser made takes turns too, since the next one may change it. */
+static void follow_definers(Readers *readers) {
+  size_t *last_followers = BRAID_NEW_ARRAY(size_t, readers->all.count);
+  for (size_t i = 0; i < readers->all.count; i++) {
+    Reader *reader = &readers->all.items[i];
+    BRAID_EACH (use, reader->uses.names) {
+      size_t definer = readers->names.all.items[*use].definer;
+      if (definer >= i || last_followers[definer] == i)
+        continue;
+      last_followers[definer] = i;
+      reader->takes_turns |= readers->all.items[definer].takes_turns;
+      BRAID_PUSH(readers->edges, (BraidEdge){definer, i});
+    }
+  }
+  free(last_followers);
+}
+
+/* The turns must come in the order of the text, where the frame has no one place. */
+static const char *take_turns(Readers *readers) {
+  const Reader *previous = NULL;
+  BRAID_EACH (reader, readers->all) {
+    if (!reader->takes_turns)
+      continue;
+    if (previous && (!reader->piece || reader->piece < previous->piece))
+      return "what is not thread-safe to parse cannot be kept in order";
+    if (previous)
+      BRAID_PUSH(readers->edges, (BraidEdge){(size_t)(previous - readers->all.items),
+                                             (size_t)(reader - readers->all.items)});
+    previous = reader;
+  }
+  return NULL;
+}
+
+/* If a name were taken, the one that MLIR picks in its place would depend on the order. */
+static const char *make_values(Readers *readers, Blobs *blobs) {
+  Names *names = &readers->names;
+  BRAID_EACH (blob, *blobs)
+    braid__names_add(names, (Name){NAME_RESOURCE, blob->key, .definer = NO_DEFINER});
+  BRAID_EACH (name, names->all) {
+    if (name->definer != NO_DEFINER)
+      continue;
+    name->value = name->kind == NAME_DISTINCT
+                      ? braid__distinct_create(readers->context)
+                      : braid__resource_declare(readers->context, name->text);
+    if (!name->value)
+      return "the context already has a resource of the same name";
+  }
+  BRAID_EACH (blob, *blobs) {
+    size_t index = braid__names_add(names, (Name){NAME_RESOURCE, .text = blob->key});
+    if (!braid__resource_allocate(names->all.items[index].value, blob->digits.length / 2,
+                                  blob->alignment, &blob->bytes))
+      return "a resource is defined twice";
+  }
+  return NULL;
+}
+
+const char *braid__readers_prepare(Readers *readers, MlirContext context, MlirStringRef text,
+                                   Position position, Layout *layout) {
+  *readers = (Readers){context, .frame = braid__excerpt_of_frame(text, position, layout)};
+  add_readers(readers, text, layout, false);
+  add_readers(readers, text, layout, true);
+  BRAID_PUSH(readers->all, (Reader){.text = braid__text_ref(&readers->frame.text)});
+  const char *reason = add_aliases(readers, text, layout);
+  if (reason)
+    return reason;
+  braid_phase_loop(readers->all.count, find_uses, readers, NULL);
+  BRAID_EACH (reader, readers->all)
+    if (reader->why_unsafe)
+      return reader->why_unsafe;
+  if ((reason = add_mentions(readers)))
+    return reason;
+  follow_definers(readers);
+  reason = take_turns(readers);
+  return reason ? reason : make_values(readers, &layout->blobs);
+}
+
+void braid__readers_destroy(Readers *readers, bool keeps_resources) {
+  BRAID_EACH (reader, readers->all) {
+    if (!mlirBlockIsNull(reader->block))
+      mlirBlockDestroy(reader->block);
+    braid__uses_destroy(&reader->uses);
+  }
+  BRAID_EACH (name, readers->names.all)
+    if (!keeps_resources && name->kind == NAME_RESOURCE && name->value)
+      braid__resource_forget(readers->context, name->text);
+  braid__names_destroy(&readers->names);
+  braid__excerpt_destroy(&readers->frame);
+  free(readers->all.items);
+  free(readers->edges.items);
+}

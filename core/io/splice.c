@@ -1,0 +1,57 @@
+/* Putting the results of a parallel parse together. */
+#include "io/modules.h"
+#include "io/readers.h"
+
+typedef struct Marker {
+  MlirOperation op;
+  size_t depth;
+} Marker;
+
+typedef BRAID_ARRAY(Marker) Markers;
+
+/* Does not look where a piece could have seen a value from outside. */
+static void find_markers(MlirBlock block, size_t depth, Markers *markers) {
+  for (MlirOperation op = mlirBlockGetFirstOperation(block); !mlirOperationIsNull(op);
+       op = mlirOperationGetNextInBlock(op)) {
+    MlirBlock body = braid__plain_body_of(op);
+    if (mlirBlockIsNull(body))
+      continue;
+    if (braid__ref_is(braid_op_symbol(op), BRAID_PIECE_MARKER))
+      BRAID_PUSH(*markers, (Marker){op, depth});
+    else
+      find_markers(body, depth + 1, markers);
+  }
+}
+
+static bool fits(const Readers *readers, const Markers *markers) {
+  size_t used = 0;
+  for (const Reader *reader = readers->all.items; reader->piece; reader++) {
+    MlirOperation first = mlirBlockGetFirstOperation(reader->block);
+    if (reader->piece->kind == PIECE_ALIASES) {
+      if (!mlirOperationIsNull(first))
+        return false;
+    } else if (used == markers->count || markers->items[used++].depth != reader->piece->depth ||
+               !mlirOperationIsNull(mlirOperationGetNextInBlock(first)) ||
+               mlirBlockIsNull(braid__plain_body_of(first))) {
+      return false;
+    }
+  }
+  return used == markers->count;
+}
+
+bool braid__readers_splice(const Readers *readers) {
+  MlirBlock frame = readers->all.items[readers->all.count - 1].block;
+  if (braid__defines_values(frame))
+    return false;
+  Markers markers = {0};
+  find_markers(frame, 0, &markers);
+  bool is_whole = fits(readers, &markers);
+  const Reader *reader = &readers->all.items[readers->all.count - 1 - markers.count * is_whole];
+  for (size_t i = 0; is_whole && i < markers.count; i++, reader++) {
+    MlirBlock ops = braid__body_of(mlirBlockGetFirstOperation(reader->block));
+    braid__move_ops_before(ops, markers.items[i].op);
+    mlirOperationDestroy(markers.items[i].op);
+  }
+  free(markers.items);
+  return is_whole;
+}

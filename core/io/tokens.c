@@ -1,0 +1,72 @@
+#include "io/tokens.h"
+
+#include <ctype.h>
+
+const char *braid__skip_string(const char *at, const char *end) {
+  for (at++; at < end && *at != '"' && *at != '\n'; at++)
+    at += *at == '\\' && at + 1 < end && at[1] != '\n';
+  return at + (at < end && *at == '"');
+}
+
+const char *braid__skip_comment(const char *at, const char *end) {
+  while (at < end && *at != '\n' && *at != '\r')
+    at++;
+  return at;
+}
+
+size_t braid__count_lines(MlirStringRef text) {
+  size_t lines = 0;
+  for (size_t i = 0; i < text.length; i++)
+    lines += text.data[i] == '\n';
+  return lines;
+}
+
+static MlirStringRef rest_of(Tokens *tokens) {
+  for (;; tokens->at++) {
+    if (braid__ref_starts_with(braid__between(tokens->at, tokens->end), "//"))
+      tokens->at = braid__skip_comment(tokens->at, tokens->end);
+    if (tokens->at == tokens->end || !*tokens->at || !strchr(" \t\r\n", *tokens->at))
+      return braid__between(tokens->at, tokens->end);
+  }
+}
+
+bool braid__take(Tokens *tokens, const char *expected) {
+  bool is_next = braid__ref_starts_with(rest_of(tokens), expected);
+  tokens->at += is_next ? strlen(expected) : 0;
+  return is_next;
+}
+
+MlirStringRef braid__take_word(Tokens *tokens) {
+  const char *first = rest_of(tokens).data;
+  while (tokens->at < tokens->end && braid__is_name_byte(*tokens->at))
+    tokens->at++;
+  return tokens->at > first ? braid__between(first, tokens->at) : (MlirStringRef){0};
+}
+
+MlirStringRef braid__take_plain_string(Tokens *tokens) {
+  MlirStringRef rest = rest_of(tokens);
+  const char *quote =
+      braid__ref_starts_with(rest, "\"") ? memchr(rest.data + 1, '"', rest.length - 1) : NULL;
+  if (!quote || memchr(rest.data, '\\', (size_t)(quote - rest.data)))
+    return (MlirStringRef){0};
+  tokens->at = quote + 1;
+  return braid__between(rest.data + 1, quote);
+}
+
+static bool has_control_byte(MlirStringRef text) {
+  for (size_t i = 0; i < text.length; i++)
+    if (iscntrl((unsigned char)text.data[i]))
+      return true;
+  return false;
+}
+
+MlirStringRef braid__take_key(Tokens *tokens) {
+  MlirStringRef rest = rest_of(tokens);
+  if (rest.length > 0 && (isalpha((unsigned char)*rest.data) || *rest.data == '_'))
+    return braid__take_word(tokens);
+  MlirStringRef key = braid__take_plain_string(tokens);
+  if (key.length > 0 && !has_control_byte(key))
+    return key;
+  tokens->at = rest.data;
+  return (MlirStringRef){0};
+}
