@@ -26,6 +26,8 @@ if(BRAID_LIBRARY_ONLY)
   return()
 endif()
 
+include(cmake/Uniquer.cmake)
+include(cmake/Programs.cmake)
 add_subdirectory(tools)
 add_subdirectory(python)
 add_subdirectory(bench)

@@ -41,7 +41,11 @@ target_compile_options(mlir_headers INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-DNDEBU
 
 # For programs only: a library must not choose its host's allocator.
 add_library(braid_allocator INTERFACE)
+add_library(braid_static_allocator INTERFACE)
 if(NOT BRAID_SANITIZE AND NOT BRAID_LIBRARY_ONLY)
   pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
   target_link_libraries(braid_allocator INTERFACE PkgConfig::JEMALLOC)
+  find_library(JEMALLOC_ARCHIVE libjemalloc.a HINTS ${JEMALLOC_LIBDIR} REQUIRED)
+  target_link_libraries(braid_static_allocator INTERFACE
+    "$<LINK_LIBRARY:WHOLE_ARCHIVE,${JEMALLOC_ARCHIVE}>")
 endif()

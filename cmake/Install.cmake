@@ -1,15 +1,13 @@
 # What `cmake --install` and CPack deliver. Every path in it is relative, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
-set(programs braid-opt braid-prof braid-run braid-generate)
-if(TARGET braid-fir-opt)
-  list(APPEND programs braid-fir-opt)
-endif()
+get_property(programs GLOBAL PROPERTY BRAID_DRIVERS)
+list(APPEND programs braid-prof braid-run braid-generate)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};${LLVM_LIBDIR}")
 set_target_properties(braid PROPERTIES INSTALL_RPATH ${LLVM_LIBDIR})
 install(TARGETS ${programs})
-install(TARGETS braid braid_gpu_runtime EXPORT BraidTargets
+install(TARGETS braid braid_gpu_runtime braid_uniquer EXPORT BraidTargets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)

@@ -1,12 +1,12 @@
 # libbraid.so: all of Braid, and MLIR's C API, which Debian ships only as static archives.
 add_library(braid SHARED)
-set(objects $<TARGET_OBJECTS:braid_support>)
+set(BRAID_OBJECTS $<TARGET_OBJECTS:braid_support>)
 foreach(part sched core gpu driver)
-  list(APPEND objects $<TARGET_OBJECTS:braid_${part}>)
+  list(APPEND BRAID_OBJECTS $<TARGET_OBJECTS:braid_${part}>)
   target_include_directories(braid INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${part}/include>)
   install(DIRECTORY ${part}/include/braid TYPE INCLUDE)
 endforeach()
-target_sources(braid PRIVATE ${objects})
+target_sources(braid PRIVATE ${BRAID_OBJECTS})
 set_target_properties(braid PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX)
 target_include_directories(braid SYSTEM INTERFACE ${LLVM_INCLUDEDIR})
 target_link_libraries(braid
@@ -29,6 +29,6 @@ target_link_libraries(braid_static INTERFACE braid_driver
 
 # braid_internal links all of the parts, and exports them to the plugins that the program loads.
 add_library(braid_internal INTERFACE)
-target_link_libraries(braid_internal INTERFACE ${objects} braid_static)
+target_link_libraries(braid_internal INTERFACE ${BRAID_OBJECTS} braid_static)
 target_link_options(braid_internal INTERFACE LINKER:--export-dynamic
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/internal.map)

@@ -1,5 +1,5 @@
-# braid_add_test_dialect(TARGET) links MLIR's `test` dialect and test passes into a program, if their
-# archives are installed, and writes the list that tools/opt/test_dialect.c includes.
+# braid_find_test_dialect(RESULT) gives the archives of MLIR's `test` dialect and test passes, if they
+# are installed, and writes the list that tools/opt/test_dialect.c includes.
 #
 # No installed header declares the functions that register them, so the list comes from the
 # archives' symbols: each function of the namespace mlir, mlir::test or test whose name begins
@@ -26,7 +26,7 @@ function(braid_test_pass_names_in archives result)
   set(${result} ${names} PARENT_SCOPE)
 endfunction()
 
-function(braid_add_test_dialect target)
+function(braid_find_test_dialect result)
   file(GLOB archives ${LLVM_LIBDIR}/libMLIR*Test*.a)
   # These belong to mlir-translate.
   list(FILTER archives EXCLUDE REGEX "Translation\\.a$")
@@ -46,10 +46,7 @@ function(braid_add_test_dialect target)
     foreach(name ${names})
       string(APPEND lines "RUN_SERIALLY(\"${name}\")\n")
     endforeach()
-    target_link_libraries(${target} PRIVATE "$<LINK_GROUP:RESCAN,${archives}>" ${MLIR_LIBRARY}
-      ${LLVM_LIBRARY})
-    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX BRAID_HAS_TEST_DIALECT ON)
+    set(${result} ${archives} PARENT_SCOPE)
   endif()
   file(CONFIGURE OUTPUT test_dialect.inc CONTENT "${lines}")
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()

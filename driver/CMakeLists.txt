@@ -9,6 +9,8 @@ add_library(braid_driver STATIC
   history.c
   options.c
   progress.c
-  signals.c)
+  signals.c
+  twin.c
+  uniquing.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu)

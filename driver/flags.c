@@ -1,6 +1,7 @@
 #include "flags.h"
 
 #include "support/shared_flags.h"
+#include "uniquing.h"
 
 /* Each costs about one more run of the pipeline. These meet every policy twice. */
 enum { DEFAULT_SCHEDULES = 6, MAX_SCHEDULES = 1000000 };
@@ -43,6 +44,12 @@ static Problem load_plugins(const FlagUse *use) {
   return problem;
 }
 
+static Problem read_uniquer(const FlagUse *use) {
+  BraidUniquer uniquer;
+  Problem problem = braid__read_into(use, braid__read_choice, &uniquer);
+  return problem ? problem : braid__select_uniquer(uniquer);
+}
+
 #define AT(field) offsetof(Options, field)
 #define SWITCH(name, field) {name, braid__read_switch, AT(field), .syntax = FLAG_SWITCH}
 
@@ -64,6 +71,7 @@ static const Flag flags[] = {
     BRAID_FLAG_JOBSERVER(AT(scheduler.ignores_jobserver)),
     {"child-map", braid__read_choice, AT(runner.child_map), "lockfree|mutex",
      .help = "for analysis managers"},
+    {"uniquer", read_uniquer, 0, "braid|locked", .is_early = true},
     {"incremental-verify", braid__read_either, AT(verifies_everything), "true|false", .help = NULL},
     {"parallel-io", braid__read_choice, AT(parallel_io), "true|false|always",
      .help = "parse and print large files in parallel"},

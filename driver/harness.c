@@ -9,6 +9,7 @@
 #include "support/os.h"
 #include "support/sized.h"
 #include "support/text.h"
+#include "uniquing.h"
 
 #include <stdio.h>
 
@@ -61,6 +62,7 @@ static bool end_trace(BraidHarness *harness, bool succeeded) {
   braid__cleanups_lock(); /* so that a signal waits for the whole trace */
   braid__cleanup_remove(&harness->trace_salvage);
   braid_trace_note(harness->trace, (BraidTraceArg){.key = "failed", .number = !succeeded});
+  braid__note_uniquer(harness->trace);
   braid_trace_close(harness->trace);
   bool written = braid_output_commit(harness->trace_file);
   braid__cleanups_unlock();
@@ -93,6 +95,8 @@ bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *
                               size_t scheduling_size, size_t running_size, size_t policy_size) {
   assert(!harness->scheduler && !harness->trace && !harness->history);
   BraidHarnessOptions given = BRAID_READ_SIZED(BraidHarnessOptions, options, options_size);
+  if (!braid__report(braid__check_uniquer()))
+    return false;
   if (given.order_from && !braid__report(braid__history_read(given.order_from, &harness->history)))
     return false;
   if (given.trace && !begin_trace(harness, &given))

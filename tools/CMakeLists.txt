@@ -1,10 +1,17 @@
-add_executable(braid-opt opt/main.c opt/test_dialect.c)
-target_link_libraries(braid-opt PRIVATE braid_allocator braid)
-braid_add_test_dialect(braid-opt)
+braid_find_test_dialect(test_archives)
+add_library(braid_opt_objects OBJECT opt/main.c opt/test_dialect.c)
+target_include_directories(braid_opt_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(braid_opt_objects PRIVATE braid_driver)
+braid_add_driver(braid-opt braid_opt_objects ${test_archives})
+if(test_archives)
+  set_target_properties(braid-opt PROPERTIES BRAID_HAS_TEST_DIALECT ON)
+endif()
 
+# It stays shared, since the libraries that a program calls use LLVM's.
 add_executable(braid-run run/host.c run/jit.c run/link.c run/lower.c run/main.c run/request.c)
 target_compile_definitions(braid-run PRIVATE BRAID_LLVM_LIBDIR="${LLVM_LIBDIR}")
-target_link_libraries(braid-run PRIVATE braid_allocator braid_support braid braid_gpu_runtime)
+target_link_libraries(braid-run PRIVATE braid_uniquer braid_allocator braid_support braid
+  braid_gpu_runtime)
 
 add_subdirectory(prof)
 

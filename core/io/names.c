@@ -25,8 +25,14 @@ static Slot *slot_of(const Names *names, uint32_t hash, NameKind kind, MlirStrin
   }
 }
 
-static void grow(Names *names) {
-  size_t mask = names->slots ? 4 * names->mask + 3 : 63;
+void braid__names_reserve(Names *names, size_t count) {
+  if (2 * count < names->mask)
+    return;
+  size_t mask = 63;
+  while (mask < 3 * count)
+    mask = 2 * mask + 1;
+  names->all.capacity = mask / 2 + 1;
+  names->all.items = braid__resize(names->all.items, names->all.capacity, sizeof(Name));
   Slot *slots = BRAID_NEW_ARRAY(Slot, mask + 1);
   for (size_t i = 0; names->slots && i <= names->mask; i++) {
     if (!names->slots[i].index_plus_one)
@@ -42,8 +48,7 @@ static void grow(Names *names) {
 }
 
 size_t braid__names_add(Names *names, Name name) {
-  if (2 * names->all.count >= names->mask)
-    grow(names);
+  braid__names_reserve(names, names->all.count + 1);
   uint32_t hash = hash_of(name.kind, name.text);
   Slot *slot = slot_of(names, hash, name.kind, name.text);
   if (!slot->index_plus_one) {
@@ -58,22 +63,41 @@ void braid__names_destroy(Names *names) {
   free(names->slots);
 }
 
+void braid__names_prefetch(const Names *names, NameKind kind, MlirStringRef text) {
+  __builtin_prefetch(&names->slots[hash_of(kind, text) & names->mask]);
+}
+
+/* Takes each name with this hash, to spare a look at its text. `seen` has a bit for each name. */
+static void use_names(const Names *names, uint32_t hash, unsigned char *seen, Uses *uses) {
+  for (size_t i = hash; names->slots[i & names->mask].index_plus_one; i++) {
+    Slot slot = names->slots[i & names->mask];
+    size_t index = slot.index_plus_one - 1;
+    if (slot.hash != hash || seen[index / CHAR_BIT] >> index % CHAR_BIT & 1)
+      continue;
+    seen[index / CHAR_BIT] |= 1u << index % CHAR_BIT;
+    BRAID_PUSH(uses->names, index);
+  }
+}
+
 static void find_aliases(const Names *names, MlirStringRef text, Uses *uses) {
-  unsigned char *seen = BRAID_NEW_ARRAY(unsigned char, names->all.count / CHAR_BIT + 1);
+  BRAID_ARRAY(uint32_t) hashes = {0};
   const char *end = text.data + text.length;
   for (NameKind kind = NAME_ATTRIBUTE; kind <= NAME_TYPE; kind++) {
     char sigil = kind == NAME_TYPE ? '!' : '#';
     for (const char *at = text.data; (at = memchr(at, sigil, (size_t)(end - at)));) {
       MlirStringRef name = braid__between(at + 1, braid__skip_alias(at, end));
       at += 1 + name.length;
-      size_t index = slot_of(names, hash_of(kind, name), kind, name)->index_plus_one;
-      if (index-- == 0 || seen[index / CHAR_BIT] >> index % CHAR_BIT & 1)
-        continue;
-      seen[index / CHAR_BIT] |= 1u << index % CHAR_BIT;
-      BRAID_PUSH(uses->names, index);
+      BRAID_PUSH(hashes, hash_of(kind, name));
     }
   }
+  unsigned char *seen = BRAID_NEW_ARRAY(unsigned char, names->all.count / CHAR_BIT + 1);
+  for (size_t i = 0; i < hashes.count; i++) {
+    if (i + PREFETCH_DISTANCE < hashes.count)
+      __builtin_prefetch(&names->slots[hashes.items[i + PREFETCH_DISTANCE] & names->mask]);
+    use_names(names, hashes.items[i], seen, uses);
+  }
   free(seen);
+  free(hashes.items);
 }
 
 /* `*code` is outside strings and comments. Moves it to `place`, or past the one that holds that. */

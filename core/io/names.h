@@ -27,6 +27,13 @@ typedef struct Names {
 
 void braid__names_destroy(Names *names);
 
+/* Makes room for this many names in all. */
+void braid__names_reserve(Names *names, size_t count);
+
+/* A large table is mostly out of the cache. Call this so many names before adding one. */
+enum { PREFETCH_DISTANCE = 12 };
+void braid__names_prefetch(const Names *names, NameKind kind, MlirStringRef text);
+
 /* Adds the name unless it is there, and returns its index either way. Its text must last. */
 size_t braid__names_add(Names *names, Name name);
 

@@ -9,17 +9,25 @@ static void add_readers(Readers *readers, MlirStringRef text, const Layout *layo
       BRAID_PUSH(readers->all, (Reader){piece, .text = {text.data + piece->offset, piece->length}});
 }
 
+static Name name_of(MlirStringRef text, MlirStringRef alias, size_t definer) {
+  return (Name){*alias.data == '#' ? NAME_ATTRIBUTE : NAME_TYPE,
+                {alias.data + 1, alias.length - 1},
+                (size_t)(alias.data - text.data),
+                .definer = definer};
+}
+
 static const char *add_aliases(Readers *readers, MlirStringRef text, const Layout *layout) {
   size_t definer = 0;
+  braid__names_reserve(&readers->names, layout->aliases.count);
   for (size_t i = 0; i < layout->aliases.count; i++) {
+    if (i + PREFETCH_DISTANCE < layout->aliases.count) {
+      Name later = name_of(text, layout->aliases.items[i + PREFETCH_DISTANCE], NO_DEFINER);
+      braid__names_prefetch(&readers->names, later.kind, later.text);
+    }
     MlirStringRef alias = layout->aliases.items[i];
     const Reader *reader = &readers->all.items[definer];
     definer += alias.data >= reader->text.data + reader->text.length;
-    Name name = {*alias.data == '#' ? NAME_ATTRIBUTE : NAME_TYPE,
-                 {alias.data + 1, alias.length - 1},
-                 (size_t)(alias.data - text.data),
-                 .definer = definer};
-    if (braid__names_add(&readers->names, name) != i)
+    if (braid__names_add(&readers->names, name_of(text, alias, definer)) != i)
       return "an alias is defined twice";
   }
   return NULL;

@@ -14,6 +14,9 @@ enum {
   /* A piece is parsed behind a newline for every line before it. Pieces grow with the line number,
    * so that this padding stays a small share of the work however long the file is. */
   BYTES_PER_PADDED_LINE = 2,
+  /* Pieces of aliases are this much smaller. Each tends to need some before it, so large ones would
+   * run one after another. Their padding is cheap, since no op asks for its line. */
+  ALIAS_PIECE_DIVISOR = 16,
 };
 
 typedef struct Scanner {
@@ -60,11 +63,30 @@ static bool opens_metadata(const char *at, const char *end) {
   return braid__ref_starts_with(braid__between(at, end), "{-#");
 }
 
+/* Most text lies deeper than any cut. This passes over it with no branch that is hard to predict,
+ * until the depth falls to `ceiling` or a string or comment may begin. */
+static const char *skip_deep_code(Scanner *scanner, const char *at, long ceiling) {
+  static const signed char steps[] = {[OPENS] = 1, [CLOSES] = -1, [NEWLINE] = 0};
+  long depth = scanner->depth;
+  size_t line = scanner->line;
+  for (; depth > ceiling && at < scanner->end; at++) {
+    unsigned kind = classes[(unsigned char)*at];
+    if (kind == QUOTE || kind == SLASH)
+      break;
+    depth += steps[kind];
+    line += kind == NEWLINE;
+  }
+  scanner->depth = depth;
+  scanner->line = line;
+  return at;
+}
+
 /* Moves to the start of the next line that begins at `ceiling`'s depth or less, and returns true.
  * Stops early, and returns false, at the end or at a bracket that would close below `floor`. */
 static bool advance(Scanner *scanner, long floor, long ceiling) {
   const char *at = scanner->at, *end = scanner->end, *code = at;
   for (bool found = false; !found;) {
+    at = skip_deep_code(scanner, at, ceiling);
     while (at < end && classes[(unsigned char)*at] == PLAIN)
       at++;
     if (at == end || (classes[(unsigned char)*at] == CLOSES && scanner->depth == floor)) {
@@ -156,9 +178,12 @@ typedef struct Cut {
 
 static Cut here(const Scanner *scanner) { return (Cut){offset_of(scanner), scanner->line}; }
 
+static size_t piece_size_at(const Scanner *scanner, Cut start) {
+  return scanner->size > 0 ? BRAID_MAX(scanner->size, BYTES_PER_PADDED_LINE * start.line) : 0;
+}
+
 static bool is_far_from(const Scanner *scanner, Cut start) {
-  size_t padded = scanner->size > 0 ? BYTES_PER_PADDED_LINE * start.line : 0;
-  return offset_of(scanner) - start.offset >= BRAID_MAX(scanner->size, padded);
+  return offset_of(scanner) - start.offset >= piece_size_at(scanner, start);
 }
 
 static void add_piece(Scanner *scanner, PieceKind kind, size_t depth, Cut from, Cut to) {
@@ -174,7 +199,7 @@ static bool scan_aliases(Scanner *scanner) {
        more = next_line(scanner, 0)) {
     if (opening != OPENS_ALIAS)
       continue;
-    if (offset_of(scanner) > start.offset && is_far_from(scanner, start)) {
+    if (offset_of(scanner) - start.offset > piece_size_at(scanner, start) / ALIAS_PIECE_DIVISOR) {
       add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
       start = here(scanner);
     }

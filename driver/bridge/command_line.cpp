@@ -96,12 +96,14 @@ void braid__flag_add(const char *name, FlagSyntax syntax, bool is_prefix, const 
   ownFlags().emplace_back(option);
 }
 
-NativeOptions braid__parse_command_line(int argc, const char *const *argv,
-                                        MlirDialectRegistry registry) {
+void braid__add_native_flags(MlirDialectRegistry registry) {
   MlirOptMainConfig::registerCLOptions(*unwrap(registry));
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();
   tracing::DebugCounter::registerCLOptions();
+}
+
+NativeOptions braid__parse_command_line(int argc, const char *const *argv) {
   cl::ParseCommandLineOptions(argc, argv);
 
   using Level = SourceMgrDiagnosticVerifierHandler::Level;

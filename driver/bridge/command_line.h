@@ -60,9 +60,11 @@ typedef struct NativeOptions {
   MlirStringRef irdl_file, reproducer_file;
 } NativeOptions;
 
+/* Registers the flags of mlir-opt, one for each pass among them. */
+void braid__add_native_flags(MlirDialectRegistry registry);
+
 /* Exits, with a message, if the command line is wrong. Dialect plugins add to `registry`. */
-NativeOptions braid__parse_command_line(int argc, const char *const *argv,
-                                        MlirDialectRegistry registry);
+NativeOptions braid__parse_command_line(int argc, const char *const *argv);
 
 /* These act on the flags that were parsed. */
 void braid__show_dialects(MlirDialectRegistry registry);

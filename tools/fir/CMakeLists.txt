@@ -11,10 +11,9 @@ foreach(prefix CUF FIR Flang Fortran HLFIR MIF)
   list(APPEND archives ${found})
 endforeach()
 
-add_executable(braid-fir-opt dialects.c main.cpp passes.c)
+add_library(braid_fir_objects OBJECT dialects.c main.cpp passes.c)
 # Flang's headers must be told the byte order.
 string(REPLACE "_ENDIAN" "" byte_order ${CMAKE_CXX_BYTE_ORDER})
-target_compile_definitions(braid-fir-opt PRIVATE FLANG_${byte_order}_ENDIAN=1)
-target_link_libraries(braid-fir-opt PRIVATE braid_allocator braid "$<LINK_GROUP:RESCAN,${archives}>"
-  ${MLIR_LIBRARY} ${LLVM_LIBRARY})
-target_link_options(braid-fir-opt PRIVATE LINKER:--gc-sections)
+target_compile_definitions(braid_fir_objects PRIVATE FLANG_${byte_order}_ENDIAN=1)
+target_link_libraries(braid_fir_objects PRIVATE braid_driver)
+braid_add_driver(braid-fir-opt braid_fir_objects ${archives})

@@ -132,7 +132,11 @@ void braid__sightings_replay(Sightings *sightings, OpPrinter *opaque) {
   std::unique_ptr<Sightings> owner(sightings);
   auto &printer = *reinterpret_cast<OpAsmPrinter *>(opaque);
   braid::Marker located(UnknownLoc::get(sightings->context), [](OpAsmPrinter &) {});
-  for (auto [what, kind] : sightings->inOrder) {
+  constexpr size_t lookAhead = 8; // most of these were last touched long ago, or by another core
+  for (auto [index, sighting] : llvm::enumerate(sightings->inOrder)) {
+    auto [what, kind] = sighting;
+    if (index + lookAhead < sightings->inOrder.size())
+      __builtin_prefetch(sightings->inOrder[index + lookAhead].first);
     if (kind == Sightings::OfType) {
       printer.printType(Type::getFromOpaquePointer(what));
     } else if (kind == Sightings::OfAttribute) {

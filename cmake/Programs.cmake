@@ -1,0 +1,40 @@
+# braid_add_driver(NAME OBJECTS ARCHIVES...) makes two programs of an object library whose `main` calls
+# braid_opt_main. NAME has MLIR and LLVM linked in, which starts sooner and runs faster. NAME-shared
+# uses their shared libraries, as plugins do, and NAME executes it when it must: see driver/twin.h.
+#
+# With BRAID_STATIC off there is only NAME, and it is the shared one.
+include(CMakeDependentOption)
+# A sanitizer is told to ignore MLIR by the name of its shared library.
+cmake_dependent_option(BRAID_STATIC "Link MLIR and LLVM into braid-opt and braid-fir-opt" ON
+  "NOT BRAID_SANITIZE" OFF)
+
+if(BRAID_STATIC)
+  file(GLOB BRAID_MLIR_ARCHIVES ${LLVM_LIBDIR}/libMLIR*.a ${LLVM_LIBDIR}/libLLVM*.a)
+  list(FILTER BRAID_MLIR_ARCHIVES EXCLUDE REGEX "Test[A-Za-z]*\\.a$")
+  pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib) # for LLVM's archives
+endif()
+
+function(braid_add_driver name objects)
+  set(own_archives ${ARGN})
+  set(shared ${name})
+  if(BRAID_STATIC)
+    set(shared ${name}-shared)
+    add_executable(${name} $<TARGET_OBJECTS:${objects}> ${BRAID_OBJECTS})
+    target_link_libraries(${name} PRIVATE braid_uniquer braid_static_allocator
+      "$<LINK_GROUP:RESCAN,${own_archives};${BRAID_MLIR_ARCHIVES}>" PkgConfig::HWLOC
+      Threads::Threads ${CMAKE_DL_LIBS} PkgConfig::COMPRESSION)
+    # A fixed address spares the loader half a million relocations, and the pages that they dirty.
+    target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
+      LINKER:--gc-sections LINKER:--defsym=braid__has_twin=main)
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+    add_dependencies(${name} ${shared})
+    set_property(GLOBAL APPEND PROPERTY BRAID_DRIVERS ${name})
+  endif()
+
+  add_executable(${shared} $<TARGET_OBJECTS:${objects}>)
+  target_link_libraries(${shared} PRIVATE braid_uniquer braid_allocator braid
+    "$<$<BOOL:${own_archives}>:$<LINK_GROUP:RESCAN,${own_archives}>>" ${MLIR_LIBRARY} ${LLVM_LIBRARY})
+  target_link_options(${shared} PRIVATE LINKER:--gc-sections)
+  set_target_properties(${shared} PROPERTIES LINKER_LANGUAGE CXX)
+  set_property(GLOBAL APPEND PROPERTY BRAID_DRIVERS ${shared})
+endfunction()
