@@ -26,6 +26,8 @@ function(braid_add_driver name objects)
     # A fixed address spares the loader half a million relocations, and the pages that they dirty.
     target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
       LINKER:--gc-sections LINKER:--defsym=braid__has_twin=main)
+    # A few archives have debug info of a kind that Valgrind gives up on.
+    target_link_options(${name} PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
     add_dependencies(${name} ${shared})
     set_property(GLOBAL APPEND PROPERTY BRAID_DRIVERS ${name})
