@@ -20,6 +20,7 @@ add_executable(braid-bench
   micro/map.c
   micro/runtime.c
   micro/trace_event.c
+  micro/uniquer.c
   pipeline/dynamic_call.c
   pipeline/engine.c
   pipeline/pipelines.c
@@ -29,4 +30,4 @@ add_executable(braid-bench
   shim/bench.cpp
   workloads/generator.c)
 target_include_directories(braid-bench PRIVATE .)
-target_link_libraries(braid-bench PRIVATE braid_allocator braid_internal PkgConfig::BENCH)
+target_link_libraries(braid-bench PRIVATE braid_uniquer braid_allocator braid_internal PkgConfig::BENCH)

@@ -60,6 +60,7 @@ int main(int argc, char **argv) {
   register_fork_join();
   register_latency();
   register_maps();
+  register_uniquers();
   register_trace_event();
   register_dynamic_call();
   register_pipelines();

@@ -27,6 +27,7 @@ void report_items(BenchState *state, uint64_t count, const char *label);
 void register_fork_join(void);
 void register_latency(void);
 void register_maps(void);
+void register_uniquers(void);
 void register_trace_event(void);
 void register_dynamic_call(void);
 void register_pipelines(void);

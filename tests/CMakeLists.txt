@@ -48,6 +48,10 @@ target_compile_definitions(core_property_test PRIVATE MLIR_OPT="${LLVM_BINDIR}/m
   CPP_PASSES="$<TARGET_FILE:cpp_passes>")
 add_dependencies(core_property_test cpp_passes)
 
+foreach(name unique_table uniquer)
+  braid_test(core/${name} braid_uniquer braid_core ${MLIR_LIBRARY} ${LLVM_LIBRARY})
+endforeach()
+
 add_subdirectory(models)
 
 function(braid_test_plugin name source)
@@ -128,7 +132,7 @@ function(braid_python_test name)
   set_property(TEST ${name} PROPERTY ENVIRONMENT "${sanitizer_environment}"
     PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
     BRAID_TEST_SANITIZERS=${BRAID_SANITIZE} BRAID_TEST_CC=${CMAKE_C_COMPILER}
-    BRAID_TEST_LLVM_HEADERS=${LLVM_INCLUDEDIR})
+    BRAID_TEST_LLVM_HEADERS=${LLVM_INCLUDEDIR} BRAID_TEST_STATIC=$<BOOL:${BRAID_STATIC}>)
   set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
     PATH=path_list_prepend:${LLVM_BINDIR} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
 endfunction()
@@ -137,7 +141,7 @@ foreach(name commands page reader timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
-foreach(name ending input jobserver layers library)
+foreach(name ending input jobserver layers library twin)
   braid_python_test(process/${name})
 endforeach()
 

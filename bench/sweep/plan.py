@@ -16,17 +16,21 @@ class Setting:
     policy: str = ""
     order: str = ""
     child_map: str = ""
+    uniquer: str = ""
 
     @property
     def series(self) -> str:
         """What the setting has in common with the others on its curve."""
-        return " ".join(filter(None, (self.policy or self.tool, self.order, self.child_map)))
+        uniquer = self.uniquer and f"{self.uniquer}-uniquer"
+        choices = (self.policy or self.tool, self.order, self.child_map, uniquer)
+        return " ".join(filter(None, choices))
 
     def __str__(self) -> str:
         return f"{self.series} -j{self.workers}"
 
     def flags(self) -> list[str]:
-        chosen = {"sched": self.policy, "order": self.order, "child-map": self.child_map}
+        chosen = {"sched": self.policy, "order": self.order, "child-map": self.child_map,
+                  "uniquer": self.uniquer}
         return [f"-j{self.workers}", *(f"--{key}={name}" for key, name in chosen.items() if name)]
 
 
@@ -76,6 +80,8 @@ def parse_arguments() -> argparse.Namespace:
         help="of cost,source (default: each policy's own)")
     add("--child-map", type=names, metavar="LIST", default=[""],
         help="of lockfree,mutex (default: lockfree)")
+    add("--uniquer", type=names, metavar="LIST", default=[""],
+        help="of braid,locked (default: the driver's own)")
     add("--load-policy", action="append", metavar="FILE", default=[],
         help="a policy plugin; name its policy in --sched")
     add("--repeats", type=positive, metavar="N", default=9,
@@ -111,7 +117,8 @@ def measured_settings(options: argparse.Namespace) -> list[Setting]:
     """The first has one worker, and is the baseline of every speed-up."""
     workers = sorted({1, *options.workers})
     settings = [Setting(options.driver_name, count, *choice)
-                for choice in itertools.product(options.sched, options.order, options.child_map)
+                for choice in itertools.product(options.sched, options.order, options.child_map,
+                                                options.uniquer)
                 for count in workers]
     if not options.no_peer:
         # MLIR has no flag for its thread count. It takes one for each CPU that it may use.
@@ -121,7 +128,7 @@ def measured_settings(options: argparse.Namespace) -> list[Setting]:
 
 
 def simulated_settings(options: argparse.Namespace) -> list[Setting]:
-    """The simulator has no model of the child map."""
+    """The simulator has no model of the child map or the uniquer."""
     return [Setting(options.driver_name, count, *choice)
             for choice in itertools.product(options.sched, options.order)
             for count in options.simulate]

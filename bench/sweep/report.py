@@ -77,6 +77,7 @@ def table(rows: list[Row]) -> str:
 def record(row: Row) -> dict[str, object]:
     series = row.series
     fields: dict[str, object] = {"kind": row.kind, **dataclasses.asdict(row.setting)}
+    uniquer = fields.pop("uniquer")  # newer columns go last, so that the others keep their places
     for name, estimate in (("wall_s", row.wall_s), ("speedup", row.speedup),
                            ("efficiency", row.efficiency)):
         fields |= {name: estimate.median, f"{name}_low": estimate.low,
@@ -84,7 +85,7 @@ def record(row: Row) -> dict[str, object]:
     return fields | {"confidence": stats.confidence_of(len(series.wall_s)),
                      "cpu_s": statistics.median(series.cpu_s) if series.cpu_s else None,
                      "peak_mib": max(series.peak_mib, default=None),
-                     "verdict": row.verdict}
+                     "verdict": row.verdict, "uniquer": uniquer}
 
 
 def write_csv(rows: list[Row], path: Path) -> None:

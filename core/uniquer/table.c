@@ -17,7 +17,9 @@
  *     meet the one claim for it before they could make another.
  *
  * Progress: looking up an instance that exists writes nothing and waits for nobody, unless another
- * key with the same tag is being constructed. An insertion also waits while its shard grows. */
+ * key with the same tag is being constructed. An insertion also waits while its shard grows. Two
+ * constructors could wait for each other only if each asked for a key with the other's tag; in
+ * MLIR's uniquer it is enough for them to ask in each other's shard. */
 #include "uniquer/table.h"
 
 #include "support/memory.h"

@@ -43,6 +43,15 @@ braid_planted_bug(branch_published_empty child_map one_winner)
 braid_planted_bug(loser_takes_rival child_map one_winner)
 braid_planted_bug(split_one_level child_map stays_found)
 
+braid_model_test(sound uniquer sound)
+braid_planted_bug(claim_by_store uniquer constructed_once)
+braid_planted_bug(no_freezing uniquer constructed_once)
+braid_planted_bug(skips_unfinished uniquer constructed_once)
+braid_planted_bug(published_unfinished uniquer right_instance)
+braid_planted_bug(growth_awaits_values uniquer deadlock)
+braid_planted_bug(copy_keeps_mark uniquer deadlock)
+braid_planted_bug(awaits_itself uniquer deadlock)
+
 # A search that runs into either limit must not pass for a complete one.
 foreach(limit MAX_DEPTH=10 MAX_MEMORY=1)
   string(REGEX REPLACE "=.*" "" name ${limit})

@@ -7,10 +7,10 @@ import unittest
 from pathlib import Path
 
 CORE = Path(__file__).resolve().parents[2] / "core"
-OBJECTS = Path(os.environ["BRAID_TEST_PLUGINS"]).parent / "core/CMakeFiles/braid_core.dir"
+BUILD = Path(os.environ["BRAID_TEST_PLUGINS"]).parent
 
 # From the bottom up. The folders of one row are strangers to each other.
-ROWS = [["bridge"], ["strand"], ["analysis"], ["pass", "verify"], ["plan"], ["exec"],
+ROWS = [["bridge"], ["strand", "uniquer"], ["analysis"], ["pass", "verify"], ["plan"], ["exec"],
         ["passes", "instrument", "io"], ["check"]]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 
@@ -30,15 +30,13 @@ def may_include(user, header):
 
 
 def symbols(folder, selection):
-    objects = list((OBJECTS / folder).rglob("*.o"))
+    root = BUILD / ("CMakeFiles/braid_uniquer.dir/core" if folder == "uniquer"
+                    else "core/CMakeFiles/braid_core.dir")
+    objects = [root / f"{source.relative_to(CORE)}.o" for source in (CORE / folder).rglob("*.c*")]
     listing = subprocess.run(["llvm-nm", "--extern-only", "--format=just-symbols", selection,
-                              *(path for path in objects if source_of(path).exists())],
+                              *objects],
                              check=True, capture_output=True, text=True).stdout
     return {name for name in listing.split() if name.startswith("braid_")}
-
-
-def source_of(built):
-    return CORE / built.relative_to(OBJECTS).with_suffix("")
 
 
 class Layers(unittest.TestCase):

@@ -25,9 +25,9 @@ def exported():
 
 def declared():
     """The functions and constants that the public headers declare, and the library defines."""
-    # That header belongs to another library.
+    # Those headers belong to other libraries.
     headers = [header for folder in FOLDERS for header in sorted(folder.glob("braid/*.h"))
-               if header.name != "gpu_runtime.h"]
+               if header.name not in ("gpu_runtime.h", "uniquer.h")]
     text = output_of(os.environ["BRAID_TEST_CC"], "-E", "-P", "-xc", "-",
                      *(f"-I{folder}" for folder in FOLDERS),
                      f"-I{os.environ['BRAID_TEST_LLVM_HEADERS']}",
@@ -50,6 +50,9 @@ class LibraryTest(unittest.TestCase):
         self.assertIn("mlirContextCreate", names)
         allowed = re.compile("braid_[a-z]|mlir|_ZN4mlir26DialectResourceBlobManager")
         self.assertEqual([name for name in names if not allowed.match(name)], [])
+
+    def test_it_leaves_a_hosts_uniquer_alone(self):
+        self.assertEqual([name for name in exported() if "StorageUniquer" in name], [])
 
     def test_it_is_loaded_before_mlir_even_if_linked_after(self):
         needed = re.findall(r"\[lib(braid|MLIR)\.so",

@@ -63,6 +63,14 @@ static void add_fact(void *data, const BraidTraceArg *fact) {
     profile->order = text;
   else if (strcmp(fact->key, "topology") == 0)
     profile->topology = text;
+  else if (strcmp(fact->key, "uniquer") == 0)
+    profile->uniquer = text;
+  else if (strcmp(fact->key, "uniquer_retries") == 0)
+    profile->uniquer_retries = (uint64_t)fact->number;
+  else if (strcmp(fact->key, "uniquer_waits") == 0)
+    profile->uniquer_waits = (uint64_t)fact->number;
+  else if (strcmp(fact->key, "uniquer_growths") == 0)
+    profile->uniquer_growths = (uint64_t)fact->number;
   else if (strcmp(fact->key, "workers") == 0)
     profile->workers = as_workers(fact->number);
   else if (strcmp(fact->key, "cpus") == 0)

@@ -66,9 +66,10 @@ typedef struct Profile {
   BRAID_ARRAY(Edge) edges; /* by `before` */
   Span root;               /* thread 0, from the start to the end of the run */
 
-  Name command, policy, order, topology;
+  Name command, policy, order, topology, uniquer;
   unsigned workers, cpus;
   uint64_t dropped_events;
+  uint64_t uniquer_retries, uniquer_waits, uniquer_growths;
   bool failed;
 } Profile;
 

@@ -49,6 +49,24 @@ static void json_workers(const Report *report) {
   braid__json_end(out, ']');
 }
 
+/* MLIR's own uniquer counts nothing. */
+static bool has_uniquer_counts(const Profile *profile) {
+  return strcmp(profile_text(profile, profile->uniquer), "braid") == 0;
+}
+
+static void json_uniquer(const Report *report) {
+  Text *out = report->out;
+  const Profile *profile = report->profile;
+  braid__json_begin(out, "uniquer", '{');
+  braid__json_add_string(out, "name", profile_text(profile, profile->uniquer));
+  if (has_uniquer_counts(profile)) {
+    braid__json_add_number(out, "retries", (double)profile->uniquer_retries);
+    braid__json_add_number(out, "waits", (double)profile->uniquer_waits);
+    braid__json_add_number(out, "growths", (double)profile->uniquer_growths);
+  }
+  braid__json_end(out, '}');
+}
+
 static void json_advice(const Report *report) {
   Text *out = report->out;
   braid__json_add_number(out, "predicted_workers", report->advice.workers);
@@ -81,6 +99,7 @@ static void write_json(const Report *report) {
   braid__json_add_bool(out, "failed", profile->failed);
   braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
   json_workers(report);
+  json_uniquer(report);
   json_table(report, "critical_path", &report->summary.critical);
   json_table(report, "passes", &report->summary.passes);
   json_table(report, "functions", &report->summary.functions);
@@ -119,6 +138,14 @@ static void write_workers(const Report *report) {
                        use->thread < BRAID_MAX_WORKERS ? "worker" : "guest",
                        use->thread % BRAID_MAX_WORKERS, use->tasks, use->steals);
   }
+}
+
+static void write_uniquer(const Report *report) {
+  const Profile *profile = report->profile;
+  if (has_uniquer_counts(profile))
+    braid__text_printf(report->out,
+                       "\nUniquer: %" PRIu64 " retries, %" PRIu64 " waits, %" PRIu64 " growths\n",
+                       profile->uniquer_retries, profile->uniquer_waits, profile->uniquer_growths);
 }
 
 static void write_table(const Report *report, const char *title, const Table *table,
@@ -172,6 +199,7 @@ static void write_text(const Report *report) {
   const Summary *summary = &report->summary;
   write_totals(report);
   write_workers(report);
+  write_uniquer(report);
   write_table(report, "Critical path (share of the span)", &summary->critical, root->path_ns);
   write_table(report, "Passes and phases (share of the work)", &summary->passes, root->work_ns);
   write_table(report, "Functions (share of the work)", &summary->functions, root->work_ns);

@@ -8,4 +8,4 @@ add_executable(embed embed.c)
 target_link_libraries(embed PRIVATE Braid::braid)
 
 add_executable(my-opt my_opt.cpp)
-target_link_libraries(my-opt PRIVATE Braid::braid)
+target_link_libraries(my-opt PRIVATE Braid::braid Braid::uniquer) # the second is optional
