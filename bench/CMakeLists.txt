@@ -30,4 +30,7 @@ add_executable(braid-bench
   shim/bench.cpp
   workloads/generator.c)
 target_include_directories(braid-bench PRIVATE .)
-target_link_libraries(braid-bench PRIVATE braid_uniquer braid_allocator braid_internal PkgConfig::BENCH)
+# Not braid_internal, which would hide the uniquer from libMLIR.so.
+target_link_libraries(braid-bench PRIVATE braid_uniquer braid_allocator ${BRAID_OBJECTS} braid_static
+  PkgConfig::BENCH)
+target_link_options(braid-bench PRIVATE LINKER:--export-dynamic)

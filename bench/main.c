@@ -1,4 +1,5 @@
 /* braid-bench: reads the settings, registers every benchmark and runs those selected. */
+#include "braid/uniquer.h"
 #include "suite.h"
 #include "support/memory.h"
 #include "support/shared_flags.h"
@@ -57,6 +58,7 @@ int main(int argc, char **argv) {
   bench_initialize(&argc, argv, print_help);
   argv[argc] = NULL;
   braid__exit_on(read_settings(argv + 1));
+  braid_uniquer_select(BRAID_UNIQUER_LOCKED); /* as MLIR's pass manager, the rival, has it */
   register_fork_join();
   register_latency();
   register_maps();

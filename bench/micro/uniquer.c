@@ -50,6 +50,7 @@ static bool is_right(const Asker *asker, const Asker *first) {
 static void run(BenchState *state) {
   const UniquerTest *test = bench_definition(state)->test_data;
   unsigned workers = (unsigned)bench_definition(state)->argument;
+  BraidUniquer usual = braid_uniquer_selected();
   braid_uniquer_select(*(const BraidUniquer *)bench_definition(state)->subject_data);
   BraidScheduler *scheduler = create_scheduler(workers);
   Asker *askers = BRAID_NEW_ALIGNED(Asker, workers);
@@ -71,11 +72,12 @@ static void run(BenchState *state) {
     bench_check(state, is_right(&askers[i], askers), "the uniquer mixed up two locations");
     free(askers[i].answers);
   }
+  bench_check(state, braid_uniquer_is_in_place(), "MLIR does not call Braid's uniquer");
   report_items(state, KEYS, "locations");
   mlirContextDestroy(context);
   free(askers);
   braid_scheduler_destroy(scheduler);
-  braid_uniquer_select(BRAID_UNIQUER_BRAID);
+  braid_uniquer_select(usual);
 }
 
 void register_uniquers(void) {

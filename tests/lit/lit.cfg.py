@@ -31,6 +31,8 @@ if params["sanitizers"]:
     config.available_features.add("sanitizers")
 if params.get("test_dialect") == "1":
     config.available_features.add("test-dialect")
+if params.get("static") == "1":
+    config.available_features.add("static")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
 if os.path.exists("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc"):
