@@ -45,6 +45,7 @@ add_library(braid_core STATIC
   instrument/tally.c
   instrument/timing.c
   io/blobs.c
+  io/blocks.c
   io/bridge/private_marker.cpp
   io/bridge/private_parser.cpp
   io/bridge/private_printer.cpp

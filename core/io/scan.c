@@ -6,6 +6,7 @@
  * parse. */
 #include "io/scan.h"
 
+#include "io/blocks.h"
 #include "io/tokens.h"
 
 #include <ctype.h>
@@ -63,21 +64,21 @@ static bool opens_metadata(const char *at, const char *end) {
   return braid__ref_starts_with(braid__between(at, end), "{-#");
 }
 
-/* Most text lies deeper than any cut. This passes over it with no branch that is hard to predict,
- * until the depth falls to `ceiling` or a string or comment may begin. */
+/* Most text lies deeper than any cut. This passes over it until the depth falls to `ceiling` or a
+ * string or comment may begin. */
 static const char *skip_deep_code(Scanner *scanner, const char *at, long ceiling) {
   static const signed char steps[] = {[OPENS] = 1, [CLOSES] = -1, [NEWLINE] = 0};
-  long depth = scanner->depth;
-  size_t line = scanner->line;
-  for (; depth > ceiling && at < scanner->end; at++) {
+  Depth reached = {scanner->depth, scanner->line};
+  at = braid__skip_deep_blocks(at, scanner->end, ceiling, &reached);
+  for (; reached.brackets > ceiling && at < scanner->end; at++) {
     unsigned kind = classes[(unsigned char)*at];
     if (kind == QUOTE || kind == SLASH)
       break;
-    depth += steps[kind];
-    line += kind == NEWLINE;
+    reached.brackets += steps[kind];
+    reached.line += kind == NEWLINE;
   }
-  scanner->depth = depth;
-  scanner->line = line;
+  scanner->depth = reached.brackets;
+  scanner->line = reached.line;
   return at;
 }
 

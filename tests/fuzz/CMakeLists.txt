@@ -30,7 +30,7 @@ braid_fuzzer(options tests/fuzz/prof_options.c driver/arguments.c driver/flags.c
   core/plan/text.c sched/machine/jobserver.c sched/support/flags.c sched/support/flag_values.c
   sched/support/shared_flags.c ${prof})
 target_link_options(options_fuzzer PRIVATE LINKER:--wrap=exit,--wrap=braid_policy_load)
-braid_fuzzer(scan core/io/blobs.c core/io/excerpt.c core/io/input.c core/io/names.c core/io/scan.c
-  core/io/tokens.c)
+braid_fuzzer(scan core/io/blobs.c core/io/blocks.c core/io/excerpt.c core/io/input.c core/io/names.c
+  core/io/scan.c core/io/tokens.c)
 braid_fuzzer(trace sched/support/json.c sched/trace/reader.c sched/simulator/graph.c
   sched/simulator/replay.c ${prof})

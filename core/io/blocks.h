@@ -1,0 +1,16 @@
+/* Passing over text sixteen bytes at a time, for the scan that every worker waits for. */
+#ifndef BRAID_IO_BLOCKS_H
+#define BRAID_IO_BLOCKS_H
+
+#include <stddef.h>
+
+typedef struct Depth {
+  long brackets; /* the open (, [ and { */
+  size_t line;
+} Depth;
+
+/* Skips each whole block that has no quote and no slash, and in which the brackets stay above
+ * `ceiling`. Keeps `*depth` current, and returns the first byte that it did not skip. */
+const char *braid__skip_deep_blocks(const char *at, const char *end, long ceiling, Depth *depth);
+
+#endif
