@@ -38,6 +38,7 @@ add_library(braid_core STATIC
   exec/split.c
   exec/stage.c
   exec/tracing.c
+  instrument/dump_tree.c
   instrument/ir_dump.c
   instrument/reproducer.c
   instrument/snapshot.c
@@ -87,13 +88,17 @@ add_library(braid_core STATIC
   plan/text.c
   release_0_1.c
   strand/crash.c
+  strand/entry.c
   strand/mlir_loop.c
   strand/once.c
+  strand/outlet.c
   strand/phase.c
   strand/pool.c
+  strand/rescue.c
   strand/resources.c
   strand/runner.c
   strand/scope.c
+  strand/sequence.c
   strand/strand.c
   strand/transcript.c
   verify/batches.c

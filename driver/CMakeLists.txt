@@ -9,8 +9,10 @@ add_library(braid_driver STATIC
   history.c
   options.c
   progress.c
+  roll_call.c
   signals.c
   twin.c
-  uniquing.c)
+  uniquing.c
+  watchdog.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu)

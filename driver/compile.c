@@ -5,6 +5,8 @@
 #include "exec/runner.h"
 #include "io/roundtrip.h"
 #include "progress.h"
+#include "strand/entry.h"
+#include "strand/runner.h"
 
 typedef struct Compilation {
   Driver *driver;
@@ -45,12 +47,24 @@ static MlirLogicalResult drop_if_mild(MlirDiagnostic diagnostic, void *data) {
   return braid__result(severity != MlirDiagnosticNote && severity > flags->least_severity);
 }
 
+static void render(MlirDiagnostic diagnostic, Text *text, void *data) {
+  const Compilation *compilation = data;
+  MlirContext context = mlirLocationGetContext(mlirDiagnosticGetLocation(diagnostic));
+  if (mlirContextEqual(context, compilation->context) &&
+      mlirLogicalResultIsFailure(drop_if_mild(diagnostic, (void *)compilation->flags)))
+    braid__source_handler_render(compilation->diagnostics, diagnostic, braid__collect, text);
+}
+
 static MlirContext open_context(Compilation *compilation) {
   const NativeOptions *flags = compilation->flags;
   MlirContext context = compilation->context = make_context(compilation->driver);
   if (mlirContextIsNull(context))
     return context;
-  compilation->diagnostics = braid__source_handler_open(compilation->driver->source, context);
+  BraidRunner *runner = compilation->driver->runner;
+  compilation->diagnostics = braid__source_handler_open(compilation->driver->source, context,
+                                                        braid__print_diagnostic, runner);
+  runner->outlet->render = render;
+  runner->outlet->render_data = compilation;
   if (flags->expectations == EXPECT_NOTHING)
     mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
   else
@@ -60,7 +74,7 @@ static MlirContext open_context(Compilation *compilation) {
   /* Remarks that go to a file, or are held until the end, would come in the order of the schedule.
    */
   if (!braid__remarks_bypass_diagnostics(flags))
-    braid_runner_attach(compilation->driver->runner, context);
+    braid_runner_attach(runner, context);
   return context;
 }
 
@@ -70,6 +84,7 @@ static void close_context(Compilation *compilation, bool frees) {
   braid__actions_end(compilation->actions);
   if (frees && !mlirOperationIsNull(compilation->op))
     mlirOperationDestroy(compilation->op);
+  compilation->driver->runner->outlet->render = NULL;
   braid__source_handler_close(compilation->diagnostics);
   if (frees)
     mlirContextDestroy(compilation->context);

@@ -15,6 +15,7 @@ typedef struct Driver {
   Source *source;
   BraidOutput *output;
   Progress *progress; /* may be null */
+  bool has_lost_dump;
 } Driver;
 
 /* Compiles every part of the source, and returns whether all succeeded. */

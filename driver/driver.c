@@ -23,15 +23,16 @@ static bool is_typed_in(const Options *options) {
 static void add_instruments(Driver *driver) {
   BraidRunner *runner = driver->runner;
   const Options *options = driver->options;
-  const BraidDumpOptions *dump = &options->dump;
+  BraidDumpOptions dump = options->dump;
+  dump.has_lost_file = &driver->has_lost_dump;
   if (options->timing)
     braid_runner_report_timing(runner, &options->timing_report);
   if (options->statistics)
     braid_runner_report_statistics(runner, &options->statistics_report);
   if (options->reproducer)
     braid_runner_write_reproducers(runner, options->reproducer, options->is_reproducer_local);
-  if (dump->before_all || dump->after_all || dump->before || dump->after || dump->only_on_failure)
-    braid_runner_dump_ir(runner, dump);
+  if (dump.before_all || dump.after_all || dump.before || dump.after || dump.only_on_failure)
+    braid_runner_dump_ir(runner, &dump);
   else if (isatty(STDERR_FILENO) && !is_typed_in(options))
     driver->progress = braid__progress_begin(runner);
 }
@@ -49,7 +50,7 @@ static void compile_files(void *data) {
   driver->output = braid_output_open(options->output, "output");
   braid_harness_end_start_up(program->harness);
 
-  bool succeeded = driver->output && braid__compile_all(driver);
+  bool succeeded = driver->output && braid__compile_all(driver) && !driver->has_lost_dump;
   succeeded &= braid__source_close(driver->source);
   if (succeeded)
     program->succeeded = braid_output_commit(driver->output);

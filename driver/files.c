@@ -3,6 +3,8 @@
 #include "io/input.h"
 #include "support/process.h"
 
+#include <stdio.h>
+
 struct BraidInput {
   Source *source;
   SourceHandler *handler;
@@ -20,12 +22,17 @@ Problem braid__open_source(const char *path, Expectations expectations, Source *
   return *source ? NULL : braid__text_string(&reason);
 }
 
+static void print(MlirStringRef diagnostic, void *data) {
+  (void)data;
+  fwrite(diagnostic.data, 1, diagnostic.length, stderr);
+}
+
 BraidInput *braid_input_open(const char *path, MlirContext context) {
   Source *source;
   if (!braid__report(braid__open_source(path, EXPECT_NOTHING, &source)))
     return NULL;
   BraidInput *input = BRAID_NEW(BraidInput);
-  *input = (BraidInput){source, braid__source_handler_open(source, context),
+  *input = (BraidInput){source, braid__source_handler_open(source, context, print, NULL),
                         braid_metadata_create(), context};
   return input;
 }

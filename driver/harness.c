@@ -5,6 +5,8 @@
 #include "files.h"
 #include "history.h"
 #include "signals.h"
+#include "strand/outlet.h"
+#include "strand/runner.h"
 #include "support/cleanup.h"
 #include "support/os.h"
 #include "support/sized.h"
@@ -80,12 +82,27 @@ static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions opt
                         BRAID_MAX_WORKERS);
 }
 
+/* For a program that gives no better: the form that MLIR uses when it has no source to show. */
+static void render_plainly(MlirDiagnostic diagnostic, Text *text, void *data) {
+  static const char *const severities[] = {[MlirDiagnosticError] = "error",
+                                           [MlirDiagnosticWarning] = "warning",
+                                           [MlirDiagnosticNote] = "note",
+                                           [MlirDiagnosticRemark] = "remark"};
+  mlirLocationPrint(mlirDiagnosticGetLocation(diagnostic), braid__collect, text);
+  braid__text_printf(text, ": %s: ", severities[mlirDiagnosticGetSeverity(diagnostic)]);
+  mlirDiagnosticPrint(diagnostic, braid__collect, text);
+  braid__text_puts(text, "\n");
+  for (intptr_t i = 0; i < mlirDiagnosticGetNumNotes(diagnostic); i++)
+    render_plainly(mlirDiagnosticGetNote(diagnostic, i), text, data);
+}
+
 static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
   if (harness->history) {
     options.known_cost = braid__history_cost;
     options.known_cost_data = harness->history;
   }
   harness->runner = braid_runner_create(harness->scheduler, &options);
+  harness->runner->outlet->render = render_plainly;
   braid__report_crashes_to(harness->runner);
 }
 

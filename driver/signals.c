@@ -2,39 +2,39 @@
  * not return for minutes. Then they let the signal end the process, so that a shell or make sees
  * the true cause.
  *
- * The cleanups are safe there. What follows them after a crash is not, and may hang on a lock that
- * the crash left held; an alarm bounds that. */
+ * The cleanups, and the rescue of waiting output, are safe there. What follows them after a crash
+ * is not, and may hang on a lock that the crash left held; the watchdog bounds that. */
 #include "signals.h"
 
 #include "braid/instrument.h"
 #include "bridge/command_line.h"
+#include "roll_call.h"
+#include "strand/rescue.h"
+#include "strand/runner.h"
 #include "support/cleanup.h"
-#include "support/memory.h"
 #include "support/problem.h"
 #include "support/stack.h"
+#include "watchdog.h"
 
-#include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
+#include <errno.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Long enough to print a large module, or to symbolize a stack trace. */
-enum { PATIENCE_SECONDS = 60 };
+/* How long the ending thread may be blocked, in seconds. */
+enum {
+  PATIENCE = 3,
+  SYMBOLIZER_PATIENCE = 10, /* the stack trace waits for a program that reads all the symbols */
+};
 
 static const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 
 static _Atomic(BraidRunner *) current_runner;
+static pid_t own_process;
 
-/* The first thread to get here ends the process; any other just keeps out of its way. */
-static void begin_ending(void) {
-  static atomic_flag is_ending = ATOMIC_FLAG_INIT;
-  while (atomic_flag_test_and_set(&is_ending))
-    pause();
-  signal(SIGALRM, SIG_DFL);
-  alarm(PATIENCE_SECONDS);
-}
+static atomic_int cause; /* the signal that is ending the process, or 0 */
+static atomic_int postponed;
+static BRAID_THREAD_LOCAL bool is_ending_it, is_blameless;
 
 static void say(const char *what, int number, const char *where) {
   char line[1024];
@@ -45,34 +45,95 @@ static void say(const char *what, int number, const char *where) {
   (void)!write(STDERR_FILENO, line, length);
 }
 
+static void unblock(int number) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+}
+
 static _Noreturn void end_by(int number) {
-  sigset_t own;
-  sigemptyset(&own);
-  sigaddset(&own, number);
   signal(number, SIG_DFL);
-  pthread_sigmask(SIG_UNBLOCK, &own, NULL);
+  unblock(number);
   raise(number);
   _exit(128 + number); /* process 1 is immune to its own signals */
 }
 
-static void on_interruption(int number) {
-  begin_ending();
+static _Noreturn void end(void) { end_by(cause); }
+
+/* Returns false if another signal came first. */
+static bool begin_ending(int number) {
+  if (!atomic_compare_exchange_strong(&cause, &(int){0}, number))
+    return false;
+  is_ending_it = true;
+  braid__watchdog_start(PATIENCE, end);
+  return true;
+}
+
+static void stop_output(void) {
+  BraidRunner *runner = atomic_load(&current_runner);
+  if (runner)
+    braid__rescue_begin(runner->outlet);
+}
+
+/* From here on nothing is harmed if the process is told, again, to stop. */
+static void rescue_output(void) {
+  for (size_t i = 0; i < BRAID_COUNT(interruptions); i++)
+    unblock(interruptions[i]);
+  BraidRunner *runner = atomic_load(&current_runner);
+  if (runner)
+    braid__rescue_finish(runner->outlet, !is_blameless);
+}
+
+static void stop(int number) {
+  if (!begin_ending(number))
+    return;
+  is_blameless = true;
+  braid__roll_call_take();
   braid_cleanups_run();
   say("stopped by", number, "");
-  end_by(number);
+  braid__roll_call_print();
+  end();
+}
+
+static void stop_without_waiting(void) { stop(postponed); }
+
+/* `timeout` sends its signal twice, so a second one at once must not cut the rescue short. */
+static void on_interruption(int number) {
+  int saved = errno;
+  if (cause) {
+    if (braid__watchdog_hurry())
+      end();
+  } else if (braid__outlet_postpone(number)) {
+    postponed = number;
+    braid__watchdog_start(PATIENCE, stop_without_waiting);
+  } else {
+    stop(number);
+  }
+  errno = saved;
 }
 
 static void on_crash(int number) {
-  begin_ending();
+  if (is_ending_it)
+    end();
+  while (!begin_ending(number))
+    pause();
   char where[768];
   braid_describe_crash(where, sizeof where);
-  say("error: crashed with", number, where);
   braid_cleanups_run();
+  say("error: crashed with", number, where);
   BraidRunner *runner = atomic_load(&current_runner);
   if (runner)
     braid_runner_report_crash(runner);
+  braid__watchdog_start(SYMBOLIZER_PATIENCE, end);
   braid__print_stack_trace();
-  end_by(number);
+  end();
+}
+
+/* A pass may call exit, as LLVM does after some fatal errors. */
+static void on_exit_during_run(void) {
+  if (atomic_load(&current_runner) && getpid() == own_process)
+    braid_cleanups_run();
 }
 
 /* Unlike SIG_IGN, a handler is not passed on to child processes. */
@@ -110,6 +171,15 @@ void braid__handle_signals(void) {
   handle(SIGPIPE, on_failed_write);
   handle(SIGXFSZ, on_failed_write);
   braid__on_failed_allocation(braid__out_of_memory);
+  static const AroundCleanups around = {stop_output, rescue_output};
+  braid__cleanups_surround(&around);
+  own_process = getpid();
+  atexit(on_exit_during_run);
 }
 
-void braid__report_crashes_to(BraidRunner *runner) { atomic_store(&current_runner, runner); }
+/* Once an ending has begun, the runner must outlast it. */
+void braid__report_crashes_to(BraidRunner *runner) {
+  atomic_store(&current_runner, runner);
+  while (cause)
+    pause();
+}

@@ -38,6 +38,7 @@ add_library(braid_sched STATIC
   support/output.c
   support/plugin.c
   support/process.c
+  support/spool.c
   trace/events.c
   trace/reader.c
   trace/recorder.c

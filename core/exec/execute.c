@@ -26,7 +26,9 @@ static void call_pass(PassCall *call) {
   BraidPass *pass = call->pass;
   Strand *strand = braid__strand();
   Exclusion outer = strand->exclusion;
+  bool was_in_pass = strand->is_in_pass;
   strand->exclusion = braid__exclusion_for_pass(outer, pass);
+  strand->is_in_pass = true;
   call->origin = *strand;
   if (pass->def) {
     pass->def->run(pass, call->frame->op, pass->data);
@@ -35,6 +37,7 @@ static void call_pass(PassCall *call) {
     pass->preserves_all |= braid__mlir_pass_preserves_all(pass->view.mlir);
   }
   strand->exclusion = outer;
+  strand->is_in_pass = was_in_pass;
   assert(atomic_load(&call->claims) == 0); /* no pipeline outlives its pass */
   if (BRAID_UNLIKELY(atomic_load_explicit(&call->held, memory_order_relaxed)))
     braid__commit_held_output(call);

@@ -1,7 +1,7 @@
 #include "exec/flow.h"
 
 #include "exec/exclusion.h"
-#include "strand/transcript.h"
+#include "strand/sequence.h"
 
 typedef struct Unit {
   size_t next_step;
@@ -13,7 +13,7 @@ struct Flow {
   const uint64_t *costs;
   Handover handover;
   Unit *units;
-  Transcript *outputs; /* by unit, then by step */
+  Sequence outputs; /* by step, then by unit */
 
   /* One past the first step that is known to have failed. Relaxed: a stale value only wastes work,
    * and the round's join orders the last write before the reads that decide anything. */
@@ -32,11 +32,15 @@ Flow *braid__flow_create(size_t num_units, size_t num_steps, const uint64_t *cos
                  costs,
                  {.parent = *braid__strand(), .opens_task_scopes = are_parts},
                  BRAID_NEW_ARRAY(Unit, num_units),
-                 BRAID_NEW_ARRAY(Transcript, num_units * num_steps),
                  .end = num_steps};
   Exclusion *exclusion = &flow->handover.parent.exclusion;
   *exclusion = braid__exclusion_for_parallel_work(*exclusion);
+  braid__sequence_open(&flow->outputs, &flow->handover, num_units * num_steps, true);
   return flow;
+}
+
+static Transcript *output_of(const Flow *flow, size_t unit, size_t step) {
+  return &flow->outputs.transcripts[step * flow->num_units + unit];
 }
 
 static bool has_failed(const Unit *unit) { return unit->result >= FLOW_FAILED; }
@@ -63,7 +67,7 @@ static void attempt(void *data, size_t index) {
 static void advance(void *data, size_t index) {
   Flow *flow = data;
   for (Unit *unit = &flow->units[index]; has_more(flow, unit); unit->next_step++) {
-    Transcript *output = &flow->outputs[index * flow->num_steps + unit->next_step];
+    Transcript *output = output_of(flow, index, unit->next_step);
     braid__handover_run(&flow->handover, output, attempt, flow, index);
     if (unit->result == FLOW_LATER)
       braid__transcript_discard(output);
@@ -71,6 +75,7 @@ static void advance(void *data, size_t index) {
       end_after(flow, unit->next_step);
     if (unit->result != FLOW_DONE)
       return;
+    braid__sequence_finish(&flow->outputs, output);
   }
 }
 
@@ -89,12 +94,13 @@ bool braid__flow_round(Flow *flow, FlowStep take_step, void *data) {
 }
 
 bool braid__flow_finish(Flow *flow) {
+  braid__sequence_close(&flow->outputs);
   Transcript all = {0};
   bool failed = false;
   for (size_t step = 0; step < flow->num_steps; step++) {
     bool is_wanted = !failed;
     for (size_t i = 0; i < flow->num_units; i++) {
-      Transcript *output = &flow->outputs[i * flow->num_steps + step];
+      Transcript *output = output_of(flow, i, step);
       if (!is_wanted)
         braid__transcript_discard(output);
       braid__transcript_append(&all, output);
@@ -105,7 +111,7 @@ bool braid__flow_finish(Flow *flow) {
       }
     }
   }
-  free(flow->outputs);
+  free(flow->outputs.transcripts);
   free(flow->units);
   free(flow);
   braid__transcript_commit(&all);

@@ -18,6 +18,7 @@ BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRun
   BraidRunner *runner = BRAID_NEW(BraidRunner);
   runner->scheduler = scheduler;
   runner->options = BRAID_READ_SIZED(BraidRunnerOptions, options, size);
+  runner->outlet = braid__outlet_create();
   runner->pool = braid__pool_create(runner, braid__exclusion_for_mlir_loop);
   if (braid_scheduler_trace(scheduler))
     braid__runner_trace(runner, braid_scheduler_trace(scheduler));
@@ -45,6 +46,7 @@ void braid_runner_destroy(BraidRunner *runner) {
     if (kept->destroy)
       kept->destroy(kept->value);
   free(runner->data.items);
+  braid__outlet_destroy(runner->outlet);
   free(runner);
 }
 

@@ -1,96 +1,15 @@
 /* The instrument behind --mlir-print-ir-*. A dump is printed to memory on the spot and written out
- * in its turn. The headers and the file names are MLIR's. */
-#include "analysis/child_map.h"
+ * in its turn. The headers are MLIR's. */
 #include "braid/instrument.h"
 #include "braid/io.h"
 #include "bridge/context.h"
-#include "common.h"
-#include "support/output.h"
+#include "instrument/dump_tree.h"
 #include "support/sized.h"
-
-#include <pthread.h>
-
-/* How many dumps of an op have been written. The key is its directory, as an identifier. */
-typedef struct Counter {
-  ChildEntry entry;
-  size_t dumps;
-} Counter;
 
 typedef struct Dumper {
   BraidDumpOptions options;
-  pthread_mutex_t lock; /* dumps are written one at a time, but runs may overlap */
-  ChildMap counters;
+  DumpTree tree;
 } Dumper;
-
-typedef struct Dump {
-  Dumper *dumper;
-  MlirLocation location;
-  Text text;
-  char *pass;
-  BRAID_ARRAY(char *) directories; /* of the op and of each op around it, innermost first */
-} Dump;
-
-static char *directory_name(MlirOperation op) {
-  MlirStringRef name = braid__op_name(op), symbol = braid_op_symbol(op);
-  if (!symbol.data)
-    symbol = braid__ref("no-symbol-name");
-  char *directory = braid__format("%.*s_%.*s", BRAID_REF_ARGS(name), BRAID_REF_ARGS(symbol));
-  for (size_t i = 0; directory[i]; i++)
-    if (directory[i] == '/' || directory[i] == '\\' || (directory[i] == '.' && i < name.length))
-      directory[i] = '_';
-  return directory;
-}
-
-/* Ops are known by path, not by address, since which address is reused depends on the schedule. */
-static size_t next_number(Dump *dump, Text *path, bool is_dumped) {
-  MlirIdentifier key =
-      mlirIdentifierGet(mlirLocationGetContext(dump->location), braid__text_ref(path));
-  Counter *counter = (Counter *)braid__child_map_find(&dump->dumper->counters, key.ptr);
-  if (counter)
-    return counter->dumps += is_dumped;
-  counter = BRAID_NEW(Counter);
-  counter->entry.key = key.ptr;
-  braid__child_map_insert(&dump->dumper->counters, &counter->entry);
-  return 0;
-}
-
-static void write_file(Dump *dump) {
-  Text path = {0}, numbers = {0};
-  braid__text_puts(&path, dump->dumper->options.directory);
-  for (size_t i = dump->directories.count; i-- > 0;) {
-    braid__text_printf(&path, "/%s", dump->directories.items[i]);
-    braid__text_printf(&numbers, "%zu_", next_number(dump, &path, i == 0));
-  }
-  braid__text_printf(&path, "/%s%s.mlir", braid__text_string(&numbers), dump->pass);
-  braid__make_parent_directories(path.data);
-  int error = braid__output_save(path.data, dump->text.data, dump->text.length);
-  if (error)
-    braid_emit(dump->location, MlirDiagnosticError, "cannot write IR dump '%s': %s", path.data,
-               strerror(error));
-  free(numbers.data);
-  free(path.data);
-}
-
-static void write_dump(void *data, bool wanted) {
-  Dump *dump = data;
-  Dumper *dumper = dump->dumper;
-  Text printed = dump->text;
-  dump->text = (Text){0};
-  braid_rename_resources(braid__text_ref(&printed), braid__collect, &dump->text);
-  free(printed.data);
-  pthread_mutex_lock(&dumper->lock);
-  if (wanted && dumper->options.directory)
-    write_file(dump);
-  else if (wanted)
-    fwrite(dump->text.data, 1, dump->text.length, dumper->options.stream);
-  pthread_mutex_unlock(&dumper->lock);
-  BRAID_EACH (directory, dump->directories)
-    free(*directory);
-  free((void *)dump->directories.items);
-  free(dump->pass);
-  free(dump->text.data);
-  free(dump);
-}
 
 static void print_op(Text *text, MlirOperation op, bool module_scope) {
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
@@ -114,18 +33,16 @@ static void print_op(Text *text, MlirOperation op, bool module_scope) {
 static void dump_ir(Dumper *dumper, const BraidScope *scope, const char *when) {
   MlirOperation op = braid_scope_op(scope);
   MlirStringRef name = braid_scope_name(scope);
-  Dump *dump = BRAID_NEW(Dump);
-  dump->dumper = dumper;
-  dump->location = mlirOperationGetLocation(op);
-  dump->pass = braid__copy_string(name.data, name.length);
-  braid__text_printf(&dump->text, "// -----// IR Dump %s %.*s%s (%s)", when,
+  Text text = {0};
+  braid__text_printf(&text, "// -----// IR Dump %s %.*s%s (%.*s)", when,
                      BRAID_REF_ARGS(braid_scope_title(scope)),
-                     braid_scope_failed(scope) ? " Failed" : "", dump->pass);
-  print_op(&dump->text, op, dumper->options.module_scope);
-  for (; dumper->options.directory && !mlirOperationIsNull(op);
-       op = mlirOperationGetParentOperation(op))
-    BRAID_PUSH(dump->directories, directory_name(op));
-  braid_emit_in_order(write_dump, dump);
+                     braid_scope_failed(scope) ? " Failed" : "", BRAID_REF_ARGS(name));
+  print_op(&text, op, dumper->options.module_scope);
+  if (dumper->tree.root)
+    braid__dump_tree_add(&dumper->tree, op, name, braid__text_ref(&text));
+  else
+    braid_print_in_order(braid__text_ref(&text), dumper->options.stream);
+  free(text.data);
 }
 
 /* Alone, only_on_failure stands for every pass. */
@@ -155,24 +72,25 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *da
   dump_ir(dumper, scope, "After");
 }
 
-/* Each run numbers its files from the start. */
-static void after_pipeline(const BraidScope *scope, BraidScopeState *state, void *data) {
-  (void)state;
-  Dumper *dumper = data;
-  const BraidScope *outer = braid_scope_parent(scope);
+static bool is_outermost(const BraidScope *pipeline) {
+  const BraidScope *outer = braid_scope_parent(pipeline);
   while (outer && braid_scope_kind(outer) != BRAID_SCOPE_PIPELINE)
     outer = braid_scope_parent(outer);
-  if (outer)
-    return;
-  pthread_mutex_lock(&dumper->lock);
-  braid__child_map_drain(&dumper->counters, braid__child_entry_free, NULL);
-  pthread_mutex_unlock(&dumper->lock);
+  return !outer;
 }
 
-static void destroy(void *data) {
-  Dumper *dumper = data;
-  pthread_mutex_destroy(&dumper->lock);
-  free(dumper);
+static void before_pipeline(const BraidScope *scope, BraidScopeState *state, void *data) {
+  (void)state;
+  DumpTree *tree = &((Dumper *)data)->tree;
+  if (tree->root && is_outermost(scope))
+    braid__dump_tree_begin_run(tree);
+}
+
+static void after_pipeline(const BraidScope *scope, BraidScopeState *state, void *data) {
+  (void)state;
+  DumpTree *tree = &((Dumper *)data)->tree;
+  if (tree->root && is_outermost(scope))
+    braid__dump_tree_end_run(tree);
 }
 
 MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *options,
@@ -181,13 +99,15 @@ MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDum
   dumper->options = BRAID_READ_SIZED(BraidDumpOptions, options, size);
   if (!dumper->options.stream)
     dumper->options.stream = stderr;
-  pthread_mutex_init(&dumper->lock, NULL);
+  dumper->tree = (DumpTree){dumper->options.directory, dumper->options.has_lost_file,
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
   return braid_runner_instrument(runner,
-                                 &(BraidInstrument){.after_pipeline = after_pipeline,
+                                 &(BraidInstrument){.before_pipeline = before_pipeline,
+                                                    .after_pipeline = after_pipeline,
                                                     .before_pass = before_pass,
                                                     .after_pass = after_pass,
                                                     .after_pass_failed = after_pass,
-                                                    .destroy = destroy,
+                                                    .destroy = free,
                                                     .data = dumper,
                                                     .needs_serial = dumper->options.module_scope,
                                                     .reads_failed_ir = true});

@@ -1,18 +1,22 @@
 /* The instrument that writes reproducers. The file and the messages are MLIR's.
  *
- * A crashed process cannot be trusted to print IR. So the reproducer of the whole run is printed,
- * and its file opened, before the run starts, and the handler has only to write it. A local one has
- * to be put together after the crash; if that gets done, it replaces the other. */
+ * A crashed process cannot be trusted to print IR. So the reproducer of the whole run is printed to
+ * a spool, and its file opened, before the run starts, and the handler has only to copy it. A local
+ * one has to be put together after the crash; if that gets done, it replaces the other. */
 #include "braid/instrument.h"
 #include "braid/io.h"
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "instrument/snapshot.h"
 #include "support/output.h"
+#include "support/spool.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
+
+/* How much of the spool is in memory at once. */
+enum { COPY_BYTES = 1 << 20 };
 
 typedef struct Reproducer {
   const char *path;
@@ -21,10 +25,10 @@ typedef struct Reproducer {
   /* Of the current run: set before its first pass. */
   const BraidScope *root;
   bool verifies, is_serial;
-  Text whole;
+  Spool whole;
   _Atomic(Output *) output; /* null once somebody has taken it, to write */
-  int open_error;
-  bool has_reported; /* transcripts are emitted one at a time */
+  int error;                /* of spooling it, or of opening the file */
+  bool has_reported;        /* transcripts are emitted one at a time */
 } Reproducer;
 
 /* A failed pass, waiting to learn whether it is the first. */
@@ -42,31 +46,51 @@ static Snapshot *nearest_snapshot(const BraidScopeState *state) {
 }
 
 static void print(const Reproducer *reproducer, MlirOperation op, const Text *pipeline,
-                  Text *file) {
+                  MlirStringCallback write, void *data) {
   bool begun = braid_printing_begin(mlirOperationGetContext(op));
   braid__print_reproducer(op, braid__text_ref(pipeline), reproducer->is_serial,
-                          reproducer->verifies, braid__collect, file);
+                          reproducer->verifies, write, data);
   braid_printing_end(begun);
+}
+
+static void add_to_whole(MlirStringRef piece, void *data) {
+  Reproducer *reproducer = data;
+  if (!reproducer->error)
+    reproducer->error = braid__spool_add(&reproducer->whole, piece.data, piece.length);
+}
+
+/* A failure is kept in the output. */
+static void write_bytes(const char *bytes, size_t length, void *output) {
+  braid__output_write(output, bytes, length);
+}
+
+static void write_piece(MlirStringRef piece, void *output) {
+  write_bytes(piece.data, piece.length, output);
 }
 
 /* Each of these two returns 0 or an errno value. */
 static int write_whole(const Reproducer *reproducer, Output *output) {
-  if (!output)
-    return reproducer->open_error;
-  braid__output_write(output, reproducer->whole.data, reproducer->whole.length);
-  return braid__output_publish(output);
+  const Spool *whole = &reproducer->whole;
+  int error = reproducer->error;
+  for (size_t at = 0; output && !error && at < whole->length; at += COPY_BYTES)
+    error = braid__spool_view(whole, at, BRAID_MIN(COPY_BYTES, whole->length - at), write_bytes,
+                              output);
+  return output && !error ? braid__output_publish(output) : error;
 }
 
 static int write_local(const Reproducer *reproducer, const Snapshot *snapshot) {
-  Text pipeline = {0}, file = {0};
+  Text pipeline = {0};
   MlirOperation root = braid__snapshot_restore(snapshot, &pipeline);
   int error = 0;
   if (!mlirOperationIsNull(root)) {
-    print(reproducer, root, &pipeline, &file);
-    error = braid__output_save(reproducer->path, file.data, file.length);
+    Output *output = braid__output_open(reproducer->path);
+    error = output ? 0 : errno;
+    if (output) {
+      print(reproducer, root, &pipeline, write_piece, output);
+      error = braid__output_commit(output);
+    }
     mlirOperationDestroy(root);
   }
-  free(file.data);
   free(pipeline.data);
   return error;
 }
@@ -138,10 +162,10 @@ static void begin_run(Reproducer *reproducer, const BraidScope *scope) {
     braid__mlir_pass_print(braid__manager_pass(manager, i), braid__collect, &pipeline);
   }
   braid__text_puts(&pipeline, ")");
-  print(reproducer, braid_scope_op(scope), &pipeline, &reproducer->whole);
-  free(pipeline.data);
   Output *output = braid__output_open(reproducer->path);
-  reproducer->open_error = output ? 0 : errno;
+  reproducer->error = output ? 0 : errno;
+  print(reproducer, braid_scope_op(scope), &pipeline, add_to_whole, reproducer);
+  free(pipeline.data);
   atomic_store(&reproducer->output, output);
 }
 
@@ -149,8 +173,7 @@ static void end_run(Reproducer *reproducer, const BraidScope *scope) {
   if (braid_scope_failed(scope)) /* perhaps in the verifier after a stage, and in no pass */
     queue_failure(reproducer, scope, NULL);
   braid__output_discard(atomic_exchange(&reproducer->output, NULL));
-  free(reproducer->whole.data);
-  reproducer->whole = (Text){0};
+  braid__spool_clear(&reproducer->whole);
   reproducer->root = NULL;
 }
 
@@ -184,7 +207,8 @@ static void on_crash(const BraidScope *scope, BraidScopeState *state, void *data
   Output *output = atomic_exchange(&reproducer->output, NULL);
   int error = output ? write_whole(reproducer, output) : ENOENT;
   if (error == ENOENT)
-    error = braid__output_save(reproducer->path, reproducer->whole.data, reproducer->whole.length);
+    error =
+        (output = braid__output_open(reproducer->path)) ? write_whole(reproducer, output) : errno;
   if (error)
     dprintf(STDERR_FILENO, "note: cannot write a reproducer to `%s`: %s\n", reproducer->path,
             strerror(error));

@@ -11,6 +11,22 @@ __attribute__((format(printf, 3, 4))) static void append(char **buffer, const ch
   *buffer += strlen(*buffer);
 }
 
+/* Control characters are written as in MLIR's strings, so that a name cannot break the line or
+ * command a terminal. In UTF-8 the upper ones are C2 80 to C2 9F. */
+static void append_name(char **buffer, const char *end, const char *before, MlirStringRef name) {
+  append(buffer, end, "%s", before);
+  const unsigned char *bytes = (const unsigned char *)name.data;
+  for (size_t i = 0; i < name.length && end - *buffer > 1; i++) {
+    size_t lead = i > 0 && bytes[i - 1] == 0xC2 ? i - 1 : i;
+    bool is_upper_control =
+        bytes[lead] == 0xC2 && lead + 1 < name.length && (bytes[lead + 1] & 0xE0) == 0x80;
+    if (bytes[i] < ' ' || bytes[i] == 0x7F || bytes[i] == '\\' || is_upper_control)
+      append(buffer, end, "\\%02X", bytes[i]);
+    else
+      append(buffer, end, "%c", bytes[i]);
+  }
+}
+
 void braid_describe_crash(char *buffer, size_t size) {
   const char *end = buffer + size;
   const Strand *strand = braid__strand();
@@ -20,20 +36,24 @@ void braid_describe_crash(char *buffer, size_t size) {
   if (size == 0 || !activity)
     return;
   append(&buffer, end, " in %s", activity->kind);
-  if (activity->name.data)
-    append(&buffer, end, " '%.*s'", BRAID_REF_ARGS(activity->name));
+  if (activity->name.data) {
+    append_name(&buffer, end, " '", activity->name);
+    append(&buffer, end, "'");
+  }
   if (mlirOperationIsNull(activity->op))
     return;
-  append(&buffer, end, " on '%.*s'", BRAID_REF_ARGS(braid__op_name(activity->op)));
+  append_name(&buffer, end, " on '", braid__op_name(activity->op));
+  append(&buffer, end, "'");
   MlirStringRef symbol = braid_op_symbol(activity->op);
   if (symbol.data)
-    append(&buffer, end, " @%.*s", BRAID_REF_ARGS(symbol));
+    append_name(&buffer, end, " @", symbol);
   MlirLocation place = mlirOperationGetLocation(activity->op);
-  if (mlirLocationIsAFileLineColRange(place))
-    append(&buffer, end, " at %.*s:%d:%d",
-           BRAID_REF_ARGS(mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(place))),
-           mlirLocationFileLineColRangeGetStartLine(place),
-           mlirLocationFileLineColRangeGetStartColumn(place));
+  if (!mlirLocationIsAFileLineColRange(place))
+    return;
+  append_name(&buffer, end, " at ",
+              mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(place)));
+  append(&buffer, end, ":%d:%d", mlirLocationFileLineColRangeGetStartLine(place),
+         mlirLocationFileLineColRangeGetStartColumn(place));
 }
 
 void braid_runner_report_crash(BraidRunner *runner) {

@@ -20,6 +20,7 @@ struct BraidRunner {
   BraidRunnerOptions options;
   BraidSplitting splitting;
   struct Pool *pool;
+  struct Outlet *outlet;
   BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
   unsigned num_instruments;
   bool needs_serial, reads_failed_ir; /* true if any instrument says so */

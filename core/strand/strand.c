@@ -1,27 +1,28 @@
 #include "strand/strand.h"
 
 #include "strand/scope.h"
-#include "strand/transcript.h"
+#include "strand/sequence.h"
 
 #include <assert.h>
 
 /* MLIR asks the newest handler first. This one is newer than any that the parent attached, or that
  * an enclosing loop of MLIR's did, so those get the diagnostics only when they are committed: in
- * order, and on the parent's thread. */
+ * order, and on the parent's thread. A diagnostic whose turn has come is left to them at once. */
 static MlirLogicalResult collect(MlirDiagnostic diagnostic, void *handover) {
-  const Strand *strand = braid__strand();
-  if (!strand || strand->collector != handover)
-    return mlirLogicalResultFailure();
-  braid__transcript_take_diagnostic(strand->transcript, diagnostic);
-  return mlirLogicalResultSuccess();
+  Strand *strand = braid__strand();
+  return braid__result(strand && strand->collector == handover &&
+                       braid__transcript_offer_diagnostic(strand, diagnostic));
 }
 
 void braid__handover_collect(Handover *handover) {
   assert(!handover->is_collecting);
   MlirContext context = handover->parent.context;
   handover->is_collecting = !mlirContextIsNull(context);
-  if (handover->is_collecting)
-    handover->handler = mlirContextAttachDiagnosticHandler(context, collect, handover, NULL);
+  if (!handover->is_collecting)
+    return;
+  handover->outlet = braid__strand_outlet(&handover->parent);
+  braid__transcript_update_position(&handover->parent);
+  handover->handler = mlirContextAttachDiagnosticHandler(context, collect, handover, NULL);
 }
 
 void braid__handover_stop_collecting(Handover *handover) {
@@ -46,6 +47,10 @@ void braid__handover_run(const Handover *handover, Transcript *transcript,
     assert(transcript);
     strand.transcript = transcript;
     strand.collector = handover;
+    const Sequence *sequence = handover->sequence;
+    strand.position = (Position){&handover->parent.position,
+                                 sequence ? (size_t)(transcript - sequence->transcripts) : 0,
+                                 handover->parent.position.depth + 1};
   }
   braid__task_local = &strand;
   if (handover->opens_task_scopes)
@@ -65,30 +70,34 @@ void braid__handover_join(const Handover *handover, const BraidLoop *loop) {
 }
 
 typedef struct Items {
-  const Handover *handover;
+  Sequence sequence;
   const BraidLoop *loop;
-  Transcript *transcripts;
 } Items;
 
 static void run_item(void *data, size_t index) {
-  const Items *items = data;
-  braid__handover_run(items->handover, &items->transcripts[index], items->loop->body,
-                      items->loop->data, index);
+  Items *items = data;
+  Transcript *transcript = &items->sequence.transcripts[index];
+  braid__handover_run(items->sequence.handover, transcript, items->loop->body, items->loop->data,
+                      index);
+  braid__sequence_finish(&items->sequence, transcript);
 }
 
 __attribute__((noinline)) static void run_as_tasks(Handover *handover, const BraidLoop *loop) {
-  Items items = {handover, loop, BRAID_NEW_ARRAY(Transcript, loop->count)};
+  Items items = {.loop = loop};
   BraidLoop wrapped = *loop;
   wrapped.body = run_item;
   wrapped.data = &items;
+  braid__sequence_open(&items.sequence, handover, loop->count, false);
   braid__handover_collect(handover);
   braid__handover_join(handover, &wrapped);
   braid__handover_stop_collecting(handover);
+  braid__sequence_close(&items.sequence);
+  handover->sequence = NULL;
 
   Transcript all = {0};
   for (size_t i = 0; i < loop->count; i++)
-    braid__transcript_append(&all, &items.transcripts[i]);
-  free(items.transcripts);
+    braid__transcript_append(&all, &items.sequence.transcripts[i]);
+  free(items.sequence.transcripts);
   braid__transcript_commit(&all);
 }
 

@@ -5,10 +5,12 @@
 
 #include "common.h"
 #include "runtime/task_local.h"
+#include "strand/outlet.h"
 #include "strand/runner.h"
 
 typedef struct Transcript Transcript;
 typedef struct Handover Handover;
+typedef struct Sequence Sequence;
 
 /* Where other passes of the run may be running. This describes the plan, not the schedule, so it is
  * the same with one worker. */
@@ -38,9 +40,12 @@ typedef struct Strand {
   const BraidScope *scope;
   const Activity *activity; /* may be null */
   Exclusion exclusion;
+  bool is_in_pass; /* some pass's own code is waiting for it, and may have attached a handler */
 
   Transcript *transcript;    /* where output waits; null if it can go out at once */
   const Handover *collector; /* whose diagnostic handler fills that transcript */
+  Position position;
+  size_t num_diagnostics; /* that the handler has had from it */
 
   /* The innermost analysis that is being computed, and on which manager. */
   const BraidAnalysisDef *computing_def;
@@ -51,10 +56,12 @@ typedef struct Strand {
 static inline Strand *braid__strand(void) { return braid__task_local; }
 
 /* For work on another context, whose output must not wait in a transcript that may outlast it. The
- * scope and the activity stay. */
+ * rest of what it is doing stays. */
 static inline void braid__strand_leave_run(Strand *strand) {
-  *strand =
-      (Strand){.runner = strand->runner, .scope = strand->scope, .activity = strand->activity};
+  *strand = (Strand){.runner = strand->runner,
+                     .scope = strand->scope,
+                     .activity = strand->activity,
+                     .is_in_pass = strand->is_in_pass};
 }
 
 /* A strand that is being passed on to other tasks. What it points to must outlast them. */
@@ -63,7 +70,14 @@ struct Handover {
   bool opens_task_scopes; /* for tasks that do their parent's own work, and open no scope */
   bool is_collecting;
   MlirDiagnosticHandlerID handler;
+  Sequence *sequence; /* null unless the order of the tasks' transcripts is known beforehand */
+  Outlet *outlet;     /* while it is collecting */
 };
+
+/* A run inside another runner's pass goes on with that runner's output. */
+static inline Outlet *braid__strand_outlet(const Strand *strand) {
+  return strand->collector ? strand->collector->outlet : strand->runner->outlet;
+}
 
 /* From now until the second call, the tasks' diagnostics go to their transcripts. The handover must
  * not move meanwhile. Outside a run this does nothing, and tasks get no transcript. */

@@ -1,25 +1,9 @@
 #include "strand/transcript.h"
 
 #include "bridge/diagnostics.h"
-#include "strand/resources.h"
+#include "strand/sequence.h"
 
 #include <assert.h>
-
-typedef enum EntryKind { ENTRY_CALLBACK, ENTRY_DIAGNOSTIC, ENTRY_RESOURCE } EntryKind;
-
-typedef struct Entry {
-  struct Entry *next;
-  size_t item;
-  EntryKind kind;
-  union {
-    struct {
-      void (*emit)(void *data, bool wanted);
-      void *data;
-    };
-    MlirDiagnostic diagnostic;
-    NewResource resource;
-  };
-} Entry;
 
 /* Set while this thread emits output that was printed before resources were renamed. */
 static BRAID_THREAD_LOCAL const Renaming *renaming;
@@ -29,7 +13,7 @@ static Transcript *own_transcript(void) {
   return strand ? strand->transcript : NULL;
 }
 
-static Entry *pop(Transcript *transcript) {
+Entry *braid__transcript_pop(Transcript *transcript) {
   Entry *entry = transcript->first;
   if (entry && !(transcript->first = entry->next))
     transcript->last = NULL;
@@ -50,41 +34,104 @@ static size_t log_item(ItemLog *log, bool failed) {
   return item;
 }
 
-static void record(Transcript *transcript, Entry entry) {
-  bool is_error = entry.kind == ENTRY_DIAGNOSTIC &&
-                  mlirDiagnosticGetSeverity(entry.diagnostic) == MlirDiagnosticError;
-  entry.item = transcript->items ? log_item(transcript->items, is_error) : 0;
-  Entry *kept = BRAID_NEW(Entry);
-  *kept = entry;
-  push(transcript, kept);
-}
-
 void braid__transcript_note_pipeline(bool failed) {
   const Transcript *own = own_transcript();
   if (own && own->items && (failed || own->items->failed_item != SIZE_MAX))
     log_item(own->items, failed);
 }
 
-void braid__transcript_take_diagnostic(Transcript *transcript, MlirDiagnostic diagnostic) {
-  record(transcript,
-         (Entry){.kind = ENTRY_DIAGNOSTIC, .diagnostic = braid__diagnostic_take(diagnostic)});
+void braid__transcript_update_position(Strand *strand) {
+  const Transcript *own = own_transcript();
+  if (own && own == strand->transcript && own->items)
+    strand->position.index = braid__mlir_loop_item(own->items->loop);
+}
+
+/* Returns the strand's sequence if that is in a tree, and otherwise null. */
+static Sequence *tree_of(const Strand *strand) {
+  Sequence *sequence = strand->collector->sequence;
+  return sequence && sequence->root ? sequence : NULL;
+}
+
+/* Once that is so, it stays so until the task adds an entry. */
+static bool is_due(const Strand *strand, EntryKind kind) {
+  Sequence *tree = tree_of(strand);
+  if (!tree)
+    return false;
+  braid__sequence_lock(tree);
+  bool result = braid__sequence_is_due(tree, strand->transcript, kind);
+  braid__sequence_unlock(tree);
+  return result;
+}
+
+static void record(const Strand *strand, Entry entry) {
+  Transcript *transcript = strand->transcript;
+  bool is_error = entry.kind == ENTRY_DIAGNOSTIC &&
+                  mlirDiagnosticGetSeverity(entry.diagnostic) == MlirDiagnosticError;
+  entry.item = transcript->items ? log_item(transcript->items, is_error) : 0;
+  Entry *kept = BRAID_NEW(Entry);
+  *kept = entry;
+  Sequence *tree = tree_of(strand);
+  if (tree)
+    braid__sequence_lock(tree);
+  push(transcript, kept);
+  if (tree)
+    braid__sequence_unlock(tree);
+}
+
+/* The lock is held throughout, or the turn could come unseen between the test and the entry. */
+bool braid__transcript_offer_diagnostic(Strand *strand, MlirDiagnostic diagnostic) {
+  strand->num_diagnostics++;
+  braid__transcript_update_position(strand);
+  Sequence *tree = tree_of(strand);
+  if (tree)
+    braid__sequence_lock(tree);
+  bool waits = !is_due(strand, ENTRY_DIAGNOSTIC);
+  if (waits)
+    record(strand,
+           braid__entry_of_diagnostic(diagnostic, braid__strand_outlet(strand), &strand->position));
+  if (tree)
+    braid__sequence_unlock(tree);
+  return waits;
+}
+
+static void record_text(const Strand *strand, Outlet *outlet, WaitingText *text) {
+  record(strand, (Entry){.kind = ENTRY_TEXT, .outlet = outlet, .text = text});
+  if (tree_of(strand))
+    braid__sequence_send(tree_of(strand));
+}
+
+void braid_write_in_order(MlirStringRef text, BraidTextWriter write, void *data) {
+  Strand *strand = braid__strand();
+  if (!strand) {
+    write(text, BRAID_TURN_WRITE, data);
+    return;
+  }
+  Outlet *outlet = braid__strand_outlet(strand);
+  TextWriter writer = {write, data};
+  braid__transcript_update_position(strand);
+  if (!strand->transcript || is_due(strand, ENTRY_TEXT))
+    braid__outlet_write(outlet, &strand->position, text, writer, NULL);
+  else
+    record_text(strand, outlet, braid__outlet_keep(outlet, &strand->position, text, writer));
+}
+
+void braid_print_in_order(MlirStringRef text, FILE *stream) {
+  braid_write_in_order(text, braid__write_dump, stream);
 }
 
 void braid_emit_in_order(void (*emit)(void *, bool), void *data) {
-  Transcript *own = own_transcript();
-  if (own)
-    record(own, (Entry){.kind = ENTRY_CALLBACK, .emit = emit, .data = data});
+  if (own_transcript())
+    record(braid__strand(), (Entry){.kind = ENTRY_CALLBACK, .emit = emit, .data = data});
   else
     emit(data, true);
 }
 
 static void note_resource(ResourceTable *table, Resource *resource, MlirStringRef wanted_name) {
-  Transcript *own = own_transcript();
-  if (!own)
+  if (!own_transcript())
     return;
   NewResource made = {table, resource, braid__copy_string(wanted_name.data, wanted_name.length),
                       wanted_name.length};
-  record(own, (Entry){.kind = ENTRY_RESOURCE, .resource = made});
+  record(braid__strand(), (Entry){.kind = ENTRY_RESOURCE, .resource = made});
 }
 
 void braid__transcripts_watch_resources(void) { braid__resources_watch(note_resource); }
@@ -101,7 +148,7 @@ void braid__transcript_merge(Transcript *to, Transcript *from) {
   Transcript merged = {0};
   while (to->first && from->first) {
     assert(to->first->item != from->first->item); /* one task runs the whole of an item */
-    push(&merged, pop(to->first->item < from->first->item ? to : from));
+    push(&merged, braid__transcript_pop(to->first->item < from->first->item ? to : from));
   }
   braid__transcript_append(&merged, to->first ? to : from);
   braid__transcript_append(to, &merged);
@@ -109,15 +156,12 @@ void braid__transcript_merge(Transcript *to, Transcript *from) {
 
 static void drop(Transcript *transcript, bool keeps_first_items, size_t item) {
   Transcript kept = {0};
-  for (Entry *entry; (entry = pop(transcript));) {
+  for (Entry *entry; (entry = braid__transcript_pop(transcript));) {
     if ((keeps_first_items && entry->item <= item) || entry->kind == ENTRY_RESOURCE) {
       push(&kept, entry);
       continue;
     }
-    if (entry->kind == ENTRY_DIAGNOSTIC)
-      braid__diagnostic_destroy(entry->diagnostic);
-    else
-      entry->emit(entry->data, false);
+    braid__entry_drop(entry);
     free(entry);
   }
   braid__transcript_append(transcript, &kept);
@@ -132,12 +176,14 @@ void braid__transcript_discard(Transcript *transcript) { drop(transcript, false,
 void braid__transcript_extract_diagnostics(Transcript *transcript,
                                            void (*take)(MlirDiagnostic, void *), void *data) {
   Transcript kept = {0};
-  for (Entry *entry; (entry = pop(transcript));) {
+  for (Entry *entry; (entry = braid__transcript_pop(transcript));) {
     if (entry->kind != ENTRY_DIAGNOSTIC) {
       push(&kept, entry);
       continue;
     }
     take(entry->diagnostic, data);
+    entry->diagnostic.ptr = NULL;
+    braid__entry_drop(entry);
     free(entry);
   }
   braid__transcript_append(transcript, &kept);
@@ -169,16 +215,10 @@ static void emit_all(Transcript *finished) {
   Renaming *own = name_resources(finished);
   renaming = own;
   Text scratch = {0};
-  for (Entry *entry; (entry = pop(finished)); free(entry)) {
-    if (entry->kind == ENTRY_CALLBACK) {
-      entry->emit(entry->data, true);
-    } else if (entry->kind == ENTRY_RESOURCE) {
-      free(entry->resource.wanted_name);
-    } else {
-      if (own)
-        braid__diagnostic_edit(entry->diagnostic, rename_in_piece, &scratch);
-      braid__diagnostic_emit(entry->diagnostic);
-    }
+  for (Entry *entry; (entry = braid__transcript_pop(finished)); free(entry)) {
+    if (own && entry->kind == ENTRY_DIAGNOSTIC)
+      braid__diagnostic_edit(entry->diagnostic, rename_in_piece, &scratch);
+    braid__entry_emit(entry);
   }
   free(scratch.data);
   renaming = outer;
@@ -191,10 +231,14 @@ void braid__transcript_commit(Transcript *finished) {
   if (!own && finished->first)
     emit_all(finished);
   /* A diagnostic is emitted again, since the pass may have attached a handler of its own. */
-  for (Entry *entry; own && (entry = pop(finished)); free(entry)) {
-    if (entry->kind == ENTRY_DIAGNOSTIC)
-      braid__diagnostic_emit(entry->diagnostic);
-    else
-      record(own, *entry);
+  for (Entry *entry; own && (entry = braid__transcript_pop(finished)); free(entry)) {
+    if (entry->kind == ENTRY_DIAGNOSTIC) {
+      braid__entry_emit(entry);
+    } else if (entry->kind == ENTRY_TEXT) {
+      braid__outlet_pass_up(entry->outlet, entry->text);
+      record_text(braid__strand(), entry->outlet, entry->text);
+    } else {
+      record(braid__strand(), *entry);
+    }
   }
 }

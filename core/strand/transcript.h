@@ -2,11 +2,12 @@
  *
  * Each task of a parallel loop writes to a transcript of its own. Whoever waits for the loop joins
  * them in order and commits the result, which makes it output of its own. Only a task with no
- * transcript really emits. */
+ * transcript really emits, but sequence.h lets much of the output go sooner. */
 #ifndef BRAID_STRAND_TRANSCRIPT_H
 #define BRAID_STRAND_TRANSCRIPT_H
 
 #include "bridge/thread_pool.h"
+#include "strand/entry.h"
 #include "strand/strand.h"
 
 /* What a task of one of MLIR's loops knows of its items. */
@@ -15,18 +16,31 @@ typedef struct ItemLog {
   size_t failed_item; /* the last that was heard from, if that failed; otherwise SIZE_MAX */
 } ItemLog;
 
-/* Output that waits for its turn. Zero is empty. One task at a time owns it. */
+/* Output that waits for its turn. Zero is empty. One task at a time owns it, but for what
+ * sequence.h says of one that is in a tree. */
 struct Transcript {
-  struct Entry *first, *last;
+  Entry *first, *last;
   ItemLog *items; /* if set, each entry is marked with the item that made it */
+
+  /* In a tree. */
+  Sequence *inner; /* the loop that its task is waiting for */
+  atomic_bool is_finished;
 };
 
 static inline bool braid__transcript_is_empty(const Transcript *transcript) {
   return !transcript->first;
 }
 
-/* For a handler, which must then report that it has dealt with the diagnostic. */
-void braid__transcript_take_diagnostic(Transcript *transcript, MlirDiagnostic diagnostic);
+/* Returns null if it is empty. */
+Entry *braid__transcript_pop(Transcript *transcript);
+
+/* For the handler of the calling task. Moves the diagnostic to its transcript and returns true,
+ * unless its turn has come. */
+bool braid__transcript_offer_diagnostic(Strand *strand, MlirDiagnostic diagnostic);
+
+/* If the strand is the calling task's, or a copy of it, and is in one of MLIR's loops, sets its
+ * position to the item that it is on. */
+void braid__transcript_update_position(Strand *strand);
 
 /* Makes new resources take their final names in the order of the output. */
 void braid__transcripts_watch_resources(void);

@@ -2,7 +2,7 @@
 
 #include "bridge/context.h"
 #include "bridge/dialects.h"
-#include "strand/transcript.h"
+#include "strand/strand.h"
 
 enum {
   /* A stage that keeps no seals for later takes digests of this many children, and of more only if
@@ -121,11 +121,10 @@ static bool check_module(Verifier *verifier, bool recursive, BraidScope *scope) 
 
 /* A diagnostic goes to the task's transcript, or else past the stage's handler. */
 static bool verify_and_listen(const Verifier *verifier, bool *was_silent) {
-  const Transcript *transcript = braid__strand()->transcript;
-  const void *last_entry = transcript ? transcript->last : NULL;
-  size_t count_before = num_diagnostics;
+  const Strand *strand = braid__strand();
+  size_t count_before = num_diagnostics + strand->num_diagnostics;
   bool valid = braid__op_verify(verifier->op, true);
-  *was_silent = count_before == num_diagnostics && (!transcript || transcript->last == last_entry);
+  *was_silent = count_before == num_diagnostics + strand->num_diagnostics;
   return valid;
 }
 

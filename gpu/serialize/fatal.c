@@ -6,6 +6,8 @@
  */
 #include "serialize/job.h"
 
+#include "braid/cleanup.h"
+
 #include <llvm-c/ErrorHandling.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -19,6 +21,7 @@ static BRAID_THREAD_LOCAL Landing *landing;
 
 static void on_fatal_error(const char *reason) {
   if (!landing) {
+    braid_cleanups_run(); /* LLVM ends the process when this returns */
     fprintf(stderr, "LLVM ERROR: %s\n", reason);
     return;
   }
@@ -28,9 +31,13 @@ static void on_fatal_error(const char *reason) {
 
 static void install(void) { LLVMInstallFatalErrorHandler(on_fatal_error); }
 
-bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool *abandoned) {
+void braid_handle_fatal_errors(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, install);
+}
+
+bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool *abandoned) {
+  braid_handle_fatal_errors();
   const void *crash_context = braid__crash_context_save();
   Landing here = {.job = job}, *outer = landing;
   if (setjmp(here.target) != 0) {

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 static atomic_bool has_begun;
+static _Atomic(const AroundCleanups *) surroundings;
 static Critical section = BRAID_CRITICAL_INITIALIZER;
 static Cleanup *newest; /* a few for each worker at most, so a list will do */
 
@@ -28,11 +29,18 @@ void braid__cleanup_remove(Cleanup *cleanup) {
   braid__cleanups_unlock();
 }
 
+void braid__cleanups_surround(const AroundCleanups *around) { atomic_store(&surroundings, around); }
+
 void braid_cleanups_run(void) {
   atomic_store(&has_begun, true);
+  const AroundCleanups *around = atomic_load(&surroundings);
+  if (around)
+    around->before();
   braid__cleanups_lock();
   for (Cleanup *cleanup; (cleanup = newest); cleanup->undo(cleanup->data))
     newest = cleanup->next;
+  if (around)
+    around->after();
 }
 
 bool braid__is_ending(void) {

@@ -25,6 +25,14 @@ void braid__cleanup_add(Cleanup *cleanup, void (*undo)(void *data), void *data);
 /* Does nothing if it is not on the list. */
 void braid__cleanup_remove(Cleanup *cleanup);
 
+/* What braid_cleanups_run calls first, before it takes the lock, and last. There is one such pair
+ * in a process, and it must last. */
+typedef struct AroundCleanups {
+  void (*before)(void), (*after)(void);
+} AroundCleanups;
+
+void braid__cleanups_surround(const AroundCleanups *around);
+
 /* Whether the cleanups are running, or a signal that would run them is held up by this thread. */
 bool braid__is_ending(void);
 

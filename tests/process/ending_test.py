@@ -69,7 +69,9 @@ class Ending(ProcessTest):
             self.assertEqual(process.stderr.readline(), "gathered\n")
             process.send_signal(number)
             _, errors = self.finish(process, -number)
-            self.assertEqual(errors, f"braid-opt: stopped by {number.name}\n")
+            worker = r"  worker %d was in pass 'test-crowd' on 'func.func' @f\d+ at in.mlir:.*\n"
+            lines = "".join(worker % index for index in range(3))
+            self.assertRegex(errors, f"^braid-opt: stopped by {number.name}\n{lines}$")
             self.assert_files("trace.json")
             spans = self.spans()
             self.assertIn("parse", [span["name"] for span in spans])

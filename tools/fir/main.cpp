@@ -4,6 +4,7 @@
 #include "passes.h"
 
 #include <braid/driver.h>
+#include <braid/gpu.h>
 
 #include <flang/Optimizer/Dialect/Support/FIRContext.h>
 #include <flang/Optimizer/Dialect/Support/KindMapping.h>
@@ -61,6 +62,7 @@ void addO2(OpPassManager &pipeline) {
 } // namespace
 
 int main(int argc, char **argv) {
+  braid_handle_fatal_errors();
   DialectRegistry registry;
   fir::support::registerDialects(registry);
   fir::support::addFIRExtensions(registry);

@@ -147,8 +147,24 @@ void braid_scope_close(BraidScope *scope);
  * would have stopped before this point, and then it should only free `data`. */
 void braid_emit_in_order(void (*emit)(void *data, bool wanted), void *data);
 
-/* A resource that a task makes gets its final name only in its turn. So inside `emit`, this writes
- * IR that the task had printed, with those names put right. Elsewhere it writes `text` as it is. */
+typedef enum BraidTurn {
+  BRAID_TURN_WRITE,  /* write the text, and free the data */
+  BRAID_TURN_DROP,   /* a serial run would have stopped before this; only free the data */
+  BRAID_TURN_RESCUE, /* the process is ending; write as a signal handler may, and free nothing */
+} BraidTurn;
+
+typedef void (*BraidTextWriter)(MlirStringRef text, BraidTurn turn, void *data);
+
+/* The same for a text, and better: it goes out as soon as all before it has, waits in a file if
+ * much is waiting, and is written even if a program with a harness crashes or is stopped. The text
+ * is copied. `write` is called once, under a lock, and must not emit a diagnostic. Neither call may
+ * be made from a diagnostic handler. */
+void braid_write_in_order(MlirStringRef text, BraidTextWriter write, void *data);
+void braid_print_in_order(MlirStringRef text, FILE *stream);
+
+/* A resource that a task makes gets its final name only in its turn. So inside `emit` or `write`,
+ * this writes IR that the task had printed, with those names put right. Elsewhere it writes `text`
+ * as it is. */
 void braid_rename_resources(MlirStringRef text, MlirStringCallback write, void *data);
 
 /* For the handler of a crash, on the thread that crashed. The first writes what that thread was
@@ -166,6 +182,7 @@ typedef struct BraidDumpOptions {
   bool module_scope;                        /* dump the whole IR, which needs a serial run */
   const char *directory;                    /* a file for each dump, in a tree under this */
   FILE *stream;                             /* otherwise; default stderr */
+  bool *has_lost_file; /* if not null, set when a file cannot be written; stderr says why */
 } BraidDumpOptions;
 
 /* Dumps IR around passes. What `options` points to must outlive the runner. */

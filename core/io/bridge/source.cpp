@@ -5,6 +5,7 @@
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
+#include <mlir/CAPI/Diagnostics.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
@@ -30,9 +31,28 @@ struct Source {
   }
 };
 
+namespace {
+
+// Gathers what would have gone to standard error, with the same colours.
+struct Page : llvm::raw_string_ostream {
+  explicit Page(std::string &text) : raw_string_ostream(text) { enable_colors(true); }
+  bool has_colors() const override { return llvm::errs().has_colors(); }
+};
+
+struct Printer : SourceMgrDiagnosticHandler {
+  using SourceMgrDiagnosticHandler::emitDiagnostic;
+  using SourceMgrDiagnosticHandler::setHandler;
+  using SourceMgrDiagnosticHandler::SourceMgrDiagnosticHandler;
+};
+
+} // namespace
+
 struct SourceHandler {
+  explicit SourceHandler(MLIRContext *context) : printer(manager, context, page) {}
   llvm::SourceMgr manager;
-  std::optional<SourceMgrDiagnosticHandler> printer;
+  std::string text;
+  Page page{text};
+  Printer printer;
 };
 
 Source *braid__source_open(const char *path, Expectations expectations, MlirStringCallback on_error,
@@ -77,14 +97,23 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                                          unwrap(input_marker), unwrap(output_marker)));
 }
 
-SourceHandler *braid__source_handler_open(Source *source, MlirContext context) {
-  auto *handler = new SourceHandler;
+SourceHandler *braid__source_handler_open(Source *source, MlirContext context,
+                                          MlirStringCallback write, void *data) {
+  auto *handler = new SourceHandler(unwrap(context));
   handler->manager.AddNewSourceBuffer(source->view(source->text), SMLoc());
+  handler->printer.setHandler([=](Diagnostic &diagnostic) {
+    braid__source_handler_render(handler, wrap(diagnostic), write, data);
+  });
   if (source->verifier)
     source->verifier->registerInContext(unwrap(context));
-  else
-    handler->printer.emplace(handler->manager, unwrap(context));
   return handler;
+}
+
+void braid__source_handler_render(SourceHandler *handler, MlirDiagnostic diagnostic,
+                                  MlirStringCallback write, void *data) {
+  handler->printer.emitDiagnostic(unwrap(diagnostic));
+  write(wrap(StringRef(handler->text)), data);
+  handler->text.clear();
 }
 
 void braid__source_handler_close(SourceHandler *handler) { delete handler; }

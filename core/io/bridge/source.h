@@ -4,6 +4,7 @@
 
 #include "braid/io.h"
 
+#include <mlir-c/Diagnostics.h>
 #include <mlir-c/Pass.h>
 
 #ifdef __cplusplus
@@ -34,10 +35,16 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                          bool (*process)(MlirStringRef part, void *data), MlirStringCallback write,
                          void *data);
 
-/* Until it is closed, this handles the context's diagnostics, which are about the source. */
+/* Until it is closed, this handles the context's diagnostics, which are about the source. Unless
+ * the source expects diagnostics, it gives each to `write` as one text. */
 typedef struct SourceHandler SourceHandler;
-SourceHandler *braid__source_handler_open(Source *source, MlirContext context);
+SourceHandler *braid__source_handler_open(Source *source, MlirContext context,
+                                          MlirStringCallback write, void *data);
 void braid__source_handler_close(SourceHandler *handler);
+
+/* Gives the same text for any diagnostic. Call it from a handler, since those take turns. */
+void braid__source_handler_render(SourceHandler *handler, MlirDiagnostic diagnostic,
+                                  MlirStringCallback write, void *data);
 
 /* Has a parse keep the pipeline and settings of a reproducer, for the second call to apply. */
 void braid__metadata_want_reproducer(BraidMetadata *metadata);

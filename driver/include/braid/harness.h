@@ -16,8 +16,11 @@ typedef struct BraidHarness BraidHarness;
 /* Call this first in `main`. `name` is what messages call the program, and must last for the rest
  * of the process; `argv` is copied, for the trace.
  *
- * From now on an interruption, a crash or a failed allocation says so and calls braid_cleanups_run,
- * and a closed pipe or a file size limit is a failed write. */
+ * From now on an interruption, a crash, a failed allocation or a call of exit in mid-run calls
+ * braid_cleanups_run, and a closed pipe or a file size limit is a failed write.
+ *
+ * The runner of a harness lets diagnostics go out as soon as all before them have. So a handler
+ * that the program has attached is called in order, but on any worker. */
 BraidHarness *braid_harness_create(const char *name, char *const *argv);
 
 /* The strings must last until the harness is closed. */

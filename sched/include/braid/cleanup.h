@@ -7,8 +7,9 @@ extern "C" {
 #endif
 
 /* Stops child processes, removes scratch directories and unfinished outputs, returns make's tokens,
- * and completes the trace of a harness. The process must then end: any other thread that would make
- * a file or a child, or replace an output, stops there. Safe in a signal handler. */
+ * and completes the trace of a harness and writes its waiting output. The process must then end:
+ * any other thread that would make a file or a child, replace an output or write a dump, stops
+ * there. Safe in a signal handler. */
 void braid_cleanups_run(void);
 
 #ifdef __cplusplus

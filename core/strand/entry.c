@@ -1,0 +1,87 @@
+#include "strand/entry.h"
+
+#include "bridge/diagnostics.h"
+#include "strand/strand.h"
+
+/* The diagnostic that this thread is giving to the handlers. Its text goes on waiting until it is
+ * printed or has a new entry, so that a rescue neither misses it nor repeats it. */
+static BRAID_THREAD_LOCAL Entry *in_hand;
+
+static WaitingText *take_text(Entry *entry) {
+  WaitingText *text = entry->text;
+  entry->text = NULL;
+  return text;
+}
+
+static TextWriter to_stderr(void) { return (TextWriter){braid__write_diagnostic, stderr}; }
+
+Entry braid__entry_of_diagnostic(MlirDiagnostic diagnostic, Outlet *outlet,
+                                 const Position *position) {
+  Entry entry = {.kind = ENTRY_DIAGNOSTIC, .outlet = outlet};
+  if (in_hand && in_hand->diagnostic.ptr == diagnostic.ptr && in_hand->text) {
+    entry.text = take_text(in_hand);
+    braid__outlet_pass_up(outlet, entry.text);
+  } else if (outlet->render) {
+    Text text = {0};
+    outlet->render(diagnostic, &text, outlet->render_data);
+    if (text.length > 0)
+      entry.text = braid__outlet_keep(outlet, position, braid__text_ref(&text), to_stderr());
+    free(text.data);
+  }
+  entry.diagnostic = braid__diagnostic_take(diagnostic);
+  return entry;
+}
+
+void braid__print_diagnostic(MlirStringRef text, void *runner) {
+  Outlet *outlet = ((BraidRunner *)runner)->outlet;
+  const Position *position = braid__strand() ? &braid__strand()->position : &(Position){0};
+  WaitingText *stand_in = in_hand && in_hand->outlet == outlet ? take_text(in_hand) : NULL;
+  braid__outlet_write(outlet, position, text, to_stderr(), stand_in);
+}
+
+static void drop_text(Entry *entry) {
+  if (entry->text)
+    braid__outlet_release(entry->outlet, entry->text, BRAID_TURN_DROP);
+}
+
+static void emit_diagnostic(Entry *entry) {
+  Entry *outer = in_hand;
+  in_hand = entry;
+  braid__diagnostic_emit(entry->diagnostic);
+  in_hand = outer;
+  drop_text(entry);
+}
+
+void braid__entry_emit(Entry *entry) {
+  switch (entry->kind) {
+  case ENTRY_TEXT:
+    braid__outlet_release(entry->outlet, entry->text, BRAID_TURN_WRITE);
+    break;
+  case ENTRY_DIAGNOSTIC:
+    emit_diagnostic(entry);
+    break;
+  case ENTRY_CALLBACK:
+    entry->emit(entry->data, true);
+    break;
+  case ENTRY_RESOURCE:
+    free(entry->resource.wanted_name);
+  }
+}
+
+void braid__entry_drop(Entry *entry) {
+  switch (entry->kind) {
+  case ENTRY_TEXT:
+    drop_text(entry);
+    break;
+  case ENTRY_DIAGNOSTIC:
+    drop_text(entry);
+    if (entry->diagnostic.ptr)
+      braid__diagnostic_destroy(entry->diagnostic);
+    break;
+  case ENTRY_CALLBACK:
+    entry->emit(entry->data, false);
+    break;
+  case ENTRY_RESOURCE:
+    free(entry->resource.wanted_name);
+  }
+}

@@ -1,0 +1,96 @@
+#include "strand/rescue.h"
+
+#include "strand/transcript.h"
+
+#include <time.h>
+
+/* Waiting longer would hold up the cleanups, if nobody is reading the output. */
+enum { PATIENCE_SECONDS = 1 };
+
+void braid__rescue_begin(Outlet *outlet) {
+  braid__outlet_close(outlet);
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += PATIENCE_SECONDS;
+  (void)pthread_mutex_timedlock(&outlet->lock, &deadline);
+}
+
+/* A task's own texts are older than those of the tasks that it is waiting for. */
+static bool comes_before(const Path *a, const Path *b) {
+  for (size_t i = 0; i < a->count && i < b->count; i++)
+    if (a->items[i] != b->items[i])
+      return a->items[i] < b->items[i];
+  return a->count < b->count;
+}
+
+/* Takes `count` texts from the front of `*list`, and returns them in order. The sort is stable, and
+ * unlike qsort it does not allocate. */
+static WaitingText *take_sorted(WaitingText **list, size_t count) {
+  if (count == 1) {
+    WaitingText *only = *list;
+    *list = only->newer;
+    only->newer = NULL;
+    return only;
+  }
+  WaitingText *left = take_sorted(list, count / 2), *right = take_sorted(list, count - count / 2);
+  WaitingText *first = NULL, **end = &first;
+  while (left && right) {
+    WaitingText **next = comes_before(&right->path, &left->path) ? &right : &left;
+    *end = *next;
+    end = &(*next)->newer;
+    *next = *end;
+  }
+  *end = left ? left : right;
+  return first;
+}
+
+static WaitingText *take_all(Outlet *outlet) {
+  WaitingText *list = outlet->oldest;
+  outlet->oldest = outlet->newest = NULL;
+  size_t count = 0;
+  for (const WaitingText *text = list; text; text = text->newer)
+    count++;
+  return count ? take_sorted(&list, count) : NULL;
+}
+
+/* The tasks of one of MLIR's loops work for the pass that started it. */
+static const Position *position_of_caller(void) {
+  const Strand *strand = braid__strand();
+  while (strand && strand->transcript && strand->transcript->items)
+    strand = &strand->collector->parent;
+  return strand && strand->transcript ? &strand->position : NULL;
+}
+
+static bool lies_within(const Path *path, const Position *position) {
+  if (!position || path->count < position->depth)
+    return false;
+  for (; position->depth > 0; position = position->outer)
+    if (path->items[position->depth - 1] != position->index)
+      return false;
+  return true;
+}
+
+/* Writes the texts that lie within the position, or the others. Returns whether any went to
+ * standard error. */
+static bool write_some(Outlet *outlet, WaitingText *all, const Position *position, bool within) {
+  bool has_printed = false;
+  for (WaitingText *text = all; text; text = text->newer)
+    if (lies_within(&text->path, position) == within) {
+      braid__outlet_deliver(outlet, text, BRAID_TURN_RESCUE);
+      has_printed |= text->writer.data == stderr;
+    }
+  return has_printed;
+}
+
+void braid__rescue_finish(Outlet *outlet, bool blames_caller) {
+  static const char again[] = "// The last output for the op that is to blame, again:\n";
+  braid__outlet_lock(outlet);
+  WaitingText *all = take_all(outlet);
+  const Position *guilty = blames_caller ? position_of_caller() : NULL;
+  bool is_buried = write_some(outlet, all, guilty, false);
+  if (write_some(outlet, all, guilty, true) || !is_buried || outlet->tail.length == 0 ||
+      !lies_within(&outlet->tail_path, guilty))
+    return;
+  braid__write_dump(braid__ref(again), BRAID_TURN_RESCUE, stderr);
+  braid__write_dump(braid__text_ref(&outlet->tail), BRAID_TURN_RESCUE, stderr);
+}

@@ -1,0 +1,46 @@
+#include "support/spool.h"
+
+#include "support/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* With no directory to write in, memory is better than losing the bytes. */
+static int open_nameless_file(void) {
+  int fd = open(braid__scratch_parent(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+  return fd >= 0 ? fd : memfd_create("braid-spool", MFD_CLOEXEC);
+}
+
+int braid__spool_add(Spool *spool, const char *bytes, size_t length) {
+  if (!spool->is_open && (spool->fd = open_nameless_file()) < 0)
+    return errno;
+  spool->is_open = true;
+  for (size_t done = 0; done < length;) {
+    ssize_t written = pwrite(spool->fd, bytes + done, length - done, (off_t)(spool->length + done));
+    if (written < 0 && errno != EINTR)
+      return errno;
+    done += written < 0 ? 0 : (size_t)written;
+  }
+  spool->length += length;
+  return 0;
+}
+
+int braid__spool_view(const Spool *spool, size_t offset, size_t length,
+                      void (*use)(const char *, size_t, void *), void *data) {
+  size_t slack = offset % (size_t)getpagesize();
+  char *pages = mmap(NULL, slack + length, PROT_READ, MAP_SHARED | MAP_POPULATE, spool->fd,
+                     (off_t)(offset - slack));
+  if (pages == MAP_FAILED)
+    return errno;
+  use(pages + slack, length, data);
+  munmap(pages, slack + length);
+  return 0;
+}
+
+void braid__spool_clear(Spool *spool) {
+  if (spool->is_open)
+    close(spool->fd);
+  *spool = (Spool){0};
+}
