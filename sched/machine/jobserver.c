@@ -29,9 +29,10 @@ static struct {
   bool has_left;
 } server = {.section = BRAID_CRITICAL_INITIALIZER};
 
-char *braid__jobserver_address(const char *flags) {
-  static const char *const options[] = {"--jobserver-auth=", "--jobserver-fds="};
-  char *address = NULL;
+/* Returns what follows the last word of `flags` that begins with either prefix, or null. */
+static char *last_value(const char *flags, const char *prefix, const char *other_prefix) {
+  const char *const options[] = {prefix, other_prefix};
+  char *value = NULL;
   for (size_t at = 0, end = strlen(flags); at < end; at++) {
     Text word = {0};
     for (bool is_escaped = false; at < end && (is_escaped || flags[at] != ' '); at++) {
@@ -43,12 +44,24 @@ char *braid__jobserver_address(const char *flags) {
       at = end; /* the rest are variables */
     for (size_t i = 0; i < BRAID_COUNT(options); i++)
       if (strncmp(text, options[i], strlen(options[i])) == 0) {
-        free(address);
-        address = braid__format("%s", text + strlen(options[i]));
+        free(value);
+        value = braid__format("%s", text + strlen(options[i]));
       }
     free(word.data);
   }
-  return address;
+  return value;
+}
+
+char *braid__jobserver_address(const char *flags) {
+  return last_value(flags, "--jobserver-auth=", "--jobserver-fds=");
+}
+
+/* With one job there is no token to share, so make starts no jobserver. */
+static bool allows_one_job(const char *flags) {
+  char *jobs = last_value(flags, "-j", "--jobs=");
+  bool is_one = jobs && strcmp(jobs, "1") == 0;
+  free(jobs);
+  return is_one;
 }
 
 static int open_pipe(const char *path) {
@@ -109,9 +122,13 @@ static void forget_tokens(void) {
 
 static void connect_once(void) {
   const char *flags = getenv("MAKEFLAGS");
-  char *address = flags ? braid__jobserver_address(flags) : NULL;
-  if (!address)
+  if (!flags)
     return;
+  char *address = braid__jobserver_address(flags);
+  if (!address) {
+    server.state = allows_one_job(flags) ? JOBSERVER_WITHHELD : JOBSERVER_NONE;
+    return;
+  }
   bool is_named = strncmp(address, "fifo:", strlen("fifo:")) == 0;
   server.fd = is_named ? open_pipe(address + strlen("fifo:")) : open_inherited(address);
   server.state = server.fd >= 0 ? JOBSERVER_CONNECTED : JOBSERVER_WITHHELD;

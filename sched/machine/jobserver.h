@@ -8,7 +8,7 @@
 typedef enum Jobserver {
   JOBSERVER_NONE,
   JOBSERVER_CONNECTED,
-  JOBSERVER_WITHHELD, /* MAKEFLAGS names one that this process cannot reach */
+  JOBSERVER_WITHHELD, /* MAKEFLAGS names one that this process cannot reach, or says -j1 */
 } Jobserver;
 
 enum { NO_TOKEN = -1 };

@@ -100,6 +100,24 @@ class Jobserver(ProcessTest):
         self.opt("in.mlir", "--trace=trace.json", env={"MAKEFLAGS": "-j3 --jobserver-auth=8,9"})
         self.assertEqual(self.trace()["otherData"]["workers"], 1)
 
+    def workers_under(self, make_flags, flags=""):
+        recipe = f"braid-opt in.mlir --trace=trace.json {flags}"
+        (self.folder / "Makefile").write_text(f"all:\n\t{recipe}\n")
+        self.finish(self.start("make", *make_flags))
+        return self.trace()["otherData"]["workers"]
+
+    def test_one_job_means_one_worker(self):
+        self.opt("in.mlir", "--trace=trace.json")
+        cpus = self.trace()["otherData"]["workers"]
+        for flags in (["-j1"], ["-k", "--jobs=1", "X=-j2"]):
+            self.assertEqual(self.workers_under(flags), 1)
+        for flags in ([], ["-j"], ["X=a -j1"]):
+            self.assertEqual(self.workers_under(flags), cpus)
+        self.assertEqual(self.workers_under(["-j1"], "--jobserver=false"), cpus)
+        self.assertEqual(self.workers_under(["-j1"], "-j3"), 3)
+        self.opt("in.mlir", "--trace=trace.json", env={"MAKEFLAGS": "-j1 -j16"})
+        self.assertEqual(self.trace()["otherData"]["workers"], cpus)
+
 
 if __name__ == "__main__":
     unittest.main()

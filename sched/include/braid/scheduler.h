@@ -55,7 +55,7 @@ typedef struct BraidSchedulerOptions {
   BraidTrace *trace;    /* records tasks, joins and sleep; must outlive the scheduler */
 
   /* Under make -jN a started worker runs tasks only while it holds one of make's tokens; and if
-   * make withholds its jobserver, `workers` defaults to 1. This turns both off. */
+   * make withholds its jobserver or was given -j1, `workers` defaults to 1. This turns both off. */
   bool ignores_jobserver;
 } BraidSchedulerOptions;
 
