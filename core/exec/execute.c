@@ -22,6 +22,13 @@ typedef struct Execution {
   Split *split;  /* null unless the pass is split */
 } Execution;
 
+/* Relaxed: the outermost frame reads the flag only after it has joined the task. Reading first
+ * keeps the cache line shared. */
+static void note_unchecked_claim(Run *run) {
+  if (!atomic_load_explicit(&run->has_unchecked_claim, memory_order_relaxed))
+    atomic_store_explicit(&run->has_unchecked_claim, true, memory_order_relaxed);
+}
+
 static void call_pass(PassCall *call) {
   BraidPass *pass = call->pass;
   Strand *strand = braid__strand();
@@ -35,6 +42,8 @@ static void call_pass(PassCall *call) {
     pass->preserves_all |= braid__mlir_pass_preserves_all(pass->view.mlir);
   }
   strand->exclusion = outer;
+  if ((pass->preserves_all || pass->only_ran_pipelines) && !pass->is_known_honest)
+    note_unchecked_claim(call->frame->run);
   assert(atomic_load(&call->claims) == 0); /* no pipeline outlives its pass */
   if (BRAID_UNLIKELY(atomic_load_explicit(&call->held, memory_order_relaxed)))
     braid__commit_held_output(call);
@@ -78,8 +87,10 @@ __attribute__((noinline)) static bool verify(const Frame *frame, bool recursive)
   braid__scope_enter(&scope, frame->run->runner,
                      (ScopeInfo){.kind = BRAID_SCOPE_VERIFY, .op = frame->op});
   bool valid = braid__verifier_check(frame->verifier, recursive, scope.runner ? &scope : NULL);
-  if (recursive && frame == frame->run->root)
+  if (recursive && frame == frame->run->root) {
     frame->run->root_is_verified = valid;
+    atomic_store_explicit(&frame->run->has_unchecked_claim, false, memory_order_relaxed);
+  }
   braid__scope_leave(&scope, !valid);
   return valid;
 }

@@ -23,6 +23,10 @@ typedef struct Run {
   /* Written by the outermost frame. */
   const struct Frame *root;
   bool root_is_verified; /* in full, and since then every pass has kept to its own op */
+
+  /* Set by any task, and cleared when the root is verified in full: a pass that is not known to be
+   * honest has excused itself from verification. */
+  atomic_bool has_unchecked_claim;
 } Run;
 
 typedef struct Frame {

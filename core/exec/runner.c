@@ -88,6 +88,7 @@ static void plan_and_execute(void *data, size_t index) {
   /* Only a later pass on the root verifies what a pass adds outside its op. */
   launch->is_verified = plan->num_passes == 0 || start->run.root_is_verified ||
                         (launch->verifies && plan->threading == BRAID_THREADING_ANY);
+  launch->is_verified &= !atomic_load(&start->run.has_unchecked_claim);
   if (!launch->pipeline)
     braid__plan_destroy(plan);
 }

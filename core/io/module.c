@@ -153,6 +153,8 @@ static const char *print_in_parallel(const Printing *printing) {
 
 static void print(void *data) {
   const Printing *printing = data;
+  if (braid__printing_verifies(printing->flags))
+    braid_phase_annotate((BraidTraceArg){.key = "verifies", .number = 1});
   const char *reason = print_in_parallel(printing);
   note_path(reason);
   if (reason)

@@ -29,6 +29,7 @@ struct BraidPass {
   PassView view;
   void *data;
   bool owns_data, owns_mlir;
+  bool is_known_honest;
 
   /* The prototype's alone. */
   struct Planner *planner; /* during construct and initialize */
@@ -69,6 +70,9 @@ void braid__pass_end(BraidPass *pass);
 
 /* Aborts unless the instance is running. */
 void braid__pass_require_running(const BraidPass *pass);
+
+/* honesty.c */
+bool braid__pass_is_known_honest(const BraidPass *pass);
 
 /* options.c. Reading fails the pass, with an error, if a value is not allowed. */
 void braid__options_read(BraidPass *pass);
