@@ -1,11 +1,13 @@
 # Helpers that keep no state, so a program may link a copy of its own beside libbraid.so. They call
 # only public functions of the scheduler.
 add_library(braid_support STATIC
+  support/collisions.c
   support/flag_values.c
   support/flags.c
   support/json.c
   support/json_writer.c
   support/memory.c
+  support/paths.c
   support/problem.c
   support/shared_flags.c
   support/text.c)

@@ -1,16 +1,15 @@
 #include "support/output.h"
 
 #include "support/cleanup.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 struct Output {
@@ -27,36 +26,6 @@ struct Output {
 };
 
 enum { NAME_ROOM = 48 };
-
-/* As many as Linux itself follows. */
-enum { MAX_LINKS = 40 };
-
-static char *directory_of(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? braid__copy_string(path, (size_t)(slash - path) + 1) : braid__format("./");
-}
-
-/* Returns the file that `path` leads to, which need not exist, so that a link stays a link. Returns
- * null for a link in /proc, as behind /dev/stdout: that stands for a descriptor, not a name. */
-static char *follow_links(const char *path) {
-  char *current = braid__format("%s", path), link[PATH_MAX];
-  for (int i = 0; i < MAX_LINKS; i++) {
-    ssize_t length = readlink(current, link, sizeof link);
-    if (length <= 0)
-      break;
-    char *directory = directory_of(current);
-    struct statfs system;
-    bool is_descriptor = statfs(directory, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-    free(current);
-    current = is_descriptor
-                  ? NULL
-                  : braid__format("%s%.*s", *link == '/' ? "" : directory, (int)length, link);
-    free(directory);
-    if (!current)
-      break;
-  }
-  return current;
-}
 
 static void remove_temporary(void *output) { unlink(((Output *)output)->temporary); }
 
@@ -101,7 +70,7 @@ static void open_temporary(Output *output, const struct stat *old) {
     output->error = errno;
     return;
   }
-  char *directory = directory_of(output->target);
+  char *directory = braid__directory_of(output->target);
   if (access("/proc/self/fd", X_OK) == 0)
     output->fd = open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
   output->directory_length = strlen(directory);
@@ -113,19 +82,32 @@ static void open_temporary(Output *output, const struct stat *old) {
   }
 }
 
-Output *braid__output_open(const char *path) {
+/* A second descriptor for the file behind a standard stream would have an offset of its own, and
+ * the two would write over each other. */
+static int open_directly(const char *path, const struct stat *old) {
+  struct stat stream;
+  for (int fd = STDOUT_FILENO; old && S_ISREG(old->st_mode) && fd <= STDERR_FILENO; fd++)
+    if (fstat(fd, &stream) == 0 && braid__is_same_inode(old, &stream))
+      return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+  return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+static Output *open_output(const char *path, bool is_in_place) {
   Output *output = BRAID_NEW(Output);
   output->fd = -1;
   struct stat old;
   bool is_stdout = strcmp(path, "-") == 0, exists = !is_stdout && stat(path, &old) == 0;
-  if (!is_stdout && (exists ? S_ISREG(old.st_mode) : errno == ENOENT && *path))
-    output->target = follow_links(path);
-  if (output->target) {
+  bool is_file = !is_stdout && (exists ? S_ISREG(old.st_mode) : errno == ENOENT && *path);
+  char *target = is_file ? braid__follow_links(path) : NULL;
+  if (target && !is_in_place) {
+    output->target = target;
     open_temporary(output, exists ? &old : NULL);
   } else {
     output->fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                           : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+                 : target  ? open(target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
+                           : open_directly(path, exists ? &old : NULL);
     output->error = output->fd < 0 ? errno : 0;
+    free(target);
   }
   int error = output->error;
   if (!error)
@@ -134,6 +116,12 @@ Output *braid__output_open(const char *path) {
   errno = error;
   return NULL;
 }
+
+Output *braid__output_open(const char *path) { return open_output(path, false); }
+
+Output *braid__output_open_in_place(const char *path) { return open_output(path, true); }
+
+bool braid__output_has_failed(const Output *output) { return output->error != 0; }
 
 bool braid__output_write(void *data, const char *bytes, size_t length) {
   Output *output = data;

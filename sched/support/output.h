@@ -13,6 +13,11 @@ typedef struct Output Output;
 /* "-" is standard output. Returns null, with errno set, on failure. */
 Output *braid__output_open(const char *path);
 
+/* The same for a log, which is of use before it is whole: an old file is emptied at once. */
+Output *braid__output_open_in_place(const char *path);
+
+bool braid__output_has_failed(const Output *output);
+
 /* Unbuffered. `output` is an Output. After a failure, later writes fail too, and so does commit. */
 bool braid__output_write(void *output, const char *bytes, size_t length);
 

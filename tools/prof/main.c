@@ -1,11 +1,11 @@
 /* braid-prof: loads the traces, runs a command on them and writes its output. */
 #include "options.h"
+#include "support/collisions.h"
 #include "support/output.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -19,17 +19,21 @@ static Problem load(Profile *profile, const char *path) {
   return problem;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+static const char *output_of(const Options *options) {
+  return options->output ? options->output : "-";
+}
+
+static Problem check_files(const Options *options) {
+  FileUse uses[1 + MAX_TRACES] = {{"the output", output_of(options), .access = FILE_WRITTEN}};
+  for (size_t i = 0; i < options->num_traces; i++)
+    uses[1 + i] = (FileUse){"the trace", options->traces[i], .access = FILE_READ};
+  return braid__find_collision(uses, 1 + options->num_traces);
 }
 
 static Problem save(const Options *options, const Text *text) {
-  const char *path = options->output ? options->output : "-";
-  for (size_t i = 0; i < options->num_traces; i++)
-    if (is_same_file(path, options->traces[i]))
-      return braid__problem("the output would replace the trace '%s'", options->traces[i]);
+  if (ferror(stderr))
+    return braid__problem("cannot write standard error");
+  const char *path = output_of(options);
   int error = braid__output_save(path, text->data, text->length);
   return error ? braid__problem("cannot write '%s': %s", path, strerror(error)) : NULL;
 }
@@ -37,7 +41,7 @@ static Problem save(const Options *options, const Text *text) {
 static Problem run(const Options *options) {
   Profile profiles[MAX_TRACES];
   size_t loaded = 0;
-  Problem problem = NULL;
+  Problem problem = check_files(options);
   for (; !problem && loaded < options->num_traces; loaded++)
     problem = load(&profiles[loaded], options->traces[loaded]);
 
