@@ -1,8 +1,10 @@
 add_library(braid_driver STATIC
   arguments.c
   bridge/command_line.cpp
+  bridge/observers.cpp
   compile.c
   driver.c
+  file_uses.c
   files.c
   flags.c
   harness.c
@@ -10,6 +12,7 @@ add_library(braid_driver STATIC
   options.c
   progress.c
   signals.c
+  streams.c
   twin.c
   uniquing.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)

@@ -1,8 +1,10 @@
 #include "compile.h"
 
 #include "bridge/context.h"
+#include "bridge/observers.h"
 #include "bridge/passes.h"
 #include "exec/runner.h"
+#include "files.h"
 #include "io/roundtrip.h"
 #include "progress.h"
 
@@ -16,22 +18,40 @@ typedef struct Compilation {
   SourceHandler *diagnostics;
   ActionHandlers *actions;
 
+  /* Each is null unless a flag asks for it. As in mlir-opt, each part writes its file anew. */
+  BraidOutput *action_log, *remarks, *reproducer;
+  bool cannot_open_file;
+
   MlirOperation op;
   bool is_verified;
   bool succeeded;
 } Compilation;
 
-static void write_output(MlirStringRef bytes, void *driver) {
+static void write_output(MlirStringRef bytes, void *output) {
   braid__flush_llvm_output(); /* what passes printed comes first if the output is standard output */
   /* A failure is kept, and reported when the output is committed. */
-  braid_output_write(((Driver *)driver)->output, bytes);
+  braid_output_write(output, bytes);
+}
+
+static void write_marker(MlirStringRef bytes, void *driver) {
+  write_output(bytes, ((Driver *)driver)->output);
+}
+
+static bool load_irdl(Driver *driver, MlirContext context) {
+  const char *path = driver->options->native.irdl_file;
+  Problem problem = driver->irdl ? NULL : braid__open_source(path, EXPECT_NOTHING, &driver->irdl);
+  if (!problem)
+    return braid__load_irdl(context, driver->irdl);
+  braid_emit(mlirLocationUnknownGet(context), MlirDiagnosticError, "%s", problem);
+  free(problem);
+  return false;
 }
 
 static MlirContext make_context(void *data) {
-  const Driver *driver = data;
+  Driver *driver = data;
   const NativeOptions *flags = &driver->options->native;
   MlirContext context = mlirContextCreateWithRegistry(driver->registry, false);
-  if (flags->irdl_file.length > 0 && !braid__load_irdl(context)) {
+  if (*flags->irdl_file && !load_irdl(driver, context)) {
     mlirContextDestroy(context);
     return (MlirContext){NULL};
   }
@@ -50,13 +70,14 @@ static MlirContext open_context(Compilation *compilation) {
   MlirContext context = compilation->context = make_context(compilation->driver);
   if (mlirContextIsNull(context))
     return context;
+  BraidOutput *log = compilation->action_log;
+  compilation->actions = braid__actions_begin(context, log ? write_output : NULL, log);
   compilation->diagnostics = braid__source_handler_open(compilation->driver->source, context);
   if (flags->expectations == EXPECT_NOTHING)
     mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
   else
     braid__context_hide_ops_in_diagnostics(context);
   braid__progress_yield_to(compilation->driver->progress, context);
-  compilation->actions = braid__actions_begin(context);
   /* Remarks that go to a file, or are held until the end, would come in the order of the schedule.
    */
   if (!braid__remarks_bypass_diagnostics(flags))
@@ -67,10 +88,12 @@ static MlirContext open_context(Compilation *compilation) {
 static void close_context(Compilation *compilation, bool frees) {
   if (mlirContextIsNull(compilation->context))
     return;
-  braid__actions_end(compilation->actions);
   if (frees && !mlirOperationIsNull(compilation->op))
     mlirOperationDestroy(compilation->op);
   braid__source_handler_close(compilation->diagnostics);
+  /* This emits the held remarks again, so it waits until the handler has gone. */
+  braid__remarks_end(compilation->context);
+  braid__actions_end(compilation->actions);
   if (frees)
     mlirContextDestroy(compilation->context);
 }
@@ -83,11 +106,14 @@ static MlirContext renew_context(void *compilation) {
 static bool parse(Compilation *compilation, MlirStringRef part) {
   const Driver *driver = compilation->driver;
   const NativeOptions *flags = compilation->flags;
+  /* A parallel parse may renew the context, and its action handlers would print twice. */
+  BraidParallelIo parallel =
+      flags->handles_actions ? BRAID_PARALLEL_IO_NEVER : driver->options->parallel_io;
   BraidParseOptions options = {.name = braid__source_name(driver->source),
                                .preceding =
                                    (size_t)(part.data - braid__source_text(driver->source).data),
                                .metadata = compilation->metadata,
-                               .parallel = driver->options->parallel_io,
+                               .parallel = parallel,
                                .skips_verifier = !flags->verify_input,
                                .needs_one_op = !flags->implicit_module,
                                .is_lasting = true,
@@ -110,7 +136,7 @@ static void write_bytecode(void *data) {
   compilation->succeeded =
       braid__write_bytecode(compilation->op, compilation->metadata,
                             flags->has_bytecode_version ? &flags->bytecode_version : NULL,
-                            flags->elide_resources, write_output, compilation->driver);
+                            flags->elide_resources, write_output, compilation->driver->output);
 }
 
 static bool phase(Compilation *compilation, const char *name, const char *title,
@@ -127,9 +153,10 @@ static bool print(Compilation *compilation) {
                                driver->options->parallel_io};
   if (compilation->is_verified)
     mlirOpPrintingFlagsAssumeVerified(options.flags);
-  braid_runner_print(driver->runner, compilation->op, write_output, driver, &options);
-  write_output(braid__ref("\n"), driver);
+  braid_runner_print(driver->runner, compilation->op, write_output, driver->output, &options);
+  write_output(braid__ref("\n"), driver->output);
   mlirOpPrintingFlagsDestroy(options.flags);
+  braid__remarks_emit_held(compilation->context);
   return true;
 }
 
@@ -148,6 +175,37 @@ static bool check_determinism(const Compilation *compilation, MlirPassManager ma
   return holds;
 }
 
+static BraidOutput *open_file(Compilation *compilation, const char *path, const char *kind) {
+  BraidOutput *output = braid_output_open(path, kind);
+  compilation->cannot_open_file |= !output;
+  return output;
+}
+
+/* The pipeline is shown as MLIR's own run would have left it, with its adaptors merged. */
+static bool write_reproducer(Compilation *compilation, MlirPassManager manager) {
+  MlirOpPassManager passes = mlirPassManagerGetAsOpPassManager(manager);
+  if (!braid__manager_merge_adaptors(passes, compilation->context))
+    return false;
+  compilation->reproducer =
+      open_file(compilation, compilation->flags->reproducer_file, "reproducer");
+  if (!compilation->reproducer)
+    return false;
+  Text pipeline = {0};
+  mlirPrintPassPipeline(passes, braid__collect, &pipeline);
+  braid__print_reproducer(compilation->op, braid__text_ref(&pipeline), false, false, write_output,
+                          compilation->reproducer);
+  free(pipeline.data);
+  return true;
+}
+
+static bool begin_remarks(Compilation *compilation) {
+  const char *path = braid__remarks_file(compilation->flags);
+  if (path && !(compilation->remarks = open_file(compilation, path, "remarks")))
+    return false;
+  return braid__remarks_begin(compilation->context, path ? write_output : NULL,
+                              compilation->remarks);
+}
+
 static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   const NativeOptions *flags = compilation->flags;
   BraidRunner *runner = compilation->driver->runner;
@@ -162,10 +220,8 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
     return false;
   if (compilation->driver->options->schedules_to_check && !check_determinism(compilation, manager))
     return false;
-  bool succeeded = braid__runner_run(runner, manager, compilation->op, &compilation->is_verified);
-  if (succeeded && flags->reproducer_file.length > 0)
-    braid__write_reproducer(manager, compilation->op);
-  return succeeded;
+  return braid__runner_run(runner, manager, compilation->op, &compilation->is_verified) &&
+         (!*flags->reproducer_file || write_reproducer(compilation, manager));
 }
 
 static bool run_phases(Compilation *compilation, MlirStringRef part) {
@@ -174,21 +230,31 @@ static bool run_phases(Compilation *compilation, MlirStringRef part) {
     return false;
   if (flags->verify_roundtrip && !phase(compilation, "roundtrip", "Round trip", verify_roundtrip))
     return false;
-  if (!braid__remarks_begin(compilation->context, braid__remarks_file(flags))) {
-    braid__report(braid__problem("cannot open the file for remarks"));
+  if (!begin_remarks(compilation))
     return false;
-  }
   MlirPassManager manager = braid__pass_manager_for(compilation->op);
   bool succeeded = run_passes(compilation, manager) && print(compilation);
   mlirPassManagerDestroy(manager);
-  braid__remarks_end(compilation->context);
   return succeeded;
+}
+
+/* These files are kept after a failed compilation too. Returns whether all were written. */
+static bool commit_files(const Compilation *compilation) {
+  bool written = !compilation->cannot_open_file;
+  written &= braid_output_finish(compilation->action_log, true);
+  written &= braid_output_finish(compilation->remarks, true);
+  written &= braid_output_finish(compilation->reproducer, true);
+  return written;
 }
 
 static bool compile(MlirStringRef part, void *data) {
   Driver *driver = data;
   const NativeOptions *flags = &driver->options->native;
-  Compilation compilation = {driver, flags, .metadata = braid_metadata_create()};
+  Compilation compilation = {.driver = driver, .flags = flags};
+  if (*flags->action_log &&
+      !(compilation.action_log = braid__log_open(flags->action_log, "action log")))
+    return false;
+  compilation.metadata = braid_metadata_create();
   if (flags->run_reproducer)
     braid__metadata_want_reproducer(compilation.metadata);
   /* When diagnostics are expected, matching them is the only test. */
@@ -197,11 +263,15 @@ static bool compile(MlirStringRef part, void *data) {
   /* The IR of the only part is left to the operating system, unless leaks are being looked for. */
   close_context(&compilation, BRAID_SANITIZED || flags->input_marker.length > 0);
   braid_metadata_destroy(compilation.metadata);
-  return succeeded;
+  return commit_files(&compilation) && succeeded;
 }
 
 bool braid__compile_all(Driver *driver) {
   const NativeOptions *flags = &driver->options->native;
-  return braid__source_split(driver->source, flags->input_marker, flags->output_marker, compile,
-                             write_output, driver);
+  bool succeeded = braid__source_split(driver->source, flags->input_marker, flags->output_marker,
+                                       compile, write_marker, driver);
+  if (driver->irdl)
+    braid__source_close(driver->irdl);
+  driver->irdl = NULL;
+  return succeeded;
 }

@@ -13,6 +13,7 @@ typedef struct Driver {
   MlirDialectRegistry registry;
   BraidRunner *runner;
   Source *source;
+  Source *irdl; /* null until a context needs it; a pipe can be read only once */
   BraidOutput *output;
   Progress *progress; /* may be null */
 } Driver;

@@ -3,7 +3,9 @@
 
 #include "braid/gpu.h"
 #include "compile.h"
+#include "file_uses.h"
 #include "files.h"
+#include "streams.h"
 #include "support/sized.h"
 
 #include <llvm-c/Core.h>
@@ -51,15 +53,14 @@ static void compile_files(void *data) {
 
   bool succeeded = driver->output && braid__compile_all(driver);
   succeeded &= braid__source_close(driver->source);
-  if (succeeded)
-    program->succeeded = braid_output_commit(driver->output);
-  else
-    braid_output_discard(driver->output);
+  program->succeeded = succeeded && !braid_output_has_failed(driver->output);
 }
 
 static bool run(Program *program) {
   Driver *driver = &program->driver;
   const Options *options = driver->options;
+  if (!braid__report(braid__check_file_uses(options)))
+    return false;
   if (!braid_harness_open(program->harness, &options->harness, &options->scheduler,
                           &options->runner))
     return false;
@@ -104,6 +105,8 @@ int braid_opt_main_with_sized(int argc, char **argv, const char *name, MlirDiale
     succeeded = run(&program);
   succeeded = braid_harness_close(program.harness, succeeded);
   LLVMShutdown(); /* which prints what LLVM's own flags, such as --time-passes, ask for */
+  /* The output comes last, so that an older one outlives a failure to write anything else. */
+  succeeded = braid_output_finish(program.driver.output, braid__finish_standard_streams(succeeded));
   braid__free_options(&flags);
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -46,8 +46,8 @@ void braid_input_close(BraidInput *input) {
   free(input);
 }
 
-BraidOutput *braid_output_open(const char *path, const char *kind) {
-  Output *file = braid__output_open(path);
+/* `file` has just been opened, or is null with the cause in errno. */
+static BraidOutput *adopt(Output *file, const char *path, const char *kind) {
   if (!file) {
     braid__report(braid__problem("cannot open %s file '%s': %s", kind, path, strerror(errno)));
     return NULL;
@@ -55,6 +55,18 @@ BraidOutput *braid_output_open(const char *path, const char *kind) {
   BraidOutput *output = BRAID_NEW(BraidOutput);
   *output = (BraidOutput){file, braid__format("%s file '%s'", kind, path)};
   return output;
+}
+
+BraidOutput *braid_output_open(const char *path, const char *kind) {
+  return adopt(braid__output_open(path), path, kind);
+}
+
+BraidOutput *braid__log_open(const char *path, const char *kind) {
+  return adopt(braid__output_open_in_place(path), path, kind);
+}
+
+bool braid_output_has_failed(const BraidOutput *output) {
+  return braid__output_has_failed(output->file);
 }
 
 void braid_output_write(BraidOutput *output, MlirStringRef bytes) {
@@ -71,6 +83,13 @@ bool braid_output_commit(BraidOutput *output) {
     braid__report(braid__problem("cannot write %s: %s", output->description, strerror(error)));
   braid_output_discard(output);
   return !error;
+}
+
+bool braid_output_finish(BraidOutput *output, bool succeeded) {
+  if (output && (succeeded || braid_output_has_failed(output)))
+    return braid_output_commit(output) && succeeded;
+  braid_output_discard(output);
+  return succeeded;
 }
 
 void braid_output_discard(BraidOutput *output) {

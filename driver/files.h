@@ -15,4 +15,8 @@ struct BraidOutput {
 BRAID_MUST_USE Problem braid__open_source(const char *path, Expectations expectations,
                                           Source **source);
 
+/* Like braid_output_open, but the file is written in place, so it can be read while it grows and
+ * after a crash. */
+BraidOutput *braid__log_open(const char *path, const char *kind);
+
 #endif

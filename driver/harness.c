@@ -5,6 +5,7 @@
 #include "files.h"
 #include "history.h"
 #include "signals.h"
+#include "streams.h"
 #include "support/cleanup.h"
 #include "support/os.h"
 #include "support/sized.h"
@@ -34,6 +35,7 @@ BraidHarness *braid_harness_create(const char *name, char *const *argv) {
   for (char *const *word = argv; *word; word++)
     braid__text_printf(&harness->command, "%s%s", word == argv ? "" : " ", *word);
   braid__name_program(name);
+  braid__reserve_standard_streams();
   braid__handle_signals();
   return harness;
 }
@@ -136,6 +138,7 @@ bool braid_harness_close(BraidHarness *harness, bool succeeded) {
     braid_scheduler_destroy(harness->scheduler);
   }
   braid__history_destroy(harness->history);
+  succeeded = braid__finish_standard_streams(succeeded);
   bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);
   free(harness->command.data);
   free(harness);

@@ -4,6 +4,7 @@
 #include "bridge/passes.h"
 #include "flags.h"
 #include "plan/text.h"
+#include "streams.h"
 #include "twin.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -34,6 +35,10 @@ static const Flag *early_flag(MlirStringRef name) {
   return NULL;
 }
 
+static _Noreturn void exit_after_printing(void) {
+  exit(braid__finish_standard_streams(true) ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 /* Acts on what cannot wait for LLVM's parser: plugins are loaded first, so that their passes have
  * flags too. Only LLVM's own flags are registered yet. */
 static void preview(const char *const *words, Options *options) {
@@ -45,11 +50,11 @@ static void preview(const char *const *words, Options *options) {
     bool has_value = name.data[name.length] == '=', needs_value = false;
     if (braid__ref_is(name, "help") || braid__ref_is(name, "h")) {
       braid__flags_print_help(&braid__opt_command_line);
-      exit(EXIT_SUCCESS);
+      exit_after_printing();
     } else if (braid__ref_is(name, "version")) {
       printf("%s: Braid %s, with LLVM and MLIR %s\n", braid__program_name(), BRAID_VERSION,
              LLVM_VERSION_STRING);
-      exit(EXIT_SUCCESS);
+      exit_after_printing();
     } else if (early && (has_value || words[1])) {
       apply(&(Binding){early, options}, has_value ? name.data + name.length + 1 : *++words);
     } else if (braid__flag_exists(name, &needs_value)) {
@@ -81,7 +86,7 @@ static void parse(int argc, char **argv, MlirDialectRegistry registry, Options *
   StringList words = {0}, tidied = {0};
   add_word(argv[0], &words);
   braid__use_twin_for_pipes(argv);
-  braid__visit_arguments(argc, argv, add_word, &words);
+  braid__visit_arguments(argc, argv, add_word, &words, &options->response_files);
   braid__use_twin_for_plugins(argv, braid__list_view(&words));
   preview(braid__list_view(&words) + 1, options);
   if (!braid__tidy_arguments(braid__list_view(&words), &tidied))
@@ -124,7 +129,7 @@ void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Op
 void braid__free_options(Options *options) {
   StringList *lists[] = {&options->split_passes, &options->serial_passes, &options->parent_writers,
                          &options->dump_before,  &options->dump_after,    &options->words,
-                         &options->strings};
+                         &options->strings,      &options->response_files};
   for (size_t i = 0; i < BRAID_COUNT(lists); i++)
     braid__list_free(lists[i]);
   free(options->llvm_flags.data);

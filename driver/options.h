@@ -30,7 +30,8 @@ typedef struct Options {
 
   NativeOptions native;
 
-  Text llvm_flags;    /* those of LLVM itself, which can change the code that it generates */
+  Text llvm_flags; /* those of LLVM itself, which can change the code that it generates */
+  StringList response_files;
   StringList words;   /* as LLVM's parser saw them */
   StringList strings; /* the values that other fields point to */
 } Options;

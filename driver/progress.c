@@ -25,7 +25,7 @@ struct Progress {
 
 static void clear_line(Progress *progress) {
   if (progress->is_drawn)
-    fputs("\r\033[K", stderr);
+    dprintf(STDERR_FILENO, "\r\033[K");
   progress->is_drawn = false;
 }
 
@@ -39,7 +39,9 @@ static void draw_line(Progress *progress, uint64_t elapsed_ms) {
   for (char *byte = line; *byte; byte++)
     if (!isprint((unsigned char)*byte))
       *byte = '?';
-  fprintf(stderr, "\r%.*s\033[K", (window.ws_col ? window.ws_col : DEFAULT_COLUMNS) - 1, line);
+  /* Not through `stderr`, where a failure would fail the run: the terminal may have gone away. */
+  dprintf(STDERR_FILENO, "\r%.*s\033[K", (window.ws_col ? window.ws_col : DEFAULT_COLUMNS) - 1,
+          line);
   free(line);
   progress->is_drawn = true;
 }

@@ -141,7 +141,7 @@ foreach(name commands page reader timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
-foreach(name ending input jobserver layers library twin)
+foreach(name ending input jobserver layers library twin writes)
   braid_python_test(process/${name})
 endforeach()
 

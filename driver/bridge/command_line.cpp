@@ -1,10 +1,10 @@
 #include "bridge/command_line.h"
 
-#include <llvm/Remarks/RemarkFormat.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/SourceMgr.h>
-#include <llvm/Support/StringSaver.h>
+#include <llvm/Support/VirtualFileSystem.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
@@ -17,16 +17,13 @@
 #include <mlir/InitAllPasses.h>
 #include <mlir/Parser/Parser.h>
 #include <mlir/Pass/PassRegistry.h>
-#include <mlir/Remark/RemarkStreamer.h>
 #include <mlir/Target/LLVMIR/Dialect/All.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
+#include <list>
+
 using namespace mlir;
 namespace cl = llvm::cl;
-
-struct ActionHandlers : tracing::InstallDebugHandler {
-  using InstallDebugHandler::InstallDebugHandler;
-};
 
 namespace {
 
@@ -39,6 +36,37 @@ MlirOptMainConfig &config() {
 std::vector<std::unique_ptr<cl::Option>> &ownFlags() {
   static std::vector<std::unique_ptr<cl::Option>> flags;
   return flags;
+}
+
+struct WatchedFiles : llvm::vfs::ProxyFileSystem {
+  WatchedFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine &path) override {
+    opened.push_back(path.str());
+    return ProxyFileSystem::openFileForRead(path);
+  }
+
+  std::vector<std::string> opened;
+};
+
+int takeError(llvm::raw_fd_ostream &stream) {
+  stream.flush();
+  int error = stream.error().value();
+  stream.clear_error();
+  return error;
+}
+
+// Returns a copy that lasts for the rest of the process.
+const char *keep(StringRef text) {
+  static std::list<std::string> kept;
+  return kept.emplace_back(text).c_str();
+}
+
+// LLVM has no accessor for this flag.
+StringRef infoOutputFile() {
+  using Flag = cl::opt<std::string, /*ExternalStorage=*/true>;
+  auto *flag = dynamic_cast<Flag *>(cl::getRegisteredOptions().lookup("info-output-file"));
+  return flag ? StringRef(flag->getValue()) : StringRef();
 }
 
 } // namespace
@@ -55,6 +83,10 @@ void braid__print_stack_trace() { llvm::sys::PrintStackTrace(llvm::errs()); }
 
 void braid__flush_llvm_output() { llvm::outs().flush(); }
 
+int braid__take_llvm_output_error() { return takeError(llvm::outs()); }
+
+int braid__take_llvm_errors_error() { return takeError(llvm::errs()); }
+
 void braid__on_failed_allocation(void (*handler)()) {
   std::set_new_handler(handler);
   llvm::install_bad_alloc_error_handler(
@@ -62,13 +94,17 @@ void braid__on_failed_allocation(void (*handler)()) {
 }
 
 void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *, void *),
-                            void *data) {
+                            void *arguments, void *files) {
   llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  SmallVector<const char *> arguments(argv + 1, argv + argc);
-  cl::ExpandResponseFiles(saver, cl::TokenizeGNUCommandLine, arguments);
-  for (const char *argument : arguments)
-    visit(argument, data);
+  WatchedFiles system;
+  SmallVector<const char *> words(argv + 1, argv + argc);
+  if (llvm::Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine, &system)
+                              .expandResponseFiles(words))
+    llvm::errs() << toString(std::move(error)) << '\n';
+  for (const char *word : words)
+    visit(word, arguments);
+  for (const std::string &path : system.opened)
+    visit(path.c_str(), files);
 }
 
 bool braid__flag_exists(MlirStringRef name, bool *needs_value) {
@@ -127,8 +163,6 @@ NativeOptions braid__parse_command_line(int argc, const char *const *argv) {
     options.remarks_format = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_YAML
                                  ? REMARKS_AS_YAML
                                  : REMARKS_AS_BITSTREAM;
-  static const std::string remarksFile = flags.getRemarksOutputFile();
-  options.remarks_file = remarksFile.c_str();
   constexpr MlirDiagnosticSeverity byVerbosity[] = {MlirDiagnosticError, MlirDiagnosticWarning,
                                                     MlirDiagnosticRemark};
   options.least_severity = byVerbosity[static_cast<int>(flags.getDiagnosticVerbosityLevel())];
@@ -137,8 +171,15 @@ NativeOptions braid__parse_command_line(int argc, const char *const *argv) {
         flags.verifyDiagnosticsLevel() == Level::All ? EXPECT_EXACTLY : EXPECT_AT_LEAST;
   options.input_marker = wrap(flags.inputSplitMarker());
   options.output_marker = wrap(flags.outputSplitMarker());
-  options.irdl_file = wrap(flags.getIrdlFile());
-  options.reproducer_file = wrap(flags.getReproducerFilename());
+  const tracing::DebugConfig &actions = flags.getDebugConfig();
+  options.handles_actions = !actions.getLogActionsTo().empty() ||
+                            actions.isDebuggerActionHookEnabled() ||
+                            tracing::DebugCounter::isActivated();
+  options.irdl_file = keep(flags.getIrdlFile());
+  options.reproducer_file = keep(flags.getReproducerFilename());
+  options.remarks_file = keep(flags.getRemarksOutputFile());
+  options.action_log = keep(actions.getLogActionsTo());
+  options.info_file = keep(infoOutputFile());
   return options;
 }
 
@@ -149,44 +190,18 @@ void braid__show_dialects(MlirDialectRegistry registry) {
 
 void braid__list_passes() { printRegisteredPasses(); }
 
-bool braid__load_irdl(MlirContext context) {
+bool braid__load_irdl(MlirContext context, const Source *source) {
+  DialectRegistry registry;
+  registry.insert<irdl::IRDLDialect>();
+  unwrap(context)->appendDialectRegistry(registry);
   llvm::SourceMgr manager;
+  manager.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(unwrap(braid__source_text(source)),
+                                                              unwrap(braid__source_name(source))),
+                             SMLoc());
   SourceMgrDiagnosticHandler printer(manager, unwrap(context));
-  auto module = parseSourceFile<ModuleOp>(config().getIrdlFile(), manager, unwrap(context));
+  auto module = parseSourceFile<ModuleOp>(manager, unwrap(context));
   return module && succeeded(irdl::loadDialects(*module));
 }
-
-bool braid__remarks_begin(MlirContext context, const char *file) {
-  const MlirOptMainConfig &flags = config();
-  remark::RemarkCategories wanted{flags.getRemarksAllFilter(), flags.getRemarksPassedFilter(),
-                                  flags.getRemarksMissedFilter(), flags.getRemarksAnalyseFilter(),
-                                  flags.getRemarksFailedFilter()};
-  std::unique_ptr<remark::detail::RemarkEmittingPolicyBase> policy;
-  if (flags.getRemarkPolicy() == RemarkPolicy::REMARK_POLICY_FINAL)
-    policy = std::make_unique<remark::RemarkEmittingPolicyFinal>();
-  else
-    policy = std::make_unique<remark::RemarkEmittingPolicyAll>();
-  if (!file)
-    return succeeded(remark::enableOptimizationRemarks(*unwrap(context), nullptr, std::move(policy),
-                                                       wanted, /*printAsEmitRemarks=*/true));
-
-  bool yaml = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_YAML;
-  return succeeded(remark::enableOptimizationRemarksWithLLVMStreamer(
-      *unwrap(context), file, yaml ? llvm::remarks::Format::YAML : llvm::remarks::Format::Bitstream,
-      std::move(policy), wanted));
-}
-
-void braid__remarks_end(MlirContext context) {
-  if (remark::detail::RemarkEngine *engine = unwrap(context)->getRemarkEngine())
-    engine->getRemarkEmittingPolicy()->finalize();
-  unwrap(context)->setRemarkEngine(nullptr);
-}
-
-ActionHandlers *braid__actions_begin(MlirContext context) {
-  return new ActionHandlers(*unwrap(context), config().getDebugConfig());
-}
-
-void braid__actions_end(ActionHandlers *handlers) { delete handlers; }
 
 MlirPassManager braid__pass_manager_for(MlirOperation op) {
   return wrap(new PassManager(unwrap(op)->getName(), PassManager::Nesting::Implicit));
@@ -194,9 +209,4 @@ MlirPassManager braid__pass_manager_for(MlirOperation op) {
 
 bool braid__add_passes_from_flags(MlirPassManager manager) {
   return succeeded(config().setupPassPipeline(*unwrap(manager)));
-}
-
-void braid__write_reproducer(MlirPassManager manager, MlirOperation op) {
-  makeReproducer(unwrap(manager)->getOpAnchorName(), unwrap(manager)->getPasses(), unwrap(op),
-                 config().getReproducerFilename());
 }

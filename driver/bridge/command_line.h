@@ -22,12 +22,18 @@ void braid__print_stack_trace(void);
 /* Empties the buffer of llvm::outs(). */
 void braid__flush_llvm_output(void);
 
+/* For llvm::outs() and llvm::errs(). Each flushes the stream, and returns 0 or the errno value of a
+ * write that has failed. It clears that, since LLVM would make it a fatal error at exit. */
+int braid__take_llvm_output_error(void);
+int braid__take_llvm_errors_error(void);
+
 /* For operator new, and for LLVM's own allocators. `handler` must not return. */
 void braid__on_failed_allocation(void (*handler)(void));
 
-/* Calls `visit` for each argument after the first, with response files expanded. */
-void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *argument, void *data),
-                            void *data);
+/* Calls `visit` with `arguments` for each argument after the first, with response files expanded,
+ * and with `files` for the path of each response file. */
+void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *text, void *data),
+                            void *arguments, void *files);
 
 /* Whether a flag is registered so far, and whether it must be given a value. */
 bool braid__flag_exists(MlirStringRef name, bool *needs_value);
@@ -53,11 +59,13 @@ typedef struct NativeOptions {
   int64_t bytecode_version;
   bool has_remarks, holds_remarks; /* the second for the policy that emits them at the end */
   RemarksFormat remarks_format;
-  const char *remarks_file;              /* empty if none was named */
   MlirDiagnosticSeverity least_severity; /* the mildest to show */
   Expectations expectations;
   MlirStringRef input_marker, output_marker;
-  MlirStringRef irdl_file, reproducer_file;
+  bool handles_actions; /* to log them, count them or show them to a debugger */
+
+  /* Each is empty if none was named. The last is for LLVM's timers and statistics. */
+  const char *irdl_file, *reproducer_file, *remarks_file, *action_log, *info_file;
 } NativeOptions;
 
 /* Registers the flags of mlir-opt, one for each pass among them. */
@@ -69,21 +77,16 @@ NativeOptions braid__parse_command_line(int argc, const char *const *argv);
 /* These act on the flags that were parsed. */
 void braid__show_dialects(MlirDialectRegistry registry);
 void braid__list_passes(void);
-bool braid__load_irdl(MlirContext context);
-bool braid__remarks_begin(MlirContext context, const char *file); /* null for diagnostics */
-void braid__remarks_end(MlirContext context);
 
-/* Handlers for --log-actions-to and the like. End them before the context is destroyed. */
-typedef struct ActionHandlers ActionHandlers;
-ActionHandlers *braid__actions_begin(MlirContext context);
-void braid__actions_end(ActionHandlers *handlers);
+/* Defines the dialects that the source describes, whether or not the context knows of IRDL. Prints
+ * its own diagnostics. */
+bool braid__load_irdl(MlirContext context, const Source *source);
 
 /* Returns an empty manager, anchored on the op, that nests passes implicitly. */
 MlirPassManager braid__pass_manager_for(MlirOperation op);
 
 /* Adds the passes of the flags, and prints them if --dump-pass-pipeline says so. */
 bool braid__add_passes_from_flags(MlirPassManager manager);
-void braid__write_reproducer(MlirPassManager manager, MlirOperation op);
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,7 @@
 #ifndef BRAID_RUN_HOST_H
 #define BRAID_RUN_HOST_H
 
+#include "braid/files.h"
 #include "request.h"
 
 #include <llvm-c/Types.h>
@@ -14,7 +15,8 @@ BRAID_MUST_USE Problem host_compile(const Request *request, MlirOperation module
 /* jit.c. Takes the object. */
 BRAID_MUST_USE Problem host_run(const Request *request, LLVMMemoryBufferRef object, int *status);
 
-/* link.c. Takes the object too. It uses braid/files.h, and so like that reports its own failure. */
-bool host_link(const Request *request, LLVMMemoryBufferRef object);
+/* link.c. Takes the object too. It uses braid/files.h, and so like that reports its own failure.
+ * Returns the executable, written but not committed, or null. */
+BraidOutput *host_link(const Request *request, LLVMMemoryBufferRef object);
 
 #endif

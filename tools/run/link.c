@@ -1,8 +1,6 @@
 /* --emit-exe: the system's C compiler links the host code with the runtime. */
 #include "host.h"
 
-#include "braid/files.h"
-
 #include <dlfcn.h>
 #include <llvm-c/Core.h>
 
@@ -65,27 +63,34 @@ static Problem link_in(const char *folder, const Request *request, const char *o
   return error ? braid__problem("cannot read what the linker made: %s", strerror(error)) : problem;
 }
 
-static bool save(const char *path, bool is_executable, const char *bytes, size_t length) {
-  BraidOutput *output = braid_output_open(path, is_executable ? "executable" : "object");
-  if (!output)
-    return false;
-  if (is_executable)
-    braid_output_make_executable(output);
-  braid_output_write(output, mlirStringRefCreate(bytes, length));
-  return braid_output_commit(output);
+/* Returns null if the file cannot be opened. */
+static BraidOutput *write_file(const char *path, const char *kind, const char *bytes,
+                               size_t length) {
+  BraidOutput *output = braid_output_open(path, kind);
+  if (output)
+    braid_output_write(output, mlirStringRefCreate(bytes, length));
+  return output;
 }
 
-bool host_link(const Request *request, LLVMMemoryBufferRef object) {
+static bool save_object(const char *path, LLVMMemoryBufferRef object) {
+  BraidOutput *output =
+      write_file(path, "object", LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+  return output && braid_output_commit(output);
+}
+
+BraidOutput *host_link(const Request *request, LLVMMemoryBufferRef object) {
   BraidScratch *scratch = braid_scratch_create();
   char *input = scratch ? braid__format("%s/host.o", braid_scratch_path(scratch)) : NULL;
   Text program = {0};
-  bool linked = scratch &&
-                save(input, false, LLVMGetBufferStart(object), LLVMGetBufferSize(object)) &&
-                braid__report(link_in(braid_scratch_path(scratch), request, input, &program)) &&
-                save(request->executable, true, program.data, program.length);
+  bool linked = scratch && save_object(input, object) &&
+                braid__report(link_in(braid_scratch_path(scratch), request, input, &program));
+  BraidOutput *executable =
+      linked ? write_file(request->executable, "executable", program.data, program.length) : NULL;
+  if (executable)
+    braid_output_make_executable(executable);
   free(program.data);
   free(input);
   braid_scratch_destroy(scratch);
   LLVMDisposeMemoryBuffer(object);
-  return linked;
+  return executable;
 }

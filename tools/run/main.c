@@ -14,6 +14,7 @@ typedef struct Program {
   BraidInput *input;
   MlirOperation module;
   LLVMMemoryBufferRef object;
+  BraidOutput *executable; /* committed last */
   bool succeeded;
   int status; /* the program's own */
 } Program;
@@ -54,7 +55,8 @@ static void run_host(void *data) {
 
 static void link_host(void *data) {
   Program *program = data;
-  program->succeeded = host_link(&program->request, program->object);
+  program->executable = host_link(&program->request, program->object);
+  program->succeeded = program->executable && !braid_output_has_failed(program->executable);
 }
 
 static bool phase(Program *program, const char *name, void (*work)(void *)) {
@@ -97,6 +99,7 @@ int main(int argc, char **argv) {
       braid_harness_open(program.harness, &request->harness, &request->scheduler, NULL))
     braid_scheduler_enter(braid_harness_scheduler(program.harness), process_file, &program);
   bool succeeded = braid_harness_close(program.harness, program.succeeded);
+  succeeded = braid_output_finish(program.executable, succeeded);
   request_destroy(request);
   return succeeded ? program.status : EXIT_FAILURE;
 }

@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "support/collisions.h"
 #include "support/shared_flags.h"
 
 static Problem read_vendor(const FlagUse *use) {
@@ -61,6 +62,24 @@ static const CommandLine command_line = {
     .flags = flags,
 };
 
+static Problem check_files(const Request *request) {
+  const FileUse named[] = {
+      {"the input", request->inputs.items[0], .access = FILE_READ},
+      {"the program's output", request->executable ? NULL : "-", .access = FILE_WRITTEN},
+      {"the executable", request->executable, .access = FILE_WRITTEN_ALONE},
+      {"the trace", request->harness.trace, .access = FILE_WRITTEN_ALONE},
+      {"the kernel cache", request->harness.kernel_cache, .access = FILE_DIRECTORY},
+  };
+  FileUses uses = {0};
+  BRAID_EACH (path, request->libraries)
+    BRAID_PUSH(uses, (FileUse){"the library", *path, .access = FILE_READ});
+  for (size_t i = 0; i < BRAID_COUNT(named); i++)
+    BRAID_PUSH(uses, named[i]);
+  Problem problem = braid__find_collision(uses.items, uses.count);
+  free(uses.items);
+  return problem;
+}
+
 Problem request_read(char **argv, Request *request) {
   *request = (Request){.entry = "main"};
   Problem problem = braid__flags_parse(&command_line, argv + 1, request, NULL);
@@ -68,8 +87,9 @@ Problem request_read(char **argv, Request *request) {
     return problem;
   if (request->inputs.count != 1)
     return braid__problem("name one file to run, or - for standard input; see --help");
-  if (!request->chip)
-    return NULL;
+  problem = check_files(request);
+  if (problem || !request->chip)
+    return problem;
   if (request->vendor != BRAID_GPU_ANY && request->vendor != vendor_of(request->chip))
     return braid__problem("--chip=%s belongs to the other --target", request->chip);
   request->vendor = vendor_of(request->chip);

@@ -34,12 +34,20 @@ BraidOutput *braid_output_open(const char *path, const char *kind);
 /* Unbuffered. A failure is kept, and reported by the commit. */
 void braid_output_write(BraidOutput *output, MlirStringRef bytes);
 
+/* Whether a write has failed so far. */
+bool braid_output_has_failed(const BraidOutput *output);
+
 /* Lets whoever may read the new file run it. */
 void braid_output_make_executable(BraidOutput *output);
 
 /* Each frees the output. The first returns whether all was written; the second allows null. */
 bool braid_output_commit(BraidOutput *output);
 void braid_output_discard(BraidOutput *output);
+
+/* Commits the output if the work `succeeded`, and otherwise discards it; a failed write is reported
+ * either way. Returns whether both went well. Null is allowed. Call it after braid_harness_close,
+ * so that an older file also outlives a failure to write a report or the trace. */
+bool braid_output_finish(BraidOutput *output, bool succeeded);
 
 /* A new directory under TMPDIR. */
 typedef struct BraidScratch BraidScratch;

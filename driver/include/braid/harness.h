@@ -48,7 +48,8 @@ BraidRunner *braid_harness_runner(const BraidHarness *harness);
 void braid_harness_end_start_up(const BraidHarness *harness);
 
 /* Destroys the runner, so that its reports are written, then the scheduler and the harness. Returns
- * whether the work `succeeded` and the trace was written. */
+ * whether the work `succeeded`, the trace was written, and so was all that went to standard output
+ * and standard error. */
 bool braid_harness_close(BraidHarness *harness, bool succeeded);
 
 #ifdef __cplusplus

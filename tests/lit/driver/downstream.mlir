@@ -14,6 +14,10 @@
 // RUN: not %plugins/my-opt -j0 2>&1 | grep '^my-opt: error: -j'
 // RUN: %plugins/my-opt --help | grep '^Usage: my-opt '
 
+// It reads IRDL all the same.
+// RUN: echo 'irdl.dialect @x { irdl.operation @y }' > %t.irdl.mlir
+// RUN: echo '"x.y"() : () -> ()' | %plugins/my-opt --irdl-file=%t.irdl.mlir | grep '"x.y"'
+
 // RUN: %plugins/embed 2>&1 | FileCheck %s --check-prefix=EMBED
 // EMBED: arith.constant 0 : i32
 // EMBED: return %arg0
