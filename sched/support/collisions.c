@@ -73,11 +73,12 @@ static bool destroys(const File *writer, const File *other) {
   return !take_turns && can_be_destroyed(&writer->place);
 }
 
-/* Whether the file is where the directory, or one around it, has to be. */
+/* Whether the file is to be written where the directory, or one around it, has to be. One that is
+ * only read comes to no harm there, since making the directory fails. */
 static bool is_in_the_way(const File *directory, const File *file) {
   const char *way = directory->place.rest;
   size_t length = strlen(file->place.rest);
-  return can_be_destroyed(&file->place) &&
+  return file->use->access != FILE_READ && can_be_destroyed(&file->place) &&
          braid__is_same_inode(&directory->place.status, &file->place.status) &&
          strncmp(way, file->place.rest, length) == 0 && (way[length] == '/' || !way[length]);
 }
