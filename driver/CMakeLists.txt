@@ -1,8 +1,10 @@
 add_library(braid_driver STATIC
   arguments.c
   bridge/command_line.cpp
+  bridge/observers.cpp
   compile.c
   driver.c
+  file_uses.c
   files.c
   flags.c
   harness.c
@@ -11,6 +13,7 @@ add_library(braid_driver STATIC
   progress.c
   roll_call.c
   signals.c
+  streams.c
   twin.c
   uniquing.c
   watchdog.c)

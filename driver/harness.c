@@ -7,6 +7,7 @@
 #include "signals.h"
 #include "strand/outlet.h"
 #include "strand/runner.h"
+#include "streams.h"
 #include "support/cleanup.h"
 #include "support/os.h"
 #include "support/sized.h"
@@ -36,6 +37,7 @@ BraidHarness *braid_harness_create(const char *name, char *const *argv) {
   for (char *const *word = argv; *word; word++)
     braid__text_printf(&harness->command, "%s%s", word == argv ? "" : " ", *word);
   braid__name_program(name);
+  braid__reserve_standard_streams();
   braid__handle_signals();
   return harness;
 }
@@ -153,6 +155,7 @@ bool braid_harness_close(BraidHarness *harness, bool succeeded) {
     braid_scheduler_destroy(harness->scheduler);
   }
   braid__history_destroy(harness->history);
+  succeeded = braid__finish_standard_streams(succeeded);
   bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);
   free(harness->command.data);
   free(harness);
