@@ -53,10 +53,12 @@ static WaitingText *take_all(Outlet *outlet) {
   return count ? take_sorted(&list, count) : NULL;
 }
 
-/* The tasks of one of MLIR's loops work for the pass that started it. */
+/* A task of one of MLIR's loops works for the pass that started it, unless it is in a pass itself.
+ */
 static const Position *position_of_caller(void) {
   const Strand *strand = braid__strand();
-  while (strand && strand->transcript && strand->transcript->items)
+  while (strand && strand->transcript && strand->transcript->items &&
+         strand->activity == strand->collector->parent.activity)
     strand = &strand->collector->parent;
   return strand && strand->transcript ? &strand->position : NULL;
 }

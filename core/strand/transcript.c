@@ -36,7 +36,10 @@ static size_t log_item(ItemLog *log, bool failed) {
 
 void braid__transcript_note_pipeline(bool failed) {
   const Transcript *own = own_transcript();
-  if (own && own->items && (failed || own->items->failed_item != SIZE_MAX))
+  if (!own || !own->items)
+    return;
+  braid__strand()->position.index = SIZE_MAX; /* so that a crash does not blame this item */
+  if (failed || own->items->failed_item != SIZE_MAX)
     log_item(own->items, failed);
 }
 

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import select
 import signal
 import subprocess
 import time
@@ -83,7 +84,7 @@ class Journalled(ProcessTest):
 
     def await_(self, process, condition):
         while not condition():
-            self.assertIsNone(process.poll(), self.errors())
+            self.assertIsNone(process.poll())
             time.sleep(0.001)
 
 
@@ -234,14 +235,14 @@ class LastWords(Journalled):
 
     def test_a_pipe_that_nobody_reads_does_not_hold_a_signal_up(self):
         (self.folder / "in.mlir").write_text(functions(5000))
-        processes = [self.start("braid-opt", "in.mlir", workers, "--mlir-print-ir-after-all", "-p",
-                                "builtin.module(func.func(cse))") for workers in ("-j1", "-j3")]
-        for process in processes:
-            wait_channels = Path(f"/proc/{process.pid}/task").glob
-            self.await_(process, lambda: any("pipe_write" in path.read_text()
-                                             for path in wait_channels("*/wchan")))
+        for workers in ("-j1", "-j3"):
+            reader, writer = os.pipe()
+            self.addCleanup(os.close, reader)
+            self.addCleanup(os.close, writer)
+            process = self.start("braid-opt", "in.mlir", workers, "--mlir-print-ir-after-all", "-p",
+                                 "builtin.module(func.func(cse))", stderr=writer)
+            self.await_(process, lambda: not select.select([], [writer], [], 0)[1])
             process.terminate()
-        for process in processes:
             self.assertEqual(process.wait(), -signal.SIGTERM)
 
 
