@@ -209,6 +209,22 @@ class Flow(Journalled):
         dumps = ["in.mlir", "-p", "builtin.module(func.func(cse,cse))", "--mlir-print-ir-after-all"]
         self.assertTrue(self.opt(*dumps, "-j4", "--sched=static") == self.opt(*dumps, "-j1"))
 
+    @unittest.skipIf(SANITIZED, "a sanitizer holds on to freed memory")
+    def test_a_reproducer_holds_no_copy_of_the_weights(self):
+        blob = "0x01000000" + "AB" * (1 << 20)
+        users = "".join(f"func.func @f{i}() attributes {{t.a = dense_resource<b{i}> : "
+                        f"tensor<{1 << 20}xi8>}} {{ return }}\n" for i in range(40))
+        blobs = ",\n".join(f'b{i}: "{blob}"' for i in range(40))
+        (self.folder / "in.mlir").write_text(
+            f"{users}{{-#\ndialect_resources: {{\nbuiltin: {{\n{blobs}\n}}\n}}\n#-}}\n")
+        without = self.peak_mib(self.hang_at("f0", self.ONE_STEP))
+        flag = "--mlir-pass-pipeline-crash-reproducer=repro.mlir"
+        process = self.hang_at("f0", self.ONE_STEP, flag)
+        self.assertLess(self.peak_mib(process) - without, 40)  # half of the text
+        process.send_signal(signal.SIGABRT)
+        self.finish(process, -signal.SIGABRT)
+        self.assertEqual((self.folder / "repro.mlir").read_text().count(blob), 40)
+
 
 class LastWords(Journalled):
     def test_names_stay_text_on_one_line(self):
