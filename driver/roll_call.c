@@ -5,7 +5,6 @@
 
 #include "braid/instrument.h"
 #include "runtime/worker.h"
-#include "strand/outlet.h"
 #include "support/os.h"
 
 #include <dirent.h>
@@ -48,10 +47,9 @@ static void answer(void) {
 }
 
 /* A thread that went on would find its sleep cut short, and might get past the very hang that is
- * being reported. Nothing that is left to do needs a lock that it can be holding. */
+ * being reported. What is left to do takes no lock that a thread holds with signals open. */
 static void answer_and_halt(int number) {
-  if (braid__outlet_postpone(number))
-    return;
+  (void)number;
   answer();
   for (;;)
     pause();
@@ -76,13 +74,13 @@ static unsigned ask_other_threads(void) {
 void braid__roll_call_take(void) {
   struct sigaction action = {.sa_handler = answer_and_halt, .sa_flags = SA_ONSTACK | SA_RESTART};
   sigaction(QUESTION, &action, NULL);
-  answer();
-  unsigned expected = 1 + ask_other_threads();
+  unsigned expected = ask_other_threads();
   for (unsigned waited = 0; num_answers < expected && waited < PATIENCE_MS; waited++)
     nanosleep(&(struct timespec){.tv_nsec = 1000L * 1000}, NULL);
 }
 
 void braid__roll_call_print(void) {
+  answer();
   for (;;) {
     Line *first = NULL;
     for (Line *line = lines; line < lines + BRAID_MIN(num_claimed, MAX_LINES); line++)

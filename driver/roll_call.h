@@ -3,10 +3,12 @@
 #ifndef BRAID_DRIVER_ROLL_CALL_H
 #define BRAID_DRIVER_ROLL_CALL_H
 
-/* Asks, and waits a moment for the answers. A thread that has answered never runs again. */
+/* Asks the other threads, and waits a moment for the answers. A thread that has answered never runs
+ * again. */
 void braid__roll_call_take(void);
 
-/* Writes a line to standard error for each thread that was doing something that Braid knows of. */
+/* Writes a line to standard error for each thread, this one too, that was doing something that
+ * Braid knows of. */
 void braid__roll_call_print(void);
 
 #endif

@@ -70,10 +70,11 @@ static bool begin_ending(int number) {
   return true;
 }
 
+/* A thread that comes second leaves the ending to the first. */
 static void stop_output(void) {
   BraidRunner *runner = atomic_load(&current_runner);
-  if (runner)
-    braid__rescue_begin(runner->outlet);
+  while (runner && !braid__rescue_begin(runner->outlet))
+    pause();
 }
 
 /* From here on nothing is harmed if the process is told, again, to stop. */
@@ -89,6 +90,7 @@ static void stop(int number) {
   if (!begin_ending(number))
     return;
   is_blameless = true;
+  stop_output();
   braid__roll_call_take();
   braid_cleanups_run();
   say("stopped by", number, "");
@@ -96,7 +98,10 @@ static void stop(int number) {
   end();
 }
 
-static void stop_without_waiting(void) { stop(postponed); }
+static void stop_without_waiting(void) {
+  stop(postponed);
+  end();
+}
 
 /* `timeout` sends its signal twice, so a second one at once must not cut the rescue short. */
 static void on_interruption(int number) {
@@ -118,13 +123,15 @@ static void on_crash(int number) {
     end();
   while (!begin_ending(number))
     pause();
-  char where[768];
-  braid_describe_crash(where, sizeof where);
   braid_cleanups_run();
+  char where[768];
+  braid_describe_crash(where, sizeof where); /* only now, since the op may be damaged */
   say("error: crashed with", number, where);
   BraidRunner *runner = atomic_load(&current_runner);
-  if (runner)
+  if (runner) {
+    braid__rescue_let_others_go(runner->outlet);
     braid_runner_report_crash(runner);
+  }
   braid__watchdog_start(SYMBOLIZER_PATIENCE, end);
   braid__print_stack_trace();
   end();
@@ -174,11 +181,13 @@ void braid__handle_signals(void) {
   static const AroundCleanups around = {stop_output, rescue_output};
   braid__cleanups_surround(&around);
   own_process = getpid();
-  atexit(on_exit_during_run);
 }
 
 /* Once an ending has begun, the runner must outlast it. */
 void braid__report_crashes_to(BraidRunner *runner) {
+  /* Each call of exit takes a handler off the list, and one that finds none ends the process. */
+  for (unsigned i = 0; runner && i <= braid_scheduler_workers(runner->scheduler); i++)
+    atexit(on_exit_during_run);
   atomic_store(&current_runner, runner);
   while (cause)
     pause();

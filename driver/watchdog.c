@@ -1,6 +1,7 @@
 /* An alarm rings once a second. */
 #include "watchdog.h"
 
+#include "strand/outlet.h"
 #include "support/os.h"
 
 #include <pthread.h>
@@ -16,16 +17,22 @@ enum {
 static _Atomic(void (*)(void)) on_expiry;
 static _Atomic clockid_t watched_clock;
 static _Atomic uint64_t used_ns;
-static atomic_uint patience, seconds_stalled, seconds_watched;
-static atomic_bool is_hurried;
+static atomic_uint patience, seconds_stalled, seconds_without_output, last_progress;
+static atomic_bool is_hurried, has_rung;
 
 static void on_alarm(int number) {
   (void)number;
   alarm(1);
+  has_rung = true;
+  unsigned progress = braid__outlet_progress();
+  if (atomic_exchange(&last_progress, progress) != progress) {
+    seconds_stalled = seconds_without_output = 0;
+    return;
+  }
   uint64_t now_ns = braid__clock_ns(watched_clock);
   bool is_busy = now_ns - atomic_exchange(&used_ns, now_ns) >= BUSY_NS;
   seconds_stalled = is_busy ? 0 : seconds_stalled + 1;
-  if (++seconds_watched >= MAX_SECONDS || seconds_stalled >= (is_hurried ? 1 : patience))
+  if (++seconds_without_output >= MAX_SECONDS || seconds_stalled >= (is_hurried ? 1 : patience))
     atomic_load (&on_expiry)();
 }
 
@@ -46,5 +53,5 @@ void braid__watchdog_start(unsigned seconds, void (*give_up)(void)) {
 
 bool braid__watchdog_hurry(void) {
   is_hurried = true;
-  return seconds_watched > 0;
+  return has_rung;
 }

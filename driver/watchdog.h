@@ -5,9 +5,9 @@
 
 #include <stdbool.h>
 
-/* Watches the calling thread. If that uses no CPU time for `seconds`, or is not done in a minute,
- * `give_up` is called from a handler on any thread. A later call replaces this one, and may be made
- * from `give_up`. */
+/* Watches the calling thread. If no output is written for `seconds` while that uses no CPU time, or
+ * for a minute in any case, `give_up` is called from a handler on any thread. A later call replaces
+ * this one, and may be made from `give_up`. */
 void braid__watchdog_start(unsigned seconds, void (*give_up)(void));
 
 /* Cuts the wait to the least, from now on. Returns whether the watch has already lasted a while. */

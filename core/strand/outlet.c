@@ -2,7 +2,9 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -10,10 +12,14 @@ enum {
   MAX_BYTES_IN_MEMORY = 16 << 20,
   /* A longer tail is not worth a copy. */
   MAX_TAIL_BYTES = 4 << 20,
+  /* Smaller pieces take more system calls; larger ones make a slow reader look like a dead one. */
+  PIECE_BYTES = 16 << 10,
+  NAP_NS = 10 * 1000 * 1000,
 };
 
 static BRAID_THREAD_LOCAL volatile sig_atomic_t locks_held, postponed_signal;
-static BRAID_THREAD_LOCAL bool is_closer;
+static BRAID_THREAD_LOCAL bool is_rescuer;
+static atomic_uint pieces_written;
 
 Outlet *braid__outlet_create(void) {
   Outlet *outlet = BRAID_NEW(Outlet);
@@ -29,11 +35,15 @@ void braid__outlet_destroy(Outlet *outlet) {
   free(outlet);
 }
 
-/* The closer gets the lock in any case; stopping early only keeps it from waiting long. */
+static bool is_being_rescued(const Outlet *outlet) {
+  OutletState state = atomic_load_explicit(&outlet->state, memory_order_relaxed);
+  return state != OUTLET_OPEN && state != OUTLET_SPENT;
+}
+
+/* The rescuer gets the lock in any case; stopping before it only keeps that wait short. */
 void braid__outlet_lock(Outlet *outlet) {
-  while (atomic_load_explicit(&outlet->is_closed, memory_order_relaxed) && !is_closer &&
-         locks_held == 0)
-    pause();
+  while (is_being_rescued(outlet) && !is_rescuer && locks_held == 0)
+    nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
   locks_held++;
   pthread_mutex_lock(&outlet->lock);
 }
@@ -53,21 +63,39 @@ bool braid__outlet_postpone(int signal) {
   return locks_held > 0;
 }
 
-void braid__outlet_close(Outlet *outlet) {
-  is_closer = true;
-  atomic_store(&outlet->is_closed, true);
+bool braid__outlet_close(Outlet *outlet) {
+  bool was_open =
+      atomic_compare_exchange_strong(&outlet->state, &(OutletState){OUTLET_OPEN}, OUTLET_CLOSING);
+  is_rescuer |= was_open;
+  return was_open;
 }
 
-static void put(MlirStringRef piece, void *stream) { fwrite(piece.data, 1, piece.length, stream); }
+bool braid__outlet_is_rescuer(void) { return is_rescuer; }
+
+unsigned braid__outlet_progress(void) { return atomic_load(&pieces_written); }
+
+static void put(MlirStringRef text, void *stream) {
+  for (size_t done = 0; done < text.length; done += PIECE_BYTES) {
+    fwrite(text.data + done, 1, BRAID_MIN(text.length - done, PIECE_BYTES), stream);
+    atomic_fetch_add_explicit(&pieces_written, 1, memory_order_relaxed);
+  }
+}
 
 /* A thread that will never run again may hold the stream's own lock. */
 static void put_without_lock(MlirStringRef text, FILE *stream) {
   for (size_t done = 0; done < text.length;) {
-    ssize_t written = write(fileno_unlocked(stream), text.data + done, text.length - done);
+    ssize_t written =
+        write(fileno_unlocked(stream), text.data + done, BRAID_MIN(text.length - done, PIPE_BUF));
     if (written < 0 && errno != EINTR)
       return;
     done += written < 0 ? 0 : (size_t)written;
+    atomic_fetch_add_explicit(&pieces_written, written > 0, memory_order_relaxed);
   }
+}
+
+/* What a thread that holds the lock should do with a text. */
+static BraidTurn turn_for(const Outlet *outlet, BraidTurn wanted) {
+  return outlet->state == OUTLET_SPENT && !is_rescuer ? BRAID_TURN_DROP : wanted;
 }
 
 void braid__write_diagnostic(MlirStringRef text, BraidTurn turn, void *stream) {
@@ -98,6 +126,8 @@ static bool are_equal(const Path *a, const Path *b) {
 
 /* May trade paths with `path`. */
 static void extend_tail(Outlet *outlet, Path *path, MlirStringRef text, TextWriter writer) {
+  if (outlet->state != OUTLET_OPEN && outlet->state != OUTLET_CLOSING)
+    return;
   if (path->count == 0 || writer.data != stderr)
     return;
   if (writer.write != braid__write_diagnostic || !are_equal(path, &outlet->tail_path) ||
@@ -111,7 +141,14 @@ static void extend_tail(Outlet *outlet, Path *path, MlirStringRef text, TextWrit
     braid__collect(text, &outlet->tail);
 }
 
+/* The holder of the lock may wake after the rescuer has given up on it. */
+static void halt_if_seized(const Outlet *outlet) {
+  while (outlet->state == OUTLET_SEIZED && !is_rescuer)
+    pause();
+}
+
 static void list(Outlet *outlet, WaitingText *text) {
+  halt_if_seized(outlet);
   text->older = outlet->newest;
   text->newer = NULL;
   *(outlet->newest ? &outlet->newest->newer : &outlet->oldest) = text;
@@ -119,6 +156,7 @@ static void list(Outlet *outlet, WaitingText *text) {
 }
 
 static void unlist(Outlet *outlet, const WaitingText *text) {
+  halt_if_seized(outlet);
   *(text->older ? &text->older->newer : &outlet->oldest) = text->newer;
   *(text->newer ? &text->newer->older : &outlet->newest) = text->older;
 }
@@ -138,7 +176,7 @@ void braid__outlet_write(Outlet *outlet, const Position *position, MlirStringRef
                          TextWriter writer, WaitingText *stand_in) {
   Path path = path_of(position);
   braid__outlet_lock(outlet);
-  writer.write(text, BRAID_TURN_WRITE, writer.data);
+  writer.write(text, turn_for(outlet, BRAID_TURN_WRITE), writer.data);
   extend_tail(outlet, stand_in ? &stand_in->path : &path, text, writer);
   if (stand_in)
     forget(outlet, stand_in);
@@ -205,7 +243,7 @@ void braid__outlet_deliver(Outlet *outlet, WaitingText *text, BraidTurn turn) {
 
 void braid__outlet_release(Outlet *outlet, WaitingText *text, BraidTurn turn) {
   braid__outlet_lock(outlet);
-  braid__outlet_deliver(outlet, text, turn);
+  braid__outlet_deliver(outlet, text, turn_for(outlet, turn));
   forget(outlet, text);
   braid__outlet_unlock(outlet);
 }

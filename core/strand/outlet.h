@@ -43,13 +43,21 @@ typedef struct WaitingText {
 /* Adds to `text` what the program would print for the diagnostic. It is called from a handler. */
 typedef void (*DiagnosticRenderer)(MlirDiagnostic diagnostic, Text *text, void *data);
 
+/* A rescue takes an outlet through these in order, and perhaps not to the last. */
+typedef enum OutletState {
+  OUTLET_OPEN,
+  OUTLET_CLOSING, /* other threads wait before the lock */
+  OUTLET_SEIZED,  /* the rescuer has the lock, or has given up on its holder, who must then halt */
+  OUTLET_SPENT,   /* other threads may go on, but their texts are dropped */
+} OutletState;
+
 typedef struct Outlet {
   /* Constant while anything runs. With a renderer, diagnostics can be rescued, and the handlers
    * that were attached before a run are called in order but on any worker. */
   DiagnosticRenderer render;
   void *render_data;
 
-  atomic_bool is_closed; /* to all but the thread that is ending the process */
+  _Atomic OutletState state;
 
   pthread_mutex_t lock; /* guards the rest */
   WaitingText *oldest, *newest;
@@ -64,7 +72,6 @@ typedef struct Outlet {
 Outlet *braid__outlet_create(void);
 void braid__outlet_destroy(Outlet *outlet);
 
-/* Never returns once another thread has closed the outlet. */
 void braid__outlet_lock(Outlet *outlet);
 void braid__outlet_unlock(Outlet *outlet);
 
@@ -72,8 +79,12 @@ void braid__outlet_unlock(Outlet *outlet);
  * raised again when it lets go. */
 bool braid__outlet_postpone(int signal);
 
-/* Makes every other thread stop at the lock. */
-void braid__outlet_close(Outlet *outlet);
+/* Makes this thread the rescuer and returns true, if the outlet was open. */
+bool braid__outlet_close(Outlet *outlet);
+bool braid__outlet_is_rescuer(void);
+
+/* A number that changes whenever a stream takes a piece of any outlet's text. */
+unsigned braid__outlet_progress(void);
 
 /* Writers whose data is a FILE. They differ in what they do to the tail. */
 void braid__write_dump(MlirStringRef text, BraidTurn turn, void *stream);

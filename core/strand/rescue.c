@@ -4,15 +4,29 @@
 
 #include <time.h>
 
-/* Waiting longer would hold up the cleanups, if nobody is reading the output. */
+/* The lock's holder may be blocked for good: on a pipe, or on a lock that a crash left held. The
+ * list is whole wherever it can block, so the rescue then goes on, and at worst repeats one text.
+ */
 enum { PATIENCE_SECONDS = 1 };
 
-void braid__rescue_begin(Outlet *outlet) {
-  braid__outlet_close(outlet);
+static bool try_lock(Outlet *outlet) {
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
   deadline.tv_sec += PATIENCE_SECONDS;
-  (void)pthread_mutex_timedlock(&outlet->lock, &deadline);
+  return pthread_mutex_timedlock(&outlet->lock, &deadline) == 0;
+}
+
+static BRAID_THREAD_LOCAL bool has_lock, has_finished;
+
+bool braid__rescue_begin(Outlet *outlet) {
+  if (!braid__outlet_close(outlet))
+    return braid__outlet_is_rescuer();
+  unsigned progress;
+  do
+    progress = braid__outlet_progress();
+  while (!(has_lock = try_lock(outlet)) && progress != braid__outlet_progress());
+  outlet->state = OUTLET_SEIZED;
+  return true;
 }
 
 /* A task's own texts are older than those of the tasks that it is waiting for. */
@@ -44,13 +58,17 @@ static WaitingText *take_sorted(WaitingText **list, size_t count) {
   return first;
 }
 
-static WaitingText *take_all(Outlet *outlet) {
-  WaitingText *list = outlet->oldest;
-  outlet->oldest = outlet->newest = NULL;
+static void sort(Outlet *outlet) {
   size_t count = 0;
-  for (const WaitingText *text = list; text; text = text->newer)
+  for (const WaitingText *text = outlet->oldest; text; text = text->newer)
     count++;
-  return count ? take_sorted(&list, count) : NULL;
+  WaitingText *list = outlet->oldest;
+  outlet->oldest = count ? take_sorted(&list, count) : NULL;
+  outlet->newest = NULL;
+  for (WaitingText *text = outlet->oldest; text; text = text->newer) {
+    text->older = outlet->newest;
+    outlet->newest = text;
+  }
 }
 
 /* A task of one of MLIR's loops works for the pass that started it, unless it is in a pass itself.
@@ -74,9 +92,9 @@ static bool lies_within(const Path *path, const Position *position) {
 
 /* Writes the texts that lie within the position, or the others. Returns whether any went to
  * standard error. */
-static bool write_some(Outlet *outlet, WaitingText *all, const Position *position, bool within) {
+static bool write_some(Outlet *outlet, const Position *position, bool within) {
   bool has_printed = false;
-  for (WaitingText *text = all; text; text = text->newer)
+  for (WaitingText *text = outlet->oldest; text; text = text->newer)
     if (lies_within(&text->path, position) == within) {
       braid__outlet_deliver(outlet, text, BRAID_TURN_RESCUE);
       has_printed |= text->writer.data == stderr;
@@ -86,13 +104,23 @@ static bool write_some(Outlet *outlet, WaitingText *all, const Position *positio
 
 void braid__rescue_finish(Outlet *outlet, bool blames_caller) {
   static const char again[] = "// The last output for the op that is to blame, again:\n";
-  braid__outlet_lock(outlet);
-  WaitingText *all = take_all(outlet);
+  if (has_finished)
+    return;
+  has_finished = true;
+  sort(outlet);
   const Position *guilty = blames_caller ? position_of_caller() : NULL;
-  bool is_buried = write_some(outlet, all, guilty, false);
-  if (write_some(outlet, all, guilty, true) || !is_buried || outlet->tail.length == 0 ||
+  bool is_buried = write_some(outlet, guilty, false);
+  if (write_some(outlet, guilty, true) || !is_buried || outlet->tail.length == 0 ||
       !lies_within(&outlet->tail_path, guilty))
     return;
   braid__write_dump(braid__ref(again), BRAID_TURN_RESCUE, stderr);
   braid__write_dump(braid__text_ref(&outlet->tail), BRAID_TURN_RESCUE, stderr);
+}
+
+void braid__rescue_let_others_go(Outlet *outlet) {
+  if (!has_lock)
+    return;
+  has_lock = false;
+  outlet->state = OUTLET_SPENT;
+  pthread_mutex_unlock(&outlet->lock);
 }

@@ -109,13 +109,20 @@ class SeededEnds(Journalled):
         ends = [line[0] for line in self.journal() if "ends" in line]
         return ends[0] if how in STATUSES else None
 
+    def finished(self):
+        """The symbol and step of each call up to the last, after which others may run on."""
+        for symbol, step, *ends in self.journal():
+            yield symbol, int(step)
+            if ends:
+                return
+
     def check_stream(self, whole, guilty, items_per_step):
         got, wanted = items(self.errors()), by_symbol(whole)
         groups = by_symbol(got)
         for symbol, texts in groups.items():
             self.assertEqual(texts, wanted[symbol][:len(texts)])
-        for symbol, step, *_ in self.journal():
-            self.assertGreaterEqual(len(groups.get(symbol, [])), (int(step) + 1) * items_per_step)
+        for symbol, step in self.finished():
+            self.assertGreaterEqual(len(groups.get(symbol, [])), (step + 1) * items_per_step)
         others = iter(whole)
         self.assertTrue(all(text in others for text in got if symbol_of(text) != guilty))
         if guilty:
@@ -126,8 +133,8 @@ class SeededEnds(Journalled):
         got = files_under(self.folder / "tree")
         self.assertEqual(got, {path: whole.get(path) for path in got})
         groups = by_symbol(got.values())
-        for symbol, step, *_ in self.journal():
-            self.assertGreater(len(groups.get(symbol, [])), int(step))
+        for symbol, step in self.finished():
+            self.assertGreater(len(groups.get(symbol, [])), step)
 
     def trial(self, seed):
         rng = random.Random(seed)
@@ -248,6 +255,41 @@ class LastWords(Journalled):
             if is_told_to:
                 process.terminate()
             self.assertEqual(process.wait(), -signal.SIGABRT)
+
+    def test_a_slow_reader_gets_everything(self):
+        (self.folder / "in.mlir").write_text(functions(700))
+        (self.folder / "journal").write_text("")
+        process = self.start("braid-opt", "in.mlir", *LOAD, DUMP, "-j2", "--sched=fifo", "-p",
+                             "builtin.module(func.func(test-journal))",
+                             env={"JOURNAL": "journal", "END_AT": "f0", "END_HOW": "hang"})
+        self.await_(process, lambda: len(self.journal()) > 600)
+        finished = len(self.journal())
+        process.terminate()
+        seen = b""
+        for _ in range(10):  # for longer than the handler waits for a reader that has stopped
+            time.sleep(0.5)
+            seen += os.read(process.stderr.fileno(), 8192)
+        errors = seen.decode() + self.finish(process, -signal.SIGTERM)[1]
+        self.assertGreaterEqual(errors.count("remark: step"), finished)
+        self.assertIn("stopped by SIGTERM", errors)
+
+    def test_workers_that_exit_together_lose_nothing(self):
+        first = functions(200) + "func.func @last() { return }\n"
+        (self.folder / "in.mlir").write_text(f"module {{\n{first}}}\n" * 2)
+        for _ in range(10):
+            self.finish(self.begin("builtin.module(braid-dynamic{on=children "
+                                   "dynamic-pipeline=test-journal})", "-j4", "--sched=static",
+                                   at="last", how="exit"), 7)
+            self.assertGreaterEqual(self.errors().count("remark: step"), len(self.journal()))
+
+    def test_a_local_reproducer_is_written_while_other_workers_have_things_to_say(self):
+        (self.folder / "in.mlir").write_text(functions(1000))
+        for _ in range(5):
+            self.finish(self.begin("func.func(cse,test-journal)", "-j3",
+                                   "--mlir-pass-pipeline-crash-reproducer=repro.mlir",
+                                   "--mlir-pass-pipeline-local-reproducer", at="700", how="abort"),
+                        -signal.SIGABRT)
+            self.assertIn("func.func(test-journal", (self.folder / "repro.mlir").read_text())
 
     def test_a_pipe_that_nobody_reads_does_not_hold_a_signal_up(self):
         (self.folder / "in.mlir").write_text(functions(5000))
