@@ -14,6 +14,9 @@
 #include <mlir/Support/ToolUtilities.h>
 #include <mlir/Tools/ParseUtilities.h>
 
+#include <mutex>
+#include <utility>
+
 using namespace mlir;
 using braid::BufferedStream;
 using llvm::MemoryBuffer;
@@ -49,6 +52,7 @@ struct Printer : SourceMgrDiagnosticHandler {
 
 struct SourceHandler {
   explicit SourceHandler(MLIRContext *context) : printer(manager, context, page) {}
+  std::mutex mutex; // guards the rest
   llvm::SourceMgr manager;
   std::string text;
   Page page{text};
@@ -111,9 +115,11 @@ SourceHandler *braid__source_handler_open(Source *source, MlirContext context,
 
 void braid__source_handler_render(SourceHandler *handler, MlirDiagnostic diagnostic,
                                   MlirStringCallback write, void *data) {
+  std::unique_lock lock(handler->mutex);
   handler->printer.emitDiagnostic(unwrap(diagnostic));
-  write(wrap(StringRef(handler->text)), data);
-  handler->text.clear();
+  std::string text = std::exchange(handler->text, {});
+  lock.unlock();
+  write(wrap(StringRef(text)), data);
 }
 
 void braid__source_handler_close(SourceHandler *handler) { delete handler; }

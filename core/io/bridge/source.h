@@ -42,7 +42,7 @@ SourceHandler *braid__source_handler_open(Source *source, MlirContext context,
                                           MlirStringCallback write, void *data);
 void braid__source_handler_close(SourceHandler *handler);
 
-/* Gives the same text for any diagnostic. Call it from a handler, since those take turns. */
+/* Gives the same text for any diagnostic. Any thread may call it. */
 void braid__source_handler_render(SourceHandler *handler, MlirDiagnostic diagnostic,
                                   MlirStringCallback write, void *data);
 
