@@ -9,6 +9,7 @@ add_library(braid_gpu STATIC
   passes/streams.c
   release_0_1.c
   serialize/cache.c
+  serialize/errors.c
   serialize/fatal.c
   serialize/job.c
   serialize/tools.c)

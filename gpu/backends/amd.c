@@ -7,8 +7,20 @@ static bool accept_rocdl(BraidGpuTarget *target, void *data) {
   return braid__target_kind(target->attribute) == TARGET_ROCDL;
 }
 
-/* A toolkit's own linker comes first, as in MLIR. */
+/* MLIR's words give no cause, so Braid's follow them. */
+static void report_mishap(BraidGpuJob *job, const Mishap *mishap) {
+  const char *words = "lld invocation failed";
+  if (mishap->kind == MISHAP_DIRECTORY || mishap->kind == MISHAP_WRITE)
+    words = "failed to create a temporary file for dumping the ISA binary";
+  else if (mishap->kind == MISHAP_READ)
+    words = "failed to read the HSA code object from the temp file";
+  braid__job_mlir_error(job, AT_MODULE, "%s: %s", words,
+                        braid__job_keep(job, braid__describe_mishap(mishap)));
+}
+
+/* Every use of a tool or a file begins here. A toolkit's own linker comes first, as in MLIR. */
 static const char *require_linker(BraidGpuJob *job) {
+  job->report_mishap = report_mishap;
   const char *rocm =
       braid__first_variable((const char *const[]){"ROCM_PATH", "ROCM_ROOT", "ROCM_HOME", NULL});
   const char *places[] = {
@@ -17,9 +29,10 @@ static const char *require_linker(BraidGpuJob *job) {
       braid__path_on_search_path(job, "ld.lld")};
   const char *linker = braid__first_program(places, BRAID_COUNT(places));
   if (!linker)
-    braid_gpu_job_error(job, "cannot find 'ld.lld'; install it in " BRAID_LLVM_BINDIR
-                             " or on PATH, give toolkit=DIR, or set ROCM_PATH (format=isa needs "
-                             "no tool)");
+    braid__job_mlir_error(
+        job, AT_MODULE,
+        "lld invocation failed: cannot find 'ld.lld'; install it in " BRAID_LLVM_BINDIR
+        " or on PATH, give toolkit=DIR, or set ROCM_PATH (format=isa needs no tool)");
   return linker;
 }
 

@@ -2,8 +2,10 @@
  * are found, and called, as MLIR finds and calls them, so that the objects are the same. */
 #include "backends/builtin.h"
 
+#include <errno.h>
 #include <llvm-c/Core.h>
 #include <mlir-c/BuiltinAttributes.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct Command {
@@ -24,14 +26,68 @@ static const char *look_for(BraidGpuJob *job, const char *tool) {
   return braid__first_program(places, BRAID_COUNT(places));
 }
 
+/* A shell exits with these if it cannot run a program, and LLVM reads them so. */
+enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
+
+/* Returns null for a tool that ended in the ordinary way, and so has said why in its log. */
+static const char *cause_of_failure(BraidGpuJob *job, const Mishap *mishap) {
+  if (mishap->kind == MISHAP_START)
+    return braid__job_keep(job, braid__format("posix_spawn failed: %s", strerror(mishap->error)));
+  if (WIFSIGNALED(mishap->status))
+    return braid__job_keep(job, braid__format("%s%s", strsignal(WTERMSIG(mishap->status)),
+                                              WCOREDUMP(mishap->status) ? " (core dumped)" : ""));
+  if (WEXITSTATUS(mishap->status) == EXIT_CANNOT_EXECUTE)
+    return "Program could not be executed";
+  return WEXITSTATUS(mishap->status) == EXIT_NOT_FOUND ? strerror(ENOENT) : NULL;
+}
+
+static void report_tool(BraidGpuJob *job, const Mishap *mishap) {
+  const char *tool = basename(mishap->path), *cause = cause_of_failure(job, mishap);
+  if (cause)
+    braid__job_mlir_error(job, AT_LOCATION, "`%s` invocation failed, error message: %s", tool,
+                          cause);
+  else
+    braid__job_mlir_error(job, AT_LOCATION, "`%s` invocation failed. Log:\n%s", tool, mishap->log);
+}
+
+static void report_mishap(BraidGpuJob *job, const Mishap *mishap) {
+  if (mishap->kind == MISHAP_DIRECTORY)
+    braid__job_mlir_error(job, AT_MODULE, "Couldn't create the temp file: `%s`, error message: %s",
+                          mishap->path, strerror(mishap->error));
+  else if (mishap->kind == MISHAP_WRITE)
+    braid__job_mlir_error(job, AT_LOCATION, "An error occurred while writing the PTX to: `%s`. %s",
+                          mishap->path, strerror(mishap->error));
+  else if (mishap->kind == MISHAP_READ)
+    braid__job_mlir_error(job, AT_LOCATION, "Couldn't open the file: `%s`, error message: %s",
+                          mishap->path, strerror(mishap->error));
+  else
+    report_tool(job, mishap);
+}
+
 static const char *require(BraidGpuJob *job, const char *tool) {
   const char *path = look_for(job, tool);
   if (!path)
-    braid_gpu_job_error(job,
-                        "cannot find '%s'; give toolkit=DIR, put it on PATH, or set CUDA_ROOT, "
-                        "CUDA_HOME or CUDA_PATH (format=isa needs no tool)",
-                        tool);
+    braid__job_mlir_error(job, AT_MODULE,
+                          "Couldn't find the `%s` binary. Please specify the toolkit path, add the "
+                          "compiler to $PATH, or set one of the environment variables in "
+                          "`NVVM::getCUDAToolkitPath()`.",
+                          tool);
   return path;
+}
+
+typedef struct Tools {
+  const char *ptxas;
+  const char *fatbinary; /* null unless the format needs it */
+} Tools;
+
+/* Every use of a tool or a file begins here. */
+static bool require_tools(BraidGpuJob *job, Tools *tools) {
+  job->report_mishap = report_mishap;
+  *tools = (Tools){.ptxas = require(job, "ptxas")};
+  if (!tools->ptxas || braid_gpu_job_options(job)->format != BRAID_GPU_FAT_BINARY)
+    return tools->ptxas != NULL;
+  tools->fatbinary = require(job, "fatbinary");
+  return tools->fatbinary != NULL;
 }
 
 static bool accept_nvvm(BraidGpuTarget *target, void *data) {
@@ -121,14 +177,13 @@ static void add_target_arguments(Command *command, MlirAttribute flags) {
                  keep(command->job, mlirStringAttrGetValue(mlirArrayAttrGetElement(list, i))));
 }
 
-static MlirLogicalResult run_ptxas(Command *command, const char *ptx, const char *cubin) {
+static MlirLogicalResult run_ptxas(Command *command, const char *ptxas, const char *ptx,
+                                   const char *cubin) {
   BraidGpuJob *job = command->job;
   const BraidGpuTarget *target = braid_gpu_job_target(job);
   const char *level = braid__job_keep(job, braid__format("%d", target->opt_level));
-  const char *words[] = {require(job, "ptxas"), "-arch", keep(job, target->chip), ptx, "-o", cubin,
-                         "--opt-level",         level};
-  if (!words[0])
-    return mlirLogicalResultFailure();
+  const char *words[] = {ptxas, "-arch", keep(job, target->chip), ptx,
+                         "-o",  cubin,   "--opt-level",           level};
   for (size_t i = 0; i < BRAID_COUNT(words); i++)
     BRAID_PUSH(command->words, words[i]);
   braid__split_arguments(braid_gpu_job_options(job)->tool_arguments, add_user_argument, command);
@@ -147,36 +202,38 @@ static const char *image(BraidGpuJob *job, const char *kind, const char *file) {
 
 static MlirLogicalResult assemble(BraidGpuJob *job, MlirStringRef assembly, void *data) {
   (void)data;
+  Tools tools;
+  if (!require_tools(job, &tools))
+    return mlirLogicalResultFailure();
   const char *ptx = braid_gpu_job_file(job, "kernel.ptx", assembly);
   const char *cubin = ptx ? braid_gpu_job_file(job, "kernel.cubin", (MlirStringRef){0}) : NULL;
   Command ptxas = {.job = job};
-  if (!cubin || mlirLogicalResultIsFailure(run_ptxas(&ptxas, ptx, cubin)))
+  if (!cubin || mlirLogicalResultIsFailure(run_ptxas(&ptxas, tools.ptxas, ptx, cubin)))
     return mlirLogicalResultFailure();
-  if (braid_gpu_job_options(job)->format == BRAID_GPU_BINARY)
+  if (!tools.fatbinary)
     return braid_gpu_job_write_file(job, cubin);
 
   const char *fatbin = braid_gpu_job_file(job, "kernel.fatbin", (MlirStringRef){0});
-  const char *words[] = {require(job, "fatbinary"),
+  const char *words[] = {tools.fatbinary,
                          ptxas.is_32_bit ? "-32" : "-64",
                          image(job, "elf", cubin),
                          image(job, "ptx", ptx),
                          "--create",
                          fatbin,
                          NULL};
-  if (!words[0] || mlirLogicalResultIsFailure(braid_gpu_job_run(job, words)))
+  if (mlirLogicalResultIsFailure(braid_gpu_job_run(job, words)))
     return mlirLogicalResultFailure();
   return braid_gpu_job_write_file(job, fatbin);
 }
 
-static bool key_tool(BraidGpuJob *job, const char *tool) {
-  const char *path = require(job, tool);
-  return path && mlirLogicalResultIsSuccess(braid_gpu_job_key_tool(job, path));
-}
-
 static MlirLogicalResult identify(BraidGpuJob *job, void *data) {
   (void)data;
-  bool is_fat = braid_gpu_job_options(job)->format == BRAID_GPU_FAT_BINARY;
-  return braid__result(key_tool(job, "ptxas") && (!is_fat || key_tool(job, "fatbinary")));
+  Tools tools;
+  if (!require_tools(job, &tools) ||
+      mlirLogicalResultIsFailure(braid_gpu_job_key_tool(job, tools.ptxas)))
+    return mlirLogicalResultFailure();
+  return tools.fatbinary ? braid_gpu_job_key_tool(job, tools.fatbinary)
+                         : mlirLogicalResultSuccess();
 }
 
 const BraidGpuBackend braid__nvidia_backend = {.name = "nvidia",

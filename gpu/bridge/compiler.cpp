@@ -152,6 +152,8 @@ MlirOperation braid__module_copy(MlirOperation module) {
   return wrap(copy);
 }
 
+void braid__emit_error_at(MlirOperation op, const char *message) { unwrap(op)->emitError(message); }
+
 void braid__split_arguments(const char *text, MlirStringCallback each, void *data) {
   auto [storage, arguments] = gpu::TargetOptions::tokenizeCmdOptions(text);
   for (StringRef argument : arguments)

@@ -22,6 +22,9 @@ TargetSupport braid__target_support(const BraidGpuTarget *target);
  * makes. */
 MlirOperation braid__module_copy(MlirOperation module);
 
+/* Emits an error that, if the context says so, shows the op. Its name is not added to the words. */
+void braid__emit_error_at(MlirOperation op, const char *message);
+
 /* Splits tool arguments as MLIR does. */
 void braid__split_arguments(const char *text, MlirStringCallback each, void *data);
 

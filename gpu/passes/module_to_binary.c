@@ -13,16 +13,22 @@ enum { OBJECTS, CACHE_HITS };
 enum { COST_PER_OP = 50, COST_PER_JOB = 10000 };
 
 /* Two names for each format, in the order of BraidGpuFormat. */
-static const char *const formats[] = {"llvm",   "offloading", "isa",       "assembly", "bin",
-                                      "binary", "fatbin",     "fatbinary", NULL};
+static const char *const formats[] = {"llvm", "offloading", "isa",    "assembly",
+                                      "bin",  "binary",     "fatbin", "fatbinary"};
 
 typedef BRAID_ARRAY(BraidGpuJob) Jobs;
 
-static BraidGpuOptions options_of(const BraidPass *pass) {
-  size_t format = 0;
-  while (strcmp(formats[format], braid_pass_string(pass, "format")) != 0)
-    format++;
-  return (BraidGpuOptions){.format = (BraidGpuFormat)(format / 2),
+/* After this error MLIR's pass goes on, does not fail, and makes binaries. */
+static BraidGpuFormat format_of(const BraidPass *pass, MlirOperation op) {
+  for (size_t i = 0; i < BRAID_COUNT(formats); i++)
+    if (strcmp(formats[i], braid_pass_string(pass, "format")) == 0)
+      return (BraidGpuFormat)(i / 2);
+  braid__emit_error_at(op, "Invalid format specified.");
+  return BRAID_GPU_BINARY;
+}
+
+static BraidGpuOptions options_of(const BraidPass *pass, MlirOperation op) {
+  return (BraidGpuOptions){.format = format_of(pass, op),
                            .toolkit = braid_pass_string(pass, "toolkit"),
                            .libraries = braid_pass_list(pass, "l"),
                            .tool_arguments = braid_pass_string(pass, "opts"),
@@ -31,8 +37,10 @@ static BraidGpuOptions options_of(const BraidPass *pass) {
 
 static MlirLogicalResult run_job(BraidPass *pass, void *data) {
   BraidGpuJob *job = data;
-  if (mlirAttributeIsNull(job->attribute))
-    return braid_gpu_job_error(job, "the module has no target attributes");
+  if (mlirAttributeIsNull(job->attribute)) {
+    braid__emit_error_at(job->original, "the module has no target attributes");
+    return mlirLogicalResultFailure();
+  }
   braid__job_run(job);
   braid_pass_count(pass, CACHE_HITS, job->was_cached);
   return braid__result(!mlirAttributeIsNull(job->result));
@@ -94,7 +102,7 @@ static bool run_jobs(BraidPass *pass, Jobs *jobs) {
 
 static void run(BraidPass *pass, MlirOperation op, void *data) {
   (void)data;
-  JobSet set = {.options = options_of(pass),
+  JobSet set = {.options = options_of(pass, op),
                 .cache = braid__cache_of(braid_pass_runner(pass)),
                 .symbols = braid_symbol_table(braid_pass_analyses(pass)),
                 .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -127,14 +135,12 @@ static void initialize(BraidPass *pass, MlirOperation root, void *data) {
 
 const BraidPassDef braid__module_to_binary_pass = {
     .name = "gpu-module-to-binary",
-    .options =
-        (const BraidOptionDef[]){
-            {.name = "format", .type = BRAID_OPTION_STRING, .choices = formats},
-            {.name = "toolkit", .type = BRAID_OPTION_STRING},
-            {.name = "l", .type = BRAID_OPTION_LIST},
-            {.name = "opts", .type = BRAID_OPTION_STRING},
-            {.name = "section", .type = BRAID_OPTION_STRING},
-            {0}},
+    .options = (const BraidOptionDef[]){{.name = "format", .type = BRAID_OPTION_STRING},
+                                        {.name = "toolkit", .type = BRAID_OPTION_STRING},
+                                        {.name = "l", .type = BRAID_OPTION_LIST},
+                                        {.name = "opts", .type = BRAID_OPTION_STRING},
+                                        {.name = "section", .type = BRAID_OPTION_STRING},
+                                        {0}},
     .statistics =
         (const BraidStatisticDef[]){[OBJECTS] = {"objects", "Objects made"},
                                     [CACHE_HITS] = {"cache-hits", "Objects from the cache"},

@@ -25,36 +25,6 @@ typedef struct Build {
   BraidScope *step;
 } Build;
 
-static void report(BraidGpuJob *job, MlirDiagnosticSeverity severity, const char *format,
-                   va_list arguments) {
-  Text text = {0};
-  braid__text_vprintf(&text, format, arguments);
-  while (text.length > 0 && text.data[text.length - 1] == '\n')
-    text.length--;
-  MlirStringRef chip = job->target.chip;
-  braid_emit(mlirOperationGetLocation(job->original), severity, "%s @%.*s%s%.*s: %s",
-             severity == MlirDiagnosticError ? "cannot serialize" : "while serializing",
-             BRAID_REF_ARGS(braid_op_symbol(job->original)), chip.length ? " for " : "",
-             BRAID_REF_ARGS(chip), braid__text_string(&text));
-  free(text.data);
-  *(severity == MlirDiagnosticError ? &job->has_error : &job->has_warning) = true;
-}
-
-MlirLogicalResult braid_gpu_job_error(BraidGpuJob *job, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  report(job, MlirDiagnosticError, format, arguments);
-  va_end(arguments);
-  return mlirLogicalResultFailure();
-}
-
-void braid__job_warning(BraidGpuJob *job, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  report(job, MlirDiagnosticWarning, format, arguments);
-  va_end(arguments);
-}
-
 /* Left to itself, LLVM would print these at once, and exit at the first error. */
 static void on_llvm_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *job) {
   LLVMDiagnosticSeverity severity = LLVMGetDiagInfoSeverity(diagnostic);
@@ -79,6 +49,8 @@ static bool lower(Build *build) {
   const BraidGpuBackend *backend = job->backend;
   build->code = backend->lower ? backend->lower(job, build->context, backend->data)
                                : braid_gpu_job_translate(job, build->context);
+  if (!build->code && !job->has_error)
+    braid__job_mlir_error(job, AT_MODULE, "Failed creating the llvm::Module.");
   return build->code != NULL;
 }
 
@@ -139,8 +111,14 @@ static bool optimize(Build *build) {
 
 static bool generate(Build *build) {
   bool is_last = build->job->set->options.format == BRAID_GPU_ASSEMBLY;
-  return braid__compiler_generate(build->compiler, build->code, braid__collect,
-                                  is_last ? &build->job->object : &build->assembly);
+  if (braid__compiler_generate(build->compiler, build->code, braid__collect,
+                               is_last ? &build->job->object : &build->assembly))
+    return true;
+  bool is_amd = vendor_of(&build->job->target) == TARGET_ROCDL;
+  braid__job_mlir_error(build->job, AT_MODULE, "%s",
+                        is_amd ? "failed translating the module to ISA"
+                               : "Failed translating the module to ISA.");
+  return false;
 }
 
 static bool assemble(Build *build) {
@@ -158,8 +136,6 @@ static bool step(Build *build, const char *name, bool (*work)(Build *)) {
   bool succeeded = work(build) && !job->has_error;
   braid_scope_close(build->step);
   build->step = NULL;
-  if (!succeeded && !job->has_error)
-    braid_gpu_job_error(job, "the step '%s' failed", name);
   return succeeded;
 }
 
@@ -189,15 +165,13 @@ static bool run_steps(void *data) {
   return true;
 }
 
-static bool check_target(BraidGpuJob *job) {
-  TargetSupport support = braid__target_support(&job->target);
-  if (support == TARGET_NO_TRIPLE)
-    braid_gpu_job_error(job, "no LLVM target for '%.*s' is initialized",
-                        BRAID_REF_ARGS(job->target.triple));
-  else if (support == TARGET_NO_CHIP)
-    braid_gpu_job_error(job, "LLVM knows no such chip for '%.*s'",
-                        BRAID_REF_ARGS(job->target.triple));
-  return support == TARGET_SUPPORTED;
+/* Left to itself, LLVM would print a warning and compile for some other chip. */
+static bool check_chip(BraidGpuJob *job) {
+  if (braid__target_support(&job->target) != TARGET_NO_CHIP)
+    return true;
+  braid_gpu_job_error(job, "LLVM knows no such chip for '%.*s'",
+                      BRAID_REF_ARGS(job->target.triple));
+  return false;
 }
 
 /* They are there for a SPIR-V target of the same module. */
@@ -210,7 +184,7 @@ static void drop_spirv_modules(MlirOperation module) {
 }
 
 static bool build_with_backend(BraidGpuJob *job) {
-  if (!check_target(job))
+  if (!check_chip(job))
     return false;
   drop_spirv_modules(job->module);
   Build build = {.job = job, .context = LLVMContextCreate()};
@@ -226,11 +200,8 @@ static bool build_with_backend(BraidGpuJob *job) {
 }
 
 static bool build_with_mlir(BraidGpuJob *job) {
-  if (braid__target_serialize(job->attribute, job->module, &job->set->options, job->set->symbols,
-                              braid__collect, &job->object))
-    return true;
-  braid_gpu_job_error(job, "the target's serializer failed");
-  return false;
+  return braid__target_serialize(job->attribute, job->module, &job->set->options, job->set->symbols,
+                                 braid__collect, &job->object);
 }
 
 /* Whether MLIR's serializer for the target is known to leave LLVM's global state alone. */
@@ -245,12 +216,14 @@ static void build_object(BraidGpuJob *job) {
     pthread_rwlock_wrlock(&llvm_globals);
   bool built = job->backend ? build_with_backend(job) : build_with_mlir(job);
   pthread_rwlock_unlock(&llvm_globals);
-  if (!built)
+  if (!built) {
+    braid__job_mlir_error(job, AT_MODULE, "An error happened while serializing the module.");
     return;
+  }
   job->result = braid__target_object(job->attribute, job->module, &job->set->options,
                                      braid__text_ref(&job->object));
   if (mlirAttributeIsNull(job->result))
-    braid_gpu_job_error(job, "the target made no #gpu.object of the result");
+    braid__job_mlir_error(job, AT_MODULE, "An error happened while creating the object.");
 }
 
 void braid__job_run(BraidGpuJob *job) {

@@ -26,6 +26,15 @@ typedef struct JobSet {
   BRAID_ARRAY(ToolIdentity) tools;
 } JobSet;
 
+/* What went wrong with a tool, or with one of its files. */
+typedef struct Mishap {
+  enum { MISHAP_DIRECTORY, MISHAP_WRITE, MISHAP_READ, MISHAP_START, MISHAP_EXIT } kind;
+  const char *path; /* of the program or the directory; or a file's name in the job's directory */
+  int error;        /* an errno value, but for MISHAP_EXIT */
+  int status;       /* for that, the wait status */
+  const char *log;  /* and the tool's output */
+} Mishap;
+
 struct BraidGpuJob {
   /* Set by whoever makes the job. */
   JobSet *set;
@@ -42,6 +51,7 @@ struct BraidGpuJob {
   llvm_blake3_hasher *key;
   Text object;
   bool has_error, has_warning;
+  void (*report_mishap)(BraidGpuJob *job, const Mishap *mishap); /* null for Braid's own words */
 
   /* Its result. */
   MlirAttribute result; /* a #gpu.object, or null */
@@ -55,8 +65,23 @@ void braid__job_run(BraidGpuJob *job);
 const char *braid__job_keep(BraidGpuJob *job, char *string);
 void braid__job_free_strings(BraidGpuJob *job);
 
+/* errors.c */
+
 __attribute__((format(printf, 2, 3))) void braid__job_warning(BraidGpuJob *job, const char *format,
                                                               ...);
+
+/* Only an error at the module has a note that shows it. */
+typedef enum ErrorSite { AT_MODULE, AT_LOCATION } ErrorSite;
+
+/* Reports an error that MLIR's pass also gives, with nothing added to its words. */
+__attribute__((format(printf, 3, 4))) void braid__job_mlir_error(BraidGpuJob *job, ErrorSite site,
+                                                                 const char *format, ...);
+
+/* Reports the mishap, and returns failure. */
+MlirLogicalResult braid__job_mishap(BraidGpuJob *job, Mishap mishap);
+
+/* Returns Braid's own words for it, for free(). */
+char *braid__describe_mishap(const Mishap *mishap);
 
 /* backends/registry.c */
 

@@ -3,7 +3,6 @@
 #include "support/output.h"
 
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static bool is_program(const char *path) {
@@ -46,24 +45,21 @@ const char *braid__first_variable(const char *const *names) {
 const char *braid_gpu_job_file(BraidGpuJob *job, const char *name, MlirStringRef contents) {
   int error = job->directory.path ? 0 : braid__scratch_make(&job->directory);
   if (error) {
-    braid_gpu_job_error(job, "cannot make a directory in '%s': %s", braid__scratch_parent(),
-                        strerror(error));
+    braid__job_mishap(job, (Mishap){MISHAP_DIRECTORY, braid__scratch_parent(), .error = error});
     return NULL;
   }
   const char *path = braid__path_under(job, job->directory.path, name);
   error = contents.data ? braid__output_save(path, contents.data, contents.length) : 0;
   if (!error)
     return path;
-  braid_gpu_job_error(job, "cannot write '%s' in the temporary directory: %s", name,
-                      strerror(error));
+  braid__job_mishap(job, (Mishap){MISHAP_WRITE, name, .error = error});
   return NULL;
 }
 
 MlirLogicalResult braid_gpu_job_write_file(BraidGpuJob *job, const char *path) {
   int error = braid__text_add_file(&job->object, path);
   if (error)
-    return braid_gpu_job_error(job, "cannot read '%s', which a tool should have made: %s",
-                               basename(path), strerror(error));
+    return braid__job_mishap(job, (Mishap){MISHAP_READ, basename(path), .error = error});
   return mlirLogicalResultSuccess();
 }
 
@@ -84,18 +80,15 @@ static MlirLogicalResult run_and_read(BraidGpuJob *job, const char *const *argum
     return mlirLogicalResultFailure();
   int status = 0, error = braid__process_run(arguments, log_path, &status);
   if (error)
-    return braid_gpu_job_error(job, "cannot run '%s': %s", arguments[0], strerror(error));
+    return braid__job_mishap(job, (Mishap){MISHAP_START, arguments[0], .error = error});
   Text log = {0};
   braid__text_add_file(&log, log_path);
   add_without_directory(output, braid__text_string(&log), job->directory.path);
   free(log.data);
   if (status == 0)
     return mlirLogicalResultSuccess();
-  bool exited = WIFEXITED(status);
-  return braid_gpu_job_error(job, "'%s' %s %d\n%s", arguments[0],
-                             exited ? "failed with exit status" : "was killed by signal",
-                             exited ? WEXITSTATUS(status) : WTERMSIG(status),
-                             braid__text_string(output));
+  return braid__job_mishap(job, (Mishap){MISHAP_EXIT, arguments[0], .status = status,
+                                         .log = braid__text_string(output)});
 }
 
 MlirLogicalResult braid_gpu_job_run(BraidGpuJob *job, const char *const *arguments) {

@@ -102,7 +102,8 @@ MlirOperation braid_gpu_job_module(const BraidGpuJob *job);
 const BraidGpuTarget *braid_gpu_job_target(const BraidGpuJob *job);
 const BraidGpuOptions *braid_gpu_job_options(const BraidGpuJob *job);
 
-/* Reports an error at the module, naming it and the chip, and returns failure. */
+/* Reports an error at the module, naming it and the chip, and returns failure. When the job ends,
+ * MLIR's "An error happened while serializing the module." follows. */
 __attribute__((format(printf, 2, 3))) MlirLogicalResult braid_gpu_job_error(BraidGpuJob *job,
                                                                             const char *format,
                                                                             ...);

@@ -8,7 +8,7 @@
 // ELF: FUNC {{.*}} square
 
 // RUN: not braid-opt %s --split-input-file --gpu-module-to-binary 2>&1 | FileCheck %s --check-prefix=WITHOUT
-// WITHOUT: no LLVM target for 'riscv64' is initialized
+// WITHOUT: Failed to lookup target for triple 'riscv64'
 
 gpu.module @portable [#rocdl.target<triple = "riscv64", chip = "generic-rv64", features = "+m">] {
   llvm.func @square(%x: i64) -> i64 {

@@ -1,0 +1,82 @@
+/* What a job says when it fails.
+ *
+ * Where MLIR's pass has an error for the same cause, its words are used, since tests that were
+ * written for mlir-opt expect them. Braid's own words, which name the module and the chip, are for
+ * what MLIR does not check or does not survive, and for the back ends of plugins. */
+#include "serialize/job.h"
+
+#include <sys/wait.h>
+
+static void report(BraidGpuJob *job, MlirDiagnosticSeverity severity, const char *format,
+                   va_list arguments) {
+  Text text = {0};
+  braid__text_vprintf(&text, format, arguments);
+  while (text.length > 0 && text.data[text.length - 1] == '\n')
+    text.length--;
+  MlirStringRef chip = job->target.chip;
+  braid_emit(mlirOperationGetLocation(job->original), severity, "%s @%.*s%s%.*s: %s",
+             severity == MlirDiagnosticError ? "cannot serialize" : "while serializing",
+             BRAID_REF_ARGS(braid_op_symbol(job->original)), chip.length ? " for " : "",
+             BRAID_REF_ARGS(chip), braid__text_string(&text));
+  free(text.data);
+  *(severity == MlirDiagnosticError ? &job->has_error : &job->has_warning) = true;
+}
+
+MlirLogicalResult braid_gpu_job_error(BraidGpuJob *job, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(job, MlirDiagnosticError, format, arguments);
+  va_end(arguments);
+  return mlirLogicalResultFailure();
+}
+
+void braid__job_warning(BraidGpuJob *job, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(job, MlirDiagnosticWarning, format, arguments);
+  va_end(arguments);
+}
+
+void braid__job_mlir_error(BraidGpuJob *job, ErrorSite site, const char *format, ...) {
+  Text text = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  braid__text_vprintf(&text, format, arguments);
+  va_end(arguments);
+  /* MLIR shows the module as serializing has left it. */
+  if (site == AT_MODULE)
+    braid__emit_error_at(job->module, braid__text_string(&text));
+  else
+    braid_emit(mlirOperationGetLocation(job->module), MlirDiagnosticError, "%s",
+               braid__text_string(&text));
+  free(text.data);
+  job->has_error = true;
+}
+
+char *braid__describe_mishap(const Mishap *mishap) {
+  const char *path = mishap->path, *cause = strerror(mishap->error);
+  switch (mishap->kind) {
+  case MISHAP_DIRECTORY:
+    return braid__format("cannot make a directory in '%s': %s", path, cause);
+  case MISHAP_WRITE:
+    return braid__format("cannot write '%s' in the temporary directory: %s", path, cause);
+  case MISHAP_READ:
+    return braid__format("cannot read '%s', which a tool should have made: %s", path, cause);
+  case MISHAP_START:
+    return braid__format("cannot run '%s': %s", path, cause);
+  case MISHAP_EXIT:
+    break;
+  }
+  bool exited = WIFEXITED(mishap->status);
+  return braid__format(
+      "'%s' %s %d\n%s", path, exited ? "failed with exit status" : "was killed by signal",
+      exited ? WEXITSTATUS(mishap->status) : WTERMSIG(mishap->status), mishap->log);
+}
+
+MlirLogicalResult braid__job_mishap(BraidGpuJob *job, Mishap mishap) {
+  if (job->report_mishap)
+    job->report_mishap(job, &mishap);
+  else
+    braid_gpu_job_error(job, "%s", braid__job_keep(job, braid__describe_mishap(&mishap)));
+  return mlirLogicalResultFailure();
+}
