@@ -65,6 +65,7 @@ add_library(braid_core STATIC
   io/tokens.c
   io/writer.c
   pass/facts.c
+  pass/gpu_modules.c
   pass/inlining.c
   pass/options.c
   pass/pass.c

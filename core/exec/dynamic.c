@@ -61,7 +61,7 @@ static bool admit(PassCall *call, Spawn *spawn) {
 static bool run_pipeline(PassCall *call, Spawn *spawn) {
   if (!spawn->claimed && !admit(call, spawn))
     return false;
-  bool succeeded = braid__admit_threading(spawn->plan->threading, spawn->target) &&
+  bool succeeded = braid__admit_threading(spawn->plan, spawn->target) &&
                    braid__execute(call->frame->run, call, spawn->claimed, spawn->plan, true);
   braid__plan_give_back(spawn->plan);
   braid__claim_release(call, spawn->claimed);
@@ -186,7 +186,7 @@ static bool run_fork(void *data) {
     if (spawn->task || spawn->num_edges > 0)
       in_turn |= pass->prototype->pipelines_threading != BRAID_THREADING_ANY;
     else if (admit(pass->call, spawn))
-      in_turn |= braid__must_take_turns(spawn->plan->threading, spawn->target);
+      in_turn |= braid__op_must_take_turns(spawn->plan, spawn->target);
     else
       spawn->failed = true;
   }

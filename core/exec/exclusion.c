@@ -19,10 +19,38 @@ bool braid__must_take_turns(BraidThreading threading, MlirOperation op) {
          (threading == BRAID_THREADING_WRITES_PARENT && !braid__op_is_module(op));
 }
 
-bool braid__admit_threading(BraidThreading threading, MlirOperation target) {
+/* What the module holds now says nothing of what a pass will meet after one that may add escapes.
+ * `*is_foreseeable` is cleared at such a pass. */
+static bool keeps_within(const Plan *plan, MlirOperation gpu_module, bool *is_foreseeable) {
+  BRAID_EACH (step, plan->steps) {
+    BRAID_EACH (branch, step->branches)
+      if (!keeps_within(*branch, gpu_module, is_foreseeable))
+        return false;
+    if (braid__step_is_stage(step))
+      continue;
+    const BraidPass *pass = step->prototype;
+    if (!pass->escapes && pass->view.threading != BRAID_THREADING_ANY)
+      return false;
+    if (pass->escapes && braid__can_escape(pass->escapes) &&
+        (!*is_foreseeable || braid__holds_escape(pass->escapes, gpu_module)))
+      return false;
+    *is_foreseeable &= pass->adds_no_escapes;
+  }
+  return true;
+}
+
+bool braid__op_must_take_turns(const Plan *plan, MlirOperation op) {
+  if (plan->threading != BRAID_THREADING_WRITES_PARENT ||
+      !braid__ref_is(braid__op_name(op), "gpu.module"))
+    return braid__must_take_turns(plan->threading, op);
+  bool is_foreseeable = true;
+  return !keeps_within(plan, op, &is_foreseeable);
+}
+
+bool braid__admit_threading(const Plan *plan, MlirOperation target) {
   Company tolerated =
-      threading == BRAID_THREADING_WRITES_PARENT ? COMPANY_OTHER_MODULES : COMPANY_NONE;
-  if (braid__strand()->exclusion.company <= tolerated || !braid__must_take_turns(threading, target))
+      plan->threading == BRAID_THREADING_WRITES_PARENT ? COMPANY_OTHER_MODULES : COMPANY_NONE;
+  if (braid__strand()->exclusion.company <= tolerated || !braid__op_must_take_turns(plan, target))
     return true;
   braid_emit(mlirOperationGetLocation(target), MlirDiagnosticError,
              "cannot run a dynamic pipeline on this '%.*s': one of its passes must run serially, "

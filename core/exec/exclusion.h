@@ -12,9 +12,13 @@
 /* Whether ops like `op` must go one at a time, in source order, through work of this threading. */
 bool braid__must_take_turns(BraidThreading threading, MlirOperation op);
 
-/* Whether the calling task may run a dynamic pipeline of this threading on `target`. Reports it if
- * not. */
-bool braid__admit_threading(BraidThreading threading, MlirOperation target);
+/* The same for this very op, which nothing may be changing. A gpu.module need not take turns if
+ * nothing that it holds can make a pass of the plan write outside it. */
+bool braid__op_must_take_turns(const Plan *plan, MlirOperation op);
+
+/* Whether the calling task may run the plan of a dynamic pipeline on `target`. Reports it if not.
+ */
+bool braid__admit_threading(const Plan *plan, MlirOperation target);
 
 /* Whether the calling thread may run the pass. Reports it if not. */
 bool braid__admit_thread(const Run *run, const BraidPass *pass, MlirOperation op);

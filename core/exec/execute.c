@@ -20,6 +20,7 @@ typedef struct Execution {
   const Step *step;
   size_t length; /* how many steps it takes on, from that one */
   Split *split;  /* null unless the pass is split */
+  BraidScope *scope;
 } Execution;
 
 static void call_pass(PassCall *call) {
@@ -48,7 +49,7 @@ static void perform(void *data) {
     call_pass(&execution->call);
   else if (execution->length > 1
                ? !braid__execute_overlapping(&execution->call, execution->step, execution->length)
-               : !braid__execute_stage(&execution->call, execution->step))
+               : !braid__execute_stage(&execution->call, execution->step, execution->scope))
     braid_pass_fail(execution->call.pass);
 }
 
@@ -146,6 +147,7 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
   braid__pass_begin(pass, &execution->call, frame->analyses);
   BraidScope scope;
   braid__scope_enter(&scope, frame->run->runner, info);
+  execution->scope = &scope;
   if (decision)
     braid__scope_note(&scope, braid__split_fact(decision));
   bool succeeded = run_and_verify(execution);

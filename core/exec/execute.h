@@ -21,7 +21,7 @@ Instrumentor *braid__analysis_hooks_create(Instrumentor *inner);
 
 /* stage.c */
 
-bool braid__execute_stage(const PassCall *call, const Step *stage);
+bool braid__execute_stage(const PassCall *call, const Step *stage, BraidScope *scope);
 
 /* Runs the items of a loop as strands of their own, or `in_turn` one by one on this thread. Either
  * way their output comes in index order. */

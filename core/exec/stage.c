@@ -1,4 +1,5 @@
-/* A stage: each child of an op runs the branch that accepts it, all at once. */
+/* A stage: each child of an op runs the branch that accepts it, all at once. A child that must
+ * take turns runs alone, after those before it and before those after it. */
 #include "exec/exclusion.h"
 #include "exec/execute.h"
 
@@ -45,33 +46,46 @@ uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *,
 typedef struct Child {
   MlirOperation op;
   Plan *plan;
+  bool takes_turns;
 } Child;
 
-typedef struct Stage {
+/* Neighbours that all take turns, or of which none does. */
+typedef struct Stretch {
   const PassCall *call;
-  BRAID_ARRAY(Child) children;
+  const Child *children;
   atomic_bool failed;
-} Stage;
+} Stretch;
 
 static uint64_t cost_of_child(void *data, size_t index) {
-  const Stage *stage = data;
-  const Child *child = &stage->children.items[index];
+  const Stretch *stretch = data;
+  const Child *child = &stretch->children[index];
   return braid__plan_cost(child->plan,
-                          braid__analyses_child(stage->call->frame->analyses, child->op));
+                          braid__analyses_child(stretch->call->frame->analyses, child->op));
 }
 
 static void run_child(void *data, size_t index) {
-  Stage *stage = data;
-  const Child *child = &stage->children.items[index];
-  BraidAnalyses *analyses = braid__analyses_child(stage->call->frame->analyses, child->op);
-  if (!braid__execute(stage->call->frame->run, stage->call, analyses, child->plan, false))
-    atomic_store_explicit(&stage->failed, true, memory_order_relaxed);
+  Stretch *stretch = data;
+  const Child *child = &stretch->children[index];
+  BraidAnalyses *analyses = braid__analyses_child(stretch->call->frame->analyses, child->op);
+  if (!braid__execute(stretch->call->frame->run, stretch->call, analyses, child->plan, false))
+    atomic_store_explicit(&stretch->failed, true, memory_order_relaxed);
 }
 
-bool braid__execute_stage(const PassCall *call, const Step *step) {
+static bool run_stretch(const PassCall *call, const Child *children, size_t count) {
+  Stretch stretch = {call, children, .failed = false};
+  bool in_turn = children[0].takes_turns;
+  uint64_t *costs =
+      in_turn ? NULL : braid__estimate(call->frame->run, count, cost_of_child, &stretch);
+  braid__fan_out(&(BraidLoop){.count = count, .body = run_child, .data = &stretch, .costs = costs},
+                 in_turn);
+  free(costs);
+  return !atomic_load_explicit(&stretch.failed, memory_order_relaxed);
+}
+
+bool braid__execute_stage(const PassCall *call, const Step *step, BraidScope *scope) {
   const Frame *frame = call->frame;
-  Stage stage = {.call = call};
-  bool in_turn = false;
+  BRAID_ARRAY(Child) children = {0};
+  int64_t turns = 0;
   MlirIdentifier last_name = {NULL};
   Plan *plan = NULL;
   BRAID_EACH_CHILD (op, frame->op) {
@@ -79,20 +93,26 @@ bool braid__execute_stage(const PassCall *call, const Step *step) {
     if (name.ptr != last_name.ptr) {
       last_name = name;
       plan = braid__branch_for(step, name);
-      in_turn |= plan && braid__must_take_turns(plan->threading, op);
     }
-    if (plan)
-      BRAID_PUSH(stage.children, (Child){op, plan});
+    if (!plan)
+      continue;
+    Child child = {op, plan, braid__op_must_take_turns(plan, op)};
+    turns += child.takes_turns;
+    BRAID_PUSH(children, child);
   }
 
-  size_t count = stage.children.count;
-  uint64_t *costs = in_turn ? NULL : braid__estimate(frame->run, count, cost_of_child, &stage);
-  if (count > 0 && frame->run->info.verifies && braid__step_keeps_to_its_ops(step))
+  if (turns > 0)
+    braid__scope_note(scope, (BraidTraceArg){.key = "turns", .number = turns});
+  if (turns == 0 && children.count > 0 && frame->run->info.verifies)
     braid__verifier_begin_stage(frame->verifier);
-  braid__fan_out(&(BraidLoop){.count = count, .body = run_child, .data = &stage, .costs = costs},
-                 in_turn);
+  bool succeeded = true;
+  for (size_t first = 0, end = 0; first < children.count; first = end) {
+    while (end < children.count &&
+           children.items[end].takes_turns == children.items[first].takes_turns)
+      end++;
+    succeeded &= run_stretch(call, &children.items[first], end - first);
+  }
   braid__verifier_end_stage(frame->verifier);
-  free(costs);
-  free(stage.children.items);
-  return !atomic_load_explicit(&stage.failed, memory_order_relaxed);
+  free(children.items);
+  return succeeded;
 }

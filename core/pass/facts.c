@@ -37,6 +37,11 @@ MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading thre
     return mlirLogicalResultFailure();
   Facts *facts = declared_facts(name);
   facts->threading = BRAID_MAX(facts->threading, threading);
+  /* The program's word holds for every op and every option. */
+  if (threading != BRAID_THREADING_ANY) {
+    facts->only_with = NULL;
+    facts->escapes = NULL;
+  }
   return mlirLogicalResultSuccess();
 }
 
@@ -78,8 +83,9 @@ static void raise_to(BraidThreading *threading, BraidThreading floor) {
     *threading = floor;
 }
 
-BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef name) {
-  BraidThreading threading = facts_of(name).threading;
+/* What the pass's definition and the runner's options say. */
+static BraidThreading requested_threading(const BraidRunner *runner, MlirStringRef name) {
+  BraidThreading threading = BRAID_THREADING_ANY;
   const BraidPassDef *def = braid__registered_pass(name);
   if (def)
     raise_to(&threading, def->threading);
@@ -88,6 +94,23 @@ BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef
   if (runner && braid__ref_in(name, runner->options.serial_passes))
     raise_to(&threading, BRAID_THREADING_SERIAL);
   return threading;
+}
+
+BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef name) {
+  BraidThreading threading = facts_of(name).threading;
+  raise_to(&threading, requested_threading(runner, name));
+  return threading;
+}
+
+static BraidThreading threading_with_options(const BraidRunner *runner, MlirPass pass) {
+  MlirStringRef name = braid__mlir_pass_name(pass);
+  const char *option = facts_of(name).only_with;
+  return option && !has_option(pass, option) ? requested_threading(runner, name)
+                                             : braid__threading_by_name(runner, name);
+}
+
+const Escapes *braid__escapes_of(const BraidRunner *runner, MlirStringRef name) {
+  return requested_threading(runner, name) == BRAID_THREADING_ANY ? facts_of(name).escapes : NULL;
 }
 
 typedef struct Survey {
@@ -118,7 +141,9 @@ static void survey_element(Survey *survey, MlirStringRef name) {
 /* Takes each word of the options that names a pass for one that will be run. A false match costs
  * only parallelism. */
 static void survey_options(Survey *survey, MlirPass pass) {
-  bool runs_them = facts_of(braid__mlir_pass_name(pass)).runs_its_options;
+  Facts facts = facts_of(braid__mlir_pass_name(pass));
+  if (facts.is_unprintable)
+    return;
   Text text = {0};
   braid__mlir_pass_print(pass, braid__collect, &text);
   for (char *rest = strchr(braid__text_string(&text), '{'); rest;) {
@@ -126,7 +151,7 @@ static void survey_options(Survey *survey, MlirPass pass) {
     if (word.length == 0 || !braid__mlir_pass_is_registered(word))
       continue;
     raise_to(&survey->threading, braid__threading_by_name(survey->runner, word));
-    if (runs_them)
+    if (facts.runs_its_options)
       survey_element(survey, word);
   }
   free(text.data);
@@ -134,8 +159,7 @@ static void survey_options(Survey *survey, MlirPass pass) {
 
 BraidThreading braid__survey_pass(const BraidRunner *runner, MlirPass pass,
                                   MlirDialectRegistry needs) {
-  Survey survey = {runner, mlirDialectRegistryCreate(),
-                   braid__threading_by_name(runner, braid__mlir_pass_name(pass))};
+  Survey survey = {runner, mlirDialectRegistryCreate(), threading_with_options(runner, pass)};
   braid__mlir_pass_add_needs(pass, survey.needs);
   survey_options(&survey, pass);
   for (BraidThreading each = BRAID_THREADING_WRITES_PARENT; each <= BRAID_THREADING_CALLER; each++)

@@ -3,6 +3,7 @@
 #define BRAID_PASS_FACTS_H
 
 #include "braid/split.h"
+#include "pass/gpu_modules.h"
 #include "strand/runner.h"
 
 /* A pass has a rule, or a reason to run whole, or neither if nobody has looked at it. */
@@ -14,7 +15,10 @@ typedef struct Vetting {
 typedef struct Facts {
   MlirStringRef name;
   BraidThreading threading;
-  bool runs_its_options; /* they hold pipelines, which it may not declare */
+  const char *only_with;  /* an option and its value, without which that is ANY; may be null */
+  const Escapes *escapes; /* of a pass that writes its parent; null if it may leave any op */
+  bool runs_its_options;  /* they hold pipelines, which it may not declare */
+  bool is_unprintable;    /* MLIR prints garbage for one of its options, or crashes */
   Vetting split;
 } Facts;
 
@@ -30,6 +34,9 @@ BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef
  * declares or that its options spell out. `runner` may be null. */
 BraidThreading braid__survey_pass(const BraidRunner *runner, MlirPass pass,
                                   MlirDialectRegistry needs);
+
+/* What makes a C++ pass leave a gpu.module, or null if that is not known. */
+const Escapes *braid__escapes_of(const BraidRunner *runner, MlirStringRef name);
 
 /* With `is_in_c`, what is known of MLIR's pass of the same name does not count. */
 Vetting braid__vetting_of(MlirPass pass, bool is_in_c);

@@ -35,6 +35,8 @@ struct BraidPass {
   OptionValue *options;
   BRAID_ARRAY(BraidPipeline *) declared;
   Vetting vetting;
+  const Escapes *escapes; /* may be null */
+  bool adds_no_escapes;
   BraidThreading own_threading;
   BraidThreading pipelines_threading; /* the strictest of any pipeline that it may run */
 

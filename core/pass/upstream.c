@@ -1,4 +1,5 @@
-/* The table of what is known of MLIR's own passes. */
+/* The table of what is known of MLIR's own passes. tests/audit checks their threading against
+ * MLIR's object code. */
 #include "pass/facts.h"
 
 #include "common.h"
@@ -8,8 +9,19 @@
 
 /* It can be nested under a function, yet adds declarations or globals to the module around it. */
 #define WRITES_PARENT(text) {NAME(text), .threading = BRAID_THREADING_WRITES_PARENT}
+/* The same, but from within a gpu.module it does so only for the given `Escapes`. */
+#define LEAVES_GPU_MODULE(text, ...)                                                      \
+  {                                                                                       \
+    NAME(text), .threading = BRAID_THREADING_WRITES_PARENT, .escapes = &(const Escapes) { \
+      __VA_ARGS__                                                                         \
+    }                                                                                     \
+  }
+/* It writes no further out than the nearest symbol table. */
+#define WRITES_SYMBOL_TABLE(text) LEAVES_GPU_MODULE(text, 0)
 /* It writes straight to a stream or a file, which no transcript can put in order. */
 #define PRINTS(text) {NAME(text), .threading = BRAID_THREADING_SERIAL}
+#define PRINTS_WITH(text, option) \
+  {NAME(text), .threading = BRAID_THREADING_SERIAL, .only_with = (option)}
 
 #define SPLITS(text, ...)                                                \
   {                                                                      \
@@ -38,19 +50,47 @@ static const char *object_to_func_conversion(MlirOperation module) {
 const Facts braid__upstream_facts[] = {
     {NAME("composite-fixed-point-pass"), .runs_its_options = true},
     {NAME("inline"), .runs_its_options = true, .split = {.why_whole = "it looks across functions"}},
-    WRITES_PARENT("convert-math-to-xevm"),
-    WRITES_PARENT("convert-memref-to-spirv"),
-    WRITES_PARENT("convert-nvgpu-to-nvvm"),
-    WRITES_PARENT("convert-scf-to-spirv"),
+    {NAME("llvm-use-default-visibility"), .is_unprintable = true},
+    {NAME("vscale-attr"), .is_unprintable = true}, /* Flang's */
+
     WRITES_PARENT("convert-shard-to-mpi"),
-    WRITES_PARENT("convert-to-llvm"),
-    WRITES_PARENT("convert-vector-to-llvm"),
-    WRITES_PARENT("convert-xevm-to-llvm"),
+    WRITES_SYMBOL_TABLE("convert-math-to-xevm"),
+    WRITES_SYMBOL_TABLE("convert-memref-to-spirv"),
+    WRITES_SYMBOL_TABLE("convert-xevm-to-llvm"),
+    /* These replace a function, even the one that they run on. */
+    WRITES_SYMBOL_TABLE("convert-func-to-spirv"),
+    WRITES_SYMBOL_TABLE("convert-to-emitc"),
+    LEAVES_GPU_MODULE("convert-gpu-to-llvm-spv", .unranked_results = true),
+    /* NVVM has a pattern of its own for cf.assert. */
+    LEAVES_GPU_MODULE("convert-gpu-to-nvvm", LIST("memref.copy", "vector.print"),
+                      .unranked_results = true),
+    LEAVES_GPU_MODULE("convert-gpu-to-rocdl", LIST("cf.assert", "memref.copy", "vector.print"),
+                      .unranked_results = true),
+    LEAVES_GPU_MODULE("convert-nvgpu-to-nvvm",
+                      .ops = LIST("nvgpu.mbarrier.create", "nvgpu.tma.create.descriptor")),
+    LEAVES_GPU_MODULE("convert-to-llvm", LIST("cf.assert", "memref.copy", "vector.print"),
+                      .unranked_results = true),
+    LEAVES_GPU_MODULE("convert-vector-to-llvm", .ops = LIST("vector.print")),
+
     PRINTS("print-ir"),
     PRINTS("print-op-stats"),
     PRINTS("snapshot-op-locations"),
+    PRINTS("test-arm-sme-tile-allocation"),
+    PRINTS("test-scf-parallel-loop-collapsing"),
+    PRINTS("tosa-attach-target"),
     PRINTS("transform-interpreter"), /* and does whatever else its script says */
     PRINTS("view-op-graph"),
+    PRINTS("xegpu-optimize-block-loads"),
+    PRINTS_WITH("convert-arm-sme-to-llvm", "dump-tile-live-ranges=true"),
+    PRINTS_WITH("xegpu-propagate-layout", "print-analysis-only=true"),
+    /* These dump an unsigned op on a narrow integer before they refuse it. */
+    PRINTS("convert-arith-to-spirv"),
+    PRINTS("convert-gpu-to-spirv"),
+    PRINTS("convert-index-to-spirv"),
+    PRINTS("convert-scf-to-spirv"),
+    PRINTS("convert-tensor-to-spirv"),
+    /* It adds to a library that belongs to the context. */
+    {NAME("transform-preload-library"), .threading = BRAID_THREADING_SERIAL},
 
     /* The greedy driver. Its worklist and its constants never cross an isolated op. It goes round
      * until nothing changes or a limit is reached, and a round does nothing to a function that has

@@ -54,9 +54,11 @@ static BraidPass *make_prototype(Planner *planner, MlirPass pass) {
       stand_in ? stand_in : braid__replacement_for(braid__mlir_pass_name(pass));
   BraidPass *prototype = braid__pass_create(site, pass, def);
   prototype->vetting = braid__vetting_of(pass, def != NULL);
+  prototype->adds_no_escapes = braid__adds_no_escapes(prototype->name, def != NULL);
   BraidThreading known = stand_in ? braid__threading_by_name(site->runner, prototype->name)
                                   : braid__survey_pass(site->runner, pass, planner->needs);
   if (!def) {
+    prototype->escapes = braid__escapes_of(site->runner, prototype->name);
     /* A C++ pass cannot say which of the two it means. */
     prototype->own_threading = prototype->pipelines_threading = known;
     return prototype;

@@ -1,5 +1,5 @@
 /* Flang's other passes either run whole on the module, or change only their own op and print
- * nothing. */
+ * nothing. tests/audit checks that against Flang's object code. */
 #include "passes.h"
 
 #include <braid/pass.h>
@@ -10,12 +10,16 @@
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-static const char *const parent_writers[] = {
+static const struct {
+  const char *name;
+  BraidThreading threading;
+} in_turn[] = {
     /* Declares the runtime's functions that it calls to copy an array of a derived type. */
-    "array-value-copy",
-    /* These give the module a data layout if it has none. */
-    "loop-versioning",
-    "stack-arrays",
+    {"array-value-copy", BRAID_THREADING_WRITES_PARENT},
+    /* These give the module a data layout if it has none. The second prints if its analysis fails.
+     */
+    {"loop-versioning", BRAID_THREADING_WRITES_PARENT},
+    {"stack-arrays", BRAID_THREADING_SERIAL},
 };
 
 #define LOCAL {.keeps_symbols = true}
@@ -60,9 +64,9 @@ static const struct {
 
 void declare_flang_passes(void) {
   bool are_known = true;
-  for (size_t i = 0; i < COUNT(parent_writers); i++)
-    are_known &= mlirLogicalResultIsSuccess(
-        braid_pass_set_threading(parent_writers[i], BRAID_THREADING_WRITES_PARENT));
+  for (size_t i = 0; i < COUNT(in_turn); i++)
+    are_known &=
+        mlirLogicalResultIsSuccess(braid_pass_set_threading(in_turn[i].name, in_turn[i].threading));
   for (size_t i = 0; i < COUNT(vetted); i++)
     are_known &=
         mlirLogicalResultIsSuccess(braid_pass_allow_split(vetted[i].name, &vetted[i].rule));
