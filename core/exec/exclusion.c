@@ -19,6 +19,17 @@ bool braid__must_take_turns(BraidThreading threading, MlirOperation op) {
          (threading == BRAID_THREADING_WRITES_PARENT && !braid__op_is_module(op));
 }
 
+static bool is_gpu_module(MlirOperation op) {
+  return braid__ref_is(braid__op_name(op), "gpu.module");
+}
+
+bool braid__may_stray(const BraidPass *prototype, MlirOperation op) {
+  const Escapes *escapes = prototype->escapes;
+  if (!escapes || !is_gpu_module(op))
+    return prototype->view.threading != BRAID_THREADING_ANY;
+  return braid__can_escape(escapes) && braid__holds_escape(escapes, op);
+}
+
 /* What the module holds now says nothing of what a pass will meet after one that may add escapes.
  * `*is_foreseeable` is cleared at such a pass. */
 static bool keeps_within(const Plan *plan, MlirOperation gpu_module, bool *is_foreseeable) {
@@ -29,10 +40,8 @@ static bool keeps_within(const Plan *plan, MlirOperation gpu_module, bool *is_fo
     if (braid__step_is_stage(step))
       continue;
     const BraidPass *pass = step->prototype;
-    if (!pass->escapes && pass->view.threading != BRAID_THREADING_ANY)
-      return false;
-    if (pass->escapes && braid__can_escape(pass->escapes) &&
-        (!*is_foreseeable || braid__holds_escape(pass->escapes, gpu_module)))
+    bool depends_on_ops = pass->escapes && braid__can_escape(pass->escapes);
+    if ((depends_on_ops && !*is_foreseeable) || braid__may_stray(pass, gpu_module))
       return false;
     *is_foreseeable &= pass->adds_no_escapes;
   }
@@ -40,8 +49,7 @@ static bool keeps_within(const Plan *plan, MlirOperation gpu_module, bool *is_fo
 }
 
 bool braid__op_must_take_turns(const Plan *plan, MlirOperation op) {
-  if (plan->threading != BRAID_THREADING_WRITES_PARENT ||
-      !braid__ref_is(braid__op_name(op), "gpu.module"))
+  if (plan->threading != BRAID_THREADING_WRITES_PARENT || !is_gpu_module(op))
     return braid__must_take_turns(plan->threading, op);
   bool is_foreseeable = true;
   return !keeps_within(plan, op, &is_foreseeable);

@@ -16,6 +16,9 @@ bool braid__must_take_turns(BraidThreading threading, MlirOperation op);
  * nothing that it holds can make a pass of the plan write outside it. */
 bool braid__op_must_take_turns(const Plan *plan, MlirOperation op);
 
+/* Whether the pass, if it ran on `op` now, might write outside it. */
+bool braid__may_stray(const BraidPass *prototype, MlirOperation op);
+
 /* Whether the calling task may run the plan of a dynamic pipeline on `target`. Reports it if not.
  */
 bool braid__admit_threading(const Plan *plan, MlirOperation target);

@@ -26,6 +26,9 @@ typedef struct Execution {
 static void call_pass(PassCall *call) {
   BraidPass *pass = call->pass;
   Strand *strand = braid__strand();
+  if (BRAID_UNLIKELY(pass->view.threading != BRAID_THREADING_ANY) &&
+      braid__may_stray(pass->prototype, call->frame->op))
+    atomic_store(&call->frame->run->may_have_strayed, true);
   Exclusion outer = strand->exclusion;
   strand->exclusion = braid__exclusion_for_pass(outer, pass);
   call->origin = *strand;

@@ -23,6 +23,9 @@ typedef struct Run {
   /* Written by the outermost frame. */
   const struct Frame *root;
   bool root_is_verified; /* in full, and since then every pass has kept to its own op */
+
+  /* Written by any task, and read after the run. */
+  atomic_bool may_have_strayed; /* some pass may have written outside its op */
 } Run;
 
 typedef struct Frame {

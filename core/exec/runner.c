@@ -87,7 +87,7 @@ static void plan_and_execute(void *data, size_t index) {
       (launch->execute ? launch->execute : braid__execute_root)(&start->run, plan, launch->op);
   /* Only a later pass on the root verifies what a pass adds outside its op. */
   launch->is_verified = plan->num_passes == 0 || start->run.root_is_verified ||
-                        (launch->verifies && plan->threading == BRAID_THREADING_ANY);
+                        (launch->verifies && !atomic_load(&start->run.may_have_strayed));
   if (!launch->pipeline)
     braid__plan_destroy(plan);
 }
