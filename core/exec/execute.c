@@ -20,6 +20,7 @@ typedef struct Execution {
   const Step *step;
   size_t length; /* how many steps it takes on, from that one */
   Split *split;  /* null unless the pass is split */
+  BraidScope *scope;
 } Execution;
 
 /* Relaxed: the outermost frame reads the flag only after it has joined the task. Reading first
@@ -32,6 +33,9 @@ static void note_unchecked_claim(Run *run) {
 static void call_pass(PassCall *call) {
   BraidPass *pass = call->pass;
   Strand *strand = braid__strand();
+  if (BRAID_UNLIKELY(pass->view.threading != BRAID_THREADING_ANY) &&
+      braid__may_stray(pass->prototype, call->frame->op))
+    atomic_store(&call->frame->run->may_have_strayed, true);
   Exclusion outer = strand->exclusion;
   bool was_in_pass = strand->is_in_pass;
   strand->exclusion = braid__exclusion_for_pass(outer, pass);
@@ -60,7 +64,7 @@ static void perform(void *data) {
     call_pass(&execution->call);
   else if (execution->length > 1
                ? !braid__execute_overlapping(&execution->call, execution->step, execution->length)
-               : !braid__execute_stage(&execution->call, execution->step))
+               : !braid__execute_stage(&execution->call, execution->step, execution->scope))
     braid_pass_fail(execution->call.pass);
 }
 
@@ -160,6 +164,7 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
   braid__pass_begin(pass, &execution->call, frame->analyses);
   BraidScope scope;
   braid__scope_enter(&scope, frame->run->runner, info);
+  execution->scope = &scope;
   if (decision)
     braid__scope_note(&scope, braid__split_fact(decision));
   bool succeeded = run_and_verify(execution);

@@ -27,6 +27,9 @@ typedef struct Run {
   /* Set by any task, and cleared when the root is verified in full: a pass that is not known to be
    * honest has excused itself from verification. */
   atomic_bool has_unchecked_claim;
+
+  /* Written by any task, and read after the run. */
+  atomic_bool may_have_strayed; /* some pass may have written outside its op */
 } Run;
 
 typedef struct Frame {
