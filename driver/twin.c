@@ -38,8 +38,8 @@ void braid__use_twin_for_plugins(char **argv, const char *const *words) {
   while (*++words)
     for (size_t i = 0; i < BRAID_COUNT(loaders); i++)
       if (braid__ref_is(braid__flag_name(*words), loaders[i]))
-        braid__exit_on(braid__problem_in(execute_twin(argv), "--%s needs MLIR's shared library",
-                                         loaders[i]));
+        braid__exit_on(
+            braid__problem_in(execute_twin(argv), "--%s needs MLIR's shared library", loaders[i]));
 }
 
 /* -j is the only flag here that takes its value with no "=" or space. */

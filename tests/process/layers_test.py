@@ -20,7 +20,7 @@ def may_use(user, provider):
 
 
 def may_include(user, header):
-    """What is above exec is built as an outside project would be, but for bridges and the child map."""
+    """Above exec, code is built as an outside project's, but for bridges and the child map."""
     folder = header.split("/")[0]
     if folder not in ROW_OF or folder == user:
         return True

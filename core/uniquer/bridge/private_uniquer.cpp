@@ -1,6 +1,6 @@
 // The out-of-line members of mlir::StorageUniquer. A program that links these has them in place of
-// MLIR's, whether MLIR is linked statically or shared. Each hands its call to Braid's uniquer, or to
-// MLIR's own.
+// MLIR's, whether MLIR is linked statically or shared. Each hands its call to Braid's uniquer, or
+// to MLIR's own.
 
 #include "bridge/private.h"
 #include "uniquer/uniquer.h"

@@ -121,7 +121,8 @@ class Module:
         body = self.ops(0)
         if self.rng.random() < 0.5:
             body = f"module attributes {self.tag()} {{\n{body}}}{self.at()}\n"
-        blobs = [f"{key}: \"0x01000000{self.rng.randbytes(2).hex()}\"" for key in sorted(self.blobs)]
+        blobs = [f"{key}: \"0x01000000{self.rng.randbytes(2).hex()}\""
+                 for key in sorted(self.blobs)]
         sections = ["dialect_resources: {builtin: {\n" + ",\n".join(blobs) + "}}"]
         if self.rng.random() < 0.2:
             sections.append("external_resources: {mine: {a: true, b: \"0x0100000001\"}}")
@@ -129,4 +130,5 @@ class Module:
 
 
 first, count = map(int, sys.argv[1:])
-print("\n// -----\n".join(Module(random.Random(seed)).text() for seed in range(first, first + count)))
+seeds = range(first, first + count)
+print("\n// -----\n".join(Module(random.Random(seed)).text() for seed in seeds))
