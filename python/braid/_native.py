@@ -334,7 +334,7 @@ def with_text(function: Callable[..., int], *arguments: object) -> tuple[int, st
     return result, decode(b"".join(pieces))
 
 
-def printed(function: Callable[..., int], *arguments: object) -> str:
+def printed(function: Callable[..., Any], *arguments: object) -> str:
     return with_text(function, *arguments)[1]
 
 

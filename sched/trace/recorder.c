@@ -6,7 +6,6 @@
 #include "support/sized.h"
 #include "trace/events.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
 enum {
@@ -46,10 +45,11 @@ static void flush(BraidTrace *trace, Lane *lane) {
   lane->buffered_events = 0;
 }
 
-/* jemalloc is the program's choice, not the library's, so it is looked up and may be absent. */
+/* jemalloc is the program's choice, not the library's, so it may be absent. */
+__attribute__((weak)) int mallctl(const char *name, void *old, size_t *old_size, void *new_value,
+                                  size_t new_size);
+
 static const uint64_t *jemalloc_counter(const char *name) {
-  int (*mallctl)(const char *, void *, size_t *, void *, size_t);
-  *(void **)&mallctl = dlsym(RTLD_DEFAULT, "mallctl");
   const uint64_t *counter = NULL;
   size_t size = sizeof counter;
   return mallctl && mallctl(name, (void *)&counter, &size, NULL, 0) == 0 ? counter : NULL;

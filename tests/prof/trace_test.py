@@ -1,6 +1,8 @@
 """What braid-opt --trace writes."""
 
 import copy
+import os
+import unittest
 from collections import Counter
 
 import validator
@@ -24,6 +26,12 @@ class TraceTest(Case):
         trace = validator.load(self.folder / "trace.json")
         validator.validate(trace)
         return trace
+
+    @unittest.skipIf(os.environ["BRAID_TEST_SANITIZERS"], "a sanitizer replaces jemalloc")
+    def test_memory_is_sampled(self):
+        samples = [event["args"]["value"] for event in self.record(CALLS, "cse")["traceEvents"]
+                   if event["name"] == "allocated bytes"]
+        self.assertGreater(max(samples), 100000)
 
     def test_one_event_for_each_pass_and_op(self):
         pipeline = "func.func(cse,canonicalize),builtin.module(func.func(sccp)),symbol-dce"
