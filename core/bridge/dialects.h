@@ -21,10 +21,10 @@ typedef enum DialectSet {
 MlirStringRef braid__find_dialect(MlirContext context, DialectSet set, DialectTest test,
                                   const void *data);
 
-/* Searches the op and all that is in it: ops, types, attributes and their parts, and locations if
+/* Searches `root` and all that is in it: ops, types, attributes and their parts, and locations if
  * asked to. The test gets each kind once, by a name such as "fir.type". */
 typedef bool (*KindTest)(MlirStringRef dialect, MlirStringRef kind, void *data);
-MlirStringRef braid__find_dialect_in_op(MlirOperation op, bool with_locations, KindTest test,
+MlirStringRef braid__find_dialect_in_op(MlirOperation root, bool with_locations, KindTest test,
                                         void *data);
 
 /* A loaded dialect that is not known to have this flag of braid/io.h. */

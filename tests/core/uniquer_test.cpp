@@ -35,6 +35,10 @@ template <typename Self> struct Numbered : StorageUniquer::BaseStorage {
     return self;
   }
   unsigned number = 0;
+
+private:
+  friend Self;
+  Numbered() = default;
 };
 
 struct Leaf : Numbered<Leaf> {

@@ -27,7 +27,7 @@ typedef struct Sightings Sightings;
 Sightings *braid__sightings_in_body(MlirOperation module, MlirOpPrintingFlags flags);
 
 /* Shows them to the first pass, as if it had met the ops, and destroys them. */
-void braid__sightings_replay(Sightings *sightings, OpPrinter *printer);
+void braid__sightings_replay(Sightings *sightings, OpPrinter *first_pass);
 
 /* A module's aliases in the order of their definitions, named by MLIR's first pass. */
 typedef struct Aliases Aliases;

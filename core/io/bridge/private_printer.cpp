@@ -160,7 +160,7 @@ struct Printer {
   void *data;
   bool isMuted = false;
   braid::BufferedStream stream;
-  std::optional<AsmState> state;
+  std::unique_ptr<AsmState> state;
   std::array<char, sizeof(AliasTable)> ownTable = {};
 };
 
@@ -168,9 +168,9 @@ Printer *braid__printer_create(const PrinterOptions *options, MlirOperation modu
                                MlirStringCallback write, void *data) {
   auto *printer = new Printer(*options, unwrap(module), write, data);
   if (printer->module)
-    printer->state.emplace(printer->module, *unwrap(options->flags));
+    printer->state = std::make_unique<AsmState>(printer->module, *unwrap(options->flags));
   else
-    printer->state.emplace(unwrap(options->context), *unwrap(options->flags));
+    printer->state = std::make_unique<AsmState>(unwrap(options->context), *unwrap(options->flags));
   distinctOf(*printer->state).next = options->first_distinct;
   if (options->aliases) {
     std::copy_n(reinterpret_cast<char *>(&options->aliases->table), sizeof(AliasTable),

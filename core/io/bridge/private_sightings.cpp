@@ -128,9 +128,9 @@ Sightings *braid__sightings_in_body(MlirOperation module, MlirOpPrintingFlags fl
   return sightings;
 }
 
-void braid__sightings_replay(Sightings *sightings, OpPrinter *opaque) {
+void braid__sightings_replay(Sightings *sightings, OpPrinter *first_pass) {
   std::unique_ptr<Sightings> owner(sightings);
-  auto &printer = *reinterpret_cast<OpAsmPrinter *>(opaque);
+  auto &printer = *reinterpret_cast<OpAsmPrinter *>(first_pass);
   braid::Marker located(UnknownLoc::get(sightings->context), [](OpAsmPrinter &) {});
   constexpr size_t lookAhead = 8; // most of these were last touched long ago, or by another core
   for (auto [index, sighting] : llvm::enumerate(sightings->inOrder)) {
