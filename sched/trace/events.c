@@ -32,12 +32,21 @@ static void flow(BraidTrace *trace, char phase, const BraidTask *task, int64_t r
   atomic_store_explicit(&lane->ready_tasks, ready + ready_change, memory_order_relaxed);
 }
 
+/* Perfetto binds an arrow to the span or instant that began last on the thread, even if that has
+ * ended. This instant is what the arrows after it start from. */
+static void anchor_flows(BraidTrace *trace) {
+  Lane *lane = braid__trace_lane(trace);
+  begin(lane, 'i', "anchor", "spawn", braid_trace_mark(trace).wall_ns);
+  braid__event_end(trace, lane, NULL, 0);
+}
+
 void braid__trace_spawn(BraidTrace *trace, BraidTask *task, int worker) {
   /* A ranked task may be traded for, and run, before its own turn to be pushed. */
   if (task->ranking && task != task->ranking->tasks)
     return;
   if (!task->owned_by_loop)
     task->id = braid__trace_new_ids(trace, 1);
+  anchor_flows(trace);
   for (size_t i = 0; i < (task->ranking ? task->ranking->count : 1); i++) {
     task[i].spawner = (int16_t)worker;
     flow(trace, 's', &task[i], +1);

@@ -23,6 +23,7 @@ class TraceTest(Case):
                       "--trace=trace.json", stdin=source, status=status)
         trace = validator.load(self.folder / "trace.json")
         validator.validate(trace)
+        self.assertEqual(validator.misbound_flows(trace), [])
         return trace
 
     def test_one_event_for_each_pass_and_op(self):
@@ -80,6 +81,11 @@ class TraceTest(Case):
         self.assertTrue(self.prof("report", "trace.json")["failed"])
         trace = self.record("func.func @", "cse", status=1)
         self.assertEqual((trace["otherData"]["failed"], spans(trace, "pass")), (1, []))
+
+    def test_arrows_without_anchors_bind_to_spans_that_have_ended(self):
+        wrong = validator.misbound_flows(validator.load(HERE / "version1.json"))
+        ended = {s["name"] for arrow, s in wrong if s["ph"] == "X" and end(s) < arrow["ts"]}
+        self.assertEqual(ended, {"canonicalize"})
 
     def test_the_validator_rejects_broken_traces(self):
         def first(trace, **fields):

@@ -54,6 +54,21 @@ def check_flows(trace, tasks):
                 "a steal is misreported", task)
 
 
+def misbound_flows(trace):
+    """The ends of arrows that Perfetto attaches to the wrong event. It takes the span or instant
+    that began last on the thread, and does not ask whether that has ended."""
+    latest, wrong = {}, []
+    for event in sorted(trace["traceEvents"], key=lambda event: event["ts"]):
+        bound = latest.get(event["tid"], {"cat": None})
+        if event["ph"] in "Xi":
+            latest[event["tid"]] = event
+        elif event["ph"] == "s" and bound["cat"] != "anchor":
+            wrong.append((event, bound))
+        elif event["ph"] == "f" and (bound["cat"] != "task" or bound["args"]["id"] != event["id"]):
+            wrong.append((event, bound))
+    return wrong
+
+
 def check_dependencies(trace, tasks):
     joined = defaultdict(int)
     for join in spans(trace, "join"):
