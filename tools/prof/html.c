@@ -1,12 +1,27 @@
 /* braid-prof html: the page in page/, with the profile inside it as JSON. */
 #include "format.h"
 #include "page.h"
+#include "predict.h"
 #include "report.h"
 
-/* The page reads these bits. */
+/* page/spans.js reads these bits. */
 enum { ON_CRITICAL_PATH = 1, WAITS = 2, FAILED = 4, STOLEN = 8 };
 
-static void add_span(Text *json, const Span *span, const Span *previous) {
+/* The page offers a prediction for each of these. Each one costs a simulation. */
+static const unsigned usual_workers[] = {1,  2,  3,  4,  6,  8,   10,  12, 16,
+                                         24, 32, 48, 64, 96, 128, 192, 256};
+
+/* Returns, for free(), each span's parent in the tree: its index plus one, or 0 for none. */
+static size_t *find_parents(const Profile *profile) {
+  const Span *spans = profile->spans.items;
+  size_t *parents = BRAID_NEW_ARRAY(size_t, profile->spans.count);
+  for (size_t i = 0; i < profile->spans.count; i++)
+    EACH_CHILD (child, &spans[i])
+      parents[child - spans] = i + 1;
+  return parents;
+}
+
+static void add_span(Text *json, const Span *span, const Span *previous, size_t parent) {
   bool waits = span->kind == SPAN_JOIN || span->kind == SPAN_SLEEP;
   uint64_t flags = (span->critical_ns ? ON_CRITICAL_PATH : 0) | (waits ? WAITS : 0) |
                    (span->failed ? FAILED : 0) | (span->is_stolen ? STOLEN : 0);
@@ -18,24 +33,56 @@ static void add_span(Text *json, const Span *span, const Span *previous) {
                        span->category,
                        span->name,
                        span->function,
+                       span->pass,
+                       parent,
                        flags};
   for (size_t i = 0; i < BRAID_COUNT(fields); i++)
     braid__json_add_unsigned(json, NULL, fields[i]);
 }
 
 /* Spans are one flat array of numbers, which is small and quick to parse. */
+static void add_spans(Text *json, const Profile *profile) {
+  const Span *spans = profile->spans.items;
+  size_t *parents = find_parents(profile);
+  braid__json_begin(json, "spans", '[');
+  for (size_t i = 0; i < profile->spans.count; i++)
+    add_span(json, &spans[i], i ? &spans[i - 1] : NULL, parents[i]);
+  braid__json_end(json, ']');
+  free(parents);
+}
+
+static void add_prediction(Text *json, const Profile *profile, const BraidGraph *graph,
+                           unsigned workers) {
+  braid__json_begin(json, NULL, '{');
+  braid__json_add_unsigned(json, "workers", workers);
+  json_seconds(json, "wall_s", predict(graph, predict_as_traced(profile, workers)).wall_ns);
+  braid__json_end(json, '}');
+}
+
+/* The report has the prediction for the workers that the user chose. */
+static void add_predictions(Text *json, const Profile *profile) {
+  BraidGraph *graph = predict_graph(profile, NULL, 0);
+  braid__json_begin(json, "predictions", '[');
+  for (size_t i = 0; i < BRAID_COUNT(usual_workers); i++)
+    add_prediction(json, profile, graph, usual_workers[i]);
+  braid__json_end(json, ']');
+  braid_graph_destroy(graph);
+}
+
+/* The page gets every row of the tables, and shows `top` of them at first. */
 static Text describe(const Options *options, const Profile *profile) {
+  Options all_rows = *options;
+  all_rows.top = SIZE_MAX;
   Text json = {0};
   braid__json_begin(&json, NULL, '{');
-  report_json(&json, "report", options, profile);
+  braid__json_add_unsigned(&json, "top", options->top);
+  report_json(&json, "report", &all_rows, profile);
+  add_predictions(&json, profile);
   braid__json_begin(&json, "names", '[');
   BRAID_EACH (name, profile->names.texts)
     braid__json_add_string(&json, NULL, *name);
   braid__json_end(&json, ']');
-  braid__json_begin(&json, "spans", '[');
-  BRAID_EACH (span, profile->spans)
-    add_span(&json, span, span == profile->spans.items ? NULL : span - 1);
-  braid__json_end(&json, ']');
+  add_spans(&json, profile);
   braid__json_end(&json, '}');
   return json;
 }

@@ -1,26 +1,22 @@
-// What the timeline and the tables share. Text from a trace reaches the page only as text nodes
-// or through fillText, never as markup.
+// Each kind of number has one format, whatever its size and wherever it stands.
 
-const byId = (id) => document.getElementById(id);
+const formatNumber = (value, decimals = 0) => value.toLocaleString("en",
+  { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 
-function element(tag, ...children) {
-  const node = document.createElement(tag);
-  node.append(...children);
-  return node;
+const formatDuration = (ns, decimals = 3) => `${formatNumber(ns / 1e6, decimals)} ms`;
+const formatSeconds = (seconds) => formatDuration(seconds * 1e9);
+const formatShare = (part, whole) => `${formatNumber(whole ? 100 * part / whole : 0, 1)}%`;
+const formatRatio = (ratio) => `${formatNumber(ratio, 2)}\u00d7`;
+const plural = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+const MAX_NAME = 80;
+
+// Leaves out the middle of a long name.
+function shorten(name) {
+  const letters = [...name], half = MAX_NAME / 2;
+  if (letters.length <= MAX_NAME) return name;
+  return [...letters.slice(0, half), "\u2026", ...letters.slice(-half)].join("");
 }
-
-function unitFor(ns) {
-  if (ns >= 999.5e6) return [1e9, "s"];
-  return ns >= 999.5e3 ? [1e6, "ms"] : [1e3, "\u00b5s"];
-}
-
-function formatDuration(ns) {
-  const [size, unit] = unitFor(ns);
-  const value = ns / size;
-  return `${value.toFixed((value < 9.995) + (value < 99.95))} ${unit}`;
-}
-
-const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 const FIRST_GUEST = 1024;
 const threadName = (tid) => (tid < FIRST_GUEST ? `worker ${tid}` : `guest ${tid - FIRST_GUEST}`);

@@ -1,52 +1,14 @@
-// The totals, the tables and the scaling curve, from what `braid-prof report --json` prints.
+// The totals and the tables, from what `braid-prof report --json` prints.
 
-const formatSeconds = (seconds) => formatDuration(seconds * 1e9);
-
-// Each row is [seconds, ...what to say].
-function fillTable(id, wholeSeconds, rows) {
-  const number = (text) => Object.assign(element("td", text), { className: "number" });
-  for (const [seconds, ...content] of rows) {
-    const share = `${(wholeSeconds ? 100 * seconds / wholeSeconds : 0).toFixed(1)}%`;
-    byId(id).append(
-      element("tr", number(formatSeconds(seconds)), number(share), element("td", ...content)));
-  }
-  if (!rows.length) byId(id).append(element("tr", element("td", "None.")));
-}
-
-function svgElement(tag, attributes, ...children) {
-  const node = document.createElementNS(byId("curve").namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-
-function drawCurve(curve) {
-  const svg = byId("curve");
-  const { width, height } = svg.viewBox.baseVal;
-  const margin = 24, floor = height - margin;
-  const best = Math.max(...curve.map(({ speedup }) => speedup), 1);
-  const points = curve.map(({ speedup }, i) => [
-    margin + i * (width - 2 * margin) / (curve.length - 1),
-    floor - (floor - margin) * speedup / best,
-  ]);
-  svg.append(svgElement("line", { x1: 0, x2: width, y1: floor, y2: floor }),
-    svgElement("polyline", { points: points.join(" ") }));
-  curve.forEach(({ workers, speedup, wall_s }, i) => {
-    const [x, y] = points[i];
-    const hint = `${formatSeconds(wall_s)} on ${plural(workers, "worker")}`;
-    svg.append(svgElement("circle", { cx: x, cy: y, r: 4 }, svgElement("title", {}, hint)),
-      svgElement("text", { x, y: y - 9 }, `${speedup.toFixed(speedup < 10 ? 2 : 1)}\u00d7`),
-      svgElement("text", { x, y: floor + 16 }, workers));
-  });
-}
+const OUTSIDE_SPANS = "(other)"; // as in tree.c
 
 function showHeading(report) {
   const totals = {
-    workers: report.workers,
+    workers: formatNumber(report.workers),
     wall: formatSeconds(report.wall_s),
     work: formatSeconds(report.work_s),
     span: formatSeconds(report.span_s),
-    parallelism: report.parallelism.toFixed(2),
+    parallelism: formatRatio(report.parallelism),
   };
   for (const [name, value] of Object.entries(totals))
     byId("totals").append(element("div", element("dt", name), element("dd", value)));
@@ -57,23 +19,49 @@ function showHeading(report) {
       "so these figures are incomplete.");
 }
 
-function showReport(report, search) {
-  const link = (text) => Object.assign(element("button", text), { onclick: () => search(text) });
-  const entries = (table) => table.map(({ time_s, pass, function: symbol }) => [
-    time_s,
-    pass?.startsWith("(") ? pass : pass ? link(pass) : "",
-    pass && symbol ? " on " : "",
-    symbol ? link(`@${symbol}`) : "",
-  ]);
-  showHeading(report);
+// Names are shortened. Flags stay whole, so that they can be copied.
+const adviceText = ({ text }) =>
+  Object.assign(element("div", text.replace(/(?<!\S)[@']\S+/g, shorten)), { title: text });
+
+function showAdvice(report) {
   byId("advice-title").textContent = "Advice: predicted gain, out of " +
     `${formatSeconds(report.predicted_wall_s)} on ${plural(report.predicted_workers, "worker")}`;
-  fillTable("advice", report.predicted_wall_s, report.advice.map((tip) => [tip.gain_s, tip.text]));
-  fillTable("critical", report.span_s, entries(report.critical_path));
-  fillTable("passes", report.work_s, entries(report.passes));
-  fillTable("functions", report.work_s, entries(report.functions));
-  fillTable("workers", report.wall_s, report.threads.map(({ tid, busy_s, tasks, steals }) =>
-    [busy_s, `${threadName(tid)}: ${plural(tasks, "task")}, ${steals} stolen`]));
-  drawCurve(report.curve);
+  fillTable("advice", [
+    { heading: "Change", kind: "prose", cell: adviceText },
+    ...timeColumns("Gain", "Of wall", "gain_s", report.predicted_wall_s),
+  ], report.advice);
+}
+
+// `follow(query)` shows the spans that a row stands for.
+function showReport({ report, top }, follow) {
+  const linkColumn = (heading, queryFor) => ({
+    heading,
+    kind: "name",
+    cell(entry) {
+      const query = queryFor(entry);
+      return entry.pass === OUTSIDE_SPANS ? query.text : link(query.text, () => follow(query));
+    },
+  });
+  showHeading(report);
+  showAdvice(report);
+  fillTable("critical", [
+    linkColumn("Pass and function", (entry) =>
+      criticalQuery(entry.pass ?? "", entry.function ?? "")),
+    ...timeColumns("Time", "Of span", "time_s", report.span_s),
+  ], report.critical_path, top);
+  fillTable("passes", [
+    linkColumn("Pass or phase", (entry) => passQuery(entry.pass ?? "")),
+    ...timeColumns("Own time", "Of work", "time_s", report.work_s),
+  ], report.passes, top);
+  fillTable("functions", [
+    linkColumn("Function", (entry) => functionQuery(entry.function)),
+    ...timeColumns("Time", "Of work", "time_s", report.work_s),
+  ], report.functions, top);
+  fillTable("workers", [
+    { heading: "Thread", kind: "name", cell: ({ tid }) => threadName(tid) },
+    ...timeColumns("Busy", "Of wall", "busy_s", report.wall_s),
+    countColumn("Tasks", "tasks"),
+    countColumn("Steals", "steals"),
+  ], report.threads);
   byId("caveat").textContent = report.caveat;
 }
