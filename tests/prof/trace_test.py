@@ -25,6 +25,7 @@ class TraceTest(Case):
                       "--trace=trace.json", stdin=source, status=status)
         trace = validator.load(self.folder / "trace.json")
         validator.validate(trace)
+        self.assertEqual(validator.misbound_flows(trace), [])
         return trace
 
     @unittest.skipIf(os.environ["BRAID_TEST_SANITIZERS"], "a sanitizer replaces jemalloc")
@@ -88,6 +89,11 @@ class TraceTest(Case):
         self.assertTrue(self.prof("report", "trace.json")["failed"])
         trace = self.record("func.func @", "cse", status=1)
         self.assertEqual((trace["otherData"]["failed"], spans(trace, "pass")), (1, []))
+
+    def test_arrows_without_anchors_bind_to_spans_that_have_ended(self):
+        wrong = validator.misbound_flows(validator.load(HERE / "version1.json"))
+        ended = {s["name"] for arrow, s in wrong if s["ph"] == "X" and end(s) < arrow["ts"]}
+        self.assertEqual(ended, {"canonicalize"})
 
     def test_the_validator_rejects_broken_traces(self):
         def first(trace, **fields):
