@@ -16,6 +16,7 @@
  * slots. */
 #include "analysis/child_map.h"
 
+#include "runtime/counting.h"
 #include "support/memory.h"
 
 #include <pthread.h>
@@ -91,6 +92,7 @@ static ChildEntry *trie_insert(ChildMap *map, ChildEntry *entry) {
     uintptr_t replacement = resident ? split(resident, entry, used_bits) : (uintptr_t)entry;
     if (publish(slot, found, replacement))
       return entry;
+    braid__count(COUNT_MAP_LOST_RACES);
     trie_drain(replacement, NULL, NULL);
   }
 }
@@ -141,7 +143,7 @@ static Table *table_of(ChildMap *map) {
 /* Finds `key`; if it is missing, adds `entry` unless that is null. */
 static ChildEntry *table_access(ChildMap *map, const void *key, ChildEntry *entry) {
   Table *table = table_of(map);
-  pthread_mutex_lock(&table->lock);
+  braid__lock_counting(&table->lock, COUNT_MAP_WAITS);
   ChildEntry **slot = probe(table, key), *found = *slot;
   if (!found && entry) {
     found = *slot = entry;
@@ -157,7 +159,9 @@ ChildEntry *braid__child_map_find(ChildMap *map, const void *key) {
 }
 
 ChildEntry *braid__child_map_insert(ChildMap *map, ChildEntry *entry) {
-  return map->locked ? table_access(map, entry->key, entry) : trie_insert(map, entry);
+  ChildEntry *winner = map->locked ? table_access(map, entry->key, entry) : trie_insert(map, entry);
+  braid__count(winner == entry ? COUNT_MAP_INSERTS : COUNT_MAP_LOST_RACES);
+  return winner;
 }
 
 void braid__child_map_drain(ChildMap *map, void (*release)(ChildEntry *, void *), void *data) {

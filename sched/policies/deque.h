@@ -52,6 +52,12 @@ BraidTask *braid__deque_steal(Deque *deque, const BraidGroup *within);
 /* Moves `room_until` past `bottom`, growing the ring if it is full. */
 void braid__deque_make_room(Deque *deque, int64_t bottom);
 
+/* Thieves may make it too high at once. */
+static inline int64_t braid__deque_depth(Deque *deque) {
+  return atomic_load_explicit(&deque->bottom, memory_order_relaxed) -
+         atomic_load_explicit(&deque->top, memory_order_relaxed);
+}
+
 /* Whether the newest task is `group`'s. Thieves may make a true answer stale at once. */
 static inline bool braid__deque_ends_in(Deque *deque, const BraidGroup *group) {
   int64_t last = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;

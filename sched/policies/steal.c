@@ -5,6 +5,7 @@
  * So every task is traded for the loop's costliest one that has not started. */
 #include "policies/builtin.h"
 #include "policies/deque.h"
+#include "runtime/counting.h"
 
 typedef struct Steal {
   BraidPolicyHost *host;
@@ -30,6 +31,8 @@ static void destroy(void *state) {
 static int push(void *state, unsigned worker, BraidTask *task) {
   Steal *steal = state;
   braid__deque_push(&steal->deques[worker], task);
+  if (braid__is_counting())
+    braid__count_queue_depth((uint64_t)braid__deque_depth(&steal->deques[worker]));
   return BRAID_ANY_WORKER;
 }
 
@@ -38,9 +41,12 @@ __attribute__((noinline)) static BraidTask *search(Steal *steal, unsigned worker
   Deque *own = &steal->deques[worker];
   /* If the wanted task lies under others, those are popped first and the host sets them aside. */
   BraidTask *task = braid__deque_holds(own, within) ? braid__deque_pop(own) : NULL;
-  const uint16_t *victims = task ? NULL : braid_policy_host_victims(steal->host, worker);
+  if (task || steal->workers == 1)
+    return task ? braid__task_trade(task) : NULL;
+  const uint16_t *victims = braid_policy_host_victims(steal->host, worker);
   for (unsigned i = 0; !task && i + 1 < steal->workers; i++)
     task = braid__deque_steal(&steal->deques[victims[i]], within);
+  braid__count(task ? COUNT_STEALS : COUNT_FAILED_STEALS);
   return task ? braid__task_trade(task) : NULL;
 }
 

@@ -21,6 +21,7 @@
  * it could not. That costs parallelism for a while, but not progress: the deque's owner runs it. */
 #include "runtime/sleep.h"
 
+#include "runtime/counting.h"
 #include "support/os.h"
 #include "trace/events.h"
 
@@ -51,6 +52,7 @@ void braid__sleep_commit(Worker *self) {
   BraidTraceMark start = {0};
   if (scheduler->trace)
     start = braid_trace_mark(scheduler->trace);
+  braid__count(COUNT_SLEEPS);
   braid__wait_while(&self->state, WORKER_ASLEEP);
   if (scheduler->trace)
     braid__trace_sleep(scheduler->trace, start);
@@ -61,6 +63,7 @@ void braid__sleep_commit(Worker *self) {
 static bool wake(Worker *worker) {
   if (!claim(worker, WORKER_ASLEEP))
     return false;
+  braid__count(COUNT_WAKE_UPS);
   braid__wake_waiters(&worker->state);
   return true;
 }

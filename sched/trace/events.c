@@ -92,6 +92,18 @@ void braid__trace_sleep(BraidTrace *trace, BraidTraceMark start) {
   span(trace, start, "sleep", NULL, 0);
 }
 
+void braid__trace_count(BraidTrace *trace, WorkerCount count) {
+  _Atomic(uint64_t) *own = &braid__trace_lane(trace)->counts[count];
+  atomic_store_explicit(own, atomic_load_explicit(own, memory_order_relaxed) + 1,
+                        memory_order_relaxed);
+}
+
+void braid__trace_queue_depth(BraidTrace *trace, uint64_t depth) {
+  _Atomic(uint64_t) *deepest = &braid__trace_lane(trace)->counts[COUNT_MAX_QUEUE_DEPTH];
+  if (depth > atomic_load_explicit(deepest, memory_order_relaxed))
+    atomic_store_explicit(deepest, depth, memory_order_relaxed);
+}
+
 static void counter(BraidTrace *trace, Lane *lane, uint64_t wall_ns, const char *name,
                     int64_t value) {
   /* The terms are read at slightly different moments, so their sum can dip below zero. */

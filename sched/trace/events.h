@@ -5,6 +5,7 @@
 
 #include "braid/policy.h"
 #include "braid/trace.h"
+#include "trace/counts.h"
 
 /* Must be a new thread's first use of the trace. */
 void braid__trace_name_worker(BraidTrace *trace, unsigned worker);
@@ -21,6 +22,10 @@ void braid__trace_run_task(BraidTrace *trace, BraidTask *task, int worker);
 BraidTraceMark braid__trace_begin_join(BraidTrace *trace, const BraidGroup *group);
 void braid__trace_end_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group);
 void braid__trace_sleep(BraidTrace *trace, BraidTraceMark start);
+
+/* The first adds one. Each thread's counts are written when the trace ends. */
+void braid__trace_count(BraidTrace *trace, WorkerCount count);
+void braid__trace_queue_depth(BraidTrace *trace, uint64_t depth);
 
 /* What is known of a span when it begins. */
 typedef struct SpanNames {

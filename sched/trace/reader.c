@@ -20,6 +20,7 @@ typedef struct Reader {
 typedef struct Fields {
   TraceSpan span;
   uint64_t before, after, version;
+  uint64_t counts[NUM_COUNTS];
 } Fields;
 
 static bool is(const char *text, const char *word) {
@@ -32,6 +33,15 @@ static uint64_t read_scaled(Json *json, double scale) {
 }
 
 static uint64_t read_natural(Json *json) { return read_scaled(json, 1); }
+
+static void read_count(Json *json, const char *key, Fields *fields) {
+  for (WorkerCount count = 0; count < NUM_COUNTS; count++)
+    if (is(key, braid__count_name(count))) {
+      fields->counts[count] = read_natural(json);
+      return;
+    }
+  braid__json_skip(json);
+}
 
 static void read_arg(Reader *reader, const char *key, Fields *fields) {
   Json *json = &reader->json;
@@ -61,7 +71,7 @@ static void read_arg(Reader *reader, const char *key, Fields *fields) {
   else if (is(key, "version"))
     fields->version = read_natural(json);
   else
-    braid__json_skip(json);
+    read_count(json, key, fields);
 }
 
 static void read_field(Reader *reader, const char *key, Fields *fields) {
@@ -78,6 +88,8 @@ static void read_field(Reader *reader, const char *key, Fields *fields) {
     fields->span.start_ns = read_scaled(json, 1000);
   else if (is(key, "dur"))
     fields->span.duration_ns = read_scaled(json, 1000);
+  else if (is(key, "tdur"))
+    fields->span.cpu_ns = read_scaled(json, 1000);
   else if (!is(key, "args"))
     braid__json_skip(json);
   else if (braid__json_enter(json, '{'))
@@ -115,6 +127,8 @@ static void read_event(Reader *reader) {
     visitor->edge(visitor->data, fields.before, fields.after);
   else if (is(phase, "M") && is(span->name, "braid_trace"))
     reader->version = fields.version;
+  else if (is(phase, "M") && is(span->name, "braid_counts") && visitor->counts)
+    visitor->counts(visitor->data, span->thread, fields.counts);
 }
 
 static void read_facts(Reader *reader) {

@@ -4,6 +4,7 @@
 
 #include "braid/trace.h"
 #include "support/problem.h"
+#include "trace/counts.h"
 
 /* A complete ("X") event. What the event lacks is "" or 0. Strings last for the callback only. */
 typedef struct TraceSpan {
@@ -13,8 +14,9 @@ typedef struct TraceSpan {
   uint64_t shards;   /* and if it was, into how many */
   unsigned thread;
   uint64_t start_ns, duration_ns;
-  uint64_t id, group, cost; /* of a task; a join has the group too */
-  bool is_shared, is_stolen, failed;
+  uint64_t cpu_ns;
+  uint64_t id, group, cost;          /* of a task; a join has the group too */
+  bool is_shared, is_stolen, failed; /* a "stolen" task was spawned on another thread */
 } TraceSpan;
 
 /* Any callback may be null. Events come in the file's order, in which a span usually follows those
@@ -25,6 +27,7 @@ typedef struct TraceVisitor {
   /* An entry of "otherData". If "dropped_events" is not 0, the trace lacks that many events. */
   void (*fact)(void *data, const BraidTraceArg *fact);
   void *data;
+  void (*counts)(void *data, unsigned thread, const uint64_t counts[NUM_COUNTS]);
 } TraceVisitor;
 
 /* "-" is standard input. A problem names the file, and what was visited until then should be

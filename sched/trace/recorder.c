@@ -241,11 +241,27 @@ BraidTrace *braid_trace_open_sized(const BraidTraceOptions *options, size_t size
   return trace;
 }
 
+static void write_counts(BraidTrace *trace, const Lane *lane) {
+  char room[1024]; /* enough that the text never grows */
+  Text text = {room, 0, sizeof room};
+  braid__text_puts(&text, ",\n{\"ph\":\"M\",\"name\":\"braid_counts\",\"ts\":0");
+  braid__text_add(&text, lane->ids, lane->ids_length);
+  BraidTraceArg args[NUM_COUNTS];
+  for (WorkerCount count = 0; count < NUM_COUNTS; count++)
+    args[count] = (BraidTraceArg){
+        braid__count_name(count),
+        .number = (int64_t)atomic_load_explicit(&lane->counts[count], memory_order_relaxed)};
+  add_args(&text, args, NUM_COUNTS);
+  braid__trace_write(trace, text.data, text.length);
+}
+
 bool braid__trace_write_tail(BraidTrace *trace, bool is_interrupted) {
   static const char opening[] = "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{";
   uint64_t folded = 0;
-  for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next)
+  for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next) {
     folded += atomic_load_explicit(&lane->folded_spans, memory_order_relaxed);
+    write_counts(trace, lane);
+  }
   char room[256]; /* enough that the text never grows */
   Text totals = {room, 0, sizeof room};
   if (is_interrupted) {

@@ -26,7 +26,7 @@ typedef struct Lane {
   _Alignas(BRAID_CACHE_LINE) Text buffer;
   atomic_size_t whole; /* the bytes of `buffer` that are whole events */
   uint64_t buffered_events;
-  _Atomic(uint64_t) folded_spans;
+  _Atomic(uint64_t) folded_spans, counts[NUM_COUNTS];
   char ids[32]; /* the "pid" and "tid" fields, ready to copy */
   size_t ids_length;
   uint64_t last_wall_ns, last_cpu_ns;

@@ -35,6 +35,25 @@ class ReportTest(Case):
         self.assertEqual(totals(report), [65, 70, 60])
         self.assertEqual([milliseconds(row["busy_s"]) for row in report["threads"]], [30, 40, 0])
 
+    def test_a_trace_without_counts_has_steals_only_under_work_stealing(self):
+        moved = span("task", "task", 1, 9, tid=1, id=2, group=1, stolen_from=0)
+        for policy, steals in (("steal", 1), ("fifo", 0)):
+            path = self.save(trace(span("join", "join", 0, 11, group=1), moved, workers=2,
+                                   policy=policy))
+            row = self.prof("report", path)["threads"][1]
+            self.assertEqual((row["steals"], row["from_others"]), (steals, 1))
+            self.assertNotIn("sleeps", row)
+
+    def test_load_is_warned_of(self):
+        for cpu_ms, is_loaded in ((50, True), (95, False)):
+            busy = span("pass", "cse", 0, 100) | {"tdur": 1000 * cpu_ms}
+            waiting = span("gpu", "job", 100, 900) | {"tdur": 1000}
+            path = self.save(trace(busy, waiting))
+            report = self.prof("report", path)
+            self.assertEqual((report["cpu_share"], report["under_load"]), (cpu_ms / 100, is_loaded))
+            text = self.run_tool("braid-prof", "report", path).stdout
+            self.assertEqual("had a CPU only 50% of the time" in text, is_loaded)
+
     def test_the_critical_path_follows_edges(self):
         report = self.prof("report", self.save(
             trace(*loop(1, 1, [25, 10, 5, 20]), edge(3, 5), edge(4, 5))))

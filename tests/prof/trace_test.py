@@ -33,6 +33,38 @@ class TraceTest(Case):
                    if event["name"] == "allocated bytes"]
         self.assertGreater(max(samples), 100000)
 
+    def counts(self, *flags):
+        """Returns the trace of 40 slow functions, and each count summed over the workers."""
+        trace = self.record(CALLS, "func.func(braid-spin{us=2000})", *flags)
+        totals = Counter()
+        for row in self.prof("report", "trace.json")["threads"]:
+            totals.update(row)
+        return trace, totals
+
+    def test_only_work_stealing_steals(self):
+        for policy in ("fifo", "static"):
+            _, totals = self.counts("-j3", f"--sched={policy}")
+            self.assertEqual((totals["steals"], totals["failed_steals"]), (0, 0))
+            self.assertGreater(totals["from_others"], 0)
+        trace, totals = self.counts("-j3", "--sched=steal")
+        shared = {join["args"]["group"] for join in spans(trace, "join")
+                  if "shared" in join["args"]}
+        moved = [task for task in spans(trace, "task")
+                 if "stolen_from" in task["args"] and task["args"]["group"] not in shared]
+        self.assertEqual(totals["steals"], len(moved))
+        self.assertGreater(totals["steals"], 0)
+
+    def test_counts_agree_with_the_events(self):
+        trace, totals = self.counts("-j3")
+        self.assertEqual(totals["sleeps"], len(spans(trace, "sleep")))
+        self.assertLessEqual(totals["wake_ups"], totals["sleeps"] + len(spans(trace, "task")))
+        for child_map in ("lockfree", "mutex"):
+            trace, totals = self.counts("-j1", f"--child-map={child_map}")
+            largest = max(Counter(task["args"]["group"] for task in spans(trace, "task")).values())
+            self.assertEqual([totals[key] for key in ("map_inserts", "map_lost_races", "map_waits",
+                                                      "queue_waits", "max_queue_depth")],
+                             [40, 0, 0, 0, largest])
+
     def test_one_event_for_each_pass_and_op(self):
         pipeline = "func.func(cse,canonicalize),builtin.module(func.func(sccp)),symbol-dce"
         expected = Counter([("cse", "a"), ("cse", "e"), ("canonicalize", "a"),

@@ -26,6 +26,7 @@ static void add_span(void *data, const TraceSpan *span) {
   Names *names = &profile->names;
   BRAID_PUSH(profile->spans, (Span){.start_ns = span->start_ns,
                                     .end_ns = span->start_ns + span->duration_ns,
+                                    .cpu_ns = span->cpu_ns,
                                     .id = span->id,
                                     .group = span->group,
                                     .cost = span->cost,
@@ -46,6 +47,12 @@ static void add_edge(void *data, uint64_t before, uint64_t after) {
   Profile *profile = data;
   if (before < after)
     BRAID_PUSH(profile->edges, (Edge){before, after});
+}
+
+static void add_counts(void *data, unsigned thread, const uint64_t counts[NUM_COUNTS]) {
+  ThreadCounts kept = {.thread = thread};
+  memcpy(kept.of, counts, sizeof kept.of);
+  BRAID_PUSH(((Profile *)data)->counts, kept);
 }
 
 static unsigned as_workers(int64_t number) {
@@ -90,7 +97,8 @@ static int compare_edges(const void *left, const void *right) {
 Problem profile_load(Profile *profile, const char *path) {
   *profile = (Profile){.workers = 1, .cpus = 1};
   names_init(&profile->names);
-  Problem problem = braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile});
+  Problem problem =
+      braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile, add_counts});
   if (problem)
     return problem;
   BRAID_SORT(profile->edges, compare_edges);
@@ -104,6 +112,7 @@ void profile_destroy(Profile *profile) {
   names_destroy(&profile->names);
   free(profile->spans.items);
   free(profile->edges.items);
+  free(profile->counts.items);
 }
 
 /* Returns the index of the first edge that leaves task `id` or a later one. */

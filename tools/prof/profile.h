@@ -13,6 +13,7 @@
 #include "braid/scheduler.h"
 #include "names.h"
 #include "support/problem.h"
+#include "trace/counts.h"
 
 typedef enum SpanKind {
   SPAN_OTHER, /* any category that has no meaning to the analysis */
@@ -27,6 +28,7 @@ typedef enum SpanKind {
 
 typedef struct Span {
   uint64_t start_ns, end_ns;
+  uint64_t cpu_ns;      /* of its thread meanwhile; 0 if that is not known */
   uint64_t self_ns;     /* its own work */
   uint64_t work_ns;     /* with that of its descendants */
   uint64_t critical_ns; /* how much of its own work lies on the critical path */
@@ -60,11 +62,17 @@ typedef struct Edge {
   uint64_t before, after;
 } Edge;
 
+typedef struct ThreadCounts {
+  unsigned thread;
+  uint64_t of[NUM_COUNTS];
+} ThreadCounts;
+
 typedef struct Profile {
   Names names;
-  BRAID_ARRAY(Span) spans; /* by thread, then by time, outer first */
-  BRAID_ARRAY(Edge) edges; /* by `before` */
-  Span root;               /* thread 0, from the start to the end of the run */
+  BRAID_ARRAY(Span) spans;          /* by thread, then by time, outer first */
+  BRAID_ARRAY(Edge) edges;          /* by `before` */
+  BRAID_ARRAY(ThreadCounts) counts; /* none in a trace of the first release */
+  Span root;                        /* thread 0, from the start to the end of the run */
 
   Name command, policy, order, topology, uniquer;
   unsigned workers, cpus;

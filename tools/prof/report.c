@@ -43,7 +43,10 @@ static void json_workers(const Report *report) {
     json_seconds(out, "busy_s", use->busy_ns);
     braid__json_add_number(out, "use", ratio(use->busy_ns, report->profile->root.end_ns));
     braid__json_add_number(out, "tasks", (double)use->tasks);
-    braid__json_add_number(out, "steals", (double)use->steals);
+    braid__json_add_number(out, "from_others", (double)use->from_others);
+    for (WorkerCount count = 0; count < NUM_COUNTS; count++)
+      if (count == COUNT_STEALS || report->profile->counts.count > 0)
+        braid__json_add_number(out, braid__count_name(count), (double)use->counts[count]);
     braid__json_end(out, '}');
   }
   braid__json_end(out, ']');
@@ -98,6 +101,8 @@ static void write_json(const Report *report) {
   braid__json_add_number(out, "workers", profile->workers);
   braid__json_add_bool(out, "failed", profile->failed);
   braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
+  braid__json_add_number(out, "cpu_share", report->summary.cpu_share);
+  braid__json_add_bool(out, "under_load", summary_shows_load(&report->summary));
   json_workers(report);
   json_uniquer(report);
   json_table(report, "critical_path", &report->summary.critical);
@@ -115,6 +120,12 @@ static void write_totals(const Report *report) {
     format_paragraph(out, profile_text(profile, profile->command), 2);
   if (profile->failed)
     braid__text_puts(out, "The run failed; this is what it did until then.\n");
+  if (summary_shows_load(&report->summary))
+    braid__text_printf(
+        out,
+        "Warning: busy workers had a CPU only %.0f%% of the time, so these times are too long.\n"
+        "The machine was under load, there were more workers than CPUs, or a pass blocked.\n",
+        100 * report->summary.cpu_share);
   braid__text_printf(out, "\n  wall         %9s  on %s\n", format_duration(root->end_ns).text,
                      format_workers(profile->workers).text);
   braid__text_printf(out, "  work         %9s  all workers' busy time\n",
@@ -134,10 +145,38 @@ static void write_workers(const Report *report) {
   braid__text_puts(out, "\nWorkers (busy time, share of the wall time)\n");
   BRAID_EACH (use, report->summary.workers) {
     begin_row(out, use->busy_ns, report->profile->root.end_ns);
-    braid__text_printf(out, "%s %u: %" PRIu64 " tasks, %" PRIu64 " stolen\n",
+    braid__text_printf(out, "%s %u: %" PRIu64 " tasks, %" PRIu64 " spawned by others\n",
                        use->thread < BRAID_MAX_WORKERS ? "worker" : "guest",
-                       use->thread % BRAID_MAX_WORKERS, use->tasks, use->steals);
+                       use->thread % BRAID_MAX_WORKERS, use->tasks, use->from_others);
   }
+}
+
+static void write_counts(const Report *report) {
+  static const char *const headings[NUM_COUNTS][2] = {
+      [COUNT_STEALS] = {"", "steals"},
+      [COUNT_FAILED_STEALS] = {"failed", "steals"},
+      [COUNT_SLEEPS] = {"", "sleeps"},
+      [COUNT_WAKE_UPS] = {"woke", "others"},
+      [COUNT_MAX_QUEUE_DEPTH] = {"deepest", "queue"},
+      [COUNT_QUEUE_WAITS] = {"queue", "waits"},
+      [COUNT_MAP_INSERTS] = {"map", "inserts"},
+      [COUNT_MAP_LOST_RACES] = {"races", "lost"},
+      [COUNT_MAP_WAITS] = {"map", "waits"}};
+  Text *out = report->out;
+  if (report->profile->counts.count == 0)
+    return;
+  for (int line = 0; line < 2; line++) {
+    braid__text_printf(out, "%-13s", line == 0 ? "\nCounts" : "\n");
+    for (WorkerCount count = 0; count < NUM_COUNTS; count++)
+      braid__text_printf(out, " %7s", headings[count][line]);
+  }
+  BRAID_EACH (use, report->summary.workers) {
+    braid__text_printf(out, "\n  %-6s%4u", use->thread < BRAID_MAX_WORKERS ? "worker" : "guest",
+                       use->thread % BRAID_MAX_WORKERS);
+    for (WorkerCount count = 0; count < NUM_COUNTS; count++)
+      braid__text_printf(out, " %7" PRIu64, use->counts[count]);
+  }
+  braid__text_puts(out, "\n");
 }
 
 static void write_uniquer(const Report *report) {
@@ -199,6 +238,7 @@ static void write_text(const Report *report) {
   const Summary *summary = &report->summary;
   write_totals(report);
   write_workers(report);
+  write_counts(report);
   write_uniquer(report);
   write_table(report, "Critical path (share of the span)", &summary->critical, root->path_ns);
   write_table(report, "Passes and phases (share of the work)", &summary->passes, root->work_ns);

@@ -2,6 +2,11 @@
 
 #include "predict.h"
 
+/* In less time than this, one preemption would look like load. */
+enum { MIN_SAMPLE_NS = 50 * 1000 * 1000 };
+/* Below this, times are off by more than the simulator's own error. */
+static const double least_cpu_share = 0.85;
+
 static int compare_by_key(const void *left, const void *right) {
   const Entry *a = left, *b = right;
   if (a->pass != b->pass)
@@ -54,11 +59,39 @@ static void add_to_worker(Summary *summary, const Profile *profile, const Span *
   WorkerUse *use = &summary->workers.items[is_guest ? summary->workers.count - 1 : span->thread];
   use->busy_ns += span->self_ns;
   use->tasks += span->kind == SPAN_TASK;
-  use->steals += span->is_stolen;
+  use->from_others += span->is_stolen;
 }
 
+/* A trace of the first release has no counts. Under "steal", a task from another worker was stolen.
+ */
+static void add_counts(Summary *summary, const Profile *profile) {
+  bool can_steal = strcmp(profile_text(profile, profile->policy), "steal") == 0;
+  BRAID_EACH (use, summary->workers) {
+    if (profile->counts.count == 0 && can_steal)
+      use->counts[COUNT_STEALS] = use->from_others;
+    BRAID_EACH (counts, profile->counts)
+      if (counts->thread == use->thread)
+        memcpy(use->counts, counts->of, sizeof use->counts);
+  }
+}
+
+/* A span with others inside may have waited for other workers, and a GPU job waits for its tools.
+ */
+static double cpu_share(const Profile *profile) {
+  uint64_t cpu_ns = 0, wall_ns = 0;
+  BRAID_EACH (span, profile->spans)
+    if ((span->kind == SPAN_PASS || span->kind == SPAN_TASK) && span->cpu_ns &&
+        !span->first_child) {
+      cpu_ns += span->cpu_ns;
+      wall_ns += span->end_ns - span->start_ns;
+    }
+  return wall_ns < MIN_SAMPLE_NS ? 1 : (double)cpu_ns / (double)wall_ns;
+}
+
+bool summary_shows_load(const Summary *summary) { return summary->cpu_share < least_cpu_share; }
+
 Summary summarize(const Profile *profile) {
-  Summary summary = {0};
+  Summary summary = {.cpu_share = cpu_share(profile)};
   BRAID_PUSH(summary.workers, (WorkerUse){.busy_ns = profile->root.self_ns});
   for (unsigned i = 1; i < profile->workers; i++)
     BRAID_PUSH(summary.workers, (WorkerUse){.thread = i});
@@ -67,6 +100,7 @@ Summary summarize(const Profile *profile) {
     add_to_tables(&summary, profile, span);
     add_to_worker(&summary, profile, span);
   }
+  add_counts(&summary, profile);
   total(&summary.passes);
   total(&summary.functions);
   total(&summary.critical);

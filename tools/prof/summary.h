@@ -16,7 +16,9 @@ typedef BRAID_ARRAY(Entry) Table;
 
 typedef struct WorkerUse {
   unsigned thread;
-  uint64_t busy_ns, tasks, steals;
+  uint64_t busy_ns, tasks;
+  uint64_t from_others; /* tasks that another thread spawned */
+  uint64_t counts[NUM_COUNTS];
 } WorkerUse;
 
 typedef struct Summary {
@@ -26,7 +28,12 @@ typedef struct Summary {
   Table module_passes;            /* the own work of passes that ran whole on a module */
   Table decisions;                /* passes on a module, by why they ran whole, or 0 if split */
   BRAID_ARRAY(WorkerUse) workers; /* every worker, started or not, and then any guests */
+  double cpu_share; /* of the wall time of passes and tasks that waited for nothing; 1 if that is
+                       not known */
 } Summary;
+
+/* Whether the workers were kept off their CPUs so much that the trace's times mislead. */
+bool summary_shows_load(const Summary *summary);
 
 Summary summarize(const Profile *profile);
 void summary_destroy(Summary *summary);
