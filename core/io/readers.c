@@ -61,7 +61,7 @@ static const char *add_mentions(Readers *readers) {
       size_t index =
           braid__names_add(names, (Name){mention.kind, mention.text,
                                          .definer = mention.needs_parser ? i : NO_DEFINER});
-      if (index - first == last_users.count)
+      if (index - first >= last_users.count)
         BRAID_PUSH(last_users, i);
       else if (last_users.items[index - first] == i)
         continue;

@@ -30,10 +30,12 @@ static bool fits(const Readers *readers, const Markers *markers) {
     if (reader->piece->kind == PIECE_ALIASES) {
       if (!mlirOperationIsNull(first))
         return false;
-    } else if (used == markers->count || markers->items[used++].depth != reader->piece->depth ||
+    } else if (used == markers->count || markers->items[used].depth != reader->piece->depth ||
                !mlirOperationIsNull(mlirOperationGetNextInBlock(first)) ||
                mlirBlockIsNull(braid__plain_body_of(first))) {
       return false;
+    } else {
+      used++;
     }
   }
   return used == markers->count;

@@ -43,8 +43,8 @@ run_in_task_scope(BraidRunner *runner, void (*work)(void *, size_t), void *data,
 void braid__handover_run(const Handover *handover, Transcript *transcript,
                          void (*work)(void *, size_t), void *data, size_t index) {
   Strand *outer = braid__strand(), strand = handover->parent;
-  if (handover->is_collecting) {
-    assert(transcript);
+  assert(transcript || !handover->is_collecting);
+  if (transcript && handover->is_collecting) {
     strand.transcript = transcript;
     strand.collector = handover;
     const Sequence *sequence = handover->sequence;

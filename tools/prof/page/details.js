@@ -1,6 +1,6 @@
 // What the page says of one span: in a tooltip under the mouse, and in a panel once it is selected.
 
-const NOTES = [[ON_CRITICAL_PATH, "on the critical path"], [STOLEN, "stolen"], [FAILED, "failed"]];
+const NOTES = [[ON_CRITICAL_PATH, "on the critical path"], [STOLEN, "spawned by another worker"], [FAILED, "failed"]];
 
 function factsOf(span) {
   return [span.category, threadName(span.lane.tid),
