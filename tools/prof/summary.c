@@ -2,6 +2,8 @@
 
 #include "predict.h"
 
+#include <string.h>
+
 /* In less time than this, one preemption would look like load. */
 enum { MIN_SAMPLE_NS = 50 * 1000 * 1000 };
 /* Below this, times are off by more than the simulator's own error. */
