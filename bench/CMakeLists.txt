@@ -2,6 +2,8 @@ add_executable(braid-generate workloads/generator.c workloads/main.c)
 target_include_directories(braid-generate PRIVATE .)
 target_link_libraries(braid-generate PRIVATE braid_sched)
 
+add_subdirectory(sweep)
+
 # Under a sanitizer the times would mean nothing, and the rivals are not instrumented.
 if(BRAID_SANITIZE)
   return()

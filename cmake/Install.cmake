@@ -36,5 +36,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${LLVM_LIBDIR})
 # Beyond what dpkg-shlibdeps finds: the headers that Braid's include, the linker of AMD kernels, and
 # libLLVM, which it sometimes credits to the package of a link to it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libmlir-22-dev, llvm-22-dev, lld-22, libllvm22")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11)")
+# For the Python package and braid-sweep, which compares with mlir-opt and plots if it can.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11), mlir-22-tools")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-matplotlib)
 include(CPack)

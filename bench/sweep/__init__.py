@@ -1,1 +1,1 @@
-"""scripts/sweep: times one pipeline on one input under many schedules."""
+"""braid-sweep: times one pipeline on some inputs under many schedules."""

@@ -1,41 +1,63 @@
 import argparse
-import platform
-import re
+import importlib.util
 import sys
 from pathlib import Path
 
-from . import measure, plan, report, stats
+from . import files, measure, plan, provenance, report, stats
+from .text import printable
 
 
-def processor() -> str:
-    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return model[1] if model else platform.machine()
+def notes(options: argparse.Namespace, baseline: plan.Setting, host: provenance.Host,
+          versions: provenance.Versions) -> list[str]:
+    lines = [f"Medians of {options.repeats} rounds on {host}, with "
+             f"{stats.confidence_of(options.repeats):.0%} intervals. All outputs are equal."]
+    if options.simulate:
+        lines.append(f"Simulated rows are medians of {options.traces} traces, with "
+                     f"{stats.confidence_of(options.traces):.0%} intervals that leave out the "
+                     "simulator's own error.")
+    used = {"Braid": versions.braid, "MLIR": versions.mlir}
+    if not options.no_peer:
+        used[options.peer_name] = versions.peer
+    known = ", ".join(f"{name} ({version or 'unknown'})" for name, version in used.items())
+    return [*lines, f"Versions: {known}.",
+            f"Speed-ups are over {baseline}. Results are in {options.output}."]
+
+
+def plot(sections: list[report.Section], host: provenance.Host, folder: Path) -> None:
+    if not importlib.util.find_spec("matplotlib"):
+        print(f"{plan.PROGRAM}: the plots are left out, because matplotlib is not installed",
+              file=sys.stderr)
+        return
+    # Only now: matplotlib's memory would count towards the peak of each child.
+    from .plots import write_plots
+    for number, section in enumerate(sections, 1):
+        name = Path(section.input).name if section.input else section.title
+        suffix = "" if section is sections[-1] else f"-{number}"
+        write_plots(section.rows, f"{name}, on {host}", folder, suffix)
 
 
 def sweep(options: argparse.Namespace) -> None:
+    host, versions = provenance.host(), provenance.versions(options)
     options.output.mkdir(parents=True, exist_ok=True)
     measured = plan.measured_settings(options)
-    rows = report.summarize(measure.collect(options, measured, plan.simulated_settings(options)))
+    sections = report.sections(
+        measure.collect(options, measured, plan.simulated_settings(options)))
 
-    machine = f"{plan.usable_cpus()} CPUs of {processor()}"
-    print(report.table(rows))
-    print(f"\nMedians of {options.repeats} rounds on {machine}, with "
-          f"{stats.confidence_of(options.repeats):.0%} intervals. All outputs are equal.\n"
-          f"Speed-ups are over {measured[0]}. Results are in {options.output}.")
-    report.write_csv(rows, options.output / "sweep.csv")
-    report.write_json(rows, {"arguments": sys.argv[1:], "machine": machine,
-                             "baseline": str(measured[0])}, options.output / "sweep.json")
+    files.write_csv(sections, options.output / "sweep.csv")
+    files.write_json(sections, options.output / "sweep.json", arguments=sys.argv[1:],
+                     baseline=measured[0], host=host, versions=versions)
+    print(report.tables(sections), end="\n\n")
+    print(*map(printable, notes(options, measured[0], host, versions)), sep="\n")
     if not options.no_plots:
-        # Only now: matplotlib's memory would count towards the peak of each child.
-        from .plots import write_plots
-        write_plots(rows, f"{options.input.name}, on {machine}", options.output)
+        plot(sections, host, options.output)
 
 
-def main() -> int:
+def main(programs: Path | None = None, version: str = "(from the source tree)") -> int:
+    """Braid's programs are sought in the folder `programs`, and then on PATH."""
     try:
-        sweep(plan.parse_arguments())
+        sweep(plan.parse_arguments(programs, version))
     except (measure.SweepError, OSError) as error:
-        print(f"sweep: error: {error}", file=sys.stderr)
+        print(f"{plan.PROGRAM}: error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

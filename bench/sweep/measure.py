@@ -14,9 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .plan import PeerSetting, Setting
-
-# Each trace has the noise of one run in it, so a simulated figure is a median over a few.
-MAX_TRACES = 3
+from .text import printable
 
 
 class SweepError(Exception):
@@ -47,7 +45,7 @@ class Progress:
 
     def _draw(self, text: str) -> None:
         if sys.stderr.isatty():
-            print(f"\r\x1b[K{text[:79]}", end="", file=sys.stderr, flush=True)
+            print(f"\r\x1b[K{printable(text)[:79]}", end="", file=sys.stderr, flush=True)
 
     def begin(self, step: str) -> None:
         bar = "#" * (self.WIDTH * self.done // self.total)
@@ -96,8 +94,12 @@ def digest(path: Path) -> str:
 
 
 class Sweep:
-    def __init__(self, options: argparse.Namespace, scratch: Path, progress: Progress) -> None:
+    """The runs of one input."""
+
+    def __init__(self, options: argparse.Namespace, source: str, scratch: Path,
+                 progress: Progress) -> None:
         self.options = options
+        self.source = source
         self.scratch = scratch
         self.progress = progress
         self.plugins = [f"--load-policy={path}" for path in options.load_policy]
@@ -105,7 +107,7 @@ class Sweep:
 
     def _run(self, setting: Setting, output: Path, *flags: str) -> Usage:
         options = self.options
-        arguments = [str(options.input), *options.flags, *setting.flags(), *flags]
+        arguments = [self.source, *options.flags, *setting.flags(), *flags]
         if isinstance(setting, PeerSetting):
             cpus = setting.workers if setting.workers > 1 else None
             return run([options.peer, *arguments, *options.peer_flag], output, cpus)
@@ -118,7 +120,8 @@ class Sweep:
             kept = [self.options.output / name for name in ("expected.mlir", "actual.mlir")]
             for path in kept:
                 path.write_bytes((self.scratch / path.name).read_bytes())
-            raise SweepError(f"the output of {setting} differs from the first run's; "
+            raise SweepError(f"the output of {setting} differs from the first run's "
+                             f"on {printable(self.source)}; "
                              f"compare {kept[0]} with {kept[1]}")
         return usage
 
@@ -142,12 +145,15 @@ class Sweep:
 
     def _replay(self, trace: Path, setting: Setting) -> float:
         report = self.scratch / "simulated.json"
-        run(["braid-prof", "simulate", str(trace), *self.plugins, *setting.flags(), "--json"],
-            report)
+        run([self.options.simulator, "simulate", str(trace), *self.plugins, *setting.flags(),
+             "--json"], report)
         return float(json.loads(report.read_bytes())["wall_s"])
 
     def simulate(self, settings: list[Setting], traces: int) -> list[Series]:
-        """The baseline is simulated too, so that the cost of tracing is on both sides."""
+        """A round is a new trace, which has the noise of one run in it, and every setting on it.
+
+        The baseline is simulated too, so that the cost of tracing is on both sides.
+        """
         results = [Series(setting, simulated=True) for setting in settings]
         one_worker, trace = Setting(self.options.driver_name, 1), self.scratch / "trace.json"
         for _ in range(traces):
@@ -162,12 +168,15 @@ class Sweep:
 
 
 def collect(options: argparse.Namespace, measured: list[Setting],
-            simulated: list[Setting]) -> list[Series]:
-    traces = min(options.repeats, MAX_TRACES) if simulated else 0
-    progress = Progress(1 + options.repeats * len(measured) + traces * (1 + len(simulated)))
+            simulated: list[Setting]) -> dict[str, list[Series]]:
+    """Returns each input's series, which are of the same settings in the same order."""
+    traces = options.traces if simulated else 0
+    steps = 1 + options.repeats * len(measured) + traces * (1 + len(simulated))
+    progress = Progress(steps * len(options.inputs))
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            sweep = Sweep(options, Path(scratch), progress)
-            return sweep.measure(measured) + sweep.simulate(simulated, traces)
+            sweeps = [Sweep(options, source, Path(scratch), progress) for source in options.inputs]
+            return {sweep.source: sweep.measure(measured) + sweep.simulate(simulated, traces)
+                    for sweep in sweeps}
         finally:
             progress.clear()

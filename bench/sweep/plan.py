@@ -3,8 +3,15 @@
 import argparse
 import itertools
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+
+from . import stats
+
+PROGRAM = "braid-sweep"
+# More traces narrow a simulated interval, and each costs a run and a simulation of every setting.
+DEFAULT_TRACES = 25
 
 
 @dataclass(frozen=True)
@@ -55,25 +62,54 @@ def counts(text: str) -> list[int]:
     return sorted({positive(word) for word in text.split(",")})
 
 
+def enough_samples(text: str) -> int:
+    if positive(text) < stats.MIN_SAMPLES:
+        raise argparse.ArgumentTypeError(f"an interval takes at least {stats.MIN_SAMPLES}")
+    return int(text)
+
+
 def usable_cpus() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def parse_arguments() -> argparse.Namespace:
+def split_inputs(words: list[str]) -> tuple[list[str], list[str]]:
+    """Parts the words that argparse left into inputs and the driver's flags, both in order.
+
+    A positional argument could not do this: argparse would take a flag with a space in it for one.
+    After the first input, a word that follows a flag with no "=" is that flag's value.
+    """
+    inputs: list[str] = []
+    flags: list[str] = []
+    for before, word in itertools.pairwise(["", *words]):
+        is_value = inputs and before.startswith("-") and before != "--" and "=" not in before
+        if word != "--":
+            (flags if word.startswith("-") or is_value else inputs).append(word)
+    return list(dict.fromkeys(inputs)), flags
+
+
+def locate(program: str, folder: Path | None) -> str:
+    beside = shutil.which(program, path=folder) if folder else None
+    return beside or program
+
+
+def make_parser(version: str) -> argparse.ArgumentParser:
     cpus = usable_cpus()
     parser = argparse.ArgumentParser(
-        prog="scripts/sweep", allow_abbrev=False,
-        description="Times a pipeline under many schedules, and checks that all give one output.",
+        prog=PROGRAM, usage="%(prog)s INPUT... [OPTION...]", allow_abbrev=False,
+        description="Times a pipeline under many schedules, and checks that all give one output. "
+                    "Each INPUT is an MLIR file; several also get a geometric mean.",
         epilog="A LIST is separated by commas. Other flags, written as --flag or --flag=value, "
                "go to both the driver and its peer.")
     add = parser.add_argument
-    add("input", type=Path, help="an MLIR file")
+    add("--version", action="version", version=f"{PROGRAM} {version}")
     add("-p", "--pass-pipeline", metavar="TEXT", help="such as 'builtin.module(func.func(cse))'")
     add("-j", "--workers", type=counts, metavar="LIST",
         default=sorted({cpus, *(1 << power for power in range(cpus.bit_length()))}),
         help="worker counts to measure; 1 is always added (default: up to the usable CPUs)")
     add("--simulate", type=counts, metavar="LIST", default=[],
         help="core counts to simulate, from traces of runs with one worker")
+    add("--traces", type=enough_samples, metavar="N", default=DEFAULT_TRACES,
+        help=f"traces to simulate; at least {stats.MIN_SAMPLES} (default: %(default)s)")
     add("--sched", type=names, metavar="LIST", default=["steal", "fifo", "static"],
         help="policies (default: steal,fifo,static)")
     add("--order", type=names, metavar="LIST", default=[""],
@@ -101,15 +137,25 @@ def parse_arguments() -> argparse.Namespace:
     add("--no-plots", action="store_true")
     add("-o", "--output", type=Path, metavar="DIR", default=Path("build/sweep"),
         help="for sweep.csv, sweep.json and the plots (default: build/sweep)")
-    options, other_flags = parser.parse_known_args()
-    options.flags = other_flags
+    return parser
+
+
+def parse_arguments(programs: Path | None, version: str) -> argparse.Namespace:
+    parser = make_parser(version)
+    options, other_words = parser.parse_known_args()
+    options.inputs, options.flags = split_inputs(other_words)
     options.driver_name = Path(options.driver).name
+    options.driver = locate(options.driver, programs)
+    options.simulator = locate("braid-prof", programs)
     options.peer_name = Path(options.peer or "mlir-opt").name
     options.peer = options.peer or options.mlir_opt
     if options.pass_pipeline:
         options.flags.append(f"--pass-pipeline={options.pass_pipeline}")
-    if not options.input.is_file():
-        parser.error(f"'{options.input}' is not a file")
+    if not options.inputs:
+        parser.error("no input is given")
+    for name in options.inputs:
+        if not Path(name).is_file():
+            parser.error(f"{name!r} is not a file")
     return options
 
 

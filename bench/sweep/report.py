@@ -1,17 +1,16 @@
-"""A sweep's results as rows, and the rows as a table, CSV and JSON."""
+"""A sweep's samples as rows with verdicts, and the rows as tables."""
 
-import csv
-import dataclasses
-import json
 import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from . import stats
 from .measure import Series
 from .plan import Setting
+from .text import printable
 
-# A simulation has no noise of its own to test a difference against, only the error of its model.
+# An interval over traces has their noise in it but not the error of the simulator's model, which
+# no number of traces shrinks. So a simulated setting loses only if its interval clears this ratio.
 SIMULATED_TIE = 1.02
 
 
@@ -20,7 +19,9 @@ class Row:
     series: Series
     wall_s: stats.Estimate
     speedup: stats.Estimate
-    verdict: str  # against the others with as many workers: "best", "tie", "slower" or nothing
+    # These two compare the row with its rivals: the rows of its kind with as many workers.
+    over_fastest: stats.Estimate
+    verdict: str  # "best", "tie", "slower" or nothing
 
     @property
     def setting(self) -> Setting:
@@ -35,29 +36,64 @@ class Row:
         return self.speedup.scaled(1 / self.setting.workers)
 
 
-def loses_to(series: Series, best: Series) -> bool:
-    if series.simulated:
-        return stats.ratio(series.wall_s, best.wall_s).median > SIMULATED_TIE
-    return stats.ratio(series.wall_s, best.wall_s).low > 1
+@dataclass(frozen=True)
+class Section:
+    """The rows of one input, or of the geometric mean, whose `input` is None."""
+
+    input: str | None
+    title: str
+    rows: list[Row]
 
 
-def verdict(series: Series, results: list[Series]) -> str:
-    peers = [peer for peer in results if peer.simulated == series.simulated
-             and peer.setting.workers == series.setting.workers]
-    too_few_rounds = stats.confidence_of(len(series.wall_s)) < stats.CONFIDENCE
-    if len(peers) == 1 or (too_few_rounds and not series.simulated):
+def fastest_of(rivals: list[Series]) -> Series:
+    if not rivals[0].simulated:
+        return min(rivals, key=lambda series: statistics.median(series.wall_s))
+    # Traces differ by more than schedules do, so a median of times would let one trace choose.
+    least = [min(times) for times in zip(*(series.wall_s for series in rivals))]
+    return min(rivals, key=lambda series: stats.ratio(series.wall_s, least).median)
+
+
+def loses_to(series: Series, fastest: Series) -> bool:
+    margin = SIMULATED_TIE if series.simulated else 1
+    return stats.ratio(series.wall_s, fastest.wall_s).low > margin
+
+
+def verdict(series: Series, fastest: Series, rivals: list[Series]) -> str:
+    if len(rivals) == 1 or len(series.wall_s) < stats.MIN_SAMPLES:
         return ""
-    best = min(peers, key=lambda peer: statistics.median(peer.wall_s))
-    if loses_to(series, best):
+    if loses_to(series, fastest):
         return "slower"
-    return "best" if all(peer is best or loses_to(peer, best) for peer in peers) else "tie"
+    is_alone = all(other is fastest or loses_to(other, fastest) for other in rivals)
+    return "best" if is_alone else "tie"
+
+
+def make_row(series: Series, results: list[Series]) -> Row:
+    rivals = [other for other in results if other.simulated == series.simulated
+              and other.setting.workers == series.setting.workers]
+    fastest = fastest_of(rivals)
+    return Row(series, stats.estimate(series.wall_s), stats.ratio(series.baseline_s, series.wall_s),
+               stats.ratio(series.wall_s, fastest.wall_s), verdict(series, fastest, rivals))
 
 
 def summarize(results: list[Series]) -> list[Row]:
-    rows = [Row(series, stats.estimate(series.wall_s),
-                stats.ratio(series.baseline_s, series.wall_s), verdict(series, results))
-            for series in results]
-    return sorted(rows, key=lambda row: (row.series.simulated, row.setting.workers))
+    return sorted((make_row(series, results) for series in results),
+                  key=lambda row: (row.series.simulated, row.setting.workers))
+
+
+def geometric_mean(of_inputs: Sequence[Series]) -> Series:
+    """Of one setting, round by round. A mean of peaks would be no peak, so it has none."""
+    return Series(of_inputs[0].setting, of_inputs[0].simulated,
+                  baseline_s=stats.geometric_means([series.baseline_s for series in of_inputs]),
+                  wall_s=stats.geometric_means([series.wall_s for series in of_inputs]))
+
+
+def sections(results: dict[str, list[Series]]) -> list[Section]:
+    """One for each input, and then one for their mean if there are several."""
+    parts = [Section(name, name, summarize(series)) for name, series in results.items()]
+    if len(results) > 1:
+        means = [geometric_mean(of_inputs) for of_inputs in zip(*results.values(), strict=True)]
+        parts.append(Section(None, f"Geometric mean of {len(results)} inputs", summarize(means)))
+    return parts
 
 
 def table(rows: list[Row]) -> str:
@@ -65,37 +101,17 @@ def table(rows: list[Row]) -> str:
         return f"{estimate.median:.{digits}f} ({estimate.low:.{digits}f}-" \
                f"{estimate.high:.{digits}f})"
 
-    cells = [("", "workers", "setting", "seconds", "speed-up", "peak MiB", "")]
-    cells += [(row.kind, str(row.setting.workers), row.setting.series, interval(row.wall_s, 3),
-               interval(row.speedup, 2),
-               f"{max(row.series.peak_mib):.0f}" if row.series.peak_mib else "", row.verdict)
+    cells = [("", "workers", "setting", "seconds", "speed-up", "peak MiB", "over fastest", "")]
+    cells += [(row.kind, str(row.setting.workers), printable(row.setting.series),
+               interval(row.wall_s, 3), interval(row.speedup, 2),
+               f"{max(row.series.peak_mib):.0f}" if row.series.peak_mib else "",
+               interval(row.over_fastest, 3), row.verdict)
               for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
 
 
-def record(row: Row) -> dict[str, object]:
-    series = row.series
-    fields: dict[str, object] = {"kind": row.kind, **dataclasses.asdict(row.setting)}
-    uniquer = fields.pop("uniquer")  # newer columns go last, so that the others keep their places
-    for name, estimate in (("wall_s", row.wall_s), ("speedup", row.speedup),
-                           ("efficiency", row.efficiency)):
-        fields |= {name: estimate.median, f"{name}_low": estimate.low,
-                   f"{name}_high": estimate.high}
-    return fields | {"confidence": stats.confidence_of(len(series.wall_s)),
-                     "cpu_s": statistics.median(series.cpu_s) if series.cpu_s else None,
-                     "peak_mib": max(series.peak_mib, default=None),
-                     "verdict": row.verdict, "uniquer": uniquer}
-
-
-def write_csv(rows: list[Row], path: Path) -> None:
-    records = [record(row) for row in rows]
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, list(records[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(records)
-
-
-def write_json(rows: list[Row], context: dict[str, object], path: Path) -> None:
-    records = [record(row) | {"samples_s": row.series.wall_s} for row in rows]
-    path.write_text(json.dumps(context | {"rows": records}, indent=2) + "\n")
+def tables(parts: list[Section]) -> str:
+    if len(parts) == 1:
+        return table(parts[0].rows)
+    return "\n\n".join(f"{printable(part.title)}\n{table(part.rows)}" for part in parts)

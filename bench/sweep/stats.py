@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 CONFIDENCE = 0.95
+# The fewest samples whose range holds the median with that confidence.
+MIN_SAMPLES = math.ceil(1 - math.log2(1 - CONFIDENCE))
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ def estimate(samples: Sequence[float]) -> Estimate:
     ordered = sorted(samples)
     trimmed = trim_for(len(ordered))
     return Estimate(statistics.median(ordered), ordered[trimmed], ordered[-1 - trimmed])
+
+
+def geometric_means(columns: Sequence[Sequence[float]]) -> list[float]:
+    """One for each round. They are independent, as rounds are, so `estimate` applies to them."""
+    return [statistics.geometric_mean(samples) for samples in zip(*columns, strict=True)]
 
 
 def ratio(numerators: Sequence[float], denominators: Sequence[float]) -> Estimate:

@@ -1,7 +1,8 @@
-"""The arithmetic behind scripts/sweep and bench/ratios.py, on samples whose answers are known."""
+"""The arithmetic behind braid-sweep and bench/ratios.py, on samples whose answers are known."""
 
 import random
 import unittest
+from dataclasses import astuple
 
 import ratios
 from sweep import report, stats
@@ -56,8 +57,46 @@ class Rows(unittest.TestCase):
         self.assertEqual(self.verdicts([11] * 5, [10] * 5), ["", ""])
 
     def test_simulations_tie_within_a_margin(self):
-        self.assertEqual(self.verdicts([100], [101], [103], simulated=True),
+        self.assertEqual(self.verdicts([100] * 6, [101] * 6, [103] * 6, simulated=True),
                          ["tie", "tie", "slower"])
+
+    def test_one_trace_decides_nothing(self):
+        self.assertEqual(self.verdicts([100], [150], simulated=True), ["", ""])
+
+    def test_a_simulation_loses_only_if_its_interval_does(self):
+        rows = self.summarize([100] * 6, [101, 110, 110, 110, 110, 120], simulated=True)
+        self.assertEqual([row.verdict for row in rows], ["tie", "tie"])
+        self.assertEqual(rows[1].over_fastest, stats.Estimate(1.1, 1.01, 1.2))
+
+    def test_the_middle_trace_does_not_choose_the_fastest(self):
+        first = [10, 20, 30, 40, 50, 60, 70, 80, 90]
+        second = [11, 22, 33, 44, 49, 66, 77, 88, 99]
+        self.assertEqual(self.verdicts(first, second, simulated=True), ["best", "slower"])
+
+
+class Means(unittest.TestCase):
+    def series(self, *samples):
+        return [Series(Setting("braid-opt", 4, str(index)), False, samples[0], times)
+                for index, times in enumerate(samples)]
+
+    def test_one_input_has_no_mean(self):
+        only, = report.sections({"a": self.series([1], [2])})
+        self.assertEqual(only.input, "a")
+
+    def test_the_interval_is_of_each_rounds_mean(self):
+        *_, mean = report.sections({"a": self.series([8, 8, 8], [8, 4, 1]),
+                                    "b": self.series([800, 800, 800], [800, 100, 100])})
+        self.assertIsNone(mean.input)
+        row = mean.rows[1]
+        for actual, expected in zip(astuple(row.wall_s) + astuple(row.speedup),
+                                    (20, 10, 80, 4, 1, 8), strict=True):
+            self.assertAlmostEqual(actual, expected)
+
+    def test_a_long_input_weighs_no_more(self):
+        parts = report.sections({"short": self.series([1] * 6, [4] * 6),
+                                 "long": self.series([200] * 6, [100] * 6)})
+        self.assertEqual([[row.verdict for row in part.rows] for part in parts],
+                         [["best", "slower"], ["slower", "best"], ["best", "slower"]])
 
 
 class Ratios(unittest.TestCase):
