@@ -125,11 +125,14 @@ class Sweep:
                              f"compare {kept[0]} with {kept[1]}")
         return usage
 
+    def warm_up(self, baseline: Setting) -> None:
+        """Its output is the one that every timed run must repeat."""
+        self.progress.begin("warming up")
+        self._run(baseline, self.scratch / "expected.mlir")
+        self.expected = digest(self.scratch / "expected.mlir")
+
     def measure(self, settings: list[Setting]) -> list[Series]:
         """Each round runs every setting once, in a new order, so that noise hits all alike."""
-        self.progress.begin("warming up")
-        self._run(settings[0], self.scratch / "expected.mlir")
-        self.expected = digest(self.scratch / "expected.mlir")
         results = [Series(setting, simulated=False) for setting in settings]
         shuffler = random.Random(self.options.seed)
         for _ in range(self.options.repeats):
@@ -175,7 +178,10 @@ def collect(options: argparse.Namespace, measured: list[Setting],
     progress = Progress(steps * len(options.inputs))
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            sweeps = [Sweep(options, source, Path(scratch), progress) for source in options.inputs]
+            sweeps = [Sweep(options, source, Path(tempfile.mkdtemp(dir=scratch)), progress)
+                      for source in options.inputs]
+            for sweep in sweeps:  # all of them first, so that a bad input wastes no rounds
+                sweep.warm_up(measured[0])
             return {sweep.source: sweep.measure(measured) + sweep.simulate(simulated, traces)
                     for sweep in sweeps}
         finally:
