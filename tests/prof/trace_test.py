@@ -60,7 +60,8 @@ class TraceTest(Case):
         self.assertEqual(totals["sleeps"], len(spans(trace, "sleep")))
         self.assertLessEqual(totals["wake_ups"], totals["sleeps"] + len(spans(trace, "task")))
         for child_map in ("lockfree", "mutex"):
-            trace, totals = self.counts("-j1", f"--child-map={child_map}")
+            trace, totals = self.counts("-j1", f"--child-map={child_map}",
+                                        "--incremental-verify=false")
             largest = max(Counter(task["args"]["group"] for task in spans(trace, "task")).values())
             self.assertEqual([totals[key] for key in ("map_inserts", "map_lost_races", "map_waits",
                                                       "queue_waits", "max_queue_depth")],
