@@ -3,7 +3,8 @@
  * The module is cut into slices and a frame. An op's text depends on the rest in three ways:
  *
  *   - Aliases are named across the module. Tasks find what each slice mentions, MLIR is shown that
- *     in order and names the aliases, and every printer then reads that one table.
+ *     in order, while later slices are still being searched, and names the aliases. Every printer
+ *     then reads that one table.
  *   - Distinct attributes and resources go by their first use, which the writer sorts out.
  *   - Numbers of values run through the whole module only under some flags, or if an op directly in
  *     a module defines a value. Both are ruled out beforehand.
@@ -19,6 +20,7 @@
 #include "io/parallel.h"
 #include "io/slices.h"
 #include "io/writer.h"
+#include "support/os.h"
 
 /* Fewer balance better; more need fewer printers. */
 enum { DEFINITIONS_PER_PART = 2000 };
@@ -35,7 +37,8 @@ typedef struct Part {
   const char *why_unsafe;
   bool takes_turns; /* it has something whose printer is not thread-safe */
   Sightings *sightings;
-  Printed before; /* of the frame */
+  atomic_uint is_observed; /* releases the sightings */
+  Printed before;          /* of the frame */
   Printed own;
 } Part;
 
@@ -48,6 +51,10 @@ struct Print {
   bool takes_turns;    /* something does, so that definitions must as well */
   Indices early, late; /* the aliases that are defined before and after the module */
   Writer writer;
+
+  /* While the aliases are being named. */
+  bool is_naming;
+  atomic_size_t next_to_observe;
 
   /* While the frame is being printed. */
   Printer *frame_printer;
@@ -86,35 +93,75 @@ static const char *judge(Print *print) {
   return NULL;
 }
 
-static void observe_slice(void *data, size_t index) {
-  Part *part = ((Part **)data)[index];
+static void observe(Part *part) {
   part->sightings = braid__sightings_in_body(part->slice->shell, part->print->options.flags);
+  atomic_store_explicit(&part->is_observed, true, memory_order_release);
+  braid__wake_waiters(&part->is_observed);
+}
+
+/* Returns false if every slice has been taken. */
+static bool observe_next(Print *print) {
+  size_t index = atomic_fetch_add_explicit(&print->next_to_observe, 1, memory_order_relaxed);
+  if (index < print->slices.count)
+    observe(&print->body[index]);
+  return index < print->slices.count;
+}
+
+/* It waits only for a slice that another thread has begun, and that thread waits for nothing. */
+static Sightings *await_sightings(Part *part) {
+  while (!atomic_load_explicit(&part->is_observed, memory_order_relaxed) &&
+         observe_next(part->print))
+    continue;
+  braid__wait_while(&part->is_observed, false);
+  return part->sightings;
+}
+
+static void observe_part(void *parts, size_t index) { observe(((Part **)parts)[index]); }
+
+/* An alias hook may print a type that must take turns, so such slices are all observed first. */
+static void observe_in_turns(Print *print, const uint64_t *costs) {
+  size_t count = print->slices.count;
+  Part **parts = BRAID_NEW_ARRAY(Part *, count);
+  for (size_t i = 0; i < count; i++)
+    parts[i] = &print->body[i];
+  Edges edges = {0};
+  add_turns(parts, count, 1, &edges);
+  braid_phase_run(
+      &(BraidLoop){count, observe_part, (void *)parts, costs, edges.items, edges.count});
+  print->next_to_observe = count;
+  free(edges.items);
+  free((void *)parts);
+}
+
+/* The first item names the aliases, and each other observes a slice. */
+static void name_or_observe(void *data, size_t index) {
+  Print *print = data;
+  if (index > 0) {
+    observe_next(print);
+    return;
+  }
+  BraidScope *scope = braid_scope_open("io", "name aliases", (MlirOperation){NULL});
+  print->options.aliases = braid__aliases_name(print->module, print->options.flags);
+  braid_scope_close(scope);
 }
 
 static void name_aliases(Print *print) {
   size_t count = print->slices.count;
-  Part **parts = BRAID_NEW_ARRAY(Part *, count);
-  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
-  for (size_t i = 0; i < count; i++) {
-    parts[i] = &print->body[i];
-    costs[i] = parts[i]->slice->weight;
-  }
-  Edges edges = {0};
-  add_turns(parts, count, 1, &edges);
-  braid_phase_run(
-      &(BraidLoop){count, observe_slice, (void *)parts, costs, edges.items, edges.count});
-  free(edges.items);
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 1 + count);
+  for (size_t i = 0; i < count; i++)
+    costs[0] += costs[1 + i] = print->slices.items[i].weight;
+  if (print->takes_turns)
+    observe_in_turns(print, costs + 1);
+  print->is_naming = true;
+  braid_phase_loop(print->takes_turns ? 1 : 1 + count, name_or_observe, print, costs);
+  print->is_naming = false;
   free(costs);
-  free((void *)parts);
 
-  BraidScope *scope = braid_scope_open("io", "name aliases", (MlirOperation){NULL});
-  Aliases *aliases = print->options.aliases =
-      braid__aliases_name(print->module, print->options.flags);
+  const Aliases *aliases = print->options.aliases;
   for (size_t i = 0; i < braid__aliases_count(aliases); i++) {
     Indices *list = braid__alias_follows_module(aliases, i) ? &print->late : &print->early;
     BRAID_PUSH(*list, i);
   }
-  braid_scope_close(scope);
 }
 
 static size_t last_line_start(const Text *text) {
@@ -134,9 +181,8 @@ static Printed take_frame_text(Print *print, const Part *part) {
 
 static void reach_marker(OpPrinter *printer, void *data) {
   Part *part = data;
-  if (part->sightings) {
-    braid__sightings_replay(part->sightings, printer);
-    part->sightings = NULL;
+  if (part->print->is_naming) {
+    braid__sightings_replay(await_sightings(part), printer);
     return;
   }
   part->before = take_frame_text(part->print, part);
