@@ -54,6 +54,10 @@ static void read_arg(Reader *reader, const char *key, Fields *fields) {
     braid__json_string(json, &reader->whole);
   else if (is(key, "shards"))
     fields->span.shards = read_natural(json);
+  else if (is(key, "ops_before"))
+    fields->span.ops_before = read_natural(json);
+  else if (is(key, "ops_after"))
+    fields->span.ops_after = read_natural(json);
   else if (is(key, "id"))
     fields->span.id = read_natural(json);
   else if (is(key, "group"))

@@ -12,6 +12,8 @@ typedef struct TraceSpan {
   const char *op, *symbol;
   const char *whole; /* of a pass on a module: why it was not split */
   uint64_t shards;   /* and if it was, into how many */
+  /* Of a pass: the ops in its op, that one included, or 0 if they were not counted. */
+  uint64_t ops_before, ops_after;
   unsigned thread;
   uint64_t start_ns, duration_ns;
   uint64_t cpu_ns;

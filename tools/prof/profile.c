@@ -30,6 +30,8 @@ static void add_span(void *data, const TraceSpan *span) {
                                     .id = span->id,
                                     .group = span->group,
                                     .cost = span->cost,
+                                    .ops_before = span->ops_before,
+                                    .ops_after = span->ops_after,
                                     .category = names_intern(names, span->category),
                                     .name = names_intern(names, span->name),
                                     .op = names_intern(names, span->op),

@@ -34,6 +34,7 @@ typedef struct Span {
   uint64_t critical_ns; /* how much of its own work lies on the critical path */
   uint64_t path_ns;     /* the longest chain of work within it */
   uint64_t id, group, cost;
+  uint64_t ops_before, ops_after;         /* of a pass; 0 if they were not counted */
   struct Span *first_child, *next_sibling; /* by time; a join's by source order */
   Name category, name, op, symbol;
   Name pass, function;
