@@ -8,6 +8,7 @@ add_library(braid_driver STATIC
   files.c
   flags.c
   harness.c
+  fingerprint.c
   history.c
   options.c
   progress.c

@@ -29,11 +29,15 @@ static size_t count_pipeline_words(const char *const *words) {
   return state.depth > 0 ? 1 : count;
 }
 
+static bool is_pipeline_flag(MlirStringRef name) {
+  return braid__ref_is(name, "pass-pipeline") || braid__ref_is(name, "p");
+}
+
 bool braid__tidy_arguments(const char *const *words, StringList *tidied) {
   bool expects_pipeline = false, fits = true;
   while (*words) {
     MlirStringRef name = expects_pipeline ? (MlirStringRef){0} : braid__flag_name(*words);
-    bool names_pipeline = braid__ref_is(name, "pass-pipeline") || braid__ref_is(name, "p");
+    bool names_pipeline = is_pipeline_flag(name);
     bool has_value = name.data && name.data[name.length] == '=';
     bool is_pipeline = expects_pipeline || (names_pipeline && has_value);
     expects_pipeline = names_pipeline && !has_value;
@@ -53,4 +57,19 @@ bool braid__tidy_arguments(const char *const *words, StringList *tidied) {
     free(text.data);
   }
   return fits;
+}
+
+char *braid__pipeline_words(const char *const *words) {
+  Text text = {0};
+  for (; *words; words++) {
+    MlirStringRef name = braid__flag_name(*words);
+    const char *kept = name.data && braid__mlir_pass_is_registered(name) ? name.data : NULL;
+    if (is_pipeline_flag(name) && name.data[name.length] == '=')
+      kept = name.data + name.length + 1;
+    else if (is_pipeline_flag(name) && words[1])
+      kept = *++words;
+    if (kept)
+      braid__text_printf(&text, "%s%s", text.length > 0 ? " " : "", kept);
+  }
+  return braid__text_string(&text);
 }

@@ -13,4 +13,7 @@ MlirStringRef braid__flag_name(const char *word);
  * false if one nests too deep. */
 bool braid__tidy_arguments(const char *const *words, StringList *tidied);
 
+/* Returns those of the tidied words that say which passes to run, joined by spaces, for free(). */
+char *braid__pipeline_words(const char *const *words);
+
 #endif

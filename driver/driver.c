@@ -49,7 +49,10 @@ static void compile_files(void *data) {
   if (!braid__report(
           braid__open_source(options->input, options->native.expectations, &driver->source)))
     return;
-  driver->output = braid_output_open(options->output, "output");
+  char *pipeline = braid__pipeline_words(braid__list_view(&options->words) + 1);
+  if (braid_harness_identify(program->harness, braid__source_text(driver->source), pipeline))
+    driver->output = braid_output_open(options->output, "output");
+  free(pipeline);
   braid_harness_end_start_up(program->harness);
 
   bool succeeded = driver->output && braid__compile_all(driver) && !driver->has_lost_dump;

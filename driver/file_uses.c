@@ -21,6 +21,7 @@ Problem braid__check_file_uses(const Options *options) {
       {input, options->input, .access = FILE_READ},
       {"the IRDL file", native->irdl_file, .access = FILE_READ},
       {earlier_trace, options->harness.order_from, .access = FILE_READ},
+      {"the trace of --replay", options->harness.replay, .access = FILE_READ},
       {"the output", options->output, .access = FILE_WRITTEN, .may_replace = input},
       {"the trace", options->harness.trace, .access = FILE_WRITTEN_ALONE,
        .may_replace = earlier_trace},

@@ -3,7 +3,10 @@
 #include "braid/gpu.h"
 #include "braid/trace.h"
 #include "files.h"
+#include "fingerprint.h"
 #include "history.h"
+#include "replay/replay.h"
+#include "runtime/worker.h"
 #include "signals.h"
 #include "strand/outlet.h"
 #include "strand/runner.h"
@@ -12,6 +15,7 @@
 #include "support/os.h"
 #include "support/sized.h"
 #include "support/text.h"
+#include "trace/calibration.h"
 #include "uniquing.h"
 
 #include <stdio.h>
@@ -23,6 +27,8 @@ struct BraidHarness {
 
   /* From its opening. Any may be null. */
   History *history;
+  Replay *replay;
+  bool calibrates;
   BraidOutput *trace_file;
   BraidTrace *trace;
   Cleanup trace_salvage;
@@ -77,7 +83,11 @@ static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions opt
                                 size_t policy_size) {
   if (harness->trace)
     options.trace = harness->trace;
-  harness->scheduler = braid_scheduler_create_sized(&options, sizeof options, policy_size);
+  unsigned recorded = harness->replay ? braid__replay_script(harness->replay)->workers : 0;
+  if (recorded && options.workers && options.workers != recorded)
+    return braid__problem("--replay: the trace has %u workers, not %u; leave out -j", recorded,
+                          options.workers);
+  harness->scheduler = braid__scheduler_create(options, policy_size, harness->replay);
   if (harness->scheduler)
     return NULL;
   return braid__problem("the scheduler has more than %d workers, or a topology that hwloc rejects",
@@ -108,6 +118,10 @@ static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
   braid__report_crashes_to(harness->runner);
 }
 
+static bool report_of_replay(Problem problem) {
+  return braid__report(braid__problem_in(problem, "--replay"));
+}
+
 bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *options,
                               const BraidSchedulerOptions *scheduling,
                               const BraidRunnerOptions *running, size_t options_size,
@@ -118,6 +132,9 @@ bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *
     return false;
   if (given.order_from && !braid__report(braid__history_read(given.order_from, &harness->history)))
     return false;
+  if (given.replay && !report_of_replay(braid__replay_open(given.replay, &harness->replay)))
+    return false;
+  harness->calibrates = given.calibrates;
   if (given.trace && !begin_trace(harness, &given))
     return false;
   if (!braid__report(create_scheduler(
@@ -133,6 +150,16 @@ BraidScheduler *braid_harness_scheduler(const BraidHarness *harness) { return ha
 
 BraidRunner *braid_harness_runner(const BraidHarness *harness) { return harness->runner; }
 
+bool braid_harness_identify(const BraidHarness *harness, MlirStringRef input,
+                            const char *pipeline) {
+  if (harness->trace)
+    braid__fingerprint_note(harness->trace, input, pipeline);
+  if (!harness->replay)
+    return true;
+  return report_of_replay(
+      braid__fingerprint_check(braid__replay_script(harness->replay), input, pipeline));
+}
+
 void braid_harness_end_start_up(const BraidHarness *harness) {
   if (harness->trace)
     braid_trace_span(harness->trace, (BraidTraceMark){0}, braid_trace_mark(harness->trace),
@@ -147,6 +174,21 @@ static void warn_of_missing_workers(const BraidScheduler *scheduler) {
             braid_scheduler_workers(scheduler));
 }
 
+/* A run that fails stops early, and not at the same point each time; its own error says more. */
+static bool end_replay(Replay *replay, bool succeeded) {
+  Problem difference = braid__replay_close(replay);
+  if (succeeded)
+    return report_of_replay(difference);
+  free(difference);
+  return false;
+}
+
+static void calibrate(BraidTrace *trace) {
+  BraidCalibration calibration;
+  braid_calibrate(&calibration);
+  braid__trace_note_calibration(trace, &calibration);
+}
+
 bool braid_harness_close(BraidHarness *harness, bool succeeded) {
   if (harness->runner) {
     braid__report_crashes_to(NULL);
@@ -155,6 +197,10 @@ bool braid_harness_close(BraidHarness *harness, bool succeeded) {
     braid_scheduler_destroy(harness->scheduler);
   }
   braid__history_destroy(harness->history);
+  if (harness->replay)
+    succeeded = end_replay(harness->replay, succeeded);
+  if (harness->calibrates && harness->trace)
+    calibrate(harness->trace);
   succeeded = braid__finish_standard_streams(succeeded);
   bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);
   free(harness->command.data);

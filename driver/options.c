@@ -114,6 +114,9 @@ void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Op
   parse(argc, argv, registry, options);
   if (options->harness.order_from && options->scheduler.order == BRAID_ORDER_SOURCE)
     braid__exit_on(braid__problem("--order-from and --order=source contradict each other"));
+  if (options->harness.calibrates && !options->harness.trace)
+    braid__exit_on(
+        braid__problem("--calibrate needs --trace, in which it stores what it measures"));
   if (options->harness.order_from)
     options->scheduler.order = BRAID_ORDER_COST;
   options->harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);

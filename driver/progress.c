@@ -4,6 +4,7 @@
 
 #include "braid/instrument.h"
 #include "common.h"
+#include "strand/runner.h"
 #include "support/os.h"
 #include "support/problem.h"
 
@@ -126,7 +127,10 @@ Progress *braid__progress_begin(BraidRunner *runner) {
                                 .before_other = before,
                                 .destroy = end,
                                 .data = progress};
-  return mlirLogicalResultIsSuccess(braid_runner_instrument(runner, &instrument)) ? progress : NULL;
+  if (mlirLogicalResultIsFailure(braid_runner_instrument(runner, &instrument)))
+    return NULL;
+  runner->num_bystanders++; /* so that a run at a terminal has the same tasks as any other */
+  return progress;
 }
 
 static MlirLogicalResult make_way(MlirDiagnostic diagnostic, void *progress) {

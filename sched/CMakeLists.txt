@@ -15,19 +15,25 @@ target_include_directories(braid_support PUBLIC include .)
 
 add_library(braid_sched STATIC
   $<TARGET_OBJECTS:braid_support>
+  machine/calibration.c
   machine/cpu_limit.c
   machine/jobserver.c
   machine/placement.c
   machine/topology.c
   policies/deque.c
   policies/fifo.c
+  policies/locality.c
+  policies/options.c
   policies/queue.c
   policies/registry.c
   policies/static.c
   policies/steal.c
   release_0_1.c
+  replay/replay.c
+  replay/script.c
   runtime/group.c
   runtime/loop.c
+  runtime/observed.c
   runtime/scheduler.c
   runtime/sleep.c
   runtime/standby.c
@@ -35,12 +41,13 @@ add_library(braid_sched STATIC
   runtime/token.c
   runtime/worker.c
   simulator/graph.c
-  simulator/replay.c
+  simulator/simulation.c
   support/cleanup.c
   support/output.c
   support/plugin.c
   support/process.c
   support/spool.c
+  trace/calibration.c
   trace/events.c
   trace/reader.c
   trace/recorder.c

@@ -1,6 +1,8 @@
 #include "bridge/digest.h"
 
+#include <llvm/Support/xxhash.h>
 #include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Support.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
 
 using namespace mlir;
@@ -115,5 +117,7 @@ Digest braid__digest_signature(MlirOperation op) {
   }
   return digest;
 }
+
+uint64_t braid__digest_text(MlirStringRef text) { return llvm::xxh3_64bits(unwrap(text)); }
 
 bool braid__op_is_function(MlirOperation op) { return isa<FunctionOpInterface>(unwrap(op)); }

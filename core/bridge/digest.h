@@ -40,6 +40,9 @@ Digest braid__digest_own_terms(MlirOperation op);
 /* The same, with which regions are empty and the types of the others' arguments. */
 Digest braid__digest_signature(MlirOperation op);
 
+/* Unlike the others, this is the same in every process. */
+uint64_t braid__digest_text(MlirStringRef text);
+
 bool braid__op_is_function(MlirOperation op);
 
 #ifdef __cplusplus

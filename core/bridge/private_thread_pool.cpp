@@ -1,6 +1,6 @@
-// MLIR's loop tells its pool nothing: neither which item a task is on, nor that an item failed.
-// Braid needs both to give a serial run's output. Both can be reached from the task itself, whose
-// closure refers to the loop's local variables.
+// MLIR's loop gives its pool a few equal tasks that race for the items, and tells it nothing more.
+// Braid needs to choose who runs each item, and to know which failed. A task's closure only refers
+// to the loop's local variables, so a copy that refers to other ones runs just the item asked for.
 
 #include "bridge/thread_pool.h"
 
@@ -30,7 +30,8 @@ struct OrderLayout : llvm::PrettyStackTraceEntry {
 // What the task of failableParallelForEach captures, in the order of first use.
 struct ClosureLayout {
   std::atomic<bool> *hasFailed;
-  void *nextItem, *numItems;
+  std::atomic<unsigned> *nextItem;
+  unsigned *numItems;
   ParallelDiagnosticHandler *handler;
   void *body, *firstItem;
 };
@@ -50,7 +51,7 @@ loopOf(const Task &task, const void *group) {
   const void *top = llvm::SavePrettyStackState();
   if (!group || !top)
     return std::nullopt;
-  const Task &inner = unwrapAsync(task);
+  Task &inner = unwrapAsync(task);
   if (inner.isInlineStorage() || inner.getOutOfLineStorageSize() != sizeof(ClosureLayout))
     return std::nullopt;
   const auto *closure = static_cast<const ClosureLayout *>(inner.getOutOfLineStorage());
@@ -58,7 +59,11 @@ loopOf(const Task &task, const void *group) {
   if (offset + largestFrame > 2 * largestFrame ||
       *reinterpret_cast<void *const *>(closure->handler) != top)
     return std::nullopt;
-  return MlirLoop{const_cast<void *>(top), closure->hasFailed};
+  return MlirLoop{wrap(static_cast<const OrderLayout *>(top)->context), *closure->numItems, &inner};
+}
+
+const ClosureLayout &closureOf(const MlirLoop &loop) {
+  return *static_cast<const ClosureLayout *>(static_cast<Task *>(loop.task)->getOutOfLineStorage());
 }
 
 class ForwardingPool : public llvm::ThreadPoolInterface {
@@ -72,13 +77,17 @@ public:
 
 private:
   void asyncEnqueue(Task task, llvm::ThreadPoolTaskGroup *group) override {
-    std::optional<MlirLoop> loop = loopOf(task, group);
-    // A loop has dropped its futures. Going round them saves a pthread_once, inside which
-    // ThreadSanitizer would see no locks.
-    Task &direct = loop ? unwrapAsync(task) : task;
+    if (std::optional<MlirLoop> loop = loopOf(task, group))
+      return runUnlessDone(*loop);
     auto call = [](void *data) { (*std::unique_ptr<Task>(static_cast<Task *>(data)))(); };
-    PoolTask work = {call, new Task(std::move(direct))};
-    calls->submit(pool, group, loop ? &*loop : nullptr, work);
+    calls->submit(pool, group, {call, new Task(std::move(task))});
+  }
+
+  // The first of a loop's tasks stands for them all.
+  void runUnlessDone(const MlirLoop &loop) {
+    const ClosureLayout &closure = closureOf(loop);
+    if (closure.nextItem->exchange(*closure.numItems) == 0)
+      *closure.hasFailed = !calls->run_loop(pool, &loop);
   }
 
   const PoolCalls *calls;
@@ -86,49 +95,41 @@ private:
   unsigned concurrency;
 };
 
-// Runs each task at once, and notes what the view says afterwards.
-struct Probe {
-  const MlirLoop *loop = nullptr;
-  bool sawStop = false;
-
-  static void submit(void *self, const void *, const MlirLoop *loop, PoolTask task) {
-    auto *probe = static_cast<Probe *>(self);
-    probe->loop = loop;
-    task.call(task.data);
-    probe->sawStop = loop && braid__mlir_loop_has_stopped(loop);
-  }
-};
+// Runs the last item and then the first, which no loop of MLIR's would do by itself.
+bool runBackwards(void *context, const MlirLoop *loop) {
+  return loop->context.ptr != context || !braid__mlir_loop_run_item(loop, loop->count - 1) ||
+         braid__mlir_loop_run_item(loop, 0);
+}
 
 } // namespace
 
-MlirContext braid__mlir_loop_context(const MlirLoop *loop) {
-  return wrap(static_cast<OrderLayout *>(loop->order)->context);
-}
-
-__attribute__((no_sanitize("undefined"))) size_t braid__mlir_loop_item(const MlirLoop *loop) {
-  auto *order = static_cast<OrderLayout *>(loop->order);
-  llvm::sys::SmartScopedLock<true> lock(order->mutex);
-  auto found = order->itemOfThread.find(llvm::get_threadid());
-  return found == order->itemOfThread.end() ? SIZE_MAX : found->second;
-}
-
-bool braid__mlir_loop_has_stopped(const MlirLoop *loop) {
-  return *static_cast<const std::atomic<bool> *>(loop->has_failed);
+__attribute__((no_sanitize("undefined"))) bool braid__mlir_loop_run_item(const MlirLoop *loop,
+                                                                         size_t item) {
+  std::atomic<bool> hasFailed = false;
+  std::atomic<unsigned> nextItem = static_cast<unsigned>(item);
+  unsigned end = nextItem + 1;
+  ClosureLayout closure = closureOf(*loop);
+  closure.hasFailed = &hasFailed;
+  closure.nextItem = &nextItem;
+  closure.numItems = &end;
+  static_cast<Task *>(loop->task)->getCallPtr()(&closure);
+  return !hasFailed;
 }
 
 bool braid__mlir_loop_layout_holds(MlirContext context) {
-  static const PoolCalls calls = {Probe::submit, [](void *, const void *) {}, [](void *) {}};
-  Probe probe;
-  ForwardingPool pool(&calls, &probe, 1);
+  static const PoolCalls calls = {runBackwards,
+                                  [](void *, const void *, PoolTask task) { task.call(task.data); },
+                                  [](void *, const void *) {}, [](void *) {}};
+  ForwardingPool pool(&calls, context.ptr, 2);
   unwrap(context)->setThreadPool(pool);
-  bool holds = true;
-  (void)failableParallelForEachN(unwrap(context), 0, 3, [&](size_t item) {
-    holds = holds && probe.loop && braid__mlir_loop_context(probe.loop).ptr == context.ptr &&
-            braid__mlir_loop_item(probe.loop) == item && !braid__mlir_loop_has_stopped(probe.loop);
-    return success(item == 0);
+  std::vector<size_t> items;
+  LogicalResult result = failableParallelForEachN(unwrap(context), 0, 3, [&](size_t item) {
+    items.push_back(item);
+    return success(item != 0);
   });
   // With --mlir-disable-threading no context can have a pool, and there is nothing to check.
-  holds = (holds && probe.sawStop) || !unwrap(context)->isMultithreadingEnabled();
+  bool holds = (failed(result) && items == std::vector<size_t>{2, 0}) ||
+               !unwrap(context)->isMultithreadingEnabled();
   unwrap(context)->disableMultithreading();
   return holds;
 }

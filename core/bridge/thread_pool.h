@@ -8,23 +8,18 @@
 extern "C" {
 #endif
 
-/* One call of mlir::failableParallelForEach, which all of MLIR's parallel loops come down to. It
- * submits a few equal tasks to a group of its own and waits for them. Each task takes the next item
- * until none is left, or until one has failed. The view lasts until that wait returns. */
+/* One call of mlir::failableParallelForEach, which all of MLIR's parallel loops come down to. */
 typedef struct MlirLoop {
-  void *order;            /* the loop's record of the item that each thread is on */
-  const void *has_failed; /* its flag */
+  MlirContext context;
+  size_t count;
+  void *task; /* one of the equal tasks that it submits */
 } MlirLoop;
 
-MlirContext braid__mlir_loop_context(const MlirLoop *loop);
+/* Runs one item, and returns whether it succeeded. A loop's body counts on no more items running at
+ * once than the pool's concurrency. */
+bool braid__mlir_loop_run_item(const MlirLoop *loop, size_t item);
 
-/* The index of the item that the calling thread is on, or SIZE_MAX. */
-size_t braid__mlir_loop_item(const MlirLoop *loop);
-
-/* Whether an item has failed, so that the loop gave up those that it had not yet begun. */
-bool braid__mlir_loop_has_stopped(const MlirLoop *loop);
-
-/* Whether this MLIR lays out its loops as those three expect. It replaces the pool of `context`,
+/* Whether this MLIR lays out its loops as Braid expects. It replaces the pool of `context`,
  * whose multithreading must be off, and leaves it off. */
 bool braid__mlir_loop_layout_holds(MlirContext context);
 
@@ -33,10 +28,11 @@ typedef struct PoolTask {
   void *data;
 } PoolTask;
 
-/* `group` is the address of an llvm::ThreadPoolTaskGroup, or null. `loop` is null unless the task
- * is one of a loop's. */
+/* `group` is the address of an llvm::ThreadPoolTaskGroup, or null. A loop's tasks are not
+ * submitted: `run_loop` runs its items in their place, and returns whether all succeeded. */
 typedef struct PoolCalls {
-  void (*submit)(void *pool, const void *group, const MlirLoop *loop, PoolTask task);
+  bool (*run_loop)(void *pool, const MlirLoop *loop);
+  void (*submit)(void *pool, const void *group, PoolTask task);
   void (*wait)(void *pool, const void *group);
   void (*wait_for_all)(void *pool);
 } PoolCalls;

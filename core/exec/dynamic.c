@@ -5,7 +5,6 @@
 #include "exec/claim.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "strand/transcript.h"
 
 /* A pipeline, a manager or a task. */
 typedef struct Spawn {
@@ -72,9 +71,7 @@ static bool call_for(PassCall *call, MlirOperation target, bool (*work)(void *),
   const Strand *strand = braid__strand();
   if (!strand || strand->run != call->frame->run)
     return braid__call_as_outsider(call, target, work, data);
-  bool succeeded = work(data);
-  braid__transcript_note_pipeline(!succeeded);
-  return succeeded;
+  return work(data);
 }
 
 typedef struct Single {
@@ -165,6 +162,16 @@ static uint64_t cost_of_spawn(void *data, size_t index) {
   return spawn->claimed ? braid__plan_cost(spawn->plan, spawn->claimed) : spawn->cost;
 }
 
+static void describe_spawn(void *data, size_t index, BraidTaskInfo *info) {
+  const BraidFork *fork = data;
+  const Spawn *spawn = &fork->spawns.items[index];
+  if (spawn->claimed)
+    *info = braid__task_info("dynamic", spawn->target, braid__plan_first_pass(spawn->plan));
+  else
+    *info =
+        braid__task_info(spawn->task ? "job" : "dynamic", (MlirOperation){NULL}, fork->pass->name);
+}
+
 static int compare_edges(const void *a, const void *b) {
   return BRAID_COMPARE(((const BraidEdge *)a)->after, ((const BraidEdge *)b)->after);
 }
@@ -194,7 +201,8 @@ static bool run_fork(void *data) {
   size_t count = fork->spawns.count;
   uint64_t *costs =
       in_turn ? NULL : braid__estimate(pass->call->frame->run, count, cost_of_spawn, fork);
-  braid__fan_out(&(BraidLoop){count, run_spawn, fork, costs, fork->edges.items, fork->edges.count},
+  braid__fan_out(&(BraidLoop){count, run_spawn, fork, costs, fork->edges.items, fork->edges.count,
+                              describe_spawn},
                  in_turn);
   free(costs);
   BRAID_EACH (spawn, fork->spawns)

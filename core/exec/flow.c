@@ -21,6 +21,7 @@ struct Flow {
 
   /* Of the current round. */
   FlowStep take_step;
+  DescribeFn describe;
   void *data;
 };
 
@@ -50,14 +51,6 @@ static bool has_more(Flow *flow, const Unit *unit) {
          unit->next_step < atomic_load_explicit(&flow->end, memory_order_relaxed);
 }
 
-static void end_after(Flow *flow, size_t step) {
-  size_t end = atomic_load_explicit(&flow->end, memory_order_relaxed);
-  while (step + 1 < end &&
-         !atomic_compare_exchange_weak_explicit(&flow->end, &end, step + 1, memory_order_relaxed,
-                                                memory_order_relaxed))
-    continue;
-}
-
 static void attempt(void *data, size_t index) {
   Flow *flow = data;
   Unit *unit = &flow->units[index];
@@ -72,20 +65,28 @@ static void advance(void *data, size_t index) {
     if (unit->result == FLOW_LATER)
       braid__transcript_discard(output);
     if (has_failed(unit))
-      end_after(flow, unit->next_step);
+      braid__lower_to(&flow->end, unit->next_step + 1);
     if (unit->result != FLOW_DONE)
       return;
     braid__sequence_finish(&flow->outputs, output);
   }
 }
 
-bool braid__flow_round(Flow *flow, FlowStep take_step, void *data) {
+static void describe_unit(void *data, size_t index, BraidTaskInfo *info) {
+  const Flow *flow = data;
+  flow->describe(flow->data, index, info);
+}
+
+bool braid__flow_round(Flow *flow, FlowStep take_step, DescribeFn describe, void *data) {
   flow->take_step = take_step;
+  flow->describe = describe;
   flow->data = data;
   braid__handover_collect(&flow->handover);
-  braid__handover_join(
-      &flow->handover,
-      &(BraidLoop){.count = flow->num_units, .body = advance, .data = flow, .costs = flow->costs});
+  braid__handover_join(&flow->handover, &(BraidLoop){.count = flow->num_units,
+                                                     .body = advance,
+                                                     .data = flow,
+                                                     .costs = flow->costs,
+                                                     .describe = describe_unit});
   braid__handover_stop_collecting(&flow->handover);
   for (size_t i = 0; i < flow->num_units; i++)
     if (has_more(flow, &flow->units[i]))
@@ -136,6 +137,5 @@ const char *braid__why_no_flow(const Frame *frame) {
 
 bool braid__may_fuse_steps(const Frame *frame) {
   const BraidRunner *runner = frame->run->runner;
-  unsigned tracers = braid_scheduler_trace(runner->scheduler) != NULL;
-  return runner->num_instruments == tracers && !braid__why_no_flow(frame);
+  return runner->num_instruments == runner->num_bystanders && !braid__why_no_flow(frame);
 }

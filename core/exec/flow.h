@@ -24,7 +24,7 @@ typedef struct Flow Flow;
 Flow *braid__flow_create(size_t num_units, size_t num_steps, const uint64_t *costs, bool are_parts);
 
 /* Takes each unit as far as it will go, all in parallel. Returns whether any has more to do. */
-bool braid__flow_round(Flow *flow, FlowStep take_step, void *data);
+bool braid__flow_round(Flow *flow, FlowStep take_step, DescribeFn describe, void *data);
 
 /* Commits the output and frees the flow. Returns false if a step failed. */
 bool braid__flow_finish(Flow *flow);

@@ -65,6 +65,15 @@ static FlowResult run_child_in_stage(void *data, size_t index, size_t stage) {
              : FLOW_FAILED;
 }
 
+static void describe_child(void *data, size_t index, BraidTaskInfo *info) {
+  const Overlap *overlap = data;
+  MlirOperation child = overlap->children.items[index];
+  const Plan *plan = NULL;
+  for (size_t i = 0; !plan && i < overlap->num_stages; i++)
+    plan = braid__branch_for(&overlap->stages[i], mlirOperationGetName(child));
+  *info = braid__task_info("pipeline", child, braid__plan_first_pass(plan));
+}
+
 bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t count) {
   Overlap overlap = {call, stages, .num_stages = count};
   BRAID_EACH_CHILD (op, call->frame->op)
@@ -74,7 +83,7 @@ bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t
   Flow *flow = braid__flow_create(num_children, count, costs, false);
   if (call->frame->run->info.verifies)
     braid__verifier_begin_stage(call->frame->verifier);
-  braid__flow_round(flow, run_child_in_stage, &overlap);
+  braid__flow_round(flow, run_child_in_stage, describe_child, &overlap);
   braid__verifier_end_stage(call->frame->verifier);
   free(costs);
   free(overlap.children.items);

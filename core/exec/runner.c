@@ -22,6 +22,7 @@ BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRun
   runner->pool = braid__pool_create(runner, braid__exclusion_for_mlir_loop);
   if (braid_scheduler_trace(scheduler))
     braid__runner_trace(runner, braid_scheduler_trace(scheduler));
+  runner->num_bystanders = runner->num_instruments;
   return runner;
 }
 

@@ -125,7 +125,7 @@ static uint64_t shard_size(const Census *census, const BraidRunner *runner) {
   uint64_t total = 0;
   BRAID_EACH (child, census->children)
     total += child->size;
-  uint64_t balanced = total / SHARDS_PER_WORKER / braid_scheduler_workers(runner->scheduler);
+  uint64_t balanced = total / SHARDS_PER_WORKER / braid_scheduler_width(runner->scheduler);
   return BRAID_MAX(BRAID_MIN(balanced, GOOD_SIZE), MIN_SIZE);
 }
 

@@ -160,6 +160,17 @@ static FlowResult step_in_module(void *data, size_t index, size_t step) {
   return verify_children(split, shard->first, shard->count) ? FLOW_DONE : FLOW_FAILED;
 }
 
+static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
+  const Split *split = data;
+  *info = braid__task_info("shard", braid_op_first_child(split->shards.list.items[shard].shell),
+                           split->passes[0]->name);
+}
+
+static void describe_check(void *data, size_t shard, BraidTaskInfo *info) {
+  const Split *split = data;
+  *info = braid__task_info("part", split->shards.list.items[shard].first, braid__ref("verify"));
+}
+
 void braid__split_run(Split *split) {
   Shards *shards = &split->shards;
   split->is_unverified = BRAID_NEW_ARRAY(bool, shards->list.count);
@@ -167,9 +178,9 @@ void braid__split_run(Split *split) {
                                   split->length == 1);
   for (bool has_more = true; has_more;) {
     braid__shards_cut(shards);
-    has_more = braid__flow_round(flow, step_in_shard, split);
+    has_more = braid__flow_round(flow, step_in_shard, describe_shard, split);
     braid__shards_merge(shards);
-    has_more = has_more && braid__flow_round(flow, step_in_module, split);
+    has_more = has_more && braid__flow_round(flow, step_in_module, describe_check, split);
   }
   split->passes[0]->preserves_all = !split->has_changed;
   if (!braid__flow_finish(flow))

@@ -71,12 +71,21 @@ static void run_child(void *data, size_t index) {
     atomic_store_explicit(&stretch->failed, true, memory_order_relaxed);
 }
 
+static void describe_child(void *data, size_t index, BraidTaskInfo *info) {
+  const Child *child = &((const Stretch *)data)->children[index];
+  *info = braid__task_info("pipeline", child->op, braid__plan_first_pass(child->plan));
+}
+
 static bool run_stretch(const PassCall *call, const Child *children, size_t count) {
   Stretch stretch = {call, children, .failed = false};
   bool in_turn = children[0].takes_turns;
   uint64_t *costs =
       in_turn ? NULL : braid__estimate(call->frame->run, count, cost_of_child, &stretch);
-  braid__fan_out(&(BraidLoop){.count = count, .body = run_child, .data = &stretch, .costs = costs},
+  braid__fan_out(&(BraidLoop){.count = count,
+                              .body = run_child,
+                              .data = &stretch,
+                              .costs = costs,
+                              .describe = describe_child},
                  in_turn);
   free(costs);
   return !atomic_load_explicit(&stretch.failed, memory_order_relaxed);

@@ -15,7 +15,7 @@ enum {
 };
 
 size_t braid__pieces_wanted(void) {
-  size_t workers = braid_scheduler_workers(braid_runner_scheduler(braid_phase_runner()));
+  size_t workers = braid_scheduler_width(braid_runner_scheduler(braid_phase_runner()));
   return BRAID_MIN(PIECES_PER_WORKER * workers, MAX_PIECES);
 }
 

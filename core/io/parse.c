@@ -193,8 +193,8 @@ static void run_tasks(Parse *parse) {
   LoadWatch *watch = braid__context_watch_loading(readers->context, before_loading, after_loading);
   MlirDiagnosticHandlerID handler =
       mlirContextAttachDiagnosticHandler(readers->context, give_up, parse, NULL);
-  braid_phase_run(
-      &(BraidLoop){count, run_task, parse, costs, readers->edges.items, readers->edges.count});
+  braid_phase_run(&(BraidLoop){count, run_task, parse, costs, readers->edges.items,
+                               .num_edges = readers->edges.count});
   mlirContextDetachDiagnosticHandler(readers->context, handler);
   braid__context_stop_watching(watch);
   free(costs);

@@ -126,8 +126,8 @@ static void observe_in_turns(Print *print, const uint64_t *costs) {
     parts[i] = &print->body[i];
   Edges edges = {0};
   add_turns(parts, count, 1, &edges);
-  braid_phase_run(
-      &(BraidLoop){count, observe_part, (void *)parts, costs, edges.items, edges.count});
+  braid_phase_run(&(BraidLoop){count, observe_part, (void *)parts, costs, edges.items,
+                               .num_edges = edges.count});
   print->next_to_observe = count;
   free(edges.items);
   free((void *)parts);
@@ -249,7 +249,7 @@ static void run_queue(Queue *queue) {
   }
   add_turns(queue->items, queue->count, 2, &edges);
   braid_phase_run(&(BraidLoop){2 * queue->count, run_item, (void *)queue->items, costs, edges.items,
-                               edges.count});
+                               .num_edges = edges.count});
   free(edges.items);
   free(costs);
   queue->count = 0;

@@ -62,6 +62,13 @@ static inline bool braid__step_keeps_to_its_ops(const Step *step) {
   return braid__step_is_stage(step) || step->prototype->view.threading == BRAID_THREADING_ANY;
 }
 
+/* The name of the first pass, at any depth. It is empty if there is none, or no plan. */
+static inline MlirStringRef braid__plan_first_pass(const Plan *plan) {
+  while (plan && plan->steps.count > 0 && braid__step_is_stage(plan->steps.items))
+    plan = plan->steps.items->branches.items[0];
+  return plan && plan->steps.count > 0 ? plan->steps.items->prototype->name : (MlirStringRef){0};
+}
+
 typedef struct Interned {
   MlirIdentifier text;
   BraidPipeline *pipeline;

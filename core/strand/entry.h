@@ -9,7 +9,6 @@ typedef enum EntryKind { ENTRY_TEXT, ENTRY_DIAGNOSTIC, ENTRY_CALLBACK, ENTRY_RES
 
 typedef struct Entry {
   struct Entry *next;
-  size_t item; /* in one of MLIR's loops */
   EntryKind kind;
   union {
     struct {

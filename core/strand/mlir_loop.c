@@ -1,96 +1,97 @@
-/* MLIR's parallel loops on Braid's workers.
+/* MLIR's parallel loops, as loops of the scheduler.
  *
- * The task that starts a loop waits for it before it does anything else, so the loop's tasks can
- * inherit its strand. Each has a transcript whose entries are marked with their item. Merged by
- * item, they are a serial run's output, except that a serial run would have stopped at the first
- * item to fail; what the later ones said is dropped. */
+ * The task that starts a loop waits for it, so its items inherit that task's strand. Each has a
+ * transcript. In order, those are a serial run's output, except that a serial run would have
+ * stopped at the first item to fail. So every item before that one runs, and what the later ones
+ * said is dropped. All of it waits for the join, since MLIR's loop has a handler that would hold
+ * back a diagnostic and let a dump pass it. */
 #include "strand/pool.h"
 
 #include "strand/scope.h"
 #include "strand/transcript.h"
 
-typedef struct LoopTask {
-  struct Loop *loop;
-  struct LoopTask *next;
-  PoolTask work;
-  ItemLog items;
-  Transcript transcript;
-} LoopTask;
+#include <semaphore.h>
 
 typedef struct Loop {
-  const void *key;
-  MlirLoop view;
+  const MlirLoop *view;
   Handover handover;
-  BraidGroup *group; /* null if the tasks run as they are submitted */
-  LoopTask *tasks;
-  struct Loop *enclosing;
+  Transcript *transcripts;
+
+  /* Keeps to the pool's concurrency when guests help the workers. An item never waits for another
+   * of its loop, so whoever has a place will give it up. */
+  sem_t places;
+
+  /* One past the first item that is known to have failed, or SIZE_MAX. Relaxed: a stale value only
+   * wastes work, and the join orders the last write before the reads that decide anything. */
+  atomic_size_t end;
 } Loop;
 
-static BRAID_THREAD_LOCAL Loop *innermost;
-
-static Loop *begin(BraidRunner *runner, LoopExclusionFn exclusion_for_loop, const void *key,
-                   const MlirLoop *view) {
-  const Strand *starter = braid__strand();
-  MlirContext context = braid__mlir_loop_context(view);
-  Loop *loop = BRAID_NEW(Loop);
-  *loop = (Loop){.key = key, .view = *view, .enclosing = innermost};
-  loop->handover =
-      (Handover){.parent = starter ? *starter : (Strand){0}, .opens_task_scopes = true};
-  Strand *parent = &loop->handover.parent;
-  if (!mlirContextEqual(parent->context, context))
-    braid__strand_leave_run(parent);
-  if (!parent->run)
-    parent->runner = runner;
-  parent->exclusion = exclusion_for_loop(parent->exclusion, context);
-  if (parent->exclusion.loops == LOOPS_PARALLEL)
-    loop->group = braid_group_open_shared(runner->scheduler);
-  braid__handover_collect(&loop->handover);
-  return loop;
+static void call_item(void *data, size_t index) {
+  Loop *loop = data;
+  if (!braid__mlir_loop_run_item(loop->view, index))
+    braid__lower_to(&loop->end, index + 1);
 }
 
-static void run_task(void *data) {
-  LoopTask *task = data;
-  braid__handover_run(&task->loop->handover, &task->transcript, braid__pool_task_call, &task->work,
-                      0);
+static void run_item(void *data, size_t index) {
+  Loop *loop = data;
+  if (index >= atomic_load_explicit(&loop->end, memory_order_relaxed))
+    return;
+  while (sem_wait(&loop->places) != 0)
+    continue;
+  braid__handover_run(&loop->handover, &loop->transcripts[index], call_item, loop, index);
+  sem_post(&loop->places);
 }
 
-void braid__mlir_loop_submit(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
-                             const void *key, const MlirLoop *view, PoolTask work) {
-  if (!innermost || innermost->key != key)
-    innermost = begin(runner, exclusion_for_loop, key, view);
-  Loop *loop = innermost;
-  LoopTask *task = BRAID_NEW(LoopTask);
-  *task = (LoopTask){loop, loop->tasks, work, {&loop->view, SIZE_MAX}, {.items = &task->items}};
-  loop->tasks = task;
-  if (loop->group)
-    braid_group_spawn(loop->group, run_task, task);
-  else
-    run_task(task);
+static void describe_item(void *data, size_t index, BraidTaskInfo *info) {
+  (void)index;
+  *info = braid__task_info_of_part("loop", &((const Loop *)data)->handover.parent);
 }
 
-bool braid__mlir_loop_finish(const void *key) {
-  Loop *loop = innermost;
-  if (!loop || loop->key != key)
-    return false;
-  if (loop->group) {
-    BraidScope wait;
-    braid__scope_enter(&wait, loop->handover.parent.runner, (ScopeInfo){.kind = BRAID_SCOPE_WAIT});
-    braid_group_join(loop->group);
-    braid__scope_leave(&wait, false);
+static Strand inherit(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
+                      MlirContext context) {
+  Strand strand = braid__strand() ? *braid__strand() : (Strand){0};
+  if (!mlirContextEqual(strand.context, context))
+    braid__strand_leave_run(&strand);
+  if (!strand.run)
+    strand.runner = runner;
+  strand.exclusion = exclusion_for_loop(strand.exclusion, context);
+  return strand;
+}
+
+static void run_items(Loop *loop, BraidScheduler *scheduler) {
+  const Strand *parent = &loop->handover.parent;
+  size_t count = loop->view->count;
+  if (parent->exclusion.loops != LOOPS_PARALLEL) {
+    for (size_t i = 0; i < count; i++)
+      run_item(loop, i);
+    return;
   }
-  innermost = loop->enclosing;
-  braid__handover_stop_collecting(&loop->handover);
+  BraidScope wait;
+  braid__scope_enter(&wait, parent->runner, (ScopeInfo){.kind = BRAID_SCOPE_WAIT});
+  braid_loop_run(scheduler, &(BraidLoop){count, run_item, loop, .describe = describe_item});
+  braid__scope_leave(&wait, false);
+}
 
+bool braid__mlir_loop_run(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
+                          const MlirLoop *view) {
+  Loop loop = {view,
+               {inherit(runner, exclusion_for_loop, view->context), .opens_task_scopes = true},
+               BRAID_NEW_ARRAY(Transcript, view->count),
+               .end = SIZE_MAX};
+  sem_init(&loop.places, false, braid_scheduler_workers(runner->scheduler));
+  braid__handover_collect(&loop.handover);
+  run_items(&loop, runner->scheduler);
+  braid__handover_stop_collecting(&loop.handover);
+  sem_destroy(&loop.places);
+
+  size_t end = atomic_load_explicit(&loop.end, memory_order_relaxed);
   Transcript all = {0};
-  size_t first_failure = SIZE_MAX;
-  for (LoopTask *task; (task = loop->tasks); free(task)) {
-    loop->tasks = task->next;
-    first_failure = BRAID_MIN(first_failure, task->items.failed_item);
-    braid__transcript_merge(&all, &task->transcript);
+  for (size_t i = 0; i < view->count; i++) {
+    if (i >= end)
+      braid__transcript_discard(&loop.transcripts[i]);
+    braid__transcript_append(&all, &loop.transcripts[i]);
   }
-  if (braid__mlir_loop_has_stopped(&loop->view))
-    braid__transcript_drop_after(&all, first_failure);
-  free(loop);
+  free(loop.transcripts);
   braid__transcript_commit(&all);
-  return true;
+  return end == SIZE_MAX;
 }

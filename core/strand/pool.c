@@ -66,19 +66,28 @@ static void release(Pool *pool, OpenGroup *open, bool may_close) {
   }
 }
 
+static void call(void *data, size_t index) {
+  (void)index;
+  const PoolTask *task = data;
+  task->call(task->data);
+}
+
 static void run_loose_task(void *data) {
   LooseTask *task = data;
   Handover handover = {.parent.runner = task->runner, .opens_task_scopes = true};
-  braid__handover_run(&handover, NULL, braid__pool_task_call, &task->work, 0);
+  braid__handover_run(&handover, NULL, call, &task->work, 0);
   free(task);
 }
 
-static void submit(void *data, const void *key, const MlirLoop *loop, PoolTask work) {
+static bool run_loop(void *data, const MlirLoop *loop) {
+  const Pool *pool = data;
+  return braid__mlir_loop_run(pool->runner, pool->exclusion_for_loop, loop);
+}
+
+static void submit(void *data, const void *key, PoolTask work) {
   Pool *pool = data;
   const Strand *submitter = braid__strand();
-  if (loop) {
-    braid__mlir_loop_submit(pool->runner, pool->exclusion_for_loop, key, loop, work);
-  } else if (key && submitter && submitter->exclusion.loops == LOOPS_INLINE) {
+  if (key && submitter && submitter->exclusion.loops == LOOPS_INLINE) {
     work.call(work.data);
   } else {
     LooseTask *task = BRAID_NEW(LooseTask);
@@ -91,7 +100,7 @@ static void submit(void *data, const void *key, const MlirLoop *loop, PoolTask w
 
 static void wait_for(void *data, const void *key) {
   Pool *pool = data;
-  OpenGroup *open = braid__mlir_loop_finish(key) ? NULL : acquire(pool, key, false);
+  OpenGroup *open = acquire(pool, key, false);
   if (!open)
     return;
   BraidScope scope;
@@ -117,7 +126,7 @@ static void wait_for_all(void *data) {
 }
 
 Pool *braid__pool_create(BraidRunner *runner, LoopExclusionFn exclusion_for_loop) {
-  static const PoolCalls calls = {submit, wait_for, wait_for_all};
+  static const PoolCalls calls = {run_loop, submit, wait_for, wait_for_all};
   Pool *pool = BRAID_NEW(Pool);
   pool->runner = runner;
   pool->exclusion_for_loop = exclusion_for_loop;

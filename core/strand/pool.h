@@ -18,20 +18,9 @@ void braid__pool_destroy(Pool *pool);
 /* Turns on the context's multithreading, with this pool. Nothing may be using the context. */
 void braid__pool_attach(Pool *pool, MlirContext context);
 
-/* For braid__handover_run. `data` is a PoolTask. */
-static inline void braid__pool_task_call(void *data, size_t index) {
-  (void)index;
-  const PoolTask *task = data;
-  task->call(task->data);
-}
-
-/* mlir_loop.c, for the thread that started the loop whose group is at `key`. */
-
-void braid__mlir_loop_submit(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
-                             const void *key, const MlirLoop *view, PoolTask work);
-
-/* Waits for the loop and commits its output. Returns false if `key` is not that of the innermost
- * loop that this thread has started. */
-bool braid__mlir_loop_finish(const void *key);
+/* mlir_loop.c. Runs the whole of a loop that the calling thread has started, and commits its
+ * output. Returns whether every item succeeded. */
+bool braid__mlir_loop_run(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
+                          const MlirLoop *view);
 
 #endif

@@ -71,11 +71,15 @@ static void sort(Outlet *outlet) {
   }
 }
 
+static bool is_of_mlir_loop(const Handover *handover) {
+  return handover->opens_task_scopes && !handover->sequence;
+}
+
 /* A task of one of MLIR's loops works for the pass that started it, unless it is in a pass itself.
  */
 static const Position *position_of_caller(void) {
   const Strand *strand = braid__strand();
-  while (strand && strand->transcript && strand->transcript->items &&
+  while (strand && strand->transcript && is_of_mlir_loop(strand->collector) &&
          strand->activity == strand->collector->parent.activity)
     strand = &strand->collector->parent;
   return strand && strand->transcript ? &strand->position : NULL;

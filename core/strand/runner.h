@@ -23,6 +23,7 @@ struct BraidRunner {
   struct Outlet *outlet;
   BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
   unsigned num_instruments;
+  unsigned num_bystanders;            /* those that can do without a scope around each whole step */
   bool needs_serial, reads_failed_ir; /* true if any instrument says so */
   bool skips_verifier, verifies_everything;
   BRAID_ARRAY(RunnerData) data;

@@ -7,7 +7,7 @@
  *
  * Texts go this way, and diagnostics too unless a pass is waiting for the loop: it may have
  * attached a handler, which must get them on its own thread. Any other entry holds the front until
- * the join. So do the loops that are not sequences, whose order is not known until they end.
+ * the join. So do the loops that are not sequences: MLIR's, and a pass's own threads.
  *
  * The outlet's lock guards a tree's transcripts and links, and one thread at a time sends. A tree
  * with no output takes no lock. A task that adds output first sets `has_output` and then reads who

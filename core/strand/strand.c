@@ -1,5 +1,6 @@
 #include "strand/strand.h"
 
+#include "bridge/passes.h"
 #include "strand/scope.h"
 #include "strand/sequence.h"
 
@@ -21,7 +22,6 @@ void braid__handover_collect(Handover *handover) {
   if (!handover->is_collecting)
     return;
   handover->outlet = braid__strand_outlet(&handover->parent);
-  braid__transcript_update_position(&handover->parent);
   handover->handler = mlirContextAttachDiagnosticHandler(context, collect, handover, NULL);
 }
 
@@ -49,7 +49,7 @@ void braid__handover_run(const Handover *handover, Transcript *transcript,
     strand.collector = handover;
     const Sequence *sequence = handover->sequence;
     strand.position = (Position){&handover->parent.position,
-                                 sequence ? (size_t)(transcript - sequence->transcripts) : 0,
+                                 sequence ? (size_t)(transcript - sequence->transcripts) : index,
                                  handover->parent.position.depth + 1};
   }
   braid__task_local = &strand;
@@ -59,6 +59,23 @@ void braid__handover_run(const Handover *handover, Transcript *transcript,
     work(data, index);
   assert(braid__strand() == &strand && strand.scope == handover->parent.scope);
   braid__task_local = outer;
+}
+
+static BraidText text_of(MlirStringRef ref) { return (BraidText){ref.data, ref.length}; }
+
+BraidTaskInfo braid__task_info(const char *kind, MlirOperation op, MlirStringRef pass) {
+  BraidTaskInfo info = {text_of(braid__ref(kind)), .pass = text_of(pass)};
+  if (mlirOperationIsNull(op))
+    return info;
+  info.op = text_of(braid__op_name(op));
+  info.symbol = text_of(braid_op_symbol(op));
+  info.subject = (uintptr_t)op.ptr & ((UINT64_C(1) << 53) - 1);
+  return info;
+}
+
+BraidTaskInfo braid__task_info_of_part(const char *kind, const Strand *strand) {
+  return braid__task_info(kind, (MlirOperation){NULL},
+                          strand->activity ? strand->activity->name : (MlirStringRef){0});
 }
 
 void braid__handover_join(const Handover *handover, const BraidLoop *loop) {
@@ -82,10 +99,19 @@ static void run_item(void *data, size_t index) {
   braid__sequence_finish(&items->sequence, transcript);
 }
 
+static void describe_item(void *data, size_t index, BraidTaskInfo *info) {
+  const Items *items = data;
+  if (items->loop->describe)
+    items->loop->describe(items->loop->data, index, info);
+  else
+    *info = braid__task_info_of_part("part", &items->sequence.handover->parent);
+}
+
 __attribute__((noinline)) static void run_as_tasks(Handover *handover, const BraidLoop *loop) {
   Items items = {.loop = loop};
   BraidLoop wrapped = *loop;
   wrapped.body = run_item;
+  wrapped.describe = describe_item;
   wrapped.data = &items;
   braid__sequence_open(&items.sequence, handover, loop->count, false);
   braid__handover_collect(handover);

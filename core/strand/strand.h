@@ -91,6 +91,22 @@ void braid__handover_stop_collecting(Handover *handover);
 void braid__handover_run(const Handover *handover, Transcript *transcript,
                          void (*work)(void *data, size_t index), void *data, size_t index);
 
+/* For tasks that look for the first failure among them. It orders nothing. */
+static inline void braid__lower_to(atomic_size_t *least, size_t value) {
+  size_t seen = atomic_load_explicit(least, memory_order_relaxed);
+  while (value < seen && !atomic_compare_exchange_weak_explicit(
+                             least, &seen, value, memory_order_relaxed, memory_order_relaxed))
+    continue;
+}
+
+typedef void (*DescribeFn)(void *data, size_t index, BraidTaskInfo *info);
+
+/* `op` may be null. */
+BraidTaskInfo braid__task_info(const char *kind, MlirOperation op, MlirStringRef pass);
+
+/* For a task that does a part of what the strand is doing, and has no op of its own. */
+BraidTaskInfo braid__task_info_of_part(const char *kind, const Strand *strand);
+
 /* Runs a loop whose body calls braid__handover_run, and waits for it. */
 void braid__handover_join(const Handover *handover, const BraidLoop *loop);
 

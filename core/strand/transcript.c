@@ -26,29 +26,6 @@ static void push(Transcript *transcript, Entry *entry) {
   transcript->last = entry;
 }
 
-/* Returns the calling thread's item. */
-static size_t log_item(ItemLog *log, bool failed) {
-  size_t item = braid__mlir_loop_item(log->loop);
-  if (failed || item != log->failed_item)
-    log->failed_item = failed ? item : SIZE_MAX;
-  return item;
-}
-
-void braid__transcript_note_pipeline(bool failed) {
-  const Transcript *own = own_transcript();
-  if (!own || !own->items)
-    return;
-  braid__strand()->position.index = SIZE_MAX; /* so that a crash does not blame this item */
-  if (failed || own->items->failed_item != SIZE_MAX)
-    log_item(own->items, failed);
-}
-
-void braid__transcript_update_position(Strand *strand) {
-  const Transcript *own = own_transcript();
-  if (own && own == strand->transcript && own->items)
-    strand->position.index = braid__mlir_loop_item(own->items->loop);
-}
-
 /* Returns the strand's sequence if that is in a tree, and otherwise null. */
 static Sequence *tree_of(const Strand *strand) {
   Sequence *sequence = strand->collector->sequence;
@@ -68,9 +45,6 @@ static bool is_due(const Strand *strand, EntryKind kind) {
 
 static void record(const Strand *strand, Entry entry) {
   Transcript *transcript = strand->transcript;
-  bool is_error = entry.kind == ENTRY_DIAGNOSTIC &&
-                  mlirDiagnosticGetSeverity(entry.diagnostic) == MlirDiagnosticError;
-  entry.item = transcript->items ? log_item(transcript->items, is_error) : 0;
   Entry *kept = BRAID_NEW(Entry);
   *kept = entry;
   Sequence *tree = tree_of(strand);
@@ -84,7 +58,6 @@ static void record(const Strand *strand, Entry entry) {
 /* The lock is held throughout, or the turn could come unseen between the test and the entry. */
 bool braid__transcript_offer_diagnostic(Strand *strand, MlirDiagnostic diagnostic) {
   strand->num_diagnostics++;
-  braid__transcript_update_position(strand);
   Sequence *tree = tree_of(strand);
   if (tree)
     braid__sequence_lock(tree);
@@ -111,7 +84,6 @@ void braid_write_in_order(MlirStringRef text, BraidTextWriter write, void *data)
   }
   Outlet *outlet = braid__strand_outlet(strand);
   TextWriter writer = {write, data};
-  braid__transcript_update_position(strand);
   if (!strand->transcript || is_due(strand, ENTRY_TEXT))
     braid__outlet_write(outlet, &strand->position, text, writer, NULL);
   else
@@ -147,20 +119,10 @@ void braid__transcript_append(Transcript *to, Transcript *from) {
   from->first = from->last = NULL;
 }
 
-void braid__transcript_merge(Transcript *to, Transcript *from) {
-  Transcript merged = {0};
-  while (to->first && from->first) {
-    assert(to->first->item != from->first->item); /* one task runs the whole of an item */
-    push(&merged, braid__transcript_pop(to->first->item < from->first->item ? to : from));
-  }
-  braid__transcript_append(&merged, to->first ? to : from);
-  braid__transcript_append(to, &merged);
-}
-
-static void drop(Transcript *transcript, bool keeps_first_items, size_t item) {
+void braid__transcript_discard(Transcript *transcript) {
   Transcript kept = {0};
   for (Entry *entry; (entry = braid__transcript_pop(transcript));) {
-    if ((keeps_first_items && entry->item <= item) || entry->kind == ENTRY_RESOURCE) {
+    if (entry->kind == ENTRY_RESOURCE) {
       push(&kept, entry);
       continue;
     }
@@ -169,12 +131,6 @@ static void drop(Transcript *transcript, bool keeps_first_items, size_t item) {
   }
   braid__transcript_append(transcript, &kept);
 }
-
-void braid__transcript_drop_after(Transcript *transcript, size_t item) {
-  drop(transcript, true, item);
-}
-
-void braid__transcript_discard(Transcript *transcript) { drop(transcript, false, 0); }
 
 void braid__transcript_extract_diagnostics(Transcript *transcript,
                                            void (*take)(MlirDiagnostic, void *), void *data) {

@@ -6,21 +6,13 @@
 #ifndef BRAID_STRAND_TRANSCRIPT_H
 #define BRAID_STRAND_TRANSCRIPT_H
 
-#include "bridge/thread_pool.h"
 #include "strand/entry.h"
 #include "strand/strand.h"
-
-/* What a task of one of MLIR's loops knows of its items. */
-typedef struct ItemLog {
-  const MlirLoop *loop;
-  size_t failed_item; /* the last that was heard from, if that failed; otherwise SIZE_MAX */
-} ItemLog;
 
 /* Output that waits for its turn. Zero is empty. One task at a time owns it, but for what
  * sequence.h says of one that is in a tree. */
 struct Transcript {
   Entry *first, *last;
-  ItemLog *items; /* if set, each entry is marked with the item that made it */
 
   /* In a tree. */
   Sequence *inner; /* the loop that its task is waiting for */
@@ -38,23 +30,13 @@ Entry *braid__transcript_pop(Transcript *transcript);
  * unless its turn has come. */
 bool braid__transcript_offer_diagnostic(Strand *strand, MlirDiagnostic diagnostic);
 
-/* If the strand is the calling task's, or a copy of it, and is in one of MLIR's loops, sets its
- * position to the item that it is on. */
-void braid__transcript_update_position(Strand *strand);
-
 /* Makes new resources take their final names in the order of the output. */
 void braid__transcripts_watch_resources(void);
 
-/* Tells the calling task's item log, if it has one, that a pipeline has ended. */
-void braid__transcript_note_pipeline(bool failed);
-
-/* Each empties `from` into `to`: at its end, or in the order of their items. */
+/* Empties `from` onto the end of `to`. */
 void braid__transcript_append(Transcript *to, Transcript *from);
-void braid__transcript_merge(Transcript *to, Transcript *from);
 
-/* The first discards the output of the items after `item`, which a serial run would never have
- * reached. The second discards all output. New resources stay, since the IR may hold them. */
-void braid__transcript_drop_after(Transcript *transcript, size_t item);
+/* Discards all output. New resources stay, since the IR may hold them. */
 void braid__transcript_discard(Transcript *transcript);
 
 /* Removes each diagnostic, and gives it to `take`, which then owns it. */

@@ -14,7 +14,7 @@ static size_t weight_of(const Record *record) {
 }
 
 Batches braid__ledger_batches(const Ledger *ledger) {
-  size_t total = 0, workers = braid_scheduler_workers(braid__strand()->runner->scheduler);
+  size_t total = 0, workers = braid_scheduler_width(braid__strand()->runner->scheduler);
   BRAID_EACH (record, ledger->children)
     total += weight_of(*record);
   size_t share = BRAID_MAX(total / (workers * BATCHES_PER_WORKER), (size_t)MIN_OPS_IN_BATCH);

@@ -66,7 +66,11 @@ static BraidTask *take(void *state, unsigned worker, const BraidGroup *within) {
   return task;
 }
 
-static const BraidPolicy critical_path = {
-    .name = "critical-path", .create = create, .destroy = destroy, .push = push, .take = take};
+static const BraidPolicy critical_path = {.name = "critical-path",
+                                          .create = create,
+                                          .destroy = destroy,
+                                          .push = push,
+                                          .take = take,
+                                          .has_one_lock = true};
 
 BRAID_POLICY_PLUGIN(critical_path);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct Seat {
   _Alignas(BRAID_CACHE_LINE) atomic_int place; /* written by its worker; -1 until it is known */
@@ -18,6 +19,7 @@ typedef struct Seat {
 
 struct BraidPolicyHost {
   unsigned workers;
+  const BraidPolicyOption *options; /* may be null */
   BraidPin pin;
   bool shuffle;
   Seat *seats;
@@ -37,6 +39,7 @@ Placement *braid__placement_create(const BraidSchedulerOptions *options) {
     return NULL;
   Placement *placement = BRAID_NEW(Placement);
   placement->workers = options->workers;
+  placement->options = options->policy ? options->policy->options : NULL;
   placement->pin = options->pin;
   placement->shuffle = options->seed != 0;
   placement->seats = BRAID_NEW_ALIGNED(Seat, options->workers);
@@ -152,3 +155,10 @@ const uint16_t *braid_policy_host_victims(BraidPolicyHost *host, unsigned worker
 }
 
 unsigned braid_policy_host_workers(const BraidPolicyHost *host) { return host->workers; }
+
+const BraidPolicyOption *braid_policy_host_option(const BraidPolicyHost *host, const char *name) {
+  for (const BraidPolicyOption *option = host->options; option && option->name; option++)
+    if (strcmp(option->name, name) == 0)
+      return option;
+  return NULL;
+}

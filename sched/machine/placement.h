@@ -12,8 +12,8 @@
 /* A policy's view of its host is the placement and nothing more. */
 typedef struct BraidPolicyHost Placement;
 
-/* Reads `workers`, which must be set, `pin`, `seed` and `topology`. Returns null if hwloc rejects
- * the topology. */
+/* Reads `workers`, which must be set, `pin`, `seed`, `topology` and any policy's options. Returns
+ * null if hwloc rejects the topology. */
 Placement *braid__placement_create(const BraidSchedulerOptions *options);
 void braid__placement_destroy(Placement *placement);
 

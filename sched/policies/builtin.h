@@ -7,5 +7,6 @@ extern const BraidPolicy braid__steal_policy;
 extern const BraidPolicy braid__fifo_policy;
 extern const BraidPolicy braid__static_policy;
 extern const BraidPolicy braid__serial_policy;
+extern const BraidPolicy braid__locality_policy;
 
 #endif

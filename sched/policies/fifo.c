@@ -31,7 +31,8 @@ const BraidPolicy braid__fifo_policy = {.name = "fifo",
                                         .create = create,
                                         .destroy = destroy,
                                         .push = push,
-                                        .take = take};
+                                        .take = take,
+                                        .has_one_lock = true};
 
 const BraidPolicy braid__serial_policy = {.name = "serial",
                                           .order = BRAID_ORDER_SOURCE,
@@ -39,4 +40,5 @@ const BraidPolicy braid__serial_policy = {.name = "serial",
                                           .create = create,
                                           .destroy = destroy,
                                           .push = push,
-                                          .take = take};
+                                          .take = take,
+                                          .has_one_lock = true};

@@ -6,7 +6,8 @@
 #include "support/plugin.h"
 
 static const BraidPolicy *const builtin[] = {&braid__steal_policy, &braid__fifo_policy,
-                                             &braid__static_policy, &braid__serial_policy};
+                                             &braid__static_policy, &braid__serial_policy,
+                                             &braid__locality_policy};
 
 typedef struct Registration {
   const BraidPolicy *given;

@@ -8,24 +8,17 @@
  * the group's cache line with its owner. It holds the count back only while it looks once for a
  * task, which never waits for another task, or while it runs one of the same group, when the group
  * is unfinished anyway. */
+#include "runtime/observed.h"
 #include "runtime/sleep.h"
-#include "support/hash.h"
 #include "support/os.h"
 #include "trace/events.h"
-
-#include <sched.h>
 
 enum {
   /* Finished tasks that a worker keeps on its free list. Beyond these, a task costs twice as much;
    * without a limit, a worker that only steals would hoard every task. */
   MAX_FREE_TASKS = 1024,
-  /* An idle worker polls for about as long as a sleep and a wake-up would take. */
-  SPIN_NS = 50000,
   /* Each poll pulls a cache line away from every busy worker, so polls are spaced out. */
   PAUSES_PER_POLL = 16,
-  /* With a seed, one task in PERTURB_ONE_IN yields first, and as many sleep for a moment. */
-  PERTURB_ONE_IN = 8,
-  PERTURB_MAX_NS = 100000,
 };
 
 /* For the steps of a spawn and of a join: a call and its saved registers cost as much as a step. */
@@ -78,8 +71,8 @@ static HOT void submit(Worker *self, BraidTask *task) {
     group->local++;
   else /* Relaxed: the push below orders this before the task's own decrement. */
     atomic_fetch_add_explicit(&group->remote, 1, memory_order_relaxed);
-  if (BRAID_UNLIKELY(scheduler->trace))
-    braid__trace_spawn(scheduler->trace, task, self ? self->index : NO_INDEX);
+  if (BRAID_UNLIKELY(scheduler->is_observed) && braid__observe_spawn(self, task))
+    return;
 
   /* The policy gets a task only if this worker will soon look for it there, as its joiner or as the
    * runner of a sibling, and if its joiner is not a guest, who cannot look there at all. */
@@ -115,23 +108,6 @@ void braid_group_spawn(BraidGroup *group, BraidTaskFn fn, void *data) {
   submit(self, task);
 }
 
-static void perturb(Worker *self) {
-  uint64_t dice = braid__random(&self->random);
-  if (dice % PERTURB_ONE_IN == 0)
-    sched_yield();
-  else if (dice % PERTURB_ONE_IN == 1)
-    nanosleep(&(struct timespec){.tv_nsec = (long)((dice >> 32) % PERTURB_MAX_NS)}, NULL);
-}
-
-__attribute__((noinline)) static void call_observed(Worker *self, BraidTask *task) {
-  if (self->scheduler->seed)
-    perturb(self);
-  if (self->scheduler->trace)
-    braid__trace_run_task(self->scheduler->trace, task, self->index);
-  else
-    task->fn(task->data);
-}
-
 static inline void recycle(Worker *self, BraidTask *task) {
   if (task->owned_by_loop)
     return;
@@ -151,8 +127,8 @@ static HOT void execute(Worker *self, BraidTask *task) {
   void *outer_local = braid__task_local;
   self->inside = group;
   braid__task_local = NULL;
-  if (BRAID_UNLIKELY(scheduler->seed || scheduler->trace))
-    call_observed(self, task);
+  if (BRAID_UNLIKELY(scheduler->is_observed))
+    braid__run_observed(self, task);
   else
     task->fn(task->data);
   assert(self->inside == group);

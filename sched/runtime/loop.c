@@ -5,7 +5,6 @@
 #include "runtime/loop.h"
 
 #include "runtime/worker.h"
-#include "support/hash.h"
 #include "support/sized.h"
 #include "trace/events.h"
 
@@ -101,7 +100,7 @@ static void record_in_trace(LoopRun *run, BraidTrace *trace) {
     run->batches.items[i].task->id = first_id + i;
   for (size_t i = 0; i < run->loop->num_edges; i++)
     braid__trace_edge(trace, first_id + run->loop->edges[i].before,
-                      first_id + run->loop->edges[i].after);
+                      first_id + run->loop->edges[i].after, braid_trace_mark(trace).wall_ns);
 }
 
 void braid__loop_make_tasks(LoopRun *run, BraidGroup *group, BraidOrder order, uint64_t *random) {
@@ -124,7 +123,22 @@ void braid__loop_make_tasks(LoopRun *run, BraidGroup *group, BraidOrder order, u
   free((void *)ranked);
 }
 
+void braid__loop_identify_tasks(LoopRun *run, Lineage *lineage) {
+  const BraidLoop *loop = run->loop;
+  if (loop->describe)
+    run->infos = BRAID_NEW_ARRAY(BraidTaskInfo, run->batches.count);
+  for (size_t i = 0; i < run->batches.count; i++) {
+    const Batch *batch = &run->batches.items[i];
+    batch->task->key = braid__next_key(lineage);
+    if (!loop->describe)
+      continue;
+    loop->describe(loop->data, batch->first, &run->infos[i]);
+    batch->task->info = &run->infos[i];
+  }
+}
+
 void braid__loop_release(LoopRun *run) {
+  free(run->infos);
   free(run->ranking.tasks);
   free(run->successors);
   free(run->first_successor);
@@ -137,6 +151,8 @@ static void run_as_tasks(BraidScheduler *scheduler, const BraidLoop *loop) {
   LoopRun run = {.loop = loop, .scheduler = scheduler};
   cut(&run);
   braid__loop_make_tasks(&run, group, scheduler->order, scheduler->seed ? &self->random : NULL);
+  if (scheduler->is_observed)
+    braid__loop_identify_tasks(&run, &self->lineage);
   if (scheduler->trace)
     record_in_trace(&run, scheduler->trace);
   assert(run.ranking.count > 0); /* edges lead forwards, so the first item is never blocked */

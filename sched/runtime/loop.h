@@ -23,7 +23,8 @@ struct LoopRun {
   /* With edges, batch i holds item i, and its successors are
    * successors[first_successor[i]] up to successors[first_successor[i + 1]]. */
   size_t *first_successor, *successors;
-  Ranking ranking; /* its array goes on with the tasks that are blocked at first */
+  BraidTaskInfo *infos; /* of the batches, or null */
+  Ranking ranking;      /* its array goes on with the tasks that are blocked at first */
 };
 
 static inline uint64_t braid__loop_cost(const BraidLoop *loop, size_t index) {
@@ -36,6 +37,9 @@ void braid__loop_check_edges(const BraidLoop *loop);
 /* Links and ranks the batches, and makes a task of `group` for each, whose data is the batch. If
  * `random` is not null, it decides the ranks instead of `order`. */
 void braid__loop_make_tasks(LoopRun *run, BraidGroup *group, BraidOrder order, uint64_t *random);
+
+/* Gives each task its key, and what the loop says of it. */
+void braid__loop_identify_tasks(LoopRun *run, Lineage *lineage);
 
 /* Frees what `run` points to, once its tasks have finished. */
 void braid__loop_release(LoopRun *run);

@@ -1,5 +1,6 @@
 /* A scheduler's life, from its options to the end of its threads. */
 #include "policies/registry.h"
+#include "replay/replay.h"
 #include "runtime/sleep.h"
 
 #include "braid/trace.h"
@@ -29,6 +30,7 @@ static void note_text(BraidTrace *trace, const char *key, const char *text) {
 static void describe_in_trace(BraidScheduler *scheduler) {
   BraidTrace *trace = scheduler->trace;
   braid_trace_note(trace, (BraidTraceArg){.key = "workers", .number = scheduler->num_workers});
+  braid_trace_note(trace, (BraidTraceArg){.key = "width", .number = scheduler->width});
   braid_trace_note(trace, (BraidTraceArg){.key = "cpus", .number = braid_default_workers()});
   note_text(trace, "policy", scheduler->policy.name);
   note_text(trace, "order", scheduler->order == BRAID_ORDER_COST ? "cost" : "source");
@@ -41,10 +43,14 @@ static void describe_in_trace(BraidScheduler *scheduler) {
   }
 }
 
-BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *options, size_t size,
-                                             size_t policy_size) {
-  BraidSchedulerOptions given = BRAID_READ_SIZED(BraidSchedulerOptions, options, size);
-  BraidPolicy policy = braid__policy_read(given.policy, policy_size);
+BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, size_t policy_size,
+                                        Replay *replay) {
+  BraidPolicy policy =
+      replay ? braid__replay_policy : braid__policy_read(given.policy, policy_size);
+  if (replay) {
+    given.workers = braid__replay_script(replay)->workers;
+    given.ignores_jobserver = true;
+  }
   unsigned cpus = braid_default_workers();
   BraidSchedulerOptions chosen = with_defaults(given, &policy, cpus);
   Placement *placement =
@@ -56,11 +62,14 @@ BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *option
 
   BraidScheduler *scheduler = BRAID_NEW_ALIGNED(BraidScheduler, 1);
   scheduler->policy = *chosen.policy;
-  scheduler->policy_state = chosen.policy->create(placement);
+  scheduler->policy_state = replay ? replay : policy.create(placement);
+  scheduler->replay = replay;
   scheduler->trace = chosen.trace;
   scheduler->placement = placement;
   scheduler->num_workers = chosen.workers;
+  scheduler->width = replay ? braid__replay_script(replay)->width : chosen.workers;
   scheduler->order = chosen.order;
+  scheduler->is_observed = chosen.trace || chosen.seed || policy.looks_at_tasks || policy.finish;
   scheduler->seed = chosen.seed;
   scheduler->spins = chosen.workers <= cpus;
   scheduler->needs_tokens = !chosen.ignores_jobserver;
@@ -79,12 +88,22 @@ BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *option
   pthread_mutex_init(&scheduler->lock, NULL);
   if (scheduler->trace)
     describe_in_trace(scheduler);
+  if (replay)
+    braid__replay_begin(replay, scheduler);
   return scheduler;
+}
+
+BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *options, size_t size,
+                                             size_t policy_size) {
+  return braid__scheduler_create(BRAID_READ_SIZED(BraidSchedulerOptions, options, size),
+                                 policy_size, NULL);
 }
 
 void braid_scheduler_destroy(BraidScheduler *scheduler) {
   if (!scheduler)
     return;
+  if (scheduler->replay)
+    braid__replay_end(scheduler->replay);
   /* A worker may still be starting another for a task that has long finished. Under the lock, each
    * thread either exists already or never will. */
   pthread_mutex_lock(&scheduler->lock);
@@ -110,7 +129,8 @@ void braid_scheduler_destroy(BraidScheduler *scheduler) {
   }
   for (BraidGroup *group; (group = scheduler->free_shared_groups); free(group))
     scheduler->free_shared_groups = group->next_free;
-  scheduler->policy.destroy(scheduler->policy_state);
+  if (!scheduler->replay)
+    scheduler->policy.destroy(scheduler->policy_state);
   braid__placement_destroy(scheduler->placement);
   braid__queue_destroy(&scheduler->inbox);
   braid__standby_destroy(&scheduler->standby);
@@ -123,6 +143,8 @@ void braid_scheduler_destroy(BraidScheduler *scheduler) {
 
 unsigned braid_scheduler_workers(const BraidScheduler *scheduler) { return scheduler->num_workers; }
 
+unsigned braid_scheduler_width(const BraidScheduler *scheduler) { return scheduler->width; }
+
 unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler) {
   return atomic_load_explicit(&scheduler->threads_started, memory_order_relaxed);
 }
@@ -134,12 +156,14 @@ int braid_scheduler_thread_error(const BraidScheduler *scheduler) {
 BraidTrace *braid_scheduler_trace(const BraidScheduler *scheduler) { return scheduler->trace; }
 
 bool braid_scheduler_is_sequential(const BraidScheduler *scheduler) {
-  return scheduler->num_workers == 1 && !scheduler->trace && !scheduler->seed;
+  return scheduler->num_workers == 1 && !scheduler->trace && !scheduler->seed && !scheduler->replay;
 }
 
-/* A trace records costs whatever the order, so that it can be replayed in either. */
+/* A trace records costs whatever the order, so that it can be simulated in either. A replay needs
+ * them because they decide how loops are cut. */
 bool braid_scheduler_wants_costs(const BraidScheduler *scheduler) {
-  return scheduler->trace || (scheduler->num_workers > 1 && scheduler->order == BRAID_ORDER_COST);
+  return scheduler->trace || scheduler->replay ||
+         (scheduler->num_workers > 1 && scheduler->order == BRAID_ORDER_COST);
 }
 
 void braid_scheduler_enter(BraidScheduler *scheduler, BraidTaskFn fn, void *data) {

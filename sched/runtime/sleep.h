@@ -5,6 +5,9 @@
 
 #include "runtime/worker.h"
 
+/* An idle worker first polls, for about as long as a sleep and a wake-up would take. */
+enum { SPIN_NS = 50000 };
+
 /* Announces that `self` will sleep until there is a task within `within` (any task, for null), or
  * that group finishes. The caller must then look once more for either, and cancel or commit. */
 void braid__sleep_announce(Worker *self, const BraidGroup *within);

@@ -26,4 +26,11 @@ uint64_t braid_task_cost(const BraidTask *task) { return task->cost; }
 
 size_t braid_task_rank(const BraidTask *task) { return task->rank; }
 
+uint64_t braid_task_key(const BraidTask *task) { return task->key; }
+
+const BraidTaskInfo *braid_task_info(const BraidTask *task) {
+  static const BraidTaskInfo nothing;
+  return task->info ? task->info : &nothing;
+}
+
 BraidTask *braid_task_trade(BraidTask *task) { return braid__task_trade(task); }

@@ -3,6 +3,7 @@
 #define BRAID_RUNTIME_TASK_H
 
 #include "braid/policy.h"
+#include "support/hash.h"
 #include "support/memory.h"
 
 #include <stdatomic.h>
@@ -23,11 +24,27 @@ struct BraidTask {
   BraidTask *next;  /* in a TaskQueue, or in a worker's free list */
   Ranking *ranking; /* null unless the task is one of a ranking's */
   uint64_t cost;
-  uint64_t id; /* set only when tracing */
+  uint64_t id;  /* set only when tracing */
+  uint64_t key; /* this and the next are set only when the scheduler is observed */
+  const BraidTaskInfo *info;
   uint32_t rank;
   int16_t spawner; /* set only when tracing: the worker's index, or NO_INDEX */
   bool owned_by_loop;
 };
+
+/* Where keys come from. A running task numbers the tasks that it makes, in its own program order,
+ * and a key is a hash of that number and of the maker's key. Zero has only zero under it. */
+typedef struct Lineage {
+  uint64_t key, births;
+} Lineage;
+
+/* Keys are short enough to be numbers in JSON. */
+enum { ROOT_KEY = 1, KEY_BITS = 52 };
+
+static inline uint64_t braid__next_key(Lineage *lineage) {
+  uint64_t hash = braid__mix(braid__mix(lineage->key) + ++lineage->births);
+  return lineage->key ? BRAID_MAX(hash >> (64 - KEY_BITS), ROOT_KEY + 1) : 0;
+}
 
 /* A group's memory stays a group's until the scheduler is destroyed. That lets a thief, or a
  * waker, follow the ancestry of a group that may be joined and reused under it: the answer may be

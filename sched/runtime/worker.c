@@ -12,6 +12,7 @@ void braid__worker_init(Worker *worker, BraidScheduler *scheduler, int index) {
   worker->scheduler = scheduler;
   worker->index = index;
   worker->token = NO_TOKEN;
+  worker->lineage.key = index == 0 ? ROOT_KEY : 0;
   worker->random = braid__mix(scheduler->seed) ^ braid__mix((uint64_t)index);
   atomic_init(&worker->state, index > 0 ? WORKER_UNSTARTED : WORKER_AWAKE);
   atomic_init(&worker->taken, index != 0);

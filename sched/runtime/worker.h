@@ -35,6 +35,7 @@ struct Worker {
   unsigned num_free_tasks;
   BraidGroup *free_groups;
   uint64_t random;
+  Lineage lineage;            /* of the running task, if the scheduler is observed */
   int token;                  /* make's, or NO_TOKEN */
   _Atomic(uint64_t) finished; /* tasks; a standby worker reads it now and then */
 
@@ -52,12 +53,14 @@ struct BraidScheduler {
   BraidPolicy policy;
   void *policy_state;
   BraidTrace *trace;
+  struct Replay *replay;
   Placement *placement;
   Worker *workers;
-  unsigned num_workers;
+  unsigned num_workers, width;
   BraidOrder order;
   uint64_t seed;
-  bool spins; /* false when there are more workers than CPUs */
+  bool is_observed; /* by a trace, a seed, a replay or its policy: tasks take the slower path */
+  bool spins;       /* false when there are more workers than CPUs */
   bool needs_tokens;
   int stop_event; /* with tokens: a descriptor that becomes readable when the scheduler stops */
 
@@ -117,6 +120,11 @@ static inline void braid__worker_release(Worker *worker) {
 /* Creates the thread of a worker that the caller moved out of WORKER_UNSTARTED. On failure the
  * scheduler gives up on every worker that has not started, and this returns false. */
 bool braid__worker_start(Worker *worker);
+
+/* Defined in scheduler.c. As braid_scheduler_create, but a `replay` that is not null takes the
+ * policy's place, and decides the number of workers. It must outlive the scheduler. */
+BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, size_t policy_size,
+                                        struct Replay *replay);
 
 /* Defined in token.c, for a started worker that is in no task. */
 

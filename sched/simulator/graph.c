@@ -19,6 +19,7 @@ void braid_graph_destroy(BraidGraph *graph) {
         continue;
       free((void *)step->loop->costs);
       free((void *)step->loop->edges);
+      free(step->loop->data);
       free(step->loop);
     }
     free(task->items);
@@ -32,7 +33,7 @@ static void add_step(BraidGraph *graph, size_t task, GraphStep step) {
     braid__fatal("a step was added to a task that the graph does not have");
   GraphTask *steps = &graph->tasks.items[task];
   graph->work_ns += step.ns;
-  graph->num_groups += step.kind != GRAPH_WORK;
+  graph->num_groups += step.kind == GRAPH_LOOP || step.kind == GRAPH_DIVISIBLE;
   if (step.kind == GRAPH_WORK && steps->count && steps->items[steps->count - 1].kind == GRAPH_WORK)
     steps->items[steps->count - 1].ns += step.ns;
   else
@@ -48,6 +49,17 @@ static void *duplicate(const void *items, size_t count, size_t size) {
   return items && count ? memcpy(braid__allocate(count, size), items, count * size) : NULL;
 }
 
+static void describe_again(void *infos, size_t index, BraidTaskInfo *info) {
+  *info = ((const BraidTaskInfo *)infos)[index];
+}
+
+static void copy_descriptions(BraidLoop *copy, const BraidLoop *loop) {
+  BraidTaskInfo *infos = copy->data = BRAID_NEW_ARRAY(BraidTaskInfo, loop->count);
+  for (size_t i = 0; i < loop->count; i++)
+    loop->describe(loop->data, i, &infos[i]);
+  copy->describe = describe_again;
+}
+
 size_t braid_graph_add_loop_sized(BraidGraph *graph, size_t task, const BraidLoop *loop,
                                   size_t size) {
   loop = BRAID_VIEW_SIZED(BraidLoop, loop, size);
@@ -58,10 +70,16 @@ size_t braid_graph_add_loop_sized(BraidGraph *graph, size_t task, const BraidLoo
                       .costs = duplicate(loop->costs, loop->count, sizeof(uint64_t)),
                       .edges = duplicate(loop->edges, loop->num_edges, sizeof(BraidEdge)),
                       .num_edges = loop->num_edges};
+  if (loop->describe)
+    copy_descriptions(copy, loop);
   add_step(graph, task, (GraphStep){.kind = GRAPH_LOOP, .first_task = first, .loop = copy});
   for (size_t i = 0; i < loop->count; i++)
     BRAID_PUSH(graph->tasks, (GraphTask){0});
   return first;
+}
+
+void braid_graph_add_mark(BraidGraph *graph, size_t task, uint64_t tag) {
+  add_step(graph, task, (GraphStep){.kind = GRAPH_MARK, .tag = tag});
 }
 
 void braid_graph_add_divisible(BraidGraph *graph, size_t task, uint64_t ns, uint64_t grain_ns) {

@@ -4,10 +4,9 @@
 
 Problem braid__read_policy(const FlagUse *use) {
   const BraidPolicy *policy = braid_policy_find(use->value);
-  if (policy) {
-    *(const BraidPolicy **)use->field = policy;
-    return NULL;
-  }
+  if (policy || strchr(use->value, '{'))
+    return braid__problem_in(braid_policy_select(use->value, use->field), "%s%s",
+                             braid__flag_dashes(use->name), use->name);
   Text known = {0};
   for (size_t i = 0; (policy = braid_policy_at(i)); i++)
     braid__text_printf(&known, "%s%s", i ? "|" : "", policy->name);

@@ -15,7 +15,7 @@ FlagReader braid__read_policy, braid__load_policy;
 
 /* const BraidPolicy * */
 #define BRAID_FLAG_SCHED(at, ...) \
-  {"sched", braid__read_policy, at, "steal|fifo|static|serial", __VA_ARGS__}
+  {"sched", braid__read_policy, at, "steal|fifo|static|...", __VA_ARGS__}
 
 /* It has no field. */
 #define BRAID_FLAG_LOAD_POLICY \

@@ -71,3 +71,16 @@ int braid__text_add_file(Text *text, const char *path) {
   close(fd);
   return error;
 }
+
+void braid__text_add_printable(Text *text, const char *bytes, size_t length) {
+  const unsigned char *byte = (const unsigned char *)bytes;
+  for (size_t i = 0; i < length; i++) {
+    bool is_c1_control = byte[i] == 0xC2 && i + 1 < length && (byte[i + 1] & 0xE0) == 0x80;
+    if (is_c1_control)
+      braid__text_printf(text, "\\C2\\%02X", byte[++i]);
+    else if (byte[i] < ' ' || byte[i] == 0x7F)
+      braid__text_printf(text, "\\%02X", byte[i]);
+    else
+      braid__text_add(text, bytes + i, 1);
+  }
+}

@@ -5,6 +5,7 @@
 #include "support/memory.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -47,6 +48,9 @@ __attribute__((format(printf, 2, 0))) void braid__text_vprintf(Text *text, const
 __attribute__((format(printf, 1, 2))) char *braid__format(const char *format, ...);
 
 void braid__text_add_decimal(Text *text, uint64_t value);
+
+/* Adds a user's bytes for a terminal: control characters are escaped as in MLIR's strings. */
+void braid__text_add_printable(Text *text, const char *bytes, size_t length);
 
 /* Adds all that can be read from `path`. Returns 0 or an errno value. */
 int braid__text_add_file(Text *text, const char *path);

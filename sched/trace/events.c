@@ -19,24 +19,21 @@ static void span(BraidTrace *trace, BraidTraceMark start, const char *name,
                    &(BraidTraceSpan){name, name, strlen(name), args, num_args});
 }
 
-/* One end of the arrow from a task's spawn to its start. */
-static void flow(BraidTrace *trace, char phase, const BraidTask *task, int64_t ready_change) {
+void braid__trace_flow(BraidTrace *trace, char phase, uint64_t id, uint64_t wall_ns) {
   Lane *lane = braid__trace_lane(trace);
-  begin(lane, phase, "spawn", "spawn", braid_trace_mark(trace).wall_ns);
+  begin(lane, phase, "spawn", "spawn", wall_ns);
   if (phase == 'f')
     braid__json_add_word(&lane->buffer, "bp", "e");
   braid__json_add_later_key(&lane->buffer, "id");
-  braid__text_add_decimal(&lane->buffer, task->id);
+  braid__text_add_decimal(&lane->buffer, id);
   braid__event_end(trace, lane, NULL, 0);
   int64_t ready = atomic_load_explicit(&lane->ready_tasks, memory_order_relaxed);
-  atomic_store_explicit(&lane->ready_tasks, ready + ready_change, memory_order_relaxed);
+  atomic_store_explicit(&lane->ready_tasks, ready + (phase == 'f' ? -1 : 1), memory_order_relaxed);
 }
 
-/* Perfetto binds an arrow to the span or instant that began last on the thread, even if that has
- * ended. This instant is what the arrows after it start from. */
-static void anchor_flows(BraidTrace *trace) {
+void braid__trace_anchor(BraidTrace *trace, uint64_t wall_ns) {
   Lane *lane = braid__trace_lane(trace);
-  begin(lane, 'i', "anchor", "spawn", braid_trace_mark(trace).wall_ns);
+  begin(lane, 'i', "anchor", "spawn", wall_ns);
   braid__event_end(trace, lane, NULL, 0);
 }
 
@@ -46,34 +43,64 @@ void braid__trace_spawn(BraidTrace *trace, BraidTask *task, int worker) {
     return;
   if (!task->owned_by_loop)
     task->id = braid__trace_new_ids(trace, 1);
-  anchor_flows(trace);
+  braid__trace_anchor(trace, braid_trace_mark(trace).wall_ns);
+  uint64_t wall_ns = braid_trace_mark(trace).wall_ns;
   for (size_t i = 0; i < (task->ranking ? task->ranking->count : 1); i++) {
     task[i].spawner = (int16_t)worker;
-    flow(trace, 's', &task[i], +1);
+    braid__trace_flow(trace, 's', task[i].id, wall_ns);
   }
 }
 
-void braid__trace_edge(BraidTrace *trace, uint64_t before, uint64_t after) {
+void braid__trace_edge(BraidTrace *trace, uint64_t before, uint64_t after, uint64_t wall_ns) {
   Lane *lane = braid__trace_lane(trace);
   BraidTraceArg args[] = {NUMBER("before", before), NUMBER("after", after)};
-  begin(lane, 'i', "edge", "edge", braid_trace_mark(trace).wall_ns);
+  begin(lane, 'i', "edge", "edge", wall_ns);
   braid__event_end(trace, lane, args, BRAID_COUNT(args));
 }
 
-void braid__trace_run_task(BraidTrace *trace, BraidTask *task, int worker) {
-  BraidTraceArg args[4] = {NUMBER("id", task->id), NUMBER("group", task->group->id)};
-  size_t num_args = 2;
-  if (task->owned_by_loop)
-    args[num_args++] = (BraidTraceArg)NUMBER("cost", task->cost);
-  if (task->spawner != worker)
-    args[num_args++] = (BraidTraceArg)NUMBER("stolen_from", task->spawner);
+BraidTraceMark braid__trace_begin_task(BraidTrace *trace, const BraidTask *task) {
   BraidTraceMark start = braid_trace_mark(trace);
-  braid__trace_begin_span(trace, start,
-                          &(SpanNames){"task", "task", strlen("task"), {args[0], args[1]}, 2});
-  flow(trace, 'f', task, -1);
-  task->fn(task->data);
+  SpanNames names = {
+      "task",
+      "task",
+      strlen("task"),
+      {NUMBER("id", task->id), NUMBER("group", task->group->id), NUMBER("key", task->key)},
+      3};
+  braid__trace_begin_span(trace, start, &names);
+  braid__trace_flow(trace, 'f', task->id, braid_trace_mark(trace).wall_ns);
+  return start;
+}
+
+static BraidTraceArg *add_text(BraidTraceArg *next, const char *key, BraidText text) {
+  if (text.length > 0)
+    *next++ = (BraidTraceArg){key, text.data, .length = text.length};
+  return next;
+}
+
+BraidTraceArg *braid__trace_identify_task(BraidTraceArg *next, uint64_t key,
+                                          const BraidTaskInfo *info) {
+  *next++ = (BraidTraceArg)NUMBER("key", key);
+  next = add_text(next, "kind", info->kind);
+  next = add_text(next, "first_op", info->op);
+  next = add_text(next, "first_symbol", info->symbol);
+  next = add_text(next, "first_pass", info->pass);
+  if (info->subject)
+    *next++ = (BraidTraceArg)NUMBER("subject", info->subject);
+  return next;
+}
+
+void braid__trace_end_task(BraidTrace *trace, BraidTraceMark start, const BraidTask *task,
+                           int worker) {
+  BraidTraceArg args[4 + TASK_IDENTITY_ARGS] = {NUMBER("id", task->id),
+                                                NUMBER("group", task->group->id)};
+  BraidTraceArg *next = &args[2];
+  if (task->owned_by_loop)
+    *next++ = (BraidTraceArg)NUMBER("cost", task->cost);
+  if (task->spawner != worker)
+    *next++ = (BraidTraceArg)NUMBER("stolen_from", task->spawner);
+  next = braid__trace_identify_task(next, task->key, braid_task_info(task));
   braid__trace_end_span(trace);
-  span(trace, start, "task", args, num_args);
+  span(trace, start, "task", args, (size_t)(next - args));
 }
 
 static SpanNames names_of_join(const BraidGroup *group) {

@@ -10,14 +10,33 @@
 /* Must be a new thread's first use of the trace. */
 void braid__trace_name_worker(BraidTrace *trace, unsigned worker);
 
+/* For the one thread that writes a simulated trace: its events are now this worker's. Such a trace
+ * has no counters and no counts. */
+void braid__trace_act_as(BraidTrace *trace, unsigned worker);
+
 /* Returns the first of `count` consecutive ids, for tasks or groups. */
 uint64_t braid__trace_new_ids(BraidTrace *trace, size_t count);
 
 void braid__trace_spawn(BraidTrace *trace, BraidTask *task, int worker);
-void braid__trace_edge(BraidTrace *trace, uint64_t before, uint64_t after);
+void braid__trace_edge(BraidTrace *trace, uint64_t before, uint64_t after, uint64_t wall_ns);
 
-/* Calls the task's function inside a span. */
-void braid__trace_run_task(BraidTrace *trace, BraidTask *task, int worker);
+/* One end of the arrow from a task's spawn ('s') to its start ('f'). Perfetto binds an arrow to the
+ * span or instant that began last on the thread, even if that has ended. So spawns follow an
+ * anchor.
+ */
+void braid__trace_flow(BraidTrace *trace, char phase, uint64_t id, uint64_t wall_ns);
+void braid__trace_anchor(BraidTrace *trace, uint64_t wall_ns);
+
+/* These go around a call of the task's function. */
+BraidTraceMark braid__trace_begin_task(BraidTrace *trace, const BraidTask *task);
+void braid__trace_end_task(BraidTrace *trace, BraidTraceMark start, const BraidTask *task,
+                           int worker);
+
+/* Adds the arguments that say which task this is, at most TASK_IDENTITY_ARGS, and returns the end.
+ */
+enum { TASK_IDENTITY_ARGS = 6 };
+BraidTraceArg *braid__trace_identify_task(BraidTraceArg *next, uint64_t key,
+                                          const BraidTaskInfo *info);
 
 BraidTraceMark braid__trace_begin_join(BraidTrace *trace, const BraidGroup *group);
 void braid__trace_end_join(BraidTrace *trace, BraidTraceMark start, const BraidGroup *group);
@@ -31,7 +50,7 @@ void braid__trace_queue_depth(BraidTrace *trace, uint64_t depth);
 typedef struct SpanNames {
   const char *category, *name;
   size_t name_length;
-  BraidTraceArg args[2];
+  BraidTraceArg args[3];
   size_t num_args;
 } SpanNames;
 

@@ -14,6 +14,7 @@ typedef struct Reader {
   bool has_events;
   uint64_t version; /* 0 until the event that states it */
   Text phase, category, name, op, symbol, whole;
+  Text kind, first_op, first_symbol, first_pass;
 } Reader;
 
 /* The numbers of one event. Its keys may come in any order, so nothing is decided until its end. */
@@ -41,6 +42,24 @@ static void read_count(Json *json, const char *key, Fields *fields) {
       return;
     }
   braid__json_skip(json);
+}
+
+static void read_task_arg(Reader *reader, const char *key, Fields *fields) {
+  Json *json = &reader->json;
+  if (is(key, "key"))
+    fields->span.key = read_natural(json);
+  else if (is(key, "subject"))
+    fields->span.task.subject = read_natural(json);
+  else if (is(key, "kind"))
+    braid__json_string(json, &reader->kind);
+  else if (is(key, "first_op"))
+    braid__json_string(json, &reader->first_op);
+  else if (is(key, "first_symbol"))
+    braid__json_string(json, &reader->first_symbol);
+  else if (is(key, "first_pass"))
+    braid__json_string(json, &reader->first_pass);
+  else
+    read_count(json, key, fields);
 }
 
 static void read_arg(Reader *reader, const char *key, Fields *fields) {
@@ -75,7 +94,7 @@ static void read_arg(Reader *reader, const char *key, Fields *fields) {
   else if (is(key, "version"))
     fields->version = read_natural(json);
   else
-    read_count(json, key, fields);
+    read_task_arg(reader, key, fields);
 }
 
 static void read_field(Reader *reader, const char *key, Fields *fields) {
@@ -108,6 +127,11 @@ static const char *take(Text *text) {
   return string;
 }
 
+static BraidText take_text(Text *text) {
+  size_t length = text->length;
+  return (BraidText){take(text), length};
+}
+
 static void read_event(Reader *reader) {
   if (!braid__json_enter(&reader->json, '{'))
     return;
@@ -125,6 +149,10 @@ static void read_event(Reader *reader) {
   span->op = take(&reader->op);
   span->symbol = take(&reader->symbol);
   span->whole = take(&reader->whole);
+  span->task.kind = take_text(&reader->kind);
+  span->task.op = take_text(&reader->first_op);
+  span->task.symbol = take_text(&reader->first_symbol);
+  span->task.pass = take_text(&reader->first_pass);
   if (is(phase, "X") && visitor->span)
     visitor->span(visitor->data, span);
   else if (is(phase, "i") && is(span->category, "edge") && visitor->edge)
@@ -216,8 +244,9 @@ Problem braid__trace_read(const char *path, const TraceVisitor *visitor) {
   braid__json_open(&reader.json, file);
   Problem problem = read_document(&reader, path);
   braid__json_close(&reader.json);
-  Text *texts[] = {&reader.phase, &reader.category, &reader.name,
-                   &reader.op,    &reader.symbol,   &reader.whole};
+  Text *texts[] = {&reader.phase,        &reader.category,  &reader.name, &reader.op,
+                   &reader.symbol,       &reader.whole,     &reader.kind, &reader.first_op,
+                   &reader.first_symbol, &reader.first_pass};
   for (size_t i = 0; i < BRAID_COUNT(texts); i++)
     free(texts[i]->data);
   if (file != stdin)

@@ -2,6 +2,7 @@
 #ifndef BRAID_TRACE_READER_H
 #define BRAID_TRACE_READER_H
 
+#include "braid/scheduler.h"
 #include "braid/trace.h"
 #include "support/problem.h"
 #include "trace/counts.h"
@@ -17,7 +18,9 @@ typedef struct TraceSpan {
   unsigned thread;
   uint64_t start_ns, duration_ns;
   uint64_t cpu_ns;
-  uint64_t id, group, cost;          /* of a task; a join has the group too */
+  uint64_t id, group, cost; /* of a task; a join has the group too */
+  uint64_t key;             /* of a task, like the next */
+  BraidTaskInfo task;
   bool is_shared, is_stolen, failed; /* a "stolen" task was spawned on another thread */
 } TraceSpan;
 

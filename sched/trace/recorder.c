@@ -94,6 +94,7 @@ static Lane *add_lane(BraidTrace *trace, unsigned tid) {
     cached.thread = atomic_fetch_add(&last_serial, 1) + 1;
   Lane *lane = BRAID_NEW_ALIGNED(Lane, 1);
   lane->thread = cached.thread;
+  lane->tid = tid;
   braid__text_reserve(&lane->buffer, FLUSH_BYTES + EVENT_ROOM);
   lane->ids_length = (size_t)snprintf(lane->ids, sizeof lane->ids, ",\"pid\":1,\"tid\":%u", tid);
   lane->allocated = jemalloc_counter("thread.allocatedp");
@@ -124,6 +125,16 @@ Lane *braid__trace_lane(BraidTrace *trace) {
 }
 
 void braid__trace_name_worker(BraidTrace *trace, unsigned worker) { add_lane(trace, worker); }
+
+void braid__trace_act_as(BraidTrace *trace, unsigned worker) {
+  Lane *lane = atomic_load(&trace->lanes);
+  while (lane && lane->tid != worker)
+    lane = lane->next;
+  cached.trace_serial = trace->serial;
+  cached.lane = lane ? lane : add_lane(trace, worker);
+  cached.lane->next_counters_ns = UINT64_MAX;
+  trace->is_simulated = true;
+}
 
 uint64_t braid__trace_new_ids(BraidTrace *trace, size_t count) {
   Lane *lane = braid__trace_lane(trace);
@@ -260,7 +271,8 @@ bool braid__trace_write_tail(BraidTrace *trace, bool is_interrupted) {
   uint64_t folded = 0;
   for (Lane *lane = atomic_load(&trace->lanes); lane; lane = lane->next) {
     folded += atomic_load_explicit(&lane->folded_spans, memory_order_relaxed);
-    write_counts(trace, lane);
+    if (!trace->is_simulated)
+      write_counts(trace, lane);
   }
   char room[256]; /* enough that the text never grows */
   Text totals = {room, 0, sizeof room};

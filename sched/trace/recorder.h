@@ -43,6 +43,7 @@ typedef struct Lane {
 
   /* Constant. */
   uint64_t thread;
+  unsigned tid;
   struct Lane *next;
 } Lane;
 
@@ -51,6 +52,7 @@ struct BraidTrace {
   BraidTraceOptions options;
   uint64_t serial; /* tells this trace from an earlier one at the same address */
   uint64_t origin_ns;
+  bool is_simulated;
 
   _Atomic(Lane *) lanes;
   _Atomic(uint64_t) next_id;

@@ -45,8 +45,10 @@ static void write_unfinished(BraidTrace *trace, const Lane *lane, uint64_t start
   scribe.buffer = (Text){room, 0, sizeof room};
   scribe.ids_length = lane->ids_length;
   memcpy(scribe.ids, lane->ids, sizeof scribe.ids);
-  BraidTraceArg args[] = {
-      {.key = "unfinished", .number = 1}, clipped(names->args[0]), clipped(names->args[1])};
+  BraidTraceArg args[] = {{.key = "unfinished", .number = 1},
+                          clipped(names->args[0]),
+                          clipped(names->args[1]),
+                          clipped(names->args[2])};
   braid__event_span(&scribe, (BraidTraceMark){start_ns, 0}, (BraidTraceMark){end_ns, 0},
                     &(BraidTraceSpan){names->category, names->name,
                                       BRAID_MIN(names->name_length, MAX_NAME), args,

@@ -48,10 +48,7 @@ class TraceTest(Case):
             self.assertEqual((totals["steals"], totals["failed_steals"]), (0, 0))
             self.assertGreater(totals["from_others"], 0)
         trace, totals = self.counts("-j3", "--sched=steal")
-        shared = {join["args"]["group"] for join in spans(trace, "join")
-                  if "shared" in join["args"]}
-        moved = [task for task in spans(trace, "task")
-                 if "stolen_from" in task["args"] and task["args"]["group"] not in shared]
+        moved = [task for task in spans(trace, "task") if "stolen_from" in task["args"]]
         self.assertEqual(totals["steals"], len(moved))
         self.assertGreater(totals["steals"], 0)
 

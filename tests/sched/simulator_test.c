@@ -18,7 +18,7 @@ static size_t add_items(BraidGraph *graph, size_t task, BraidLoop loop) {
 
 static uint64_t wall(const BraidGraph *graph, unsigned workers, const char *policy,
                      BraidOrder order) {
-  BraidSimulationOptions options = {workers, braid_policy_find(policy), order};
+  BraidSimulationOptions options = {workers, braid_policy_find(policy), .order = order};
   BraidPrediction prediction;
   assert_int_equal(braid_simulate(graph, &options, &prediction), 0);
   return prediction.wall_ns;
@@ -152,6 +152,82 @@ TEST(a_policy_that_loses_tasks_is_an_error) {
   braid_graph_destroy(graph);
 }
 
+static uint64_t calibrated(const BraidGraph *graph, unsigned workers, const char *policy,
+                           BraidCalibration calibration) {
+  BraidSimulationOptions options = {workers, braid_policy_find(policy),
+                                    .calibration = &calibration};
+  BraidPrediction prediction;
+  assert_int_equal(braid_simulate(graph, &options, &prediction), 0);
+  return prediction.wall_ns;
+}
+
+TEST(each_cost_of_scheduling_is_charged) {
+  BraidGraph *graph = braid_graph_create();
+  add_items(graph, BRAID_GRAPH_ROOT, (BraidLoop){ITEMS(1000, 1000)});
+  assert_int_equal(calibrated(graph, 1, "steal", (BraidCalibration){.spawn_ns = 7}), 2014);
+  assert_int_equal(calibrated(graph, 1, "steal", (BraidCalibration){.steal_ns = 30}), 2000);
+  assert_int_equal(calibrated(graph, 2, "steal", (BraidCalibration){.steal_ns = 30}), 1030);
+  assert_int_equal(calibrated(graph, 2, "steal", (BraidCalibration){.wake_ns = 200}), 1200);
+  /* A worker that has only just run out of work is still awake. */
+  add_items(graph, BRAID_GRAPH_ROOT, (BraidLoop){ITEMS(1000, 1000)});
+  assert_int_equal(calibrated(graph, 2, "steal", (BraidCalibration){.wake_ns = 200}), 2200);
+  braid_graph_destroy(graph);
+}
+
+TEST(one_lock_limits_many_workers) {
+  enum { COUNT = 1000, LOCK_NS = 50 };
+  BraidGraph *graph = braid_graph_create();
+  size_t first = braid_graph_add_loop(graph, BRAID_GRAPH_ROOT, &(BraidLoop){.count = COUNT});
+  for (size_t i = 0; i < COUNT; i++)
+    braid_graph_add_work(graph, first + i, 100);
+  BraidCalibration calibration = {.lock_ns = LOCK_NS};
+  assert_int_equal(calibrated(graph, 100, "steal", calibration), 1000);
+  assert_int_equal(calibrated(graph, 100, "fifo", calibration), 2 * COUNT * LOCK_NS + 100);
+  braid_graph_destroy(graph);
+}
+
+TEST(slowdowns_are_interpolated_and_then_held) {
+  BraidCalibration calibration = {.cores = 6, .slowdowns = {1.25, 1.75, 2.75}};
+  const double expected[] = {1, 1, 1.25, 1.5, 1.75, 2.25, 2.75, 2.75};
+  for (unsigned busy = 0; busy < BRAID_COUNT(expected); busy++)
+    assert_true(braid_calibration_slowdown(&calibration, busy) == expected[busy]);
+}
+
+static void describe_backwards(void *is_backwards, size_t index, BraidTaskInfo *info) {
+  info->subject = 1 + (is_backwards ? 3 - index : index);
+}
+
+static void note_worker(const BraidSimulationEvent *event, void *workers) {
+  ((unsigned *)workers)[event->tag] = event->worker;
+}
+
+/* Counts the subjects that a second loop, which lists them backwards, leaves where they were. */
+static unsigned count_kept(const char *policy) {
+  BraidGraph *graph = braid_graph_create();
+  for (size_t round = 0; round < 2; round++) {
+    size_t first =
+        add_items(graph, BRAID_GRAPH_ROOT,
+                  (BraidLoop){ITEMS(5000, 5000, 5000, 5000), .data = round ? graph : NULL,
+                              .describe = describe_backwards});
+    for (size_t i = 0; i < 4; i++)
+      braid_graph_add_mark(graph, first + i, 4 * round + i);
+  }
+  unsigned workers[8], kept = 0;
+  BraidSimulationOptions options = {2, .on_event = note_worker, .data = workers};
+  assert_null(braid_policy_select(policy, &options.policy));
+  assert_int_equal(braid_simulate(graph, &options, &(BraidPrediction){0}), 0);
+  braid_graph_destroy(graph);
+  for (size_t i = 0; i < 4; i++)
+    kept += workers[i] == workers[7 - i];
+  return kept;
+}
+
+TEST(locality_keeps_an_op_where_it_was) {
+  assert_int_equal(count_kept("locality"), 4);
+  assert_true(count_kept("fifo") < 4);
+  assert_int_equal(count_kept("locality{min-us=6}"), count_kept("fifo"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(empty_graphs_and_loops_take_no_time),
@@ -162,6 +238,10 @@ int main(void) {
       cmocka_unit_test(divisible_work_is_shared_down_to_its_grain),
       cmocka_unit_test(random_graphs_lie_between_their_work_and_span),
       cmocka_unit_test(a_policy_that_loses_tasks_is_an_error),
+      cmocka_unit_test(each_cost_of_scheduling_is_charged),
+      cmocka_unit_test(one_lock_limits_many_workers),
+      cmocka_unit_test(slowdowns_are_interpolated_and_then_held),
+      cmocka_unit_test(locality_keeps_an_op_where_it_was),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

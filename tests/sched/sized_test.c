@@ -103,7 +103,7 @@ TEST(the_plain_names_take_the_structures_of_release_0_1) {
       BraidSchedulerOptions, ignores_jobserver, .workers = 2, .policy = policy, .trace = trace));
   atomic_size_t total = 0;
   const BraidLoop *loop =
-      THROUGH(BraidLoop, num_edges, 3, count, &total, NULL, &(BraidEdge){0, 2}, 1);
+      THROUGH(BraidLoop, num_edges, 3, count, &total, NULL, &(BraidEdge){0, 2}, .num_edges = 1);
   braid_loop_run(scheduler, loop);
   assert_int_equal(total, 3);
   braid_scheduler_destroy(scheduler);
@@ -122,7 +122,8 @@ TEST(the_plain_names_take_the_structures_of_release_0_1) {
   braid_graph_add_loop(graph, BRAID_GRAPH_ROOT, loop);
   BraidPrediction *prediction = THROUGH(BraidPrediction, order, 0);
   assert_int_equal(
-      braid_simulate(graph, THROUGH(BraidSimulationOptions, order, 2, policy, BRAID_ORDER_COST),
+      braid_simulate(graph,
+                     THROUGH(BraidSimulationOptions, order, 2, policy, .order = BRAID_ORDER_COST),
                      prediction),
       0);
   assert_int_equal(prediction->order, BRAID_ORDER_COST);

@@ -39,7 +39,7 @@
       fail_msg("\"%s\" is missing from:\n%s", part, text); \
   } while (0)
 
-static const char *const all_policies[] = {"steal", "fifo", "static", "serial"};
+static const char *const all_policies[] = {"steal", "fifo", "static", "serial", "locality"};
 enum { NUM_POLICIES = sizeof all_policies / sizeof all_policies[0] };
 
 /* A stress test runs the seeds BRAID_FIRST_SEED (default 1) and up, BRAID_SEEDS of them. */

@@ -1,5 +1,5 @@
 add_executable(braid-prof advice.c critical_path.c diff.c format.c html.c main.c names.c options.c
-  predict.c profile.c report.c simulate.c summary.c tree.c)
+  pace.c predict.c profile.c report.c simulate.c simulated_trace.c summary.c tree.c)
 target_include_directories(braid-prof PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(braid-prof PRIVATE braid_sched)
 set_target_properties(braid-prof PROPERTIES ENABLE_EXPORTS ON) # for policy plugins

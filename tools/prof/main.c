@@ -24,10 +24,12 @@ static const char *output_of(const Options *options) {
 }
 
 static Problem check_files(const Options *options) {
-  FileUse uses[1 + MAX_TRACES] = {{"the output", output_of(options), .access = FILE_WRITTEN}};
+  FileUse uses[2 + MAX_TRACES] = {
+      {"the output", output_of(options), .access = FILE_WRITTEN},
+      {"the simulated trace", options->simulated_trace, .access = FILE_WRITTEN_ALONE}};
   for (size_t i = 0; i < options->num_traces; i++)
-    uses[1 + i] = (FileUse){"the trace", options->traces[i], .access = FILE_READ};
-  return braid__find_collision(uses, 1 + options->num_traces);
+    uses[2 + i] = (FileUse){"the trace", options->traces[i], .access = FILE_READ};
+  return braid__find_collision(uses, 2 + options->num_traces);
 }
 
 static Problem save(const Options *options, const Text *text) {

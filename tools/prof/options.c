@@ -60,7 +60,8 @@ typedef enum FlagIndex {
   LOAD_POLICY,
   ORDER,
   PASS,
-  FUNCTION
+  FUNCTION,
+  TRACE
 } FlagIndex;
 
 #define AT(field) offsetof(Options, field)
@@ -85,6 +86,8 @@ static const Flag flags[] = {
               .help = "suppose that it ran FACTOR times as fast;\ndefault 2"},
     [FUNCTION] = {"faster-function", read_faster_function, 0, "SYMBOL[=FACTOR]",
                   .help = "likewise"},
+    [TRACE] = {"trace", braid__read_text, AT(simulated_trace), "FILE",
+               .help = "write the simulated schedule as a trace"},
     {0},
 };
 

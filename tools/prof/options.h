@@ -27,12 +27,12 @@ struct Options {
   StringList words; /* the command, then the traces */
   const char *const *traces;
   size_t num_traces;
-  const char *output;
+  const char *output, *simulated_trace;
   bool as_json;
   size_t top;                        /* the most rows in a table */
   BraidSimulationOptions simulation; /* zero where the user chose nothing */
   bool uses_measured_costs;
-  Wish wishes[MAX_CHANGES - 1];
+  Wish wishes[MAX_CHANGES - 2];
   size_t num_wishes;
 };
 

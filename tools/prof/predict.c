@@ -1,21 +1,18 @@
 #include "predict.h"
 
 #include "critical_path.h"
+#include "support/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-const char prediction_caveat[] =
-    "Predictions leave out lock contention, memory bandwidth, shared caches and the scheduler's "
-    "own overhead, and treat MLIR's own parallel loops, such as the verifier's, as evenly "
-    "divisible work. Real runs on many workers are slower.";
 
 typedef struct Builder {
   const Profile *profile;
   BraidGraph *graph;
   const Change *changes;
   size_t num_changes;
-  bool uses_measured_costs;
+  bool uses_measured_costs, has_marks;
 } Builder;
 
 /* How the changes bear on a span. */
@@ -38,7 +35,7 @@ bool change_selects(const Profile *profile, const Change *change, const Span *sp
     return span->function == change->name || span->symbol == change->name;
   case SPLIT_PASS:
     return span->kind == SPAN_PASS && span->name == change->name && is_module(profile, span->op) &&
-           !span->is_split;
+           !span->shards;
   case NO_VERIFY_EACH:
     return span->kind == SPAN_VERIFY;
   default:
@@ -50,7 +47,7 @@ static Effect effect_on(const Builder *builder, const Span *span, Effect effect)
   effect.is_split = false;
   for (size_t i = 0; i < builder->num_changes; i++) {
     const Change *change = &builder->changes[i];
-    if ((effect.applied >> i & 1) || !change_selects(builder->profile, change, span))
+    if (!change_selects(builder->profile, change, span) || (effect.applied >> i & 1))
       continue;
     if (change->kind == SPLIT_PASS) {
       effect.is_split = true;
@@ -88,6 +85,16 @@ static uint64_t *costs_of(const Builder *builder, const Loop *loop) {
 
 static void add_span(const Builder *builder, size_t task, const Span *span, Effect outer);
 
+typedef struct Described {
+  const Profile *profile;
+  const Loop *loop;
+} Described;
+
+static void describe(void *data, size_t index, BraidTaskInfo *info) {
+  const Described *described = data;
+  *info = described->profile->identities.items[described->loop->tasks.items[index]->identity].info;
+}
+
 static void add_loop(const Builder *builder, size_t task, const Span *join, Effect effect) {
   Loop loop = profile_loop(builder->profile, join);
   uint64_t *costs = costs_of(builder, &loop);
@@ -95,7 +102,9 @@ static void add_loop(const Builder *builder, size_t task, const Span *join, Effe
                                      &(BraidLoop){.count = loop.tasks.count,
                                                   .costs = costs,
                                                   .edges = loop.edges.items,
-                                                  .num_edges = loop.edges.count});
+                                                  .num_edges = loop.edges.count,
+                                                  .data = &(Described){builder->profile, &loop},
+                                                  .describe = describe});
   free(costs);
   loop_destroy(&loop);
   EACH_CHILD (child, join)
@@ -109,10 +118,18 @@ static void add_gap(const Builder *builder, size_t task, uint64_t ns, Effect eff
     braid_graph_add_work(builder->graph, task, scaled(ns, effect.scale));
 }
 
+static void add_mark(const Builder *builder, size_t task, const Span *span, bool is_end) {
+  if (builder->has_marks && span != &builder->profile->root)
+    braid_graph_add_mark(builder->graph, task,
+                         2 * (uint64_t)(span - builder->profile->spans.items) + is_end);
+}
+
 static void add_span(const Builder *builder, size_t task, const Span *span, Effect outer) {
   if (!span->work_ns)
     return;
   Effect effect = effect_on(builder, span, outer);
+  const Pace *pace = &builder->profile->pace;
+  add_mark(builder, task, span, false);
   if (span->is_shared) {
     braid_graph_add_divisible(builder->graph, task, changed_work(builder, span, effect),
                               scaled(shared_group_grain(span), effect.scale));
@@ -121,29 +138,35 @@ static void add_span(const Builder *builder, size_t task, const Span *span, Effe
   } else {
     uint64_t cursor = span->start_ns;
     EACH_CHILD (child, span) {
-      add_gap(builder, task, span_gap_before(child, &cursor), effect);
+      add_gap(builder, task, pace_alone(pace, child->start_ns, span_gap_before(child, &cursor)),
+              effect);
       add_span(builder, task, child, effect);
     }
-    add_gap(builder, task, span_gap_at_end(span, cursor), effect);
+    add_gap(builder, task, pace_alone(pace, span->end_ns, span_gap_at_end(span, cursor)), effect);
   }
+  add_mark(builder, task, span, true);
 }
 
 BraidGraph *predict_graph(const Profile *profile, const Change *changes, size_t num_changes) {
-  Builder builder = {profile, braid_graph_create(), changes, num_changes, false};
-  for (size_t i = 0; i < num_changes; i++)
+  Builder builder = {profile, braid_graph_create(), changes, .num_changes = num_changes};
+  for (size_t i = 0; i < num_changes; i++) {
     builder.uses_measured_costs |= changes[i].kind == MEASURED_COSTS;
+    builder.has_marks |= changes[i].kind == MARK_SPANS;
+  }
   add_span(&builder, BRAID_GRAPH_ROOT, &profile->root, (Effect){.scale = 1});
   return builder.graph;
 }
 
 BraidSimulationOptions predict_as_traced(const Profile *profile, unsigned workers) {
-  const BraidPolicy *policy = braid_policy_find(profile_text(profile, profile->policy));
+  BraidSimulationOptions options = {workers, .order = BRAID_ORDER_COST,
+                                    .calibration = &profile->calibration};
+  free(braid_policy_select(profile_text(profile, profile->policy), &options.policy));
   /* A policy that cannot use more workers says nothing of what more would do. */
-  if (!policy || policy->max_workers == 1)
-    return (BraidSimulationOptions){workers, braid_policy_find("steal"), BRAID_ORDER_COST};
-  bool by_source = strcmp(profile_text(profile, profile->order), "source") == 0;
-  return (BraidSimulationOptions){workers, policy,
-                                  by_source ? BRAID_ORDER_SOURCE : BRAID_ORDER_COST};
+  if (!options.policy || options.policy->max_workers == 1)
+    options.policy = braid_policy_find("steal");
+  else if (strcmp(profile_text(profile, profile->order), "source") == 0)
+    options.order = BRAID_ORDER_SOURCE;
+  return options;
 }
 
 BraidPrediction predict(const BraidGraph *graph, BraidSimulationOptions options) {
@@ -163,4 +186,21 @@ Curve predict_curve(const BraidGraph *graph, BraidSimulationOptions options) {
     curve.wall_ns[i] = predict(graph, options).wall_ns;
   }
   return curve;
+}
+
+char *predict_caveat(const Profile *profile) {
+  const BraidCalibration *costs = &profile->calibration;
+  if (!costs->cores)
+    return braid__format(
+        "This trace has no calibration, so predictions leave out the scheduler's costs and how "
+        "cores slow each other down, and real runs on several workers are slower. To add one, "
+        "record it with --calibrate.");
+  return braid__format(
+      "Calibrated on %u core%s: a spawn takes %" PRIu64 " ns, a steal %" PRIu64
+      " ns, a wake-up %" PRIu64 " ns and a shared lock %" PRIu64
+      " ns, and work takes %.2f times as long when all cores are busy. Predictions for more "
+      "workers "
+      "are extrapolated: they suppose more cores that cost no more, and so are optimistic.",
+      costs->cores, costs->cores == 1 ? "" : "s", costs->spawn_ns, costs->steal_ns, costs->wake_ns,
+      costs->lock_ns, braid_calibration_slowdown(costs, costs->cores));
 }

@@ -11,6 +11,7 @@ typedef enum ChangeKind {
   SPLIT_PASS,      /* its own work on a module becomes divisible */
   NO_VERIFY_EACH,  /* the verifier no longer runs after passes */
   MEASURED_COSTS,  /* loops are ranked by what their tasks really took */
+  MARK_SPANS,      /* span i of the profile begins at mark 2i, and ends at mark 2i + 1 */
 } ChangeKind;
 
 typedef struct Change {
@@ -22,11 +23,13 @@ typedef struct Change {
 /* Whether the change is about this very span. */
 bool change_selects(const Profile *profile, const Change *change, const Span *span);
 
-enum { MAX_CHANGES = 64 };
+/* A mask has a bit for each but the last, which can only be MARK_SPANS. */
+enum { MAX_CHANGES = 65 };
 
 BraidGraph *predict_graph(const Profile *profile, const Change *changes, size_t num_changes);
 
-/* The policy and order of the traced run, on `workers`. An unknown policy becomes "steal". */
+/* The policy, order and calibration of the traced run, on `workers`. An unknown policy becomes
+ * "steal". */
 BraidSimulationOptions predict_as_traced(const Profile *profile, unsigned workers);
 
 /* Ends the program with a message if the policy loses a task. */
@@ -41,7 +44,7 @@ typedef struct Curve {
 
 Curve predict_curve(const BraidGraph *graph, BraidSimulationOptions options);
 
-/* What every prediction must be read with. */
-extern const char prediction_caveat[];
+/* Returns what every prediction from this profile must be read with, for free(). */
+char *predict_caveat(const Profile *profile);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "critical_path.h"
 #include "support/text.h"
+#include "trace/calibration.h"
 #include "trace/reader.h"
 #include "tree.h"
 
@@ -21,6 +22,22 @@ static SpanKind kind_of(const char *category) {
   return SPAN_OTHER;
 }
 
+static BraidText keep(Profile *profile, BraidText text) {
+  const char *kept = profile_text(profile, names_intern(&profile->names, text.data));
+  return (BraidText){kept, strlen(kept)};
+}
+
+static uint32_t add_identity(Profile *profile, const TraceSpan *span) {
+  if (!span->key)
+    return 0;
+  const BraidTaskInfo *info = &span->task;
+  BRAID_PUSH(profile->identities,
+             (Identity){span->key,
+                        {keep(profile, info->kind), keep(profile, info->op),
+                         keep(profile, info->symbol), keep(profile, info->pass), info->subject}});
+  return (uint32_t)profile->identities.count - 1;
+}
+
 static void add_span(void *data, const TraceSpan *span) {
   Profile *profile = data;
   Names *names = &profile->names;
@@ -36,12 +53,13 @@ static void add_span(void *data, const TraceSpan *span) {
                                     .name = names_intern(names, span->name),
                                     .op = names_intern(names, span->op),
                                     .symbol = names_intern(names, span->symbol),
+                                    .identity = add_identity(profile, span),
                                     .why_whole = names_intern(names, span->whole),
                                     .thread = span->thread,
                                     .kind = kind_of(span->category),
                                     .is_shared = span->is_shared,
                                     .is_stolen = span->is_stolen,
-                                    .is_split = span->shards > 0,
+                                    .shards = (uint32_t)span->shards,
                                     .failed = span->failed});
 }
 
@@ -61,9 +79,22 @@ static unsigned as_workers(int64_t number) {
   return (unsigned)BRAID_MIN(BRAID_MAX(number, 1), BRAID_MAX_WORKERS);
 }
 
+static void add_fact_for_replay(Profile *profile, const BraidTraceArg *fact, Name text) {
+  if (strcmp(fact->key, "input") == 0)
+    profile->input = text;
+  else if (strcmp(fact->key, "pipeline") == 0)
+    profile->pipeline = text;
+  else if (strcmp(fact->key, "width") == 0)
+    profile->width = as_workers(fact->number);
+  else if (strcmp(fact->key, "interrupted") == 0)
+    profile->is_interrupted = fact->number != 0;
+}
+
 static void add_fact(void *data, const BraidTraceArg *fact) {
   Profile *profile = data;
   Name text = names_intern(&profile->names, fact->text ? fact->text : "");
+  add_fact_for_replay(profile, fact, text);
+  braid__calibration_read_fact(&profile->calibration, fact);
   if (strcmp(fact->key, "command") == 0)
     profile->command = text;
   else if (strcmp(fact->key, "policy") == 0)
@@ -99,14 +130,20 @@ static int compare_edges(const void *left, const void *right) {
 Problem profile_load(Profile *profile, const char *path) {
   *profile = (Profile){.workers = 1, .cpus = 1};
   names_init(&profile->names);
+  BRAID_PUSH(profile->identities, (Identity){0});
   Problem problem =
       braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile, add_counts});
   if (problem)
     return problem;
   BRAID_SORT(profile->edges, compare_edges);
+  /* Only in the first release's traces, which have no width, is a shared group one of MLIR's loops.
+   */
+  BRAID_EACH (span, profile->spans)
+    span->is_shared &= !profile->width;
   if (!tree_build(profile))
     return braid__problem("the spans of '%s' nest too deeply", path);
   critical_path_mark(profile);
+  profile->pace = pace_measure(profile);
   return NULL;
 }
 
@@ -115,6 +152,8 @@ void profile_destroy(Profile *profile) {
   free(profile->spans.items);
   free(profile->edges.items);
   free(profile->counts.items);
+  free(profile->identities.items);
+  free(profile->pace.items);
 }
 
 /* Returns the index of the first edge that leaves task `id` or a later one. */

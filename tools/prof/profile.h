@@ -10,8 +10,10 @@
 #ifndef BRAID_PROF_PROFILE_H
 #define BRAID_PROF_PROFILE_H
 
+#include "braid/calibration.h"
 #include "braid/scheduler.h"
 #include "names.h"
+#include "pace.h"
 #include "support/problem.h"
 #include "trace/counts.h"
 
@@ -34,14 +36,16 @@ typedef struct Span {
   uint64_t critical_ns; /* how much of its own work lies on the critical path */
   uint64_t path_ns;     /* the longest chain of work within it */
   uint64_t id, group, cost;
-  uint64_t ops_before, ops_after;         /* of a pass; 0 if they were not counted */
+  uint64_t ops_before, ops_after;          /* of a pass; 0 if they were not counted */
   struct Span *first_child, *next_sibling; /* by time; a join's by source order */
   Name category, name, op, symbol;
   Name pass, function;
+  uint32_t shards;        /* of a pass that was split */
+  uint32_t identity;      /* of a task: its index in the profile's table, where 0 is unknown */
   Name why_whole;         /* of a pass on a module that was not split */
   unsigned thread, depth; /* the depth is that on the thread, from 0 */
   SpanKind kind;
-  bool is_shared, is_stolen, is_split, failed;
+  bool is_shared, is_stolen, failed;
 } Span;
 
 #define EACH_CHILD(child, parent) \
@@ -63,6 +67,12 @@ typedef struct Edge {
   uint64_t before, after;
 } Edge;
 
+/* Its texts belong to the profile's names. */
+typedef struct Identity {
+  uint64_t key;
+  BraidTaskInfo info;
+} Identity;
+
 typedef struct ThreadCounts {
   unsigned thread;
   uint64_t of[NUM_COUNTS];
@@ -73,13 +83,17 @@ typedef struct Profile {
   BRAID_ARRAY(Span) spans;          /* by thread, then by time, outer first */
   BRAID_ARRAY(Edge) edges;          /* by `before` */
   BRAID_ARRAY(ThreadCounts) counts; /* none in a trace of the first release */
-  Span root;                        /* thread 0, from the start to the end of the run */
+  BRAID_ARRAY(Identity) identities;
+  Pace pace;
+  Span root; /* thread 0, from the start to the end of the run */
 
   Name command, policy, order, topology, uniquer;
-  unsigned workers, cpus;
+  Name input, pipeline; /* these, and `width`, are for a replay */
+  unsigned workers, cpus, width;
+  BraidCalibration calibration; /* its `cores` is 0 if the trace has none */
   uint64_t dropped_events;
   uint64_t uniquer_retries, uniquer_waits, uniquer_growths;
-  bool failed;
+  bool failed, is_interrupted;
 } Profile;
 
 /* The profile must be destroyed even after a problem. */

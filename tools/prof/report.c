@@ -84,7 +84,9 @@ static void json_advice(const Report *report) {
   }
   braid__json_end(out, ']');
   json_curve(out, &report->advice.curve);
-  braid__json_add_string(out, "caveat", prediction_caveat);
+  char *caveat = predict_caveat(report->profile);
+  braid__json_add_string(out, "caveat", caveat);
+  free(caveat);
 }
 
 static void write_json(const Report *report) {
@@ -230,7 +232,9 @@ static void write_advice(const Report *report) {
   if (!advice->tips.count)
     braid__text_puts(out, "  No single change is predicted to make a difference.\n");
   braid__text_puts(out, "\n");
-  format_paragraph(out, prediction_caveat, 0);
+  char *caveat = predict_caveat(report->profile);
+  format_paragraph(out, caveat, 0);
+  free(caveat);
 }
 
 static void write_text(const Report *report) {

@@ -1,12 +1,14 @@
 /* braid-prof simulate: the wall time under other workers, policies, orders or speeds. */
 #include "format.h"
 #include "options.h"
+#include "simulated_trace.h"
 
 typedef struct Simulation {
   const char *policy, *order;
   BraidPrediction prediction;
   uint64_t unchanged_ns; /* without the wishes */
   Curve curve;
+  char *caveat;
 } Simulation;
 
 static const char *noun_for(const Wish *wish) {
@@ -54,7 +56,13 @@ static Problem simulate(const Options *options, const Profile *profile, Simulati
   simulation->order = simulation->prediction.order == BRAID_ORDER_COST ? "cost" : "source";
   if (options->uses_measured_costs)
     simulation->order = "measured";
-  return NULL;
+  if (!options->simulated_trace)
+    return NULL;
+  changes[count++] = (Change){.kind = MARK_SPANS};
+  graph = predict_graph(profile, changes, count);
+  Problem problem = simulated_trace_save(options->simulated_trace, profile, graph, schedule);
+  braid_graph_destroy(graph);
+  return problem;
 }
 
 static void write_json(Text *out, const Options *options, const Profile *profile,
@@ -70,8 +78,11 @@ static void write_json(Text *out, const Options *options, const Profile *profile
   json_seconds(out, "traced_wall_s", profile->root.end_ns);
   braid__json_add_number(out, "traced_workers", profile->workers);
   braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
+  braid__json_add_number(out, "calibrated_cores", profile->calibration.cores);
+  braid__json_add_bool(out, "extrapolated",
+                       simulation->prediction.workers > BRAID_MAX(profile->calibration.cores, 1));
   json_curve(out, &simulation->curve);
-  braid__json_add_string(out, "caveat", prediction_caveat);
+  braid__json_add_string(out, "caveat", simulation->caveat);
   braid__json_end(out, '}');
 }
 
@@ -93,13 +104,14 @@ static void write_text(Text *out, const Options *options, const Profile *profile
   braid__text_puts(out, "\n");
   format_curve(out, &simulation->curve);
   braid__text_puts(out, "\n");
-  format_paragraph(out, prediction_caveat, 0);
+  format_paragraph(out, simulation->caveat, 0);
 }
 
 Problem command_simulate(const Options *options, const Profile *profiles, Text *out) {
-  Simulation simulation = {0};
+  Simulation simulation = {.caveat = predict_caveat(profiles)};
   Problem problem = simulate(options, profiles, &simulation);
   if (!problem)
     (options->as_json ? write_json : write_text)(out, options, profiles, &simulation);
+  free(simulation.caveat);
   return problem;
 }

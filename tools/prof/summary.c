@@ -49,7 +49,7 @@ static void add_to_tables(Summary *summary, const Profile *profile, const Span *
     BRAID_PUSH(summary->functions, (Entry){0, span->function, .ns = span->self_ns});
   if (change_selects(profile, &(Change){.kind = SPLIT_PASS, .name = span->name}, span))
     BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, .runs = 1});
-  if (span->kind == SPAN_PASS && (span->is_split || span->why_whole))
+  if (span->kind == SPAN_PASS && (span->shards || span->why_whole))
     BRAID_PUSH(summary->decisions, (Entry){span->pass, 0, span->work_ns, 0, span->why_whole});
 }
 

@@ -29,6 +29,8 @@ typedef struct BraidHarnessOptions {
   uint64_t max_trace_bytes; /* as in BraidTraceOptions */
   const char *order_from;   /* an earlier trace, which gives the runner its known costs */
   const char *kernel_cache, *kernel_cache_salt; /* as for braid_gpu_set_runner_cache */
+  const char *replay; /* an earlier trace, which decides the workers and takes the policy's place */
+  bool calibrates;    /* at the end, measure the machine for the trace: see braid/calibration.h */
 } BraidHarnessOptions;
 
 /* braid_harness_open(harness, options, scheduling, running) starts the trace, and creates the
@@ -47,12 +49,16 @@ bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *
 BraidScheduler *braid_harness_scheduler(const BraidHarness *harness);
 BraidRunner *braid_harness_runner(const BraidHarness *harness);
 
+/* Says, once, what the program works on: its input, and any text that names its passes. A trace
+ * keeps a fingerprint of them. Returns false if they are not those of the trace being replayed. */
+bool braid_harness_identify(const BraidHarness *harness, MlirStringRef input, const char *pipeline);
+
 /* Records, as the phase "start-up", all that the process has done so far. */
 void braid_harness_end_start_up(const BraidHarness *harness);
 
 /* Destroys the runner, so that its reports are written, then the scheduler and the harness. Returns
- * whether the work `succeeded`, the trace was written, and so was all that went to standard output
- * and standard error. */
+ * whether the work `succeeded`, any replay kept to its trace, the trace was written, and so was all
+ * that went to standard output and standard error. */
 bool braid_harness_close(BraidHarness *harness, bool succeeded);
 
 #ifdef __cplusplus

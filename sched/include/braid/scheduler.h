@@ -76,6 +76,10 @@ void braid_scheduler_destroy(BraidScheduler *scheduler);
 /* The worker count, which never changes, even if some threads could not be created. */
 unsigned braid_scheduler_workers(const BraidScheduler *scheduler);
 
+/* The number of workers to cut work for. It is the worker count, except in the replay of a schedule
+ * whose tasks were cut for another. */
+unsigned braid_scheduler_width(const BraidScheduler *scheduler);
+
 /* How many threads the scheduler has created so far. */
 unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler);
 
@@ -124,6 +128,20 @@ typedef struct BraidEdge {
   size_t before, after;
 } BraidEdge;
 
+/* Bytes that need not end with a null. Its layout is fixed. */
+typedef struct BraidText {
+  const char *data;
+  size_t length;
+} BraidText;
+
+/* What a task is about, for policies and traces. Any field may be empty. Braid allocates it. */
+typedef struct BraidTaskInfo {
+  BraidText kind;       /* such as "pipeline"; docs/policies.md lists Braid's own */
+  BraidText op, symbol; /* the name of the op that it works on, and that op's symbol */
+  BraidText pass;       /* the first that it runs, or the pass or phase that it is a part of */
+  uint64_t subject;     /* equal for the tasks of a run that work on the same op; under 2^53 */
+} BraidTaskInfo;
+
 typedef struct BraidLoop {
   size_t count;
   void (*body)(void *data, size_t index);
@@ -131,6 +149,9 @@ typedef struct BraidLoop {
   const uint64_t *costs; /* per item, in microseconds, roughly; default all 1 */
   const BraidEdge *edges;
   size_t num_edges;
+  /* Optional. If anybody will look, it is called for the first item of each task, before any item
+   * starts. The texts must last until the loop has ended. */
+  void (*describe)(void *data, size_t index, BraidTaskInfo *info);
 } BraidLoop;
 
 /* Calls the body once for each index and returns when all have finished, waiting as

@@ -1,14 +1,15 @@
-/* The simulator: replays a task graph on virtual workers, through a real policy.
+/* The simulator: runs a task graph on virtual workers, through a real policy.
  *
  *   graph  what a run did, apart from its schedule: a root task and the tasks under it
  *   step   part of a task: work of a known length, a loop that it runs and joins, or divisible work
  *
- * Loops are ranked, and joins restricted to descendants, as in the scheduler. Scheduling itself
- * takes no time, and workers do not slow each other down. The same graph and options always give
- * the same prediction. */
+ * Loops are ranked, and joins restricted to descendants, as in the scheduler. Without a calibration
+ * scheduling takes no time, and workers do not slow each other down. The same graph and options
+ * always give the same prediction. */
 #ifndef BRAID_SIMULATOR_H
 #define BRAID_SIMULATOR_H
 
+#include "braid/calibration.h"
 #include "braid/policy.h"
 
 #ifdef __cplusplus
@@ -23,11 +24,12 @@ enum { BRAID_GRAPH_ROOT = 0 };
 BraidGraph *braid_graph_create(void);
 void braid_graph_destroy(BraidGraph *graph);
 
-/* Each of the next three appends a step to `task`, for one thread at a time. */
+/* Each of the next four appends a step to `task`, for one thread at a time. */
 void braid_graph_add_work(BraidGraph *graph, size_t task, uint64_t ns);
 
 /* Adds a task without steps for each item, and returns the first; the rest follow it. Items are not
- * batched. The loop's costs and edges are copied, and its body is ignored. */
+ * batched. The loop's costs, edges and descriptions are copied, and its body is ignored. The texts
+ * of the descriptions must last as long as the graph. */
 size_t braid_graph_add_loop(BraidGraph *graph, size_t task, const BraidLoop *loop);
 size_t braid_graph_add_loop_sized(BraidGraph *graph, size_t task, const BraidLoop *loop,
                                   size_t size);
@@ -37,10 +39,30 @@ size_t braid_graph_add_loop_sized(BraidGraph *graph, size_t task, const BraidLoo
  * long. The pieces bypass the policy, like the tasks of a shared group. */
 void braid_graph_add_divisible(BraidGraph *graph, size_t task, uint64_t ns, uint64_t grain_ns);
 
+/* A step that takes no time, but is reported to `on_event`. */
+void braid_graph_add_mark(BraidGraph *graph, size_t task, uint64_t tag);
+
+typedef enum BraidSimulationEventKind {
+  BRAID_REACHED_MARK,
+  BRAID_BEGAN_PIECE, /* of divisible work; the tag is the last that the task which has it reached */
+  BRAID_ENDED_PIECE,
+} BraidSimulationEventKind;
+
+/* Braid allocates it. */
+typedef struct BraidSimulationEvent {
+  BraidSimulationEventKind kind;
+  unsigned worker;
+  uint64_t tag, wall_ns;
+} BraidSimulationEvent;
+
 typedef struct BraidSimulationOptions {
   unsigned workers;          /* default 1 */
   const BraidPolicy *policy; /* default "steal" */
   BraidOrder order;
+  const BraidCalibration
+      *calibration; /* with it, work is as long as on an otherwise idle machine */
+  void (*on_event)(const BraidSimulationEvent *event, void *data); /* in the order of time */
+  void *data;
 } BraidSimulationOptions;
 
 typedef struct BraidPrediction {

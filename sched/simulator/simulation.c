@@ -1,0 +1,342 @@
+/* A discrete-event simulation, on one thread.
+ *
+ * A virtual worker is either due, at a known time, or idle. The one that is due first advances
+ * until it starts more work or finds nothing that it may run. Each has a stack of tasks, as a real
+ * worker does, so a joiner that helps with a long task returns late here too. After tasks become
+ * ready, the idle workers ask the policy for them.
+ *
+ * Workers that run together all slow down alike. So events are ordered on a clock that counts work
+ * done, and the wall clock follows that at a rate which depends on how many workers are due. */
+#include "machine/placement.h"
+#include "policies/queue.h"
+#include "policies/registry.h"
+#include "runtime/loop.h"
+#include "runtime/sleep.h"
+#include "simulator/graph.h"
+
+#include <errno.h>
+
+/* A step whose tasks have been made. It lives until the simulation ends, since a policy may look at
+ * a group that has been joined. */
+typedef struct Fork {
+  BraidGroup group; /* first, so that a task's group is its fork; `local` counts what is left */
+  LoopRun run;
+  const GraphStep *step;
+  unsigned joiner;
+  size_t pushed; /* of the tasks that are ready at first */
+  uint64_t tag;
+} Fork;
+
+/* A task that has started. */
+typedef struct Frame {
+  BraidTask *task; /* null for the root */
+  GraphTask steps;
+  size_t next_step;
+  Fork *joining;
+  Lineage lineage;
+  uint64_t last_tag;
+  double start_wall_ns;
+} Frame;
+
+typedef struct VirtualWorker {
+  BRAID_ARRAY(Frame) stack;
+  bool is_due;
+  uint64_t sleeps_at_ns; /* if it stays idle */
+  uint64_t owed_ns;      /* what scheduling has cost it since it was last due */
+} VirtualWorker;
+
+typedef struct Event {
+  uint64_t ns;
+  unsigned worker;
+} Event;
+
+typedef struct Simulation {
+  TaskQueue inbox;
+  const BraidGraph *graph;
+  BraidSimulationOptions options;
+  void *policy_state;
+  VirtualWorker *workers;
+  Fork *forks;
+  size_t num_forks;
+  Event *due; /* a binary heap */
+  size_t num_due;
+  BraidCalibration costs; /* zero if there is none */
+  uint64_t now_ns, lock_free_ns;
+  double wall_ns;
+  size_t ready_tasks;
+  bool has_new_tasks; /* since the idle workers last looked */
+} Simulation;
+
+static bool is_earlier(Event a, Event b) {
+  return a.ns != b.ns ? a.ns < b.ns : a.worker < b.worker;
+}
+
+static void resume_after(Simulation *simulation, unsigned worker, uint64_t ns) {
+  VirtualWorker *self = &simulation->workers[worker];
+  Event event = {simulation->now_ns + self->owed_ns + ns, worker};
+  size_t hole = simulation->num_due++;
+  for (; hole > 0 && is_earlier(event, simulation->due[(hole - 1) / 2]); hole = (hole - 1) / 2)
+    simulation->due[hole] = simulation->due[(hole - 1) / 2];
+  simulation->due[hole] = event;
+  self->is_due = true;
+  self->owed_ns = 0;
+}
+
+/* Moves the clock to the first worker that is due, and returns that worker. */
+static unsigned next_due(Simulation *simulation) {
+  double slowdown = braid_calibration_slowdown(&simulation->costs, (unsigned)simulation->num_due);
+  Event *heap = simulation->due, first = heap[0], last = heap[--simulation->num_due];
+  size_t hole = 0;
+  for (size_t child; (child = 2 * hole + 1) < simulation->num_due; hole = child) {
+    child += child + 1 < simulation->num_due && is_earlier(heap[child + 1], heap[child]);
+    if (!is_earlier(heap[child], last))
+      break;
+    heap[hole] = heap[child];
+  }
+  heap[hole] = last;
+  simulation->wall_ns += slowdown * (double)(first.ns - simulation->now_ns);
+  simulation->now_ns = first.ns;
+  simulation->workers[first.worker].sleeps_at_ns = first.ns + SPIN_NS;
+  simulation->workers[first.worker].is_due = false;
+  return first.worker;
+}
+
+static Fork *fork_of(const BraidTask *task) { return (Fork *)task->group; }
+
+static Frame *top_frame(const Simulation *simulation, unsigned worker) {
+  const VirtualWorker *self = &simulation->workers[worker];
+  return self->stack.count ? &self->stack.items[self->stack.count - 1] : NULL;
+}
+
+static void report(const Simulation *simulation, BraidSimulationEventKind kind, unsigned worker,
+                   uint64_t tag) {
+  if (simulation->options.on_event)
+    simulation->options.on_event(
+        &(BraidSimulationEvent){kind, worker, tag, (uint64_t)simulation->wall_ns},
+        simulation->options.data);
+}
+
+static bool is_piece(const BraidTask *task) { return fork_of(task)->step->kind == GRAPH_DIVISIBLE; }
+
+/* Workers get the lock in the order in which they ask for it. */
+static void charge_for_lock(Simulation *simulation, unsigned worker, const BraidTask *task) {
+  if (!simulation->costs.lock_ns || simulation->options.workers == 1 ||
+      !(is_piece(task) || simulation->options.policy->has_one_lock))
+    return;
+  VirtualWorker *self = &simulation->workers[worker];
+  simulation->lock_free_ns =
+      BRAID_MAX(simulation->lock_free_ns, simulation->now_ns) + simulation->costs.lock_ns;
+  self->owed_ns += simulation->lock_free_ns - simulation->now_ns;
+}
+
+static void charge_for_waking(Simulation *simulation, unsigned worker) {
+  VirtualWorker *self = &simulation->workers[worker];
+  if (simulation->now_ns >= self->sleeps_at_ns)
+    self->owed_ns += simulation->costs.wake_ns;
+}
+
+static void submit(Simulation *simulation, unsigned worker, BraidTask *task) {
+  simulation->ready_tasks++;
+  simulation->has_new_tasks = true;
+  simulation->workers[worker].owed_ns += simulation->costs.spawn_ns;
+  charge_for_lock(simulation, worker, task);
+  task->spawner = (int16_t)worker;
+  if (is_piece(task))
+    braid__queue_append(&simulation->inbox, task);
+  else
+    simulation->options.policy->push(simulation->policy_state, worker, task);
+}
+
+static Fork *open_fork(Simulation *simulation, unsigned worker, const GraphStep *step) {
+  Fork *fork = &simulation->forks[simulation->num_forks++];
+  Frame *frame = top_frame(simulation, worker);
+  braid__group_set_parent(&fork->group, frame->task ? frame->task->group : NULL);
+  fork->step = step;
+  fork->joiner = worker;
+  fork->tag = frame->last_tag;
+
+  BraidLoop pieces = {.count = BRAID_MIN(step->max_pieces, simulation->options.workers)};
+  const BraidLoop *loop = fork->run.loop = step->loop ? step->loop : &pieces;
+  for (size_t i = 0; i < loop->count; i++)
+    BRAID_PUSH(fork->run.batches, (Batch){.first = i, .cost = braid__loop_cost(loop, i)});
+  braid__loop_make_tasks(&fork->run, &fork->group, simulation->options.order, NULL);
+  braid__loop_identify_tasks(&fork->run, &frame->lineage);
+  fork->run.loop = NULL;
+  fork->group.local = (long)loop->count;
+  for (size_t i = 0; i < fork->run.ranking.count; i++) /* one may be traded for before its push */
+    fork->run.ranking.tasks[i].spawner = (int16_t)worker;
+  return fork;
+}
+
+static BraidTask *find_task(Simulation *simulation, unsigned worker) {
+  const Frame *frame = top_frame(simulation, worker);
+  const BraidGroup *within = frame ? &frame->joining->group : NULL;
+  BraidTask *task;
+  while ((task = simulation->options.policy->take(simulation->policy_state, worker, within))) {
+    if (braid_task_is_within(task, within))
+      return task;
+    braid__queue_append(&simulation->inbox, task);
+    simulation->has_new_tasks = true;
+  }
+  return braid__queue_take(&simulation->inbox, within);
+}
+
+/* For a worker that is joining or has no task. It stays idle if there is none for it. */
+static void start_task(Simulation *simulation, unsigned worker) {
+  BraidTask *task = simulation->ready_tasks ? find_task(simulation, worker) : NULL;
+  if (!task)
+    return;
+  simulation->ready_tasks--;
+  const Fork *fork = fork_of(task);
+  size_t index = ((const Batch *)task->data)->first, count = fork->run.batches.count;
+  Frame frame = {task, .lineage.key = task->key, .start_wall_ns = simulation->wall_ns};
+  if (fork->step->kind == GRAPH_LOOP)
+    frame.steps = simulation->graph->tasks.items[fork->step->first_task + index];
+  BRAID_PUSH(simulation->workers[worker].stack, frame);
+  charge_for_waking(simulation, worker);
+  charge_for_lock(simulation, worker, task);
+  if (task->spawner != (int)worker)
+    simulation->workers[worker].owed_ns += simulation->costs.steal_ns;
+  if (is_piece(task))
+    report(simulation, BRAID_BEGAN_PIECE, worker, fork->tag);
+  /* A loop has no length of its own. The pieces of divisible work share the remainder. */
+  resume_after(simulation, worker, fork->step->ns / count + (index < fork->step->ns % count));
+}
+
+static void finish_task(Simulation *simulation, unsigned worker, const Frame *frame) {
+  const BraidTask *task = frame->task;
+  Fork *fork = fork_of(task);
+  const LoopRun *run = &fork->run;
+  size_t index = ((const Batch *)task->data)->first;
+  if (run->successors)
+    for (size_t i = run->first_successor[index]; i < run->first_successor[index + 1]; i++) {
+      Batch *successor = &run->batches.items[run->successors[i]];
+      if (atomic_fetch_sub_explicit(&successor->blockers, 1, memory_order_relaxed) == 1)
+        submit(simulation, worker, successor->task);
+    }
+  if (is_piece(task))
+    report(simulation, BRAID_ENDED_PIECE, worker, fork->tag);
+  if (simulation->options.policy->finish)
+    simulation->options.policy->finish(simulation->policy_state, worker, task,
+                                       (uint64_t)(simulation->wall_ns - frame->start_wall_ns));
+  if (--fork->group.local == 0 && fork->joiner != worker &&
+      !simulation->workers[fork->joiner].is_due) {
+    charge_for_waking(simulation, fork->joiner);
+    resume_after(simulation, fork->joiner, 0);
+  }
+}
+
+/* Returns false if a push has taken time, so that the worker is due again for the next. */
+static bool push_tasks(Simulation *simulation, unsigned worker, Fork *fork) {
+  while (fork->pushed < fork->run.ranking.count) {
+    submit(simulation, worker, &fork->run.ranking.tasks[fork->pushed++]);
+    if (simulation->workers[worker].owed_ns) {
+      resume_after(simulation, worker, 0);
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Runs a worker until it is due again or idle. Returns true when the root has finished. */
+static bool advance(Simulation *simulation, unsigned worker) {
+  Frame *frame;
+  while ((frame = top_frame(simulation, worker)) &&
+         !(frame->joining && frame->joining->group.local)) {
+    if (frame->next_step == frame->steps.count) {
+      if (!frame->task)
+        return true;
+      simulation->workers[worker].stack.count--;
+      finish_task(simulation, worker, frame);
+      continue;
+    }
+    const GraphStep *step = &frame->steps.items[frame->next_step++];
+    if (step->kind == GRAPH_WORK) {
+      resume_after(simulation, worker, step->ns);
+      return false;
+    }
+    if (step->kind == GRAPH_MARK)
+      report(simulation, BRAID_REACHED_MARK, worker, frame->last_tag = step->tag);
+    else
+      frame->joining = open_fork(simulation, worker, step);
+  }
+  if (!frame || push_tasks(simulation, worker, frame->joining))
+    start_task(simulation, worker);
+  return false;
+}
+
+static void wake_idle_workers(Simulation *simulation) {
+  while (simulation->has_new_tasks) {
+    simulation->has_new_tasks = false;
+    for (unsigned i = 0; i < simulation->options.workers && simulation->ready_tasks; i++)
+      if (!simulation->workers[i].is_due)
+        start_task(simulation, i);
+  }
+}
+
+static bool run_to_end(Simulation *simulation) {
+  BRAID_PUSH(
+      simulation->workers[0].stack,
+      (Frame){.steps = simulation->graph->tasks.items[BRAID_GRAPH_ROOT], .lineage.key = ROOT_KEY});
+  resume_after(simulation, 0, 0);
+  while (simulation->num_due) {
+    if (advance(simulation, next_due(simulation)))
+      return true;
+    wake_idle_workers(simulation);
+  }
+  return false;
+}
+
+static BraidSimulationOptions with_defaults(BraidSimulationOptions options,
+                                            const BraidPolicy *policy) {
+  options.policy = policy;
+  options.workers = BRAID_MAX(options.workers, 1);
+  if (options.policy->max_workers)
+    options.workers = BRAID_MIN(options.workers, options.policy->max_workers);
+  if (options.order == BRAID_ORDER_DEFAULT)
+    options.order = options.policy->order ? options.policy->order : BRAID_ORDER_COST;
+  return options;
+}
+
+/* All workers are equally near each other, so that the host machine has no say. */
+static Placement *create_flat_machine(unsigned workers, const BraidPolicy *policy) {
+  return braid__placement_create(&(BraidSchedulerOptions){workers, policy, .topology = "pu:1"});
+}
+
+int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *options,
+                         BraidPrediction *prediction, size_t options_size, size_t prediction_size,
+                         size_t policy_size) {
+  BraidSimulationOptions given = BRAID_READ_SIZED(BraidSimulationOptions, options, options_size);
+  BraidPolicy policy = braid__policy_read(given.policy, policy_size);
+  Simulation simulation = {.graph = graph, .options = with_defaults(given, &policy)};
+  unsigned workers = simulation.options.workers;
+  Placement *placement =
+      workers <= BRAID_MAX_WORKERS ? create_flat_machine(workers, &policy) : NULL;
+  if (!placement)
+    return EINVAL;
+  if (given.calibration)
+    simulation.costs = *given.calibration;
+  simulation.policy_state = simulation.options.policy->create(placement);
+  simulation.workers = BRAID_NEW_ARRAY(VirtualWorker, workers);
+  simulation.due = BRAID_NEW_ARRAY(Event, workers);
+  simulation.forks = BRAID_NEW_ALIGNED(Fork, graph->num_groups + 1);
+  braid__queue_init(&simulation.inbox);
+
+  bool finished = run_to_end(&simulation);
+  BraidPrediction result = {(uint64_t)simulation.wall_ns, graph->work_ns, workers,
+                            simulation.options.order};
+  memset(prediction, 0, prediction_size);
+  braid__copy_sized(prediction, prediction_size, &result, sizeof result);
+
+  simulation.options.policy->destroy(simulation.policy_state);
+  braid__placement_destroy(placement);
+  braid__queue_destroy(&simulation.inbox);
+  for (size_t i = 0; i < simulation.num_forks; i++)
+    braid__loop_release(&simulation.forks[i].run);
+  for (unsigned i = 0; i < workers; i++)
+    free(simulation.workers[i].stack.items);
+  free(simulation.forks);
+  free(simulation.due);
+  free(simulation.workers);
+  return finished ? 0 : EDEADLK;
+}
