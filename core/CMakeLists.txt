@@ -33,6 +33,7 @@ add_library(braid_core STATIC
   exec/hosted.c
   exec/outsider.c
   exec/overlap.c
+  exec/remedy.c
   exec/runner.c
   exec/shards.c
   exec/split.c

@@ -6,7 +6,7 @@ import json
 import statistics
 from pathlib import Path
 
-from . import stats
+from . import counts, stats
 from .plan import Setting
 from .provenance import Host, Versions
 from .report import Row, Section
@@ -35,7 +35,8 @@ def unversioned_fields(row: Row) -> Record:
 
 
 def version_1_fields(row: Row, section: Section) -> Record:
-    return {"input": section.input, **with_interval("over_fastest", row.over_fastest)}
+    return {"input": section.input, **with_interval("over_fastest", row.over_fastest),
+            **counts.totals(row.series.counts)}
 
 
 def write_csv(sections: list[Section], path: Path) -> None:
@@ -51,7 +52,9 @@ def write_csv(sections: list[Section], path: Path) -> None:
 def write_json(sections: list[Section], path: Path, *, arguments: list[str], baseline: Setting,
                host: Host, versions: Versions) -> None:
     records = [unversioned_fields(row) | {"samples_s": row.series.wall_s}
-               | version_1_fields(row, section) for section in sections for row in section.rows]
+               | version_1_fields(row, section)
+               | {"threads": row.series.counts.threads if row.series.counts else None}
+               for section in sections for row in section.rows]
     document = {"arguments": arguments, "machine": str(host), "baseline": str(baseline),
                 "rows": records, "version": VERSION,
                 "inputs": [section.input for section in sections if section.input],

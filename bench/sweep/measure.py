@@ -13,6 +13,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .counts import Counts
 from .plan import PeerSetting, Setting
 from .text import printable
 
@@ -31,6 +32,7 @@ class Series:
     wall_s: list[float] = field(default_factory=list)
     cpu_s: list[float] = field(default_factory=list)
     peak_mib: list[float] = field(default_factory=list)
+    counts: Counts | None = None
 
 
 class Progress:
@@ -113,9 +115,9 @@ class Sweep:
             return run([options.peer, *arguments, *options.peer_flag], output, cpus)
         return run([options.driver, *self.plugins, *arguments, *options.driver_flag], output)
 
-    def _run_checked(self, setting: Setting) -> Usage:
+    def _run_checked(self, setting: Setting, *flags: str) -> Usage:
         output = self.scratch / "actual.mlir"
-        usage = self._run(setting, output)
+        usage = self._run(setting, output, *flags)
         if digest(output) != self.expected:
             kept = [self.options.output / name for name in ("expected.mlir", "actual.mlir")]
             for path in kept:
@@ -146,6 +148,14 @@ class Sweep:
             series.baseline_s = results[0].wall_s
         return results
 
+    def count(self, series: Series) -> None:
+        """Takes the counts from a run of its own, so that no timed run is traced."""
+        trace, report = self.scratch / "counted.json", self.scratch / "report.json"
+        self.progress.begin(f"counting {series.setting}")
+        self._run_checked(series.setting, f"--trace={trace}")
+        run([self.options.simulator, "report", str(trace), "--json", "--top=1"], report)
+        series.counts = Counts.from_report(json.loads(report.read_bytes()))
+
     def _replay(self, trace: Path, setting: Setting) -> float:
         report = self.scratch / "simulated.json"
         run([self.options.simulator, "simulate", str(trace), *self.plugins, *setting.flags(),
@@ -170,11 +180,25 @@ class Sweep:
         return results
 
 
+def is_counted(options: argparse.Namespace, setting: Setting) -> bool:
+    return not options.no_counts and not isinstance(setting, PeerSetting)
+
+
+def run_all(sweep: Sweep, measured: list[Setting], simulated: list[Setting],
+            traces: int) -> list[Series]:
+    results = sweep.measure(measured)
+    for series in results:
+        if is_counted(sweep.options, series.setting):
+            sweep.count(series)
+    return results + sweep.simulate(simulated, traces)
+
+
 def collect(options: argparse.Namespace, measured: list[Setting],
             simulated: list[Setting]) -> dict[str, list[Series]]:
     """Returns each input's series, which are of the same settings in the same order."""
     traces = options.traces if simulated else 0
     steps = 1 + options.repeats * len(measured) + traces * (1 + len(simulated))
+    steps += sum(is_counted(options, setting) for setting in measured)
     progress = Progress(steps * len(options.inputs))
     with tempfile.TemporaryDirectory() as scratch:
         try:
@@ -182,7 +206,6 @@ def collect(options: argparse.Namespace, measured: list[Setting],
                       for source in options.inputs]
             for sweep in sweeps:  # all of them first, so that a bad input wastes no rounds
                 sweep.warm_up(measured[0])
-            return {sweep.source: sweep.measure(measured) + sweep.simulate(simulated, traces)
-                    for sweep in sweeps}
+            return {sweep.source: run_all(sweep, measured, simulated, traces) for sweep in sweeps}
         finally:
             progress.clear()

@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +50,8 @@ class PeerSetting(Setting):
 
 
 def names(text: str) -> list[str]:
-    return list(dict.fromkeys(text.split(",")))
+    """A comma within braces is part of a policy's options."""
+    return list(dict.fromkeys(re.split(r",(?![^{]*})", text)))
 
 
 def positive(text: str) -> int:
@@ -111,7 +113,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     add("--traces", type=enough_samples, metavar="N", default=DEFAULT_TRACES,
         help=f"traces to simulate; at least {stats.MIN_SAMPLES} (default: %(default)s)")
     add("--sched", type=names, metavar="LIST", default=["steal", "fifo", "static"],
-        help="policies (default: steal,fifo,static)")
+        help="policies, with any options in braces (default: steal,fifo,static)")
     add("--order", type=names, metavar="LIST", default=[""],
         help="of cost,source (default: each policy's own)")
     add("--child-map", type=names, metavar="LIST", default=[""],
@@ -134,6 +136,8 @@ def make_parser(version: str) -> argparse.ArgumentParser:
         help="for the peer alone; may be repeated")
     add("--no-peer", "--no-mlir-opt", action="store_true",
         help="for a pipeline with Braid's own passes")
+    add("--no-counts", action="store_true",
+        help="leave out the traced run that counts each setting's steals, waits and races")
     add("--no-plots", action="store_true")
     add("-o", "--output", type=Path, metavar="DIR", default=Path("build/sweep"),
         help="for sweep.csv, sweep.json and the plots (default: build/sweep)")

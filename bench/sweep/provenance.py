@@ -66,6 +66,7 @@ def versions(options: argparse.Namespace) -> Versions:
     """Fails if a program is missing, which is better learnt before the sweep than during it."""
     driver = ask_version(options.driver)
     peer = "" if options.no_peer else ask_version(options.peer)
-    simulator = ask_version(options.simulator) if options.simulate else ""
+    uses_profiler = options.simulate or not options.no_counts
+    simulator = ask_version(options.simulator) if uses_profiler else ""
     return Versions(braid=find(r"Braid (\d[^\s,]*)", driver), mlir=find(r"MLIR (\d\S*)", driver),
                     peer=find(r"(.*\d\.\d.*)", peer), simulator=find(r" (\d\S*)", simulator))

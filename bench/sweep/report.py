@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from . import stats
+from . import counts, stats
 from .measure import Series
 from .plan import Setting
 from .text import printable
@@ -96,7 +96,22 @@ def sections(results: dict[str, list[Series]]) -> list[Section]:
     return parts
 
 
-def table(rows: list[Row]) -> str:
+def aligned(cells: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+
+
+def table_of_counts(rows: list[Row]) -> str:
+    """Headings of two words take two lines."""
+    headings = ["workers", "setting", *counts.HEADINGS.values()]
+    cells = [[heading.rpartition(" ")[part] for heading in headings] for part in (0, 2)]
+    cells += [[str(row.setting.workers), printable(row.setting.series),
+               *("" if total is None else str(total)
+                 for total in counts.totals(row.series.counts).values())] for row in rows]
+    return f"Counts, from one traced run of each setting\n{aligned(cells)}"
+
+
+def table_of_times(rows: list[Row]) -> str:
     def interval(estimate: stats.Estimate, digits: int) -> str:
         return f"{estimate.median:.{digits}f} ({estimate.low:.{digits}f}-" \
                f"{estimate.high:.{digits}f})"
@@ -107,8 +122,12 @@ def table(rows: list[Row]) -> str:
                f"{max(row.series.peak_mib):.0f}" if row.series.peak_mib else "",
                interval(row.over_fastest, 3), row.verdict)
               for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+    return aligned(cells)
+
+
+def table(rows: list[Row]) -> str:
+    counted = [row for row in rows if row.series.counts]
+    return table_of_times(rows) + (f"\n\n{table_of_counts(counted)}" if counted else "")
 
 
 def tables(parts: list[Section]) -> str:

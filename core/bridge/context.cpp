@@ -66,6 +66,16 @@ uint64_t braid__op_fingerprint(MlirOperation op) {
   return bits;
 }
 
+// MLIR's walk would make an indirect call for each op.
+uint64_t braid__op_count(MlirOperation op) {
+  uint64_t count = 1;
+  for (Region &region : unwrap(op)->getRegions())
+    for (Block &block : region)
+      for (Operation &inner : block)
+        count += inner.getNumRegions() ? braid__op_count(wrap(&inner)) : 1;
+  return count;
+}
+
 uint64_t braid__op_digest(MlirOperation op, uint64_t *count) {
   uint64_t sum = 0;
   unwrap(op)->walk([&](Operation *each) {

@@ -23,6 +23,9 @@ bool braid__op_is_module(MlirOperation op);
 /* Returns a copy of the op with one empty block in place of its body. */
 MlirOperation braid__op_shell(MlirOperation op);
 
+/* The ops in `op`, that one included. Nothing may be changing them. */
+uint64_t braid__op_count(MlirOperation op);
+
 /* Without `recursive`, checks the op itself, which for a symbol table includes its symbol uses. */
 bool braid__op_verify(MlirOperation op, bool recursive);
 

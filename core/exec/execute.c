@@ -166,7 +166,7 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
   braid__scope_enter(&scope, frame->run->runner, info);
   execution->scope = &scope;
   if (decision)
-    braid__scope_note(&scope, braid__split_fact(decision));
+    braid__split_note(decision, &scope);
   bool succeeded = run_and_verify(execution);
   braid__scope_leave(&scope, !succeeded);
   braid__pass_end(pass);

@@ -119,10 +119,13 @@ bool braid__flow_finish(Flow *flow) {
 }
 
 const char *braid__why_no_flow(const Frame *frame) {
+  return frame->run->runner->splitting == BRAID_SPLIT_NEVER ? "splitting is off"
+                                                            : braid__obstacle_to_flow(frame);
+}
+
+const char *braid__obstacle_to_flow(const Frame *frame) {
   const Run *run = frame->run;
   const BraidRunner *runner = run->runner;
-  if (runner->splitting == BRAID_SPLIT_NEVER)
-    return "splitting is off";
   if (run->info.is_serial || braid_scheduler_is_sequential(runner->scheduler))
     return "the run has one thread";
   if (runner->reads_failed_ir)

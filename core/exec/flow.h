@@ -34,4 +34,7 @@ bool braid__flow_finish(Flow *flow);
 const char *braid__why_no_flow(const Frame *frame);
 bool braid__may_fuse_steps(const Frame *frame);
 
+/* What braid__why_no_flow would say with splitting on. */
+const char *braid__obstacle_to_flow(const Frame *frame);
+
 #endif

@@ -111,8 +111,9 @@ static bool take_census(const Shards *shards, Census *census, Text *why_not) {
   MlirContext context = mlirOperationGetContext(shards->module);
   for (const char *const *name = shards->rule->unless_ops; name && *name; name++)
     BRAID_PUSH(census->barred, mlirIdentifierGet(context, braid__ref(*name)));
+  /* With splitting off only a trace asks, which must not add tasks to the run that it records. */
   braid__fan_out(&(BraidLoop){.count = census->children.count, .body = count_child, .data = census},
-                 false);
+                 braid__strand()->runner->splitting == BRAID_SPLIT_NEVER);
   BRAID_EACH (child, census->children)
     if (child->barred.ptr)
       return refuse_for(why_not, "the module holds ", mlirIdentifierStr(child->barred), "");

@@ -9,8 +9,15 @@
 #include "bridge/passes.h"
 #include "exec/execute.h"
 #include "exec/flow.h"
+#include "exec/remedy.h"
 #include "exec/shards.h"
 #include "strand/transcript.h"
+
+/* Written by the shard's task. */
+typedef struct Progress {
+  bool is_unverified;
+  OpTally tally;
+} Progress;
 
 struct Split {
   const Frame *frame;
@@ -19,7 +26,8 @@ struct Split {
   size_t length;
   Shards shards;
   Text why_whole;
-  bool *is_unverified; /* for each shard, and written by its task */
+  Remedy remedy;
+  Progress *progress; /* for each shard */
 
   pthread_mutex_t lock; /* guards the rest, the first pass, and the module's C++ analyses */
   bool has_changed;
@@ -44,17 +52,26 @@ static bool may_follow(const BraidPass *previous, const Step *step, MlirOperatio
          !braid__rule_adds_symbols(after) && !after->unless_ops && !after->objection;
 }
 
-Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, size_t index) {
-  Split *split = BRAID_NEW(Split);
-  *split = (Split){frame, plan, &instances->of[index], .lock = PTHREAD_MUTEX_INITIALIZER};
+static bool plan_shards(Split *split) {
+  const Frame *frame = split->frame;
   const BraidPass *first = split->passes[0];
   const char *reason = why_pass_is_whole(first);
   if (reason || (reason = braid__why_no_flow(frame))) {
     braid__text_puts(&split->why_whole, reason);
+    return false;
+  }
+  return braid__shards_plan(&split->shards, frame, first->prototype->vetting.rule,
+                            &split->why_whole);
+}
+
+Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, size_t index) {
+  Split *split = BRAID_NEW(Split);
+  *split = (Split){frame, plan, &instances->of[index], .lock = PTHREAD_MUTEX_INITIALIZER};
+  if (!plan_shards(split)) {
+    if (braid_scheduler_trace(frame->run->runner->scheduler))
+      split->remedy = braid__remedy_for(frame, plan, split->passes[0]);
     return split;
   }
-  if (!braid__shards_plan(&split->shards, frame, first->prototype->vetting.rule, &split->why_whole))
-    return split;
   split->length = 1;
   for (size_t next = index + 1;
        next < plan->steps.count && braid__may_fuse_steps(frame) &&
@@ -68,16 +85,21 @@ void braid__split_destroy(Split *split) {
   braid__shards_destroy(&split->shards);
   pthread_mutex_destroy(&split->lock);
   free(split->why_whole.data);
-  free(split->is_unverified);
+  free(split->progress);
   free(split);
 }
 
 size_t braid__split_length(const Split *split) { return split->length; }
 
-BraidTraceArg braid__split_fact(const Split *split) {
-  if (split->length > 0)
-    return (BraidTraceArg){.key = "shards", .number = (int64_t)split->shards.list.count};
-  return (BraidTraceArg){"whole", .text = split->why_whole.data, .length = split->why_whole.length};
+void braid__split_note(const Split *split, BraidScope *scope) {
+  if (split->length > 0) {
+    braid__scope_note(
+        scope, (BraidTraceArg){.key = "shards", .number = (int64_t)split->shards.list.count});
+    return;
+  }
+  braid__scope_note(scope, (BraidTraceArg){"whole", .text = split->why_whole.data,
+                                           .length = split->why_whole.length});
+  braid__remedy_note(&split->remedy, scope);
 }
 
 static bool contains(const AnalysisSet *set, const BraidAnalysisDef *def) {
@@ -116,12 +138,15 @@ static FlowResult run_pass(Split *split, size_t shard, const BraidPass *pass) {
   BraidPass *clone = braid__instances_clone(split->plan, pass);
   BraidScope scope = {0};
   if (split->length > 1) {
-    braid__scope_enter(&scope, frame->run->runner, braid__scope_of_pass(clone, shell));
-    braid__scope_note(&scope, braid__split_fact(split));
+    ScopeInfo info = braid__scope_of_pass(clone, shell);
+    info.tally = &split->progress[shard].tally;
+    info.tally->is_later_shard = shard > 0;
+    braid__scope_enter(&scope, frame->run->runner, info);
+    braid__split_note(split, &scope);
   }
   bool succeeded = braid__execute_apart(frame, clone, shell);
   braid__scope_leave(&scope, !succeeded);
-  split->is_unverified[shard] = frame->run->info.verifies && !clone->preserves_all;
+  split->progress[shard].is_unverified = frame->run->info.verifies && !clone->preserves_all;
   absorb(split, clone);
   braid__pass_destroy(clone);
   return succeeded ? FLOW_DONE : FLOW_FAILED_FIRST;
@@ -143,7 +168,7 @@ static FlowResult step_in_shard(void *data, size_t shard, size_t step) {
   Split *split = data;
   if (is_pass_step(step))
     return run_pass(split, shard, split->passes[step / 2]);
-  if (!split->is_unverified[shard])
+  if (!split->progress[shard].is_unverified)
     return FLOW_DONE;
   MlirOperation first = braid_op_first_child(split->shards.list.items[shard].shell);
   return verify_children(split, first, SIZE_MAX) &&
@@ -162,7 +187,7 @@ static FlowResult step_in_module(void *data, size_t index, size_t step) {
 
 void braid__split_run(Split *split) {
   Shards *shards = &split->shards;
-  split->is_unverified = BRAID_NEW_ARRAY(bool, shards->list.count);
+  split->progress = BRAID_NEW_ARRAY(Progress, shards->list.count);
   Flow *flow = braid__flow_create(shards->list.count, 2 * split->length - 1, shards->costs.items,
                                   split->length == 1);
   for (bool has_more = true; has_more;) {

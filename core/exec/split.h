@@ -14,8 +14,8 @@ void braid__split_destroy(Split *split);
 /* How many passes the split takes on; 0 if the pass must run whole. */
 size_t braid__split_length(const Split *split);
 
-/* What was decided, for the trace. It lasts as long as the split. */
-BraidTraceArg braid__split_fact(const Split *split);
+/* Notes what was decided, for the trace. The scope must end before the split does. */
+void braid__split_note(const Split *split, BraidScope *scope);
 
 /* Runs the passes, verifying between them. The first instance is then left as if it had done all
  * of that itself, except that the module's C++ analyses have already been invalidated. */

@@ -1,6 +1,10 @@
-/* The instrument that writes scopes to a trace. The scheduler records tasks and joins itself. */
+/* The instrument that writes scopes to a trace. The scheduler records tasks and joins itself.
+ *
+ * Ops are counted just outside a pass's span, by the task that runs the pass. It has the op to
+ * itself then, as it does when it verifies it. The count after one pass serves the next. */
 #include "exec/runner.h"
 
+#include "bridge/context.h"
 #include "bridge/passes.h"
 #include "bridge/stand_in.h"
 #include "strand/scope.h"
@@ -9,6 +13,10 @@
 /* A shorter span of bookkeeping would cost more to write than it explains, so its time stays with
  * its parent. Passes, dynamic pipelines and custom scopes are always written. */
 enum { FOLD_NS = 20000 };
+
+/* What a scope's state holds. A pipeline's OPS are those that its last step left, or 0 if that is
+ * not known; a pass's are those that it found. */
+enum { START_WALL, START_CPU, OPS };
 
 static bool is_traced(const BraidScope *scope) {
   return scope->info.kind != BRAID_SCOPE_TASK && scope->info.kind != BRAID_SCOPE_WAIT;
@@ -29,12 +37,36 @@ static BraidTraceArg text_arg(const char *key, MlirStringRef text) {
   return (BraidTraceArg){.key = key, .text = text.data ? text.data : "", .length = text.length};
 }
 
+static bool is_step(const BraidScope *scope, const BraidScopeState *state) {
+  return state->enclosing && scope->enclosing->info.kind == BRAID_SCOPE_PIPELINE &&
+         mlirOperationEqual(scope->enclosing->info.op, scope->info.op);
+}
+
+/* Where the last count of a pass's op is kept; null if the scope is not one to count for. */
+static uint64_t *last_count(const BraidScope *scope, const BraidScopeState *state) {
+  if (scope->info.tally)
+    return &scope->info.tally->ops;
+  return scope->info.kind == BRAID_SCOPE_PASS && is_step(scope, state)
+             ? &state->enclosing->numbers[OPS]
+             : NULL;
+}
+
+static BraidTraceArg ops_arg(const char *key, const BraidScope *scope, uint64_t ops) {
+  const OpTally *tally = scope->info.tally;
+  return (BraidTraceArg){.key = key, .number = (int64_t)ops - (tally && tally->is_later_shard)};
+}
+
 static void before(const BraidScope *scope, BraidScopeState *state, void *trace) {
   if (!is_traced(scope))
     return;
+  const uint64_t *last = last_count(scope, state);
+  if (last)
+    state->numbers[OPS] = *last ? *last : braid__op_count(scope->info.op);
+  else if (scope->info.kind == BRAID_SCOPE_STAGE && is_step(scope, state))
+    state->enclosing->numbers[OPS] = 0;
   BraidTraceMark start = braid_trace_mark(trace);
-  state->numbers[0] = start.wall_ns;
-  state->numbers[1] = start.cpu_ns;
+  state->numbers[START_WALL] = start.wall_ns;
+  state->numbers[START_CPU] = start.cpu_ns;
   if (!is_always_written(scope))
     return;
   const ScopeInfo *info = &scope->info;
@@ -51,16 +83,23 @@ static void after(const BraidScope *scope, BraidScopeState *state, void *trace) 
     return;
   if (is_always_written(scope))
     braid__trace_end_span(trace);
-  BraidTraceMark start = {state->numbers[0], state->numbers[1]}, end = braid_trace_mark(trace);
+  BraidTraceMark start = {state->numbers[START_WALL], state->numbers[START_CPU]};
+  BraidTraceMark end = braid_trace_mark(trace);
   if (end.wall_ns - start.wall_ns < FOLD_NS && may_fold(scope)) {
     braid_trace_fold(trace);
     return;
   }
-  BraidTraceArg args[3 + MAX_FACTS];
+  BraidTraceArg args[5 + MAX_FACTS];
   size_t count = 0;
   if (!mlirOperationIsNull(scope->info.op)) {
     args[count++] = text_arg("op", braid__op_name(scope->info.op));
     args[count++] = text_arg("symbol", braid_op_symbol(scope->info.op));
+  }
+  uint64_t *last = last_count(scope, state);
+  if (last) {
+    *last = braid__op_count(scope->info.op);
+    args[count++] = ops_arg("ops_before", scope, state->numbers[OPS]);
+    args[count++] = ops_arg("ops_after", scope, *last);
   }
   if (scope->failed)
     args[count++] = (BraidTraceArg){.key = "failed", .number = 1};
@@ -84,11 +123,13 @@ void braid__trace_inner_pass(MlirPass pass, MlirOperation op, void (*run)(void *
     return;
   }
   MlirStringRef name = braid__mlir_pass_name(pass), title = braid__mlir_pass_title(pass);
+  OpTally tally = {0};
   BraidScope *scope = braid__scope_open(&(ScopeInfo){.kind = BRAID_SCOPE_CUSTOM,
                                                      .category = "pass",
                                                      .name = name.length ? name : title,
                                                      .title = title,
-                                                     .op = op});
+                                                     .op = op,
+                                                     .tally = &tally});
   run(data);
   if (scope)
     braid__scope_end(scope, braid__mlir_pass_has_failed(pass));

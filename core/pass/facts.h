@@ -10,6 +10,7 @@
 typedef struct Vetting {
   const BraidSplitRule *rule;
   const char *why_whole;
+  bool needs_module; /* on one function at a time it would fail, or do another job */
 } Vetting;
 
 typedef struct Facts {

@@ -33,6 +33,7 @@
   {                                               \
     NAME(text), .split = {.why_whole = (reason) } \
   }
+#define ACROSS_FUNCTIONS {.why_whole = "it looks across functions", .needs_module = true}
 
 static const char *const memref_runtime[] = {
     "malloc", "free", "aligned_alloc", "memrefCopy", "_mlir_memref_to_llvm_*", NULL};
@@ -49,7 +50,7 @@ static const char *object_to_func_conversion(MlirOperation module) {
 
 const Facts braid__upstream_facts[] = {
     {NAME("composite-fixed-point-pass"), .runs_its_options = true},
-    {NAME("inline"), .runs_its_options = true, .split = {.why_whole = "it looks across functions"}},
+    {NAME("inline"), .runs_its_options = true, .split = ACROSS_FUNCTIONS},
     {NAME("llvm-use-default-visibility"), .is_unprintable = true},
     {NAME("vscale-attr"), .is_unprintable = true}, /* Flang's */
 
@@ -132,11 +133,11 @@ const Facts braid__upstream_facts[] = {
     SPLITS("convert-func-to-llvm", .declares = memref_runtime, .declared_as = "llvm.func",
            .objection = object_to_func_conversion),
 
-    WHOLE("one-shot-bufferize", "it looks across functions"),
-    WHOLE("remove-dead-values", "it looks across functions"),
-    WHOLE("sccp", "it looks across functions"),
+    {NAME("one-shot-bufferize"), .split = ACROSS_FUNCTIONS},
+    {NAME("remove-dead-values"), .split = ACROSS_FUNCTIONS},
+    {NAME("sccp"), .split = ACROSS_FUNCTIONS},
     WHOLE("sroa", "its result depends on the addresses of ops"),
-    WHOLE("symbol-dce", "it looks across functions"),
+    {NAME("symbol-dce"), .split = ACROSS_FUNCTIONS},
 };
 
 const size_t braid__num_upstream_facts = BRAID_COUNT(braid__upstream_facts);

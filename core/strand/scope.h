@@ -15,6 +15,13 @@ typedef struct PassView {
   size_t num_statistics;
 } PassView;
 
+/* What the trace keeps between the passes on one op that no pipeline encloses. */
+typedef struct OpTally {
+  uint64_t ops; /* after the last of them; 0 before the first */
+  bool
+      is_later_shard; /* then the op itself does not count: the first shard stands for the module */
+} OpTally;
+
 typedef struct ScopeInfo {
   BraidScopeKind kind;
   unsigned position;
@@ -23,6 +30,7 @@ typedef struct ScopeInfo {
   MlirOperation op;
   const PassView *pass;    /* a pass's */
   const BraidRunInfo *run; /* a run's outermost pipeline's */
+  OpTally *tally;          /* of a pass that is not a step of the enclosing pipeline */
 } ScopeInfo;
 
 struct BraidScope {

@@ -13,7 +13,7 @@ typedef struct Reader {
   const TraceVisitor *visitor;
   bool has_events;
   uint64_t version; /* 0 until the event that states it */
-  Text phase, category, name, op, symbol, whole;
+  Text phase, category, name, op, symbol, whole, split_by;
 } Reader;
 
 /* The numbers of one event. Its keys may come in any order, so nothing is decided until its end. */
@@ -21,6 +21,7 @@ typedef struct Fields {
   TraceSpan span;
   uint64_t before, after, version;
   uint64_t counts[NUM_COUNTS];
+  uint64_t value; /* of a counter */
 } Fields;
 
 static bool is(const char *text, const char *word) {
@@ -54,6 +55,14 @@ static void read_arg(Reader *reader, const char *key, Fields *fields) {
     braid__json_string(json, &reader->whole);
   else if (is(key, "shards"))
     fields->span.shards = read_natural(json);
+  else if (is(key, "split_by"))
+    braid__json_string(json, &reader->split_by);
+  else if (is(key, "children"))
+    fields->span.children = read_natural(json);
+  else if (is(key, "largest_child"))
+    fields->span.largest_child = read_natural(json);
+  else if (is(key, "value"))
+    fields->value = read_natural(json);
   else if (is(key, "ops_before"))
     fields->span.ops_before = read_natural(json);
   else if (is(key, "ops_after"))
@@ -125,10 +134,13 @@ static void read_event(Reader *reader) {
   span->op = take(&reader->op);
   span->symbol = take(&reader->symbol);
   span->whole = take(&reader->whole);
+  span->split_by = take(&reader->split_by);
   if (is(phase, "X") && visitor->span)
     visitor->span(visitor->data, span);
   else if (is(phase, "i") && is(span->category, "edge") && visitor->edge)
     visitor->edge(visitor->data, fields.before, fields.after);
+  else if (is(phase, "C") && visitor->counter)
+    visitor->counter(visitor->data, span->name, span->start_ns, fields.value);
   else if (is(phase, "M") && is(span->name, "braid_trace"))
     reader->version = fields.version;
   else if (is(phase, "M") && is(span->name, "braid_counts") && visitor->counts)
@@ -216,8 +228,8 @@ Problem braid__trace_read(const char *path, const TraceVisitor *visitor) {
   braid__json_open(&reader.json, file);
   Problem problem = read_document(&reader, path);
   braid__json_close(&reader.json);
-  Text *texts[] = {&reader.phase, &reader.category, &reader.name,
-                   &reader.op,    &reader.symbol,   &reader.whole};
+  Text *texts[] = {&reader.phase,  &reader.category, &reader.name,    &reader.op,
+                   &reader.symbol, &reader.whole,    &reader.split_by};
   for (size_t i = 0; i < BRAID_COUNT(texts); i++)
     free(texts[i]->data);
   if (file != stdin)

@@ -12,6 +12,10 @@ typedef struct TraceSpan {
   const char *op, *symbol;
   const char *whole; /* of a pass on a module: why it was not split */
   uint64_t shards;   /* and if it was, into how many */
+  /* Of such a pass that ran whole: the flag that would spread it over the module's children, how
+   * many those are, and the ops in the largest. */
+  const char *split_by;
+  uint64_t children, largest_child;
   /* Of a pass: the ops in its op, that one included, or 0 if they were not counted. */
   uint64_t ops_before, ops_after;
   unsigned thread;
@@ -30,6 +34,7 @@ typedef struct TraceVisitor {
   void (*fact)(void *data, const BraidTraceArg *fact);
   void *data;
   void (*counts)(void *data, unsigned thread, const uint64_t counts[NUM_COUNTS]);
+  void (*counter)(void *data, const char *name, uint64_t time_ns, uint64_t value);
 } TraceVisitor;
 
 /* "-" is standard input. A problem names the file, and what was visited until then should be

@@ -7,7 +7,7 @@ set_target_properties(braid-prof PROPERTIES ENABLE_EXPORTS ON) # for policy plug
 # The page is put together when configuring, so that page.h exists for tools that do not build.
 file(READ page/page.html page)
 foreach(part style.css dom.js format.js spans.js search.js history.js painter.js details.js
-    timeline.js controls.js table.js prediction.js report.js)
+    timeline.js controls.js table.js prediction.js memory.js report.js)
   file(READ page/${part} text)
   string(REPLACE "@${part}@" "${text}" page "${page}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})

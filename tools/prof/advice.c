@@ -17,13 +17,57 @@ typedef struct Adviser {
   Advice advice;
 } Adviser;
 
-/* Keeps the tip if it makes the run noticeably shorter. Takes over `text`. */
-static void offer(Adviser *adviser, const char *kind, uint64_t wall_ns, char *text) {
+/* Keeps the tip if it makes the run noticeably shorter. Takes over its text and flags. */
+static void offer_tip(Adviser *adviser, uint64_t wall_ns, Tip tip) {
   uint64_t baseline = adviser->advice.baseline_ns;
-  if (wall_ns + baseline / NOISE_PARTS < baseline)
-    BRAID_PUSH(adviser->advice.tips, (Tip){kind, text, baseline - wall_ns});
-  else
-    free(text);
+  if (wall_ns + baseline / NOISE_PARTS < baseline) {
+    tip.gain_ns = baseline - wall_ns;
+    BRAID_PUSH(adviser->advice.tips, tip);
+    return;
+  }
+  free(tip.text);
+  braid__list_free(&tip.flags);
+}
+
+static void offer(Adviser *adviser, const char *kind, uint64_t wall_ns, char *text) {
+  offer_tip(adviser, wall_ns, (Tip){kind, .text = text});
+}
+
+/* The text is `reason`, and then a sentence that names the flags. Takes over the flags. */
+static void offer_flags(Adviser *adviser, const char *kind, uint64_t wall_ns, const char *reason,
+                        StringList flags) {
+  char *typed = format_flags(&flags);
+  offer_tip(adviser, wall_ns,
+            (Tip){kind, braid__format("%s Use %s.", reason, typed), .flags = flags});
+  free(typed);
+}
+
+/* A list of the one flag that is `name` and then `value`. */
+static StringList flag(const char *name, const char *value) {
+  StringList flags = {0};
+  char *word = braid__format("%s%s", name, value);
+  braid__list_add(&flags, word);
+  free(word);
+  return flags;
+}
+
+static bool steals(const BraidSimulationOptions *schedule) {
+  return strcmp(schedule->policy->name, "steal") == 0;
+}
+
+static StringList assumed_flags(const Profile *profile, const BraidSimulationOptions *schedule) {
+  StringList flags = {0};
+  if (schedule->workers != profile->workers) {
+    char *workers = braid__format("-j%u", schedule->workers);
+    braid__list_add(&flags, workers);
+    free(workers);
+  }
+  if (steals(schedule) && profile->policy &&
+      strcmp(profile_text(profile, profile->policy), "steal") != 0) {
+    braid__list_add(&flags, "--sched=steal");
+    braid__list_add(&flags, "--order=cost");
+  }
+  return flags;
 }
 
 static uint64_t wall_with(const Adviser *adviser, Change change) {
@@ -47,25 +91,60 @@ static void try_more_workers(Adviser *adviser) {
                         format_workers(1u << knee).text, format_duration(walls[knee]).text));
 }
 
-static void try_other_schedules(Adviser *adviser, const BraidGraph *graph) {
-  BraidSimulationOptions standard = {.workers = adviser->schedule.workers};
-  offer(adviser, "schedule", predict(graph, standard).wall_ns,
-        braid__format("The default schedule balances this run better: use --sched=steal "
-                      "--order=cost."));
-  offer(adviser, "order-from", wall_with(adviser, (Change){.kind = MEASURED_COSTS}),
-        braid__format("Costly work starts late. Give braid-opt this trace with --order-from, so "
-                      "that it orders work by measured cost."));
+static void try_default_schedule(Adviser *adviser, const BraidGraph *graph) {
+  BraidSimulationOptions standard = adviser->schedule;
+  StringList flags = {0};
+  if (!steals(&standard))
+    braid__list_add(&flags, "--sched=steal");
+  if (standard.order != BRAID_ORDER_COST)
+    braid__list_add(&flags, "--order=cost");
+  if (!flags.count)
+    return;
+  standard.policy = braid_policy_find("steal");
+  standard.order = BRAID_ORDER_COST;
+  offer_flags(adviser, "schedule", predict(graph, standard).wall_ns,
+              "The default schedule balances this run better.", flags);
+}
+
+/* braid-opt refuses --order-from with --order=source, which a later --order overrides. */
+static void try_measured_costs(Adviser *adviser, const char *path) {
+  uint64_t wall_ns = wall_with(adviser, (Change){.kind = MEASURED_COSTS});
+  if (strcmp(path, "-") == 0) {
+    offer(adviser, "order-from", wall_ns,
+          braid__format("Costly work starts late. Save this trace and report on the file, to get "
+                        "the flags that order work by what it took."));
+    return;
+  }
+  StringList flags = flag("--order-from=", path);
+  if (adviser->schedule.order != BRAID_ORDER_COST)
+    braid__list_add(&flags, "--order=cost");
+  offer_flags(adviser, "order-from", wall_ns,
+              "Costly work starts late, and this trace can order it by what it took.", flags);
+}
+
+static void try_auto_split(Adviser *adviser) {
+  if (names_find(&adviser->profile->names, "auto-split"))
+    offer_flags(adviser, "auto-split", wall_with(adviser, (Change){.kind = SPLIT_PASS}),
+                "Splitting is off, so module passes that are safe to split ran on one thread.",
+                flag("--auto-split=", "true"));
 }
 
 static void try_splitting(Adviser *adviser, const Entry *entry) {
   const char *name = profile_text(adviser->profile, entry->pass);
-  offer(adviser, "split-pass",
-        wall_with(adviser, (Change){.kind = SPLIT_PASS, .name = entry->pass}),
-        braid__format(
-            "'%s' ran on the whole module on one thread, for %s. If it can work on each "
-            "function alone, nest it under them, vet it with braid_pass_allow_split, or use "
-            "--split-passes=%s, which may change the output.",
-            name, format_duration(entry->ns).text, name));
+  char *reason = braid__format(
+      "'%s' ran on the whole module on one thread, for %s. It can run on each child instead, but "
+      "the output changes if it looks at more than one.",
+      name, format_duration(entry->ns).text);
+  offer_flags(adviser, "split-pass",
+              wall_with(adviser, (Change){.kind = SPLIT_PASS, .name = entry->pass}), reason,
+              flag("--split-passes=", name));
+  free(reason);
+}
+
+static void try_no_verifier(Adviser *adviser) {
+  offer_flags(adviser, "verify-each", wall_with(adviser, (Change){.kind = NO_VERIFY_EACH}),
+              "The verifier runs between passes, which you can do without if you trust them.",
+              flag("--verify-each=", "false"));
 }
 
 static void try_faster_pass(Adviser *adviser, const Entry *entry) {
@@ -73,11 +152,9 @@ static void try_faster_pass(Adviser *adviser, const Entry *entry) {
   /* Braid's own overheads, which are in parentheses, and start-up are out of a user's hands. */
   if (name[0] == '(' || strcmp(name, "start-up") == 0 || strcmp(name, "verify") == 0)
     return;
-  bool is_io = strcmp(name, "parse") == 0 || strcmp(name, "print") == 0;
-  const char *hint = is_io ? " Bytecode may be faster than text." : "";
   offer(adviser, "pass", wall_with(adviser, (Change){FASTER_PASS, entry->pass, 2}),
-        braid__format("'%s' is %.0f%% of the work; this is the gain if it were twice as fast.%s",
-                      name, 100 * ratio(entry->ns, adviser->profile->root.work_ns), hint));
+        braid__format("'%s' is %.0f%% of the work; this is the gain if it were twice as fast.",
+                      name, 100 * ratio(entry->ns, adviser->profile->root.work_ns)));
 }
 
 static void try_faster_function(Adviser *adviser, const Entry *entry) {
@@ -100,27 +177,31 @@ static int compare_tips(const void *left, const void *right) {
                                   : strcmp(a->text, b->text);
 }
 
-Advice advise(const Profile *profile, const Summary *summary, unsigned workers) {
+Advice advise(const Profile *profile, const Summary *summary, unsigned workers, const char *path) {
   Adviser adviser = {profile, predict_as_traced(profile, workers), {.workers = workers}};
+  adviser.advice.assumed_flags = assumed_flags(profile, &adviser.schedule);
   BraidGraph *graph = predict_graph(profile, NULL, 0);
   adviser.advice.baseline_ns = predict(graph, adviser.schedule).wall_ns;
   adviser.advice.curve = predict_curve(graph, adviser.schedule);
   try_more_workers(&adviser);
-  try_other_schedules(&adviser, graph);
+  try_default_schedule(&adviser, graph);
   braid_graph_destroy(graph);
 
+  try_measured_costs(&adviser, path);
+  try_auto_split(&adviser);
   try_entries(&adviser, &summary->module_passes, try_splitting);
   try_entries(&adviser, &summary->passes, try_faster_pass);
   try_entries(&adviser, &summary->functions, try_faster_function);
-  offer(&adviser, "verify-each", wall_with(&adviser, (Change){.kind = NO_VERIFY_EACH}),
-        braid__format("The verifier runs between passes. If you trust them, use "
-                      "--verify-each=false."));
+  try_no_verifier(&adviser);
   BRAID_SORT(adviser.advice.tips, compare_tips);
   return adviser.advice;
 }
 
 void advice_destroy(Advice *advice) {
-  BRAID_EACH (tip, advice->tips)
+  BRAID_EACH (tip, advice->tips) {
     free(tip->text);
+    braid__list_free(&tip->flags);
+  }
+  braid__list_free(&advice->assumed_flags);
   free(advice->tips.items);
 }

@@ -4,21 +4,25 @@
 
 #include "predict.h"
 #include "summary.h"
+#include "support/string_list.h"
 
 typedef struct Tip {
   const char *kind; /* a fixed word, for scripts */
   char *text;
   uint64_t gain_ns;
+  StringList flags; /* to add to the traced command; none if the change is to the code or machine */
 } Tip;
 
 typedef struct Advice {
   unsigned workers;
-  uint64_t baseline_ns; /* the predicted wall time on those workers, which the gains come off */
+  uint64_t baseline_ns;     /* the predicted wall time on those workers, which the gains come off */
+  StringList assumed_flags; /* what the traced command lacks to be that run */
   Curve curve;
   BRAID_ARRAY(Tip) tips; /* the largest gain first */
 } Advice;
 
-Advice advise(const Profile *profile, const Summary *summary, unsigned workers);
+/* `path` is that of the profile's trace, or "-". */
+Advice advise(const Profile *profile, const Summary *summary, unsigned workers, const char *path);
 void advice_destroy(Advice *advice);
 
 #endif

@@ -16,6 +16,12 @@ Word format_duration(uint64_t ns) {
   return word;
 }
 
+Word format_bytes(uint64_t bytes) {
+  Word word;
+  snprintf(word.text, sizeof word.text, "%.1f MiB", (double)bytes / (1 << 20));
+  return word;
+}
+
 Word format_workers(unsigned workers) {
   Word word;
   snprintf(word.text, sizeof word.text, "%u worker%s", workers, workers == 1 ? "" : "s");
@@ -55,6 +61,34 @@ void format_paragraph(Text *out, const char *prose, int indent) {
   free(safe.data);
 }
 
+static void add_shell_word(Text *out, const char *word) {
+  size_t plain =
+      strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=+.,/:");
+  if (!word[plain]) {
+    braid__text_puts(out, word);
+    return;
+  }
+  const char *equals = memchr(word, '=', plain), *value = equals ? equals + 1 : word;
+  braid__text_printf(out, "%.*s'", (int)(value - word), word);
+  for (; *value; value++)
+    if (*value == '\'')
+      braid__text_puts(out, "'\\''");
+    else
+      braid__text_add(out, value, 1);
+  braid__text_puts(out, "'");
+}
+
+char *format_flags(const StringList *flags) {
+  Text text = {0};
+  BRAID_EACH (flag, *flags) {
+    braid__text_puts(&text, flag == flags->items ? "" : " ");
+    add_shell_word(&text, *flag);
+  }
+  char *typed = braid__format("%s", braid__text_string(&text));
+  free(text.data);
+  return typed;
+}
+
 void format_curve(Text *out, const Curve *curve) {
   uint64_t best = curve->wall_ns[0];
   for (unsigned i = 0; i < CURVE_POINTS; i++)
@@ -72,6 +106,13 @@ void format_curve(Text *out, const Curve *curve) {
 
 void json_seconds(Text *out, const char *key, uint64_t ns) {
   braid__json_add_number(out, key, (double)ns / 1e9);
+}
+
+void json_strings(Text *out, const char *key, const StringList *strings) {
+  braid__json_begin(out, key, '[');
+  BRAID_EACH (string, *strings)
+    braid__json_add_string(out, NULL, *string);
+  braid__json_end(out, ']');
 }
 
 void json_curve(Text *out, const Curve *curve) {

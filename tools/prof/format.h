@@ -4,6 +4,7 @@
 
 #include "predict.h"
 #include "support/json_writer.h"
+#include "support/string_list.h"
 
 /* A short string by value, for use within one expression. */
 typedef struct Word {
@@ -12,6 +13,9 @@ typedef struct Word {
 
 /* Such as "1.25 s" or "310 us". */
 Word format_duration(uint64_t ns);
+
+/* Such as "12.5 MiB". */
+Word format_bytes(uint64_t bytes);
 
 /* Such as "1 worker" or "8 workers". */
 Word format_workers(unsigned workers);
@@ -27,10 +31,14 @@ void format_name(Text *out, const char *name);
 /* Adds `prose` and a newline, in lines that begin at column `indent`, except for the first. */
 void format_paragraph(Text *out, const char *prose, int indent);
 
+/* Returns the words, for free(), as they would be typed in a shell. */
+char *format_flags(const StringList *flags);
+
 void format_curve(Text *out, const Curve *curve);
 
 /* These add a value as support/json_writer.h does. */
 void json_seconds(Text *out, const char *key, uint64_t ns);
+void json_strings(Text *out, const char *key, const StringList *strings);
 void json_curve(Text *out, const Curve *curve);
 
 #endif

@@ -11,6 +11,9 @@ enum { ON_CRITICAL_PATH = 1, WAITS = 2, FAILED = 4, STOLEN = 8 };
 static const unsigned usual_workers[] = {1,  2,  3,  4,  6,  8,   10,  12, 16,
                                          24, 32, 48, 64, 96, 128, 192, 256};
 
+/* About one for each pixel of the chart of memory. */
+enum { MEMORY_POINTS = 400 };
+
 /* Returns, for free(), each span's parent in the tree: its index plus one, or 0 for none. */
 static size_t *find_parents(const Profile *profile) {
   const Span *spans = profile->spans.items;
@@ -35,7 +38,9 @@ static void add_span(Text *json, const Span *span, const Span *previous, size_t 
                        span->function,
                        span->pass,
                        parent,
-                       flags};
+                       flags,
+                       span->ops_before,
+                       span->ops_after};
   for (size_t i = 0; i < BRAID_COUNT(fields); i++)
     braid__json_add_unsigned(json, NULL, fields[i]);
 }
@@ -49,6 +54,27 @@ static void add_spans(Text *json, const Profile *profile) {
     add_span(json, &spans[i], i ? &spans[i - 1] : NULL, parents[i]);
   braid__json_end(json, ']');
   free(parents);
+}
+
+/* The highest sample in each slice of the run that has any, as pairs of time and bytes. */
+static void add_memory(Text *json, const Profile *profile) {
+  MemorySample peaks[MEMORY_POINTS] = {0};
+  uint64_t slice_ns = profile->root.end_ns / MEMORY_POINTS + 1;
+  BRAID_EACH (sample, profile->memory) {
+    MemorySample *peak = &peaks[BRAID_MIN(sample->time_ns / slice_ns, MEMORY_POINTS - 1)];
+    if (sample->bytes > peak->bytes)
+      *peak = *sample;
+  }
+  braid__json_begin(json, "memory", '[');
+  for (size_t i = 0; i < MEMORY_POINTS; i++) {
+    if (!peaks[i].bytes)
+      continue;
+    braid__json_begin(json, NULL, '[');
+    braid__json_add_unsigned(json, NULL, peaks[i].time_ns);
+    braid__json_add_unsigned(json, NULL, peaks[i].bytes);
+    braid__json_end(json, ']');
+  }
+  braid__json_end(json, ']');
 }
 
 static void add_prediction(Text *json, const Profile *profile, const BraidGraph *graph,
@@ -83,6 +109,7 @@ static Text describe(const Options *options, const Profile *profile) {
     braid__json_add_string(&json, NULL, *name);
   braid__json_end(&json, ']');
   add_spans(&json, profile);
+  add_memory(&json, profile);
   braid__json_end(&json, '}');
   return json;
 }

@@ -21,13 +21,13 @@ typedef struct Builder {
 /* How the changes bear on a span. */
 typedef struct Effect {
   double scale;
-  uint64_t applied; /* a bit for each change, so that none applies twice to nested spans */
-  bool is_split;
+  uint64_t applied;  /* a bit for each change, so that none applies twice to nested spans */
+  const Span *split; /* the span itself, if its own work is spread over a module's children */
 } Effect;
 
-static bool is_module(const Profile *profile, Name op) {
-  const char *dot = strrchr(profile_text(profile, op), '.');
-  return dot && strcmp(dot, ".module") == 0;
+static bool would_split(const Profile *profile, Name pass, const Span *span) {
+  return span->kind == SPAN_PASS && span->children > 1 && (!pass || span->name == pass) &&
+         strcmp(profile_text(profile, span->split_by), pass ? "split-passes" : "auto-split") == 0;
 }
 
 bool change_selects(const Profile *profile, const Change *change, const Span *span) {
@@ -37,26 +37,29 @@ bool change_selects(const Profile *profile, const Change *change, const Span *sp
   case FASTER_FUNCTION:
     return span->function == change->name || span->symbol == change->name;
   case SPLIT_PASS:
-    return span->kind == SPAN_PASS && span->name == change->name && is_module(profile, span->op) &&
-           !span->is_split;
+    return would_split(profile, change->name, span);
   case NO_VERIFY_EACH:
-    return span->kind == SPAN_VERIFY;
+    return span->kind == SPAN_VERIFY ||
+           (span->kind == SPAN_PHASE && strcmp(profile_text(profile, span->name), "verify") == 0);
   default:
     return false;
   }
 }
 
+/* The printer verifies what no pass has, which is taken to cost as much as verifying the input. */
+static double scale_unverified(const Span *span) { return span->kind == SPAN_VERIFY ? 0 : 2; }
+
 static Effect effect_on(const Builder *builder, const Span *span, Effect effect) {
-  effect.is_split = false;
+  effect.split = NULL;
   for (size_t i = 0; i < builder->num_changes; i++) {
     const Change *change = &builder->changes[i];
     if ((effect.applied >> i & 1) || !change_selects(builder->profile, change, span))
       continue;
     if (change->kind == SPLIT_PASS) {
-      effect.is_split = true;
+      effect.split = span;
       continue;
     }
-    effect.scale *= change->kind == NO_VERIFY_EACH ? 0 : 1 / change->speedup;
+    effect.scale *= change->kind == NO_VERIFY_EACH ? scale_unverified(span) : 1 / change->speedup;
     effect.applied |= UINT64_C(1) << i;
   }
   return effect;
@@ -102,9 +105,27 @@ static void add_loop(const Builder *builder, size_t task, const Span *join, Effe
     add_span(builder, next++, child, effect);
 }
 
+/* The largest child takes its share of the ops, and the others have equal parts of the rest. */
+static void add_split_work(const Builder *builder, size_t task, uint64_t ns, const Span *pass) {
+  uint64_t largest =
+      scaled(ns, (double)pass->largest_child /
+                     (double)BRAID_MAX(pass->ops_before, BRAID_MAX(pass->largest_child, 1)));
+  largest = BRAID_MIN(largest, ns);
+  size_t others =
+      BRAID_MIN(BRAID_MIN(pass->children, BRAID_MAX_WORKERS) - 1, 1 + ns / MIN_GRAIN_NS);
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 1 + others);
+  for (size_t i = 0; i <= others; i++)
+    costs[i] = i == 0 ? largest : (ns - largest) / others;
+  size_t first =
+      braid_graph_add_loop(builder->graph, task, &(BraidLoop){.count = 1 + others, .costs = costs});
+  for (size_t i = 0; i <= others; i++)
+    braid_graph_add_work(builder->graph, first + i, costs[i]);
+  free(costs);
+}
+
 static void add_gap(const Builder *builder, size_t task, uint64_t ns, Effect effect) {
-  if (effect.is_split)
-    braid_graph_add_divisible(builder->graph, task, scaled(ns, effect.scale), MIN_GRAIN_NS);
+  if (effect.split && ns > MIN_GRAIN_NS)
+    add_split_work(builder, task, scaled(ns, effect.scale), effect.split);
   else
     braid_graph_add_work(builder->graph, task, scaled(ns, effect.scale));
 }

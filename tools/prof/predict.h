@@ -8,8 +8,8 @@
 typedef enum ChangeKind {
   FASTER_PASS,     /* with all that runs inside it */
   FASTER_FUNCTION, /* likewise; the name may be qualified or not */
-  SPLIT_PASS,      /* its own work on a module becomes divisible */
-  NO_VERIFY_EACH,  /* the verifier no longer runs after passes */
+  SPLIT_PASS,      /* as by --split-passes; or with no name, all that --auto-split would split */
+  NO_VERIFY_EACH,  /* the verifier runs once before printing, and not after passes */
   MEASURED_COSTS,  /* loops are ranked by what their tasks really took */
 } ChangeKind;
 

@@ -32,11 +32,14 @@ static void add_span(void *data, const TraceSpan *span) {
                                     .cost = span->cost,
                                     .ops_before = span->ops_before,
                                     .ops_after = span->ops_after,
+                                    .children = span->children,
+                                    .largest_child = span->largest_child,
                                     .category = names_intern(names, span->category),
                                     .name = names_intern(names, span->name),
                                     .op = names_intern(names, span->op),
                                     .symbol = names_intern(names, span->symbol),
                                     .why_whole = names_intern(names, span->whole),
+                                    .split_by = names_intern(names, span->split_by),
                                     .thread = span->thread,
                                     .kind = kind_of(span->category),
                                     .is_shared = span->is_shared,
@@ -55,6 +58,11 @@ static void add_counts(void *data, unsigned thread, const uint64_t counts[NUM_CO
   ThreadCounts kept = {.thread = thread};
   memcpy(kept.of, counts, sizeof kept.of);
   BRAID_PUSH(((Profile *)data)->counts, kept);
+}
+
+static void add_counter(void *data, const char *name, uint64_t time_ns, uint64_t value) {
+  if (strcmp(name, "allocated bytes") == 0)
+    BRAID_PUSH(((Profile *)data)->memory, (MemorySample){time_ns, value});
 }
 
 static unsigned as_workers(int64_t number) {
@@ -99,8 +107,8 @@ static int compare_edges(const void *left, const void *right) {
 Problem profile_load(Profile *profile, const char *path) {
   *profile = (Profile){.workers = 1, .cpus = 1};
   names_init(&profile->names);
-  Problem problem =
-      braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile, add_counts});
+  Problem problem = braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile,
+                                                            add_counts, .counter = add_counter});
   if (problem)
     return problem;
   BRAID_SORT(profile->edges, compare_edges);
@@ -112,6 +120,7 @@ Problem profile_load(Profile *profile, const char *path) {
 
 void profile_destroy(Profile *profile) {
   names_destroy(&profile->names);
+  free(profile->memory.items);
   free(profile->spans.items);
   free(profile->edges.items);
   free(profile->counts.items);

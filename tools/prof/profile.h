@@ -34,11 +34,13 @@ typedef struct Span {
   uint64_t critical_ns; /* how much of its own work lies on the critical path */
   uint64_t path_ns;     /* the longest chain of work within it */
   uint64_t id, group, cost;
-  uint64_t ops_before, ops_after;         /* of a pass; 0 if they were not counted */
+  uint64_t ops_before, ops_after;   /* of a pass; 0 if they were not counted */
+  uint64_t children, largest_child; /* of a pass with `split_by`: how many, and that one's ops */
   struct Span *first_child, *next_sibling; /* by time; a join's by source order */
   Name category, name, op, symbol;
   Name pass, function;
   Name why_whole;         /* of a pass on a module that was not split */
+  Name split_by;          /* and the flag, without its dashes, that would split it */
   unsigned thread, depth; /* the depth is that on the thread, from 0 */
   SpanKind kind;
   bool is_shared, is_stolen, is_split, failed;
@@ -68,8 +70,13 @@ typedef struct ThreadCounts {
   uint64_t of[NUM_COUNTS];
 } ThreadCounts;
 
+typedef struct MemorySample {
+  uint64_t time_ns, bytes;
+} MemorySample;
+
 typedef struct Profile {
   Names names;
+  BRAID_ARRAY(MemorySample) memory; /* in no order; none without jemalloc */
   BRAID_ARRAY(Span) spans;          /* by thread, then by time, outer first */
   BRAID_ARRAY(Edge) edges;          /* by `before` */
   BRAID_ARRAY(ThreadCounts) counts; /* none in a trace of the first release */

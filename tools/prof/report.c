@@ -29,6 +29,10 @@ static void json_table(const Report *report, const char *key, const Table *table
     json_seconds(out, "time_s", entry->ns);
     if (entry->runs)
       braid__json_add_number(out, "runs", (double)entry->runs);
+    if (entry->ops_before) {
+      braid__json_add_unsigned(out, "ops_before", entry->ops_before);
+      braid__json_add_unsigned(out, "ops_after", entry->ops_after);
+    }
     braid__json_end(out, '}');
   }
   braid__json_end(out, ']');
@@ -74,12 +78,14 @@ static void json_advice(const Report *report) {
   Text *out = report->out;
   braid__json_add_number(out, "predicted_workers", report->advice.workers);
   json_seconds(out, "predicted_wall_s", report->advice.baseline_ns);
+  json_strings(out, "assumed_flags", &report->advice.assumed_flags);
   braid__json_begin(out, "advice", '[');
   BRAID_EACH (tip, report->advice.tips) {
     braid__json_begin(out, NULL, '{');
     braid__json_add_string(out, "kind", tip->kind);
     json_seconds(out, "gain_s", tip->gain_ns);
     braid__json_add_string(out, "text", tip->text);
+    json_strings(out, "flags", &tip->flags);
     braid__json_end(out, '}');
   }
   braid__json_end(out, ']');
@@ -103,6 +109,8 @@ static void write_json(const Report *report) {
   braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
   braid__json_add_number(out, "cpu_share", report->summary.cpu_share);
   braid__json_add_bool(out, "under_load", summary_shows_load(&report->summary));
+  if (report->summary.peak_bytes)
+    braid__json_add_unsigned(out, "peak_allocated_bytes", report->summary.peak_bytes);
   json_workers(report);
   json_uniquer(report);
   json_table(report, "critical_path", &report->summary.critical);
@@ -134,6 +142,9 @@ static void write_totals(const Report *report) {
                      format_duration(root->path_ns).text);
   braid__text_printf(out, "  parallelism  %9.2f  work / span\n",
                      ratio(root->work_ns, root->path_ns));
+  if (report->summary.peak_bytes)
+    braid__text_printf(out, "  memory      %10s  the most that was allocated at once\n",
+                       format_bytes(report->summary.peak_bytes).text);
 }
 
 static void begin_row(Text *out, uint64_t ns, uint64_t whole_ns) {
@@ -208,6 +219,9 @@ static void write_table(const Report *report, const char *title, const Table *ta
     format_name(out, profile_text(report->profile, entry->why_whole));
     if (entry->runs > 1)
       braid__text_printf(out, " (%" PRIu64 " runs)", entry->runs);
+    if (entry->ops_before)
+      braid__text_printf(out, ": %" PRIu64 " -> %" PRIu64 " ops", entry->ops_before,
+                         entry->ops_after);
     braid__text_puts(out, "\n");
   }
   if (table->count > report->top) {
@@ -222,6 +236,11 @@ static void write_advice(const Report *report) {
   braid__text_printf(out, "\nAdvice (predicted gain, out of %s on %s)\n",
                      format_duration(advice->baseline_ns).text,
                      format_workers(advice->workers).text);
+  if (advice->assumed_flags.count) {
+    char *flags = format_flags(&advice->assumed_flags);
+    braid__text_printf(out, "  These figures are for the traced command with %s.\n", flags);
+    free(flags);
+  }
   BRAID_EACH (tip, advice->tips) {
     size_t row_start = out->length;
     begin_row(out, tip->gain_ns, advice->baseline_ns);
@@ -250,7 +269,8 @@ static void write_text(const Report *report) {
 static void write_report(Text *out, const Options *options, const Profile *profile,
                          void (*write)(const Report *)) {
   Report report = {out, profile, options->top, summarize(profile), {0}};
-  report.advice = advise(profile, &report.summary, options_workers(options, profile));
+  report.advice =
+      advise(profile, &report.summary, options_workers(options, profile), options->traces[0]);
   write(&report);
   advice_destroy(&report.advice);
   summary_destroy(&report.summary);

@@ -33,6 +33,8 @@ static void total(Table *table) {
     }
     table->items[kept - 1].ns += entry->ns;
     table->items[kept - 1].runs += entry->runs;
+    table->items[kept - 1].ops_before += entry->ops_before;
+    table->items[kept - 1].ops_after += entry->ops_after;
   }
   table->count = kept;
   BRAID_SORT(*table, compare_by_time);
@@ -44,13 +46,16 @@ static void add_to_tables(Summary *summary, const Profile *profile, const Span *
   if (span->kind == SPAN_JOIN || span->kind == SPAN_SLEEP)
     return;
   BRAID_PUSH(summary->passes,
-             (Entry){span->pass, 0, span->self_ns, .runs = span->pass == span->name});
+             (Entry){span->pass, 0, span->self_ns, .runs = span->pass == span->name,
+                     .ops_before = span->ops_before, .ops_after = span->ops_after});
   if (span->function)
     BRAID_PUSH(summary->functions, (Entry){0, span->function, .ns = span->self_ns});
-  if (change_selects(profile, &(Change){.kind = SPLIT_PASS, .name = span->name}, span))
+  if (span->name &&
+      change_selects(profile, &(Change){.kind = SPLIT_PASS, .name = span->name}, span))
     BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, .runs = 1});
   if (span->kind == SPAN_PASS && (span->is_split || span->why_whole))
-    BRAID_PUSH(summary->decisions, (Entry){span->pass, 0, span->work_ns, 0, span->why_whole});
+    BRAID_PUSH(summary->decisions,
+               (Entry){span->pass, 0, span->work_ns, .why_whole = span->why_whole});
 }
 
 /* Spans must come in the order of their threads. */
@@ -103,6 +108,8 @@ Summary summarize(const Profile *profile) {
     add_to_worker(&summary, profile, span);
   }
   add_counts(&summary, profile);
+  BRAID_EACH (sample, profile->memory)
+    summary.peak_bytes = BRAID_MAX(summary.peak_bytes, sample->bytes);
   total(&summary.passes);
   total(&summary.functions);
   total(&summary.critical);

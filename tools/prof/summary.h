@@ -9,6 +9,7 @@ typedef struct Entry {
   uint64_t ns;
   uint64_t runs; /* how many spans bear the pass's name */
   Name why_whole;
+  uint64_t ops_before, ops_after; /* summed over a pass's runs; 0 if they were not counted */
 } Entry;
 
 /* The costliest entry comes first. */
@@ -25,11 +26,12 @@ typedef struct Summary {
   Table passes;                   /* sums to the work */
   Table functions;                /* leaves out work on no function */
   Table critical;                 /* by pass and function; sums to the span */
-  Table module_passes;            /* the own work of passes that ran whole on a module */
+  Table module_passes;            /* the own work of passes that --split-passes would split */
   Table decisions;                /* passes on a module, by why they ran whole, or 0 if split */
   BRAID_ARRAY(WorkerUse) workers; /* every worker, started or not, and then any guests */
-  double cpu_share; /* of the wall time of passes and tasks that waited for nothing; 1 if that is
-                       not known */
+  double cpu_share;    /* of the wall time of passes and tasks that waited for nothing; 1 if that is
+                          not known */
+  uint64_t peak_bytes; /* the highest sample of allocated memory; 0 if there is none */
 } Summary;
 
 /* Whether the workers were kept off their CPUs so much that the trace's times mislead. */

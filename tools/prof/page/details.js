@@ -5,6 +5,7 @@ const NOTES = [[ON_CRITICAL_PATH, "on the critical path"], [STOLEN, "spawned by 
 function factsOf(span) {
   return [span.category, threadName(span.lane.tid),
     `${formatDuration(lengthOf(span))} at ${formatDuration(span.start)}`,
+    ...(span.opsBefore ? [`${plural(span.opsBefore, "op")} before and ${formatNumber(span.opsAfter)} after`] : []),
     ...NOTES.filter(([bit]) => span.flags & bit).map(([, note]) => note)].join(", ");
 }
 

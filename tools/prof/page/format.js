@@ -7,6 +7,7 @@ const formatDuration = (ns, decimals = 3) => `${formatNumber(ns / 1e6, decimals)
 const formatSeconds = (seconds) => formatDuration(seconds * 1e9);
 const formatShare = (part, whole) => `${formatNumber(whole ? 100 * part / whole : 0, 1)}%`;
 const formatRatio = (ratio) => `${formatNumber(ratio, 2)}\u00d7`;
+const formatBytes = (bytes) => `${formatNumber(bytes / 2 ** 20, 1)} MiB`;
 const plural = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 const MAX_NAME = 80;

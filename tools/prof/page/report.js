@@ -2,6 +2,9 @@
 
 const OUTSIDE_SPANS = "(other)"; // as in tree.c
 
+const OP_COLUMNS = [["Ops before", "ops_before"], ["After", "ops_after"]].map(([heading, key]) =>
+  ({ heading, kind: "number", cell: (entry) => (key in entry ? formatNumber(entry[key]) : "") }));
+
 function showHeading(report) {
   const totals = {
     workers: formatNumber(report.workers),
@@ -25,7 +28,8 @@ const adviceText = ({ text }) =>
 
 function showAdvice(report) {
   byId("advice-title").textContent = "Advice: predicted gain, out of " +
-    `${formatSeconds(report.predicted_wall_s)} on ${plural(report.predicted_workers, "worker")}`;
+    `${formatSeconds(report.predicted_wall_s)} on ${plural(report.predicted_workers, "worker")}` +
+    (report.assumed_flags.length ? `, with ${report.assumed_flags.join(" ")}` : "");
   fillTable("advice", [
     { heading: "Change", kind: "prose", cell: adviceText },
     ...timeColumns("Gain", "Of wall", "gain_s", report.predicted_wall_s),
@@ -52,6 +56,7 @@ function showReport({ report, top }, follow) {
   fillTable("passes", [
     linkColumn("Pass or phase", (entry) => passQuery(entry.pass ?? "")),
     ...timeColumns("Own time", "Of work", "time_s", report.work_s),
+    ...(report.passes.some((entry) => entry.ops_before) ? OP_COLUMNS : []),
   ], report.passes, top);
   fillTable("functions", [
     linkColumn("Function", (entry) => functionQuery(entry.function)),

@@ -5,19 +5,19 @@
 // `parent` is what it ran on behalf of, which for a task may be on another thread.
 
 const ON_CRITICAL_PATH = 1, WAITS = 2, FAILED = 4, STOLEN = 8; // as in html.c
-const FIELDS_PER_SPAN = 10;
+const FIELDS_PER_SPAN = 12;
 
 function readSpans({ names, spans: fields, report }) {
   const lanes = new Map(report.threads.map(({ tid }) => [tid, { tid, rows: [], clock: 0 }]));
   const spans = [];
   for (let i = 0; i < fields.length; i += FIELDS_PER_SPAN) {
-    const [tid, depth, delay, length, category, name, symbol, pass, parent, flags] =
-      fields.slice(i, i + FIELDS_PER_SPAN);
+    const [tid, depth, delay, length, category, name, symbol, pass, parent, flags, opsBefore,
+      opsAfter] = fields.slice(i, i + FIELDS_PER_SPAN);
     const lane = lanes.get(tid);
     const start = (lane.clock += delay);
     const row = (lane.rows[depth] ??= { spans: [] });
     const span = { start, end: start + length, category: names[category], name: names[name],
-      symbol: names[symbol], pass: names[pass], parent, flags, lane, row };
+      symbol: names[symbol], pass: names[pass], parent, flags, opsBefore, opsAfter, lane, row };
     row.spans.push(span);
     spans.push(span);
   }
