@@ -156,6 +156,7 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
   ScopeInfo info = is_stage ? (ScopeInfo){BRAID_SCOPE_STAGE, .op = frame->op}
                             : braid__scope_of_pass(pass, frame->op);
   info.position = (unsigned)index;
+  info.tally = frame->tally;
   Strand *strand = braid__strand();
   const Activity *outer = strand->activity;
   Activity activity = {is_stage ? "a stage" : "pass", info.name, frame->op};
@@ -247,7 +248,8 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
                  op,
                  caller ? caller->frame->depth + is_dynamic : 0,
                  braid__op_is_module(op),
-                 &verifier};
+                 &verifier,
+                 &(OpTally){0}};
   braid__verifier_open(&verifier, op, caller ? caller->frame->verifier : NULL, plan->threading);
   if (!caller)
     run->root = &frame;
@@ -281,8 +283,9 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
 bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op) {
   Run *run = home->run;
   Verifier unused = {.op = op};
-  Frame frame = {run,    braid__analyses_create(run->runner, NULL, op), op, home->depth, true,
-                 &unused};
+  Frame frame = {run,  braid__analyses_create(run->runner, NULL, op),
+                 op,   home->depth,
+                 true, .verifier = &unused};
   braid__cpp_analyses_open(frame.analyses, instrumentor_for_analyses(run));
   PassCall call = {{braid__handle_run_pipeline}, pass, .frame = &frame};
   Strand *strand = braid__strand();

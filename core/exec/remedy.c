@@ -30,9 +30,14 @@ static Remedy by_shards(const Frame *frame, const BraidSplitRule *rule) {
   return remedy;
 }
 
+/* A pass that runs pipelines of its own shares out the module itself. */
+static bool needs_module(const BraidPass *prototype) {
+  return prototype->vetting.needs_module || prototype->declared.count > 0;
+}
+
 static Remedy by_nesting(const Frame *frame, const Plan *plan, const BraidPass *pass) {
   Remedy remedy = {0};
-  if (pass->prototype->vetting.needs_module || !braid__plan_could_nest(plan, pass->view.mlir))
+  if (needs_module(pass->prototype) || !braid__plan_could_nest(plan, pass->view.mlir))
     return remedy;
   uint64_t total = 0, skipped = 0;
   BRAID_EACH_CHILD (child, frame->op) {

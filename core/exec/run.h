@@ -39,6 +39,7 @@ typedef struct Frame {
   unsigned depth; /* how many dynamic pipelines enclose it */
   bool is_module;
   Verifier *verifier;
+  struct OpTally *tally;
 } Frame;
 
 typedef struct PassCall {

@@ -11,12 +11,12 @@
 #include "trace/events.h"
 
 /* A shorter span of bookkeeping would cost more to write than it explains, so its time stays with
- * its parent. Passes, dynamic pipelines and custom scopes are always written. */
-enum { FOLD_NS = 20000 };
+ * its parent. A function's pipeline explains least, as its passes are there and name it. Passes,
+ * dynamic pipelines and custom scopes are always written. */
+enum { FOLD_NS = 20000, FUNCTION_FOLD_NS = 50000 };
 
-/* What a scope's state holds. A pipeline's OPS are those that its last step left, or 0 if that is
- * not known; a pass's are those that it found. */
-enum { START_WALL, START_CPU, OPS };
+/* What a scope's state holds. */
+enum { START_WALL, START_CPU, OPS_BEFORE };
 
 static bool is_traced(const BraidScope *scope) {
   return scope->info.kind != BRAID_SCOPE_TASK && scope->info.kind != BRAID_SCOPE_WAIT;
@@ -27,87 +27,96 @@ static bool is_always_written(const BraidScope *scope) {
   return scope->info.kind == BRAID_SCOPE_PASS || scope->info.kind == BRAID_SCOPE_CUSTOM;
 }
 
-static bool may_fold(const BraidScope *scope) {
-  if (scope->info.kind == BRAID_SCOPE_PIPELINE)
-    return strcmp(scope->info.category, "dynamic") != 0;
-  return !is_always_written(scope);
+static bool folds(const BraidScope *scope, uint64_t ns) {
+  if (scope->info.kind != BRAID_SCOPE_PIPELINE)
+    return ns < FOLD_NS && !is_always_written(scope);
+  return (ns < FOLD_NS || (ns < FUNCTION_FOLD_NS && !braid__op_is_module(scope->info.op))) &&
+         strcmp(scope->info.category, "dynamic") != 0;
 }
 
 static BraidTraceArg text_arg(const char *key, MlirStringRef text) {
   return (BraidTraceArg){.key = key, .text = text.data ? text.data : "", .length = text.length};
 }
 
-static bool is_step(const BraidScope *scope, const BraidScopeState *state) {
-  return state->enclosing && scope->enclosing->info.kind == BRAID_SCOPE_PIPELINE &&
-         mlirOperationEqual(scope->enclosing->info.op, scope->info.op);
+/* Null unless the scope is a pass's. */
+static OpTally *tally_of(const BraidScope *scope) {
+  return scope->info.kind == BRAID_SCOPE_STAGE ? NULL : scope->info.tally;
 }
 
-/* Where the last count of a pass's op is kept; null if the scope is not one to count for. */
-static uint64_t *last_count(const BraidScope *scope, const BraidScopeState *state) {
-  if (scope->info.tally)
-    return &scope->info.tally->ops;
-  return scope->info.kind == BRAID_SCOPE_PASS && is_step(scope, state)
-             ? &state->enclosing->numbers[OPS]
-             : NULL;
+static void look_at(MlirOperation op, OpTally *tally) {
+  tally->ops = braid__op_count(op);
+  tally->symbol = braid_op_symbol(op);
+  if (!tally->name.data)
+    tally->name = braid__op_name(op);
 }
 
-static BraidTraceArg ops_arg(const char *key, const BraidScope *scope, uint64_t ops) {
-  const OpTally *tally = scope->info.tally;
-  return (BraidTraceArg){.key = key, .number = (int64_t)ops - (tally && tally->is_later_shard)};
+/* Returns how many arguments it wrote. */
+static inline size_t name_op(const BraidScope *scope, BraidTraceArg args[2]) {
+  const OpTally *tally = tally_of(scope);
+  if (mlirOperationIsNull(scope->info.op))
+    return 0;
+  args[0] = text_arg("op", tally ? tally->name : braid__op_name(scope->info.op));
+  args[1] = text_arg("symbol", tally ? tally->symbol : braid_op_symbol(scope->info.op));
+  return 2;
+}
+
+static BraidTraceArg ops_arg(const char *key, const OpTally *tally, uint64_t ops) {
+  return (BraidTraceArg){.key = key, .number = (int64_t)ops - tally->is_later_shard};
 }
 
 static void before(const BraidScope *scope, BraidScopeState *state, void *trace) {
   if (!is_traced(scope))
     return;
-  const uint64_t *last = last_count(scope, state);
-  if (last)
-    state->numbers[OPS] = *last ? *last : braid__op_count(scope->info.op);
-  else if (scope->info.kind == BRAID_SCOPE_STAGE && is_step(scope, state))
-    state->enclosing->numbers[OPS] = 0;
+  const ScopeInfo *info = &scope->info;
+  OpTally *tally = tally_of(scope);
+  if (tally) {
+    if (!tally->ops)
+      look_at(info->op, tally);
+    state->numbers[OPS_BEFORE] = tally->ops;
+  } else if (info->tally) {
+    info->tally->ops = 0; /* a stage changes the op unseen */
+  }
   BraidTraceMark start = braid_trace_mark(trace);
   state->numbers[START_WALL] = start.wall_ns;
   state->numbers[START_CPU] = start.cpu_ns;
   if (!is_always_written(scope))
     return;
-  const ScopeInfo *info = &scope->info;
   SpanNames names = {info->category, info->name.data, .name_length = info->name.length};
-  if (!mlirOperationIsNull(info->op)) {
-    names.args[names.num_args++] = text_arg("op", braid__op_name(info->op));
-    names.args[names.num_args++] = text_arg("symbol", braid_op_symbol(info->op));
-  }
+  names.num_args = name_op(scope, names.args);
   braid__trace_begin_span(trace, start, &names);
 }
 
-static void after(const BraidScope *scope, BraidScopeState *state, void *trace) {
-  if (!is_traced(scope))
-    return;
-  if (is_always_written(scope))
-    braid__trace_end_span(trace);
-  BraidTraceMark start = {state->numbers[START_WALL], state->numbers[START_CPU]};
-  BraidTraceMark end = braid_trace_mark(trace);
-  if (end.wall_ns - start.wall_ns < FOLD_NS && may_fold(scope)) {
-    braid_trace_fold(trace);
-    return;
-  }
+static void write_span(const BraidScope *scope, const BraidScopeState *state, BraidTrace *trace,
+                       BraidTraceMark end) {
+  OpTally *tally = tally_of(scope);
+  if (tally)
+    look_at(scope->info.op, tally);
   BraidTraceArg args[5 + MAX_FACTS];
-  size_t count = 0;
-  if (!mlirOperationIsNull(scope->info.op)) {
-    args[count++] = text_arg("op", braid__op_name(scope->info.op));
-    args[count++] = text_arg("symbol", braid_op_symbol(scope->info.op));
-  }
-  uint64_t *last = last_count(scope, state);
-  if (last) {
-    *last = braid__op_count(scope->info.op);
-    args[count++] = ops_arg("ops_before", scope, state->numbers[OPS]);
-    args[count++] = ops_arg("ops_after", scope, *last);
+  size_t count = name_op(scope, args);
+  if (tally) {
+    args[count++] = ops_arg("ops_before", tally, state->numbers[OPS_BEFORE]);
+    args[count++] = ops_arg("ops_after", tally, tally->ops);
   }
   if (scope->failed)
     args[count++] = (BraidTraceArg){.key = "failed", .number = 1};
   for (unsigned i = 0; i < scope->num_facts; i++)
     args[count++] = scope->facts[i];
-  braid_trace_span(trace, start, end,
+  if (is_always_written(scope))
+    braid__trace_end_span(trace);
+  braid_trace_span(trace, (BraidTraceMark){state->numbers[START_WALL], state->numbers[START_CPU]},
+                   end,
                    &(BraidTraceSpan){scope->info.category, scope->info.name.data,
                                      scope->info.name.length, args, count});
+}
+
+static void after(const BraidScope *scope, BraidScopeState *state, void *trace) {
+  if (!is_traced(scope))
+    return;
+  BraidTraceMark end = braid_trace_mark(trace);
+  if (folds(scope, end.wall_ns - state->numbers[START_WALL]))
+    braid_trace_fold(trace);
+  else
+    write_span(scope, state, trace, end);
 }
 
 void braid__runner_trace(BraidRunner *runner, BraidTrace *trace) {

@@ -138,6 +138,7 @@ const Facts braid__upstream_facts[] = {
     {NAME("sccp"), .split = ACROSS_FUNCTIONS},
     WHOLE("sroa", "its result depends on the addresses of ops"),
     {NAME("symbol-dce"), .split = ACROSS_FUNCTIONS},
+    {NAME("symbol-privatize"), .split = ACROSS_FUNCTIONS},
 };
 
 const size_t braid__num_upstream_facts = BRAID_COUNT(braid__upstream_facts);

@@ -15,11 +15,12 @@ typedef struct PassView {
   size_t num_statistics;
 } PassView;
 
-/* What the trace keeps between the passes on one op that no pipeline encloses. */
+/* What the trace last saw of an op. It is kept from one pass to the next by the task that runs
+ * them, and starts as zero. */
 typedef struct OpTally {
-  uint64_t ops; /* after the last of them; 0 before the first */
-  bool
-      is_later_shard; /* then the op itself does not count: the first shard stands for the module */
+  uint64_t ops; /* 0 if it must look again */
+  MlirStringRef name, symbol;
+  bool is_later_shard; /* then the op itself is left out, so that a module counts once */
 } OpTally;
 
 typedef struct ScopeInfo {
@@ -30,7 +31,7 @@ typedef struct ScopeInfo {
   MlirOperation op;
   const PassView *pass;    /* a pass's */
   const BraidRunInfo *run; /* a run's outermost pipeline's */
-  OpTally *tally;          /* of a pass that is not a step of the enclosing pipeline */
+  OpTally *tally;          /* a pass's or a stage's */
 } ScopeInfo;
 
 struct BraidScope {

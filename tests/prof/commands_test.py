@@ -69,7 +69,8 @@ class ReportTest(Case):
         self.assertEqual(rows(report["functions"])[:2], [(None, "y::f", 8), (None, "x::f", 7)])
 
     def test_advice_is_ranked_by_gain(self):
-        whole = span("pass", "canonicalize", 100, 200, op="builtin.module")
+        whole = span("pass", "canonicalize", 100, 200, op="builtin.module",
+                     split_by="split-passes", children=100, largest_child=1, ops_before=100)
         path = self.save(trace(*loop(1, 20, [10, 10, 10, 10, 40], cost=1), PARSE, whole))
         advice = self.prof("report", path, "-j2")["advice"]
         gains = [(tip["kind"], milliseconds(tip["gain_s"])) for tip in advice]

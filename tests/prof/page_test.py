@@ -297,6 +297,29 @@ class PageTest(Case):
         self.open(document, "--top=0")
         self.assertEqual(functions()[0], 120)
 
+    def test_op_counts_are_in_the_details_and_the_table(self):
+        self.open(trace(span("phase", "parse", 0, 10),
+                        span("pass", "cse", 10, 30, ops_before=1200, ops_after=900),
+                        span("pass", "cse", 40, 20, ops_before=1, ops_after=1)))
+        self.click("#passes button", "cse")
+        self.browser.evaluate("timeline.select(timeline.spans[1])")
+        self.assertIn("1,200 ops before and 900 after", self.details()[1])
+        self.assertEqual(self.call("texts", "#passes td:nth-child(n + 4)")[:4],
+                         ["1,201", "901", "", ""])
+
+    def test_memory_is_drawn_if_it_was_sampled(self):
+        self.open(XYZ)
+        self.assertEqual(self.browser.evaluate('byId("memory-section").offsetHeight'), 0)
+        samples = [{"ph": "C", "name": "allocated bytes", "ts": time,
+                    "args": {"value": (7 if time == 25010 else 2) << 20}}
+                   for time in range(100000, 0, -10)]
+        self.open(trace(span("phase", "parse", 0, 100), *samples))
+        self.assertEqual(self.call("texts", "#peak"), ["From 0 to a peak of 7.0 MiB at 25.010 ms."])
+        points = self.browser.evaluate(
+            'Array.from(document.querySelector("#memory polyline").points, ({ x, y }) => [x, y])')
+        self.assertEqual((len(points), points), (400, sorted(points)))
+        self.assertEqual(min(points, key=lambda point: point[1]), points[100])
+
     def test_numbers_keep_their_format(self):
         self.open(trace(*loop(1, 0, [12000, 30, 0.004] + [0.001] * 1200, map(str, range(1203)))),
                   "--top=3")
