@@ -45,8 +45,10 @@ add_library(braid_core STATIC
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
+  io/aliases.c
   io/blobs.c
   io/blocks.c
+  io/bridge/private_inspector.cpp
   io/bridge/private_marker.cpp
   io/bridge/private_parser.cpp
   io/bridge/private_printer.cpp
@@ -64,6 +66,8 @@ add_library(braid_core STATIC
   io/scan.c
   io/slices.c
   io/splice.c
+  io/stems.c
+  io/terms.c
   io/tokens.c
   io/writer.c
   pass/facts.c

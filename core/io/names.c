@@ -58,6 +58,10 @@ size_t braid__names_add(Names *names, Name name) {
   return slot->index_plus_one - 1;
 }
 
+bool braid__names_has(const Names *names, NameKind kind, MlirStringRef text) {
+  return names->slots && slot_of(names, hash_of(kind, text), kind, text)->index_plus_one;
+}
+
 void braid__names_destroy(Names *names) {
   free(names->all.items);
   free(names->slots);
@@ -79,7 +83,9 @@ static void use_names(const Names *names, uint32_t hash, unsigned char *seen, Us
   }
 }
 
-static void find_aliases(const Names *names, MlirStringRef text, Uses *uses) {
+void braid__find_aliases(const Names *names, MlirStringRef text, Uses *uses) {
+  if (names->all.count == 0)
+    return;
   BRAID_ARRAY(uint32_t) hashes = {0};
   const char *end = text.data + text.length;
   for (NameKind kind = NAME_ATTRIBUTE; kind <= NAME_TYPE; kind++) {
@@ -152,13 +158,9 @@ static void find_mentions(MlirStringRef text, NameKind kind, const char *keyword
   }
 }
 
-Uses braid__find_uses(const Names *names, MlirStringRef text) {
-  Uses uses = {0};
-  if (names->all.count > 0)
-    find_aliases(names, text, &uses);
-  find_mentions(text, NAME_DISTINCT, "distinct", &uses);
-  find_mentions(text, NAME_RESOURCE, "dense_resource", &uses);
-  return uses;
+void braid__find_mentions(MlirStringRef text, Uses *uses) {
+  find_mentions(text, NAME_DISTINCT, "distinct", uses);
+  find_mentions(text, NAME_RESOURCE, "dense_resource", uses);
 }
 
 void braid__uses_destroy(Uses *uses) {

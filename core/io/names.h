@@ -36,6 +36,7 @@ void braid__names_prefetch(const Names *names, NameKind kind, MlirStringRef text
 
 /* Adds the name unless it is there, and returns its index either way. Its text must last. */
 size_t braid__names_add(Names *names, Name name);
+bool braid__names_has(const Names *names, NameKind kind, MlirStringRef text);
 
 /* A distinct attribute or a resource, where text mentions it. */
 typedef struct Mention {
@@ -51,9 +52,12 @@ typedef struct Uses {
   bool has_unusual_mention;
 } Uses;
 
-/* Finds the aliases in `names` that `text` may use or define, and its mentions. Any match counts as
- * an alias, even in a string, since one too many does no harm. Threads may do this at once. */
-Uses braid__find_uses(const Names *names, MlirStringRef text);
+/* Adds the aliases in `names` that `text` may use or define. Any match counts, even in a string,
+ * since one too many does no harm. Threads may do this at once. */
+void braid__find_aliases(const Names *names, MlirStringRef text, Uses *uses);
+
+/* Adds the text's mentions. */
+void braid__find_mentions(MlirStringRef text, Uses *uses);
 void braid__uses_destroy(Uses *uses);
 
 #endif

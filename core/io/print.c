@@ -2,8 +2,8 @@
  *
  * The module is cut into slices and a frame. An op's text depends on the rest in three ways:
  *
- *   - Aliases are named across the module. Tasks find what each slice mentions, MLIR is shown that
- *     in order, while later slices are still being searched, and names the aliases. Every printer
+ *   - Aliases are named across the module. Tasks find what each slice mentions, and what lies
+ *     inside that. One short pass over their findings, in order, names the aliases. Every printer
  *     then reads that one table.
  *   - Distinct attributes and resources go by their first use, which the writer sorts out.
  *   - Numbers of values run through the whole module only under some flags, or if an op directly in
@@ -16,11 +16,11 @@
  * Whatever can go wrong is found before the first write. */
 #include "braid/instrument.h"
 #include "bridge/dialects.h"
+#include "io/aliases.h"
 #include "io/bridge/source.h"
 #include "io/parallel.h"
 #include "io/slices.h"
 #include "io/writer.h"
-#include "support/os.h"
 
 /* Fewer balance better; more need fewer printers. */
 enum { DEFINITIONS_PER_PART = 2000 };
@@ -35,9 +35,9 @@ typedef struct Part {
   size_t count;
 
   const char *why_unsafe;
-  bool takes_turns; /* it has something whose printer is not thread-safe */
-  Sightings *sightings;
-  atomic_uint is_observed; /* releases the sightings */
+  bool takes_turns;        /* it has something whose printer is not thread-safe */
+  Sightings sightings;     /* of the slice; or in the last of the body, of the whole frame */
+  size_t sightings_before; /* how many of the frame's precede it */
   Printed before;          /* of the frame */
   Printed own;
 } Part;
@@ -53,8 +53,8 @@ struct Print {
   Writer writer;
 
   /* While the aliases are being named. */
-  bool is_naming;
-  atomic_size_t next_to_observe;
+  ChildMap terms;
+  const char *why_not_named;
 
   /* While the frame is being printed. */
   Printer *frame_printer;
@@ -93,75 +93,70 @@ static const char *judge(Print *print) {
   return NULL;
 }
 
-static void observe(Part *part) {
-  part->sightings = braid__sightings_in_body(part->slice->shell, part->print->options.flags);
-  atomic_store_explicit(&part->is_observed, true, memory_order_release);
-  braid__wake_waiters(&part->is_observed);
+static Sightings *frame_sightings(const Print *print) {
+  return &print->body[print->slices.count].sightings;
 }
 
-/* Returns false if every slice has been taken. */
-static bool observe_next(Print *print) {
-  size_t index = atomic_fetch_add_explicit(&print->next_to_observe, 1, memory_order_relaxed);
-  if (index < print->slices.count)
-    observe(&print->body[index]);
-  return index < print->slices.count;
+static void observe_part(void *parts, size_t index) {
+  Part *part = ((Part **)parts)[index];
+  Print *print = part->print;
+  braid__sightings_gather(&part->sightings, &print->terms,
+                          part->slice ? braid__observe_body : braid__observe_module,
+                          part->slice ? part->slice->shell : print->module, print->options.flags);
 }
 
-/* It waits only for a slice that another thread has begun, and that thread waits for nothing. */
-static Sightings *await_sightings(Part *part) {
-  while (!atomic_load_explicit(&part->is_observed, memory_order_relaxed) &&
-         observe_next(part->print))
-    continue;
-  braid__wait_while(&part->is_observed, false);
-  return part->sightings;
-}
-
-static void observe_part(void *parts, size_t index) { observe(((Part **)parts)[index]); }
-
-/* An alias hook may print a type that must take turns, so such slices are all observed first. */
-static void observe_in_turns(Print *print, const uint64_t *costs) {
-  size_t count = print->slices.count;
+/* The frame comes first in the turns, as the start of its text does. */
+static void observe(Print *print) {
+  size_t count = 1 + print->slices.count;
   Part **parts = BRAID_NEW_ARRAY(Part *, count);
-  for (size_t i = 0; i < count; i++)
-    parts[i] = &print->body[i];
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
+  for (size_t i = 0; i < count; i++) {
+    parts[i] = &print->body[i > 0 ? i - 1 : count - 1];
+    costs[i] = i > 0 ? parts[i]->slice->weight : count;
+  }
   Edges edges = {0};
   add_turns(parts, count, 1, &edges);
   braid_phase_run(
       &(BraidLoop){count, observe_part, (void *)parts, costs, edges.items, edges.count});
-  print->next_to_observe = count;
   free(edges.items);
+  free(costs);
   free((void *)parts);
 }
 
-/* The first item names the aliases, and each other observes a slice. */
-static void name_or_observe(void *data, size_t index) {
-  Print *print = data;
-  if (index > 0) {
-    observe_next(print);
-    return;
-  }
-  BraidScope *scope = braid_scope_open("io", "name aliases", (MlirOperation){NULL});
-  print->options.aliases = braid__aliases_name(print->module, print->options.flags);
-  braid_scope_close(scope);
-}
-
 static void name_aliases(Print *print) {
-  size_t count = print->slices.count;
-  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 1 + count);
-  for (size_t i = 0; i < count; i++)
-    costs[0] += costs[1 + i] = print->slices.items[i].weight;
-  if (print->takes_turns)
-    observe_in_turns(print, costs + 1);
-  print->is_naming = true;
-  braid_phase_loop(print->takes_turns ? 1 : 1 + count, name_or_observe, print, costs);
-  print->is_naming = false;
-  free(costs);
+  BraidScope *scope = braid_scope_open("io", "name aliases", (MlirOperation){NULL});
+  const Sightings *frame = frame_sightings(print);
+  Naming naming = {0};
+  size_t done = 0;
+  for (const Part *part = print->body; part->slice; done = part++->sightings_before) {
+    braid__naming_add(&naming, frame, done, part->sightings_before);
+    braid__naming_add(&naming, &part->sightings, 0, part->sightings.in_order.count);
+  }
+  braid__naming_add(&naming, frame, done, frame->in_order.count);
+  print->why_not_named = braid__naming_finish(&naming, &print->options.aliases);
 
   const Aliases *aliases = print->options.aliases;
-  for (size_t i = 0; i < braid__aliases_count(aliases); i++) {
+  for (size_t i = 0; aliases && i < braid__aliases_count(aliases); i++) {
     Indices *list = braid__alias_follows_module(aliases, i) ? &print->late : &print->early;
     BRAID_PUSH(*list, i);
   }
+  braid_scope_close(scope);
+}
+
+static void name_or_tidy(void *data, size_t index) {
+  Print *print = data;
+  if (index == 0)
+    name_aliases(print);
+  else
+    braid__child_map_drain(&print->terms, NULL, NULL);
+}
+
+static const char *find_aliases(Print *print) {
+  if (braid__printing_has_local_scope(print->options.flags))
+    return NULL;
+  observe(print);
+  braid_phase_loop(2, name_or_tidy, print, NULL);
+  return print->why_not_named;
 }
 
 static size_t last_line_start(const Text *text) {
@@ -179,10 +174,11 @@ static Printed take_frame_text(Print *print, const Part *part) {
   return printed;
 }
 
-static void reach_marker(OpPrinter *printer, void *data) {
+/* The frame is gone through twice: to observe it, and to print it. */
+static void reach_marker(void *data) {
   Part *part = data;
-  if (part->print->is_naming) {
-    braid__sightings_replay(await_sightings(part), printer);
+  if (!part->print->frame_printer) {
+    part->sightings_before = frame_sightings(part->print)->in_order.count;
     return;
   }
   part->before = take_frame_text(part->print, part);
@@ -277,9 +273,6 @@ static Part *queue_definitions(Print *print, const Indices *list, Queue *queue) 
 }
 
 static void print_all(Print *print, BraidMetadata *metadata) {
-  bool has_aliases = !braid__printing_has_local_scope(print->options.flags);
-  if (has_aliases)
-    name_aliases(print);
   Queue queue = {0};
   Part *early = queue_definitions(print, &print->early, &queue);
   print_frame(print);
@@ -290,11 +283,11 @@ static void print_all(Print *print, BraidMetadata *metadata) {
   free((void *)queue.items);
   free(early);
   free(late);
-  if (has_aliases)
+  if (print->options.aliases)
     braid__write_metadata(&print->writer, &print->options, metadata);
 }
 
-/* MLIR's first pass sees a marker's location, so that is the one that it would have seen next. */
+/* A marker's location is observed, so it is the one that would have been seen next anyway. */
 static void take_out_slices(Print *print) {
   print->body = BRAID_NEW_ARRAY(Part, print->slices.count + 1);
   print->body[print->slices.count].print = print;
@@ -321,11 +314,13 @@ const char *braid__print_in_parallel(MlirOperation module, MlirOpPrintingFlags f
   take_out_slices(&print);
   braid__writer_open(&print.writer, write, data);
   print.options.first_distinct = print.writer.first_distinct;
-  if (!(reason = judge(&print)))
+  if (!(reason = judge(&print)) && !(reason = find_aliases(&print)))
     print_all(&print, options->metadata);
 
   braid__writer_close(&print.writer);
   braid__aliases_destroy(print.options.aliases);
+  for (size_t i = 0; i <= print.slices.count; i++)
+    braid__sightings_destroy(&print.body[i].sightings);
   BRAID_EACH (slice, print.slices) {
     braid__slice_put_back(slice);
     braid__marker_destroy(slice->marker);

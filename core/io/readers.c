@@ -3,6 +3,8 @@
 #include "braid/instrument.h"
 #include "bridge/dialects.h"
 
+enum { ALIASES_PER_MICROSECOND = 8, SEARCHED_BYTES_PER_MICROSECOND = 512 };
+
 static void add_readers(Readers *readers, MlirStringRef text, const Layout *layout, bool of_ops) {
   BRAID_EACH (piece, layout->pieces)
     if (piece->kind != PIECE_BLOBS && (piece->kind != PIECE_ALIASES) == of_ops)
@@ -33,18 +35,51 @@ static const char *add_aliases(Readers *readers, MlirStringRef text, const Layou
   return NULL;
 }
 
+typedef struct Survey {
+  Readers *readers;
+  MlirStringRef text;
+  const Layout *layout;
+  const char *why_no_aliases;
+} Survey;
+
+/* The first item lists the aliases. Each other does for one reader what needs no such list. */
+static void list_or_look(void *data, size_t index) {
+  Survey *survey = data;
+  Readers *readers = survey->readers;
+  if (index == 0) {
+    survey->why_no_aliases = add_aliases(readers, survey->text, survey->layout);
+    return;
+  }
+  Reader *reader = &readers->all.items[index - 1];
+  braid__find_mentions(reader->text, &reader->uses);
+  reader->why_unsafe =
+      braid__why_unsafe_to_parse(readers->context, reader->text, &reader->takes_turns);
+}
+
+static const char *survey_text(Readers *readers, MlirStringRef text, const Layout *layout) {
+  Survey survey = {readers, text, .layout = layout};
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 1 + readers->all.count);
+  costs[0] = layout->aliases.count / ALIASES_PER_MICROSECOND;
+  for (size_t i = 0; i < readers->all.count; i++)
+    costs[1 + i] = readers->all.items[i].text.length / SEARCHED_BYTES_PER_MICROSECOND;
+  braid_phase_loop(1 + readers->all.count, list_or_look, &survey, costs);
+  free(costs);
+  const char *reason = survey.why_no_aliases;
+  for (size_t i = 0; !reason && i < readers->all.count; i++)
+    reason = readers->all.items[i].why_unsafe;
+  return reason;
+}
+
 /* An alias cannot use a later one, and its parser will say so. */
 static void find_uses(void *data, size_t index) {
   Readers *readers = data;
   Reader *reader = &readers->all.items[index];
-  reader->uses = braid__find_uses(&readers->names, reader->text);
+  braid__find_aliases(&readers->names, reader->text, &reader->uses);
   size_t kept = 0;
   BRAID_EACH (use, reader->uses.names)
     if (readers->names.all.items[*use].definer <= index)
       reader->uses.names.items[kept++] = *use;
   reader->uses.names.count = kept;
-  reader->why_unsafe =
-      braid__why_unsafe_to_parse(readers->context, reader->text, &reader->takes_turns);
 }
 
 /* The first reader that mentions a distinct attribute defines it, unless it can be made at once. */
@@ -135,13 +170,10 @@ const char *braid__readers_prepare(Readers *readers, MlirContext context, MlirSt
   add_readers(readers, text, layout, false);
   add_readers(readers, text, layout, true);
   BRAID_PUSH(readers->all, (Reader){.text = braid__text_ref(&readers->frame.text)});
-  const char *reason = add_aliases(readers, text, layout);
+  const char *reason = survey_text(readers, text, layout);
   if (reason)
     return reason;
   braid_phase_loop(readers->all.count, find_uses, readers, NULL);
-  BRAID_EACH (reader, readers->all)
-    if (reader->why_unsafe)
-      return reader->why_unsafe;
   if ((reason = add_mentions(readers)))
     return reason;
   follow_definers(readers);

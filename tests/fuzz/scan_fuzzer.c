@@ -47,7 +47,9 @@ static void check_layout(MlirStringRef text, const Layout *layout) {
   BRAID_EACH (alias, layout->aliases)
     braid__names_add(&names, (Name){*alias->data == '#' ? NAME_ATTRIBUTE : NAME_TYPE,
                                     .text = {alias->data + 1, alias->length - 1}});
-  Uses uses = braid__find_uses(&names, text);
+  Uses uses = {0};
+  braid__find_aliases(&names, text, &uses);
+  braid__find_mentions(text, &uses);
   CHECK(uses.names.count == names.all.count);
   braid__uses_destroy(&uses);
   braid__names_destroy(&names);

@@ -11,27 +11,18 @@ extern "C" {
 /* Whether this MLIR keeps its printer's state where the functions below look for it. */
 bool braid__printer_is_known(MlirContext context);
 
-/* MLIR goes through a module twice: once to find what needs an alias, and once to print. This is
- * the printer of either pass. */
-typedef struct OpPrinter OpPrinter;
-
 /* Returns an op that prints nothing but its location, and calls `reached` in its turn. It is
  * unknown to the context, and only a printer may meet it. */
-MlirOperation braid__marker_create(MlirLocation location,
-                                   void (*reached)(OpPrinter *printer, void *data), void *data);
+MlirOperation braid__marker_create(MlirLocation location, void (*reached)(void *data), void *data);
 void braid__marker_destroy(MlirOperation marker);
 
-/* The types and attributes that the first pass would meet in a module's body, in order. Threads may
- * gather these for different modules at once. */
-typedef struct Sightings Sightings;
-Sightings *braid__sightings_in_body(MlirOperation module, MlirOpPrintingFlags flags);
-
-/* Shows them to the first pass, as if it had met the ops, and destroys them. */
-void braid__sightings_replay(Sightings *sightings, OpPrinter *first_pass);
-
-/* A module's aliases in the order of their definitions, named by MLIR's first pass. */
+/* A module's aliases, in the order of their definitions. */
 typedef struct Aliases Aliases;
-Aliases *braid__aliases_name(MlirOperation module, MlirOpPrintingFlags flags);
+Aliases *braid__aliases_create(size_t capacity);
+
+/* `what` is a type or an attribute. `stem` must last, and a `number` of 0 is not printed. */
+void braid__aliases_add(Aliases *aliases, const void *what, MlirStringRef stem, uint32_t number,
+                        bool is_type, bool follows_module);
 void braid__aliases_destroy(Aliases *aliases);
 size_t braid__aliases_count(const Aliases *aliases);
 bool braid__alias_is_type(const Aliases *aliases, size_t index);

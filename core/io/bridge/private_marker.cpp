@@ -18,11 +18,8 @@ Marker::Marker(Location location, Callback reached)
 
 Marker &Marker::of(Operation *op) { return static_cast<Marker &>(*op->getName().getImpl()); }
 
-MlirOperation braid__marker_create(MlirLocation location, void (*reached)(OpPrinter *, void *),
-                                   void *data) {
-  auto forward = [=](OpAsmPrinter &printer) {
-    reached(reinterpret_cast<OpPrinter *>(&printer), data);
-  };
+MlirOperation braid__marker_create(MlirLocation location, void (*reached)(void *), void *data) {
+  auto forward = [=](OpAsmPrinter &) { reached(data); };
   return wrap((new Marker(unwrap(location), forward))->op);
 }
 

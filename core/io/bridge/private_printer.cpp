@@ -9,6 +9,7 @@
 #include "io/bridge/metadata.h"
 
 #include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Support.h>
 
 using namespace mlir;
 using braid::Marker;
@@ -69,40 +70,21 @@ bool braid__printer_is_known(MlirContext context) {
 }
 
 struct Aliases {
-  AsmState state; // which owns the names
   AliasTable table;
 
   AliasTable::value_type &at(size_t index) { return table.Vector[index]; }
   const Alias &operator[](size_t index) const { return table.Vector[index].second; }
 };
 
-// MLIR names the aliases when it prints an op that has no parent, and goes straight on to define
-// them. So at its first write they are all made to seem late, and before their turn they are gone.
-Aliases *braid__aliases_name(MlirOperation module, MlirOpPrintingFlags flags) {
-  auto *aliases = new Aliases{AsmState(unwrap(module)->getContext(), *unwrap(flags)), {}};
-  AliasTable &table = aliasesOf(aliases->state);
-  std::vector<bool> late;
-  auto postpone = [&](MlirStringRef) {
-    for (size_t i = late.size(); i < table.size(); i++) {
-      Alias &alias = table.Vector[i].second;
-      late.push_back(alias.followsModule);
-      alias.followsModule = true;
-    }
-  };
-  bool isFirstPass = true;
-  Marker top(unwrap(module)->getLoc(), [&](OpAsmPrinter &printer) {
-    if (std::exchange(isFirstPass, false))
-      return printer.printCustomOrGenericOp(unwrap(module));
-    postpone({});
-    table.swap(aliases->table);
-  });
-  detail::CallbackOstream stream(callWith<decltype(postpone)>, &postpone);
-  top.op->print(stream, aliases->state);
-  for (size_t i = 0; i < late.size(); i++) {
-    aliases->at(i).second.followsModule = late[i];
-    aliases->at(i).second.isDefined = false;
-  }
+Aliases *braid__aliases_create(size_t capacity) {
+  auto *aliases = new Aliases;
+  aliases->table.reserve(capacity);
   return aliases;
+}
+
+void braid__aliases_add(Aliases *aliases, const void *what, MlirStringRef stem, uint32_t number,
+                        bool is_type, bool follows_module) {
+  aliases->table.try_emplace(what, Alias{unwrap(stem), number, is_type, follows_module, false});
 }
 
 void braid__aliases_destroy(Aliases *aliases) { delete aliases; }

@@ -2,32 +2,25 @@
 // such a printer for one thread. It must see what MLIR's sees, and in the same order. That is not
 // all that is printed: MLIR's overlooks the attributes of a region's arguments, for one.
 
-#include "io/bridge/printer.h"
+#include "io/bridge/sightings.h"
 
 #include "bridge/private.h"
-#include "io/bridge/marker.h"
 
 #include <mlir/CAPI/IR.h>
+#include <mlir/IR/OpImplementation.h>
 
 using namespace mlir;
-
-struct Sightings {
-  // Only the alias of an op's own location may be defined after the module.
-  enum Kind : uint8_t { OfType, OfAttribute, OfOpLocation };
-  MLIRContext *context;
-  std::vector<std::pair<const void *, Kind>> inOrder;
-};
 
 namespace {
 
 class Observer final : public OpAsmPrinter {
 public:
-  Observer(Sightings &sightings, bool seesLocations)
-      : sightings(sightings), seesLocations(seesLocations) {}
+  Observer(MlirOpPrintingFlags flags, See callback, void *data)
+      : seesLocations(unwrap(flags)->shouldPrintDebugInfo()), callback(callback), data(data) {}
 
-  void printType(Type type) override { see(type.getAsOpaquePointer(), Sightings::OfType); }
+  void printType(Type type) override { see(type.getAsOpaquePointer(), SEEN_AS_TYPE); }
   void printAttribute(Attribute attribute) override {
-    see(attribute.getAsOpaquePointer(), Sightings::OfAttribute);
+    see(attribute.getAsOpaquePointer(), SEEN_AS_ATTRIBUTE);
   }
   void printAttributeWithoutType(Attribute attribute) override { printAttribute(attribute); }
   void printNamedAttribute(NamedAttribute named) override { printAttribute(named.getValue()); }
@@ -69,7 +62,7 @@ public:
 
   void printCustomOrGenericOp(Operation *op) override {
     if (seesLocations)
-      see(op->getLoc().getAsOpaquePointer(), Sightings::OfOpLocation);
+      see(op->getLoc().getAsOpaquePointer(), SEEN_AS_OP_LOCATION);
     op->getName().printAssembly(op, *this, "");
   }
 
@@ -102,48 +95,23 @@ public:
   void decreaseIndent() override {}
 
 private:
-  // A second sighting matters only if it rules out defining the alias late.
-  void see(const void *what, Sightings::Kind kind) {
-    if (!what)
-      return;
-    auto [place, isNew] = seen.try_emplace(what, kind);
-    if (!isNew && place->second <= kind)
-      return;
-    place->second = kind;
-    sightings.inOrder.emplace_back(what, kind);
+  void see(const void *what, SeenAs as) {
+    if (what)
+      callback(what, as, data);
   }
 
-  Sightings &sightings;
   bool seesLocations;
-  DenseMap<const void *, Sightings::Kind> seen;
+  See callback;
+  void *data;
   mutable llvm::raw_null_ostream nowhere;
 };
 
 } // namespace
 
-Sightings *braid__sightings_in_body(MlirOperation module, MlirOpPrintingFlags flags) {
-  auto *sightings = new Sightings{unwrap(module)->getContext(), {}};
-  Observer(*sightings, unwrap(flags)->shouldPrintDebugInfo())
-      .printRegion(unwrap(module)->getRegion(0), false, true, false);
-  return sightings;
+void braid__observe_module(MlirOperation module, MlirOpPrintingFlags flags, See see, void *data) {
+  Observer(flags, see, data).printCustomOrGenericOp(unwrap(module));
 }
 
-void braid__sightings_replay(Sightings *sightings, OpPrinter *first_pass) {
-  std::unique_ptr<Sightings> owner(sightings);
-  auto &printer = *reinterpret_cast<OpAsmPrinter *>(first_pass);
-  braid::Marker located(UnknownLoc::get(sightings->context), [](OpAsmPrinter &) {});
-  constexpr size_t lookAhead = 8; // most of these were last touched long ago, or by another core
-  for (auto [index, sighting] : llvm::enumerate(sightings->inOrder)) {
-    auto [what, kind] = sighting;
-    if (index + lookAhead < sightings->inOrder.size())
-      __builtin_prefetch(sightings->inOrder[index + lookAhead].first);
-    if (kind == Sightings::OfType) {
-      printer.printType(Type::getFromOpaquePointer(what));
-    } else if (kind == Sightings::OfAttribute) {
-      printer.printAttribute(Attribute::getFromOpaquePointer(what));
-    } else {
-      located.op->setLoc(Location::getFromOpaquePointer(what));
-      printer.printCustomOrGenericOp(located.op);
-    }
-  }
+void braid__observe_body(MlirOperation module, MlirOpPrintingFlags flags, See see, void *data) {
+  Observer(flags, see, data).printRegion(unwrap(module)->getRegion(0), false, true, false);
 }
