@@ -2,7 +2,6 @@
 
 #include "support/memory.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -49,4 +48,14 @@ const char *braid__skip_deep_blocks(const char *at, const char *end, long ceilin
   }
   *depth = reached;
   return at;
+}
+
+bool braid__has_few_openers(const char *at, const char *end, size_t limit) {
+  size_t found = (size_t)(end - at) % WIDTH;
+  for (; found <= limit && end - at >= WIDTH; at += WIDTH) {
+    Block bytes;
+    memcpy(&bytes, at, WIDTH);
+    found += count((bytes == '(') | (bytes == '[') | (bytes == '{') | (bytes == '<'));
+  }
+  return found <= limit;
 }

@@ -1,7 +1,8 @@
-/* Passing over text sixteen bytes at a time, for the scan that every worker waits for. */
+/* Passing over text sixteen bytes at a time. */
 #ifndef BRAID_IO_BLOCKS_H
 #define BRAID_IO_BLOCKS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct Depth {
@@ -12,5 +13,8 @@ typedef struct Depth {
 /* Skips each whole block that has no quote and no slash, and in which the brackets stay above
  * `ceiling`. Keeps `*depth` current, and returns the first byte that it did not skip. */
 const char *braid__skip_deep_blocks(const char *at, const char *end, long ceiling, Depth *depth);
+
+/* Whether at most `limit` bytes are (, [, { or <. It may say no for a few fewer. */
+bool braid__has_few_openers(const char *at, const char *end, size_t limit);
 
 #endif

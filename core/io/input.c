@@ -1,5 +1,6 @@
 #include "io/input.h"
 
+#include "io/blocks.h"
 #include "io/tokens.h"
 
 #include <ctype.h>
@@ -101,6 +102,8 @@ const char *braid__find_too_deep(MlirStringRef text, size_t limit) {
       ['"'] = QUOTE,     ['/'] = SLASH,      ['('] = OPENS,     [')'] = CLOSES,
       ['['] = OPENS + 1, [']'] = CLOSES + 1, ['{'] = OPENS + 2, ['}'] = CLOSES + 2,
       ['<'] = OPENS + 3, ['>'] = CLOSES + 3};
+  if (text.length == 0 || braid__has_few_openers(text.data, text.data + text.length, limit))
+    return NULL;
   size_t depths[4] = {0};
   for (const char *at = text.data, *end = at + text.length; at < end; at++) {
     unsigned kind = classes[(unsigned char)*at];

@@ -149,16 +149,23 @@ static Opening classify_op(MlirStringRef name) {
   return memchr(name.data, '.', name.length) ? OPENS_OP : OPENS_OTHER;
 }
 
+/* The name that a line defines, with its sigil; or null `data`. */
+static MlirStringRef alias_defined_at(const char *line, const char *end) {
+  const char *first = skip_blanks(line, end);
+  if (first == end || (*first != '#' && *first != '!'))
+    return (MlirStringRef){0};
+  const char *after = braid__skip_alias(first, end), *next = skip_blanks(after, end);
+  return next < end && *next == '=' ? braid__between(first, after) : (MlirStringRef){0};
+}
+
 static Opening classify(const Scanner *scanner) {
   const char *end = scanner->end, *first = skip_blanks(scanner->at, end), *after = first;
   if (first == end)
     return OPENS_OTHER;
   if (*first == '%')
     return OPENS_VALUE;
-  if (*first == '#' || *first == '!') {
-    after = skip_blanks(braid__skip_alias(first, end), end);
-    return after < end && *after == '=' ? OPENS_ALIAS : OPENS_OTHER;
-  }
+  if (alias_defined_at(first, end).data)
+    return OPENS_ALIAS;
   if (opens_metadata(first, end))
     return OPENS_METADATA;
   if (*first == '"') {
@@ -192,21 +199,34 @@ static void add_piece(Scanner *scanner, PieceKind kind, size_t depth, Cut from, 
              (Piece){kind, from.offset, to.offset - from.offset, from.line, to.line, depth});
 }
 
+/* Moves to the next line and returns its alias, if it defines one. The line before is taken to be
+ * whole without a look at its brackets: were it not, MLIR would not define this alias, and the
+ * parse would fail. Only a brace needs a look, since resources may begin there. */
+static MlirStringRef skip_to_next_alias(Scanner *scanner) {
+  const char *newline = memchr(scanner->at, '\n', (size_t)(scanner->end - scanner->at));
+  if (!newline || memchr(scanner->at, '{', (size_t)(newline - scanner->at)))
+    return (MlirStringRef){0};
+  MlirStringRef name = alias_defined_at(newline + 1, scanner->end);
+  if (name.data) {
+    scanner->at = newline + 1;
+    scanner->line++;
+  }
+  return name;
+}
+
 /* From one alias up to the next op or metadata. Returns whether there is such a line. */
 static bool scan_aliases(Scanner *scanner) {
   Cut start = here(scanner);
   bool more = true;
-  for (Opening opening; more && (opening = classify(scanner)) <= OPENS_ALIAS;
-       more = next_line(scanner, 0)) {
-    if (opening != OPENS_ALIAS)
-      continue;
-    if (offset_of(scanner) - start.offset > piece_size_at(scanner, start) / ALIAS_PIECE_DIVISOR) {
-      add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
-      start = here(scanner);
+  for (; more && classify(scanner) <= OPENS_ALIAS; more = next_line(scanner, 0)) {
+    for (MlirStringRef name = alias_defined_at(scanner->at, scanner->end); name.data;
+         name = skip_to_next_alias(scanner)) {
+      if (offset_of(scanner) - start.offset > piece_size_at(scanner, start) / ALIAS_PIECE_DIVISOR) {
+        add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
+        start = here(scanner);
+      }
+      BRAID_PUSH(scanner->layout.aliases, name);
     }
-    const char *name = skip_blanks(scanner->at, scanner->end);
-    BRAID_PUSH(scanner->layout.aliases,
-               braid__between(name, braid__skip_alias(name, scanner->end)));
   }
   add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
   return more;
