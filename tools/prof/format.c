@@ -1,6 +1,7 @@
 #include "format.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { LINE_WIDTH = 96, BAR_WIDTH = 40 };
 
@@ -29,15 +30,7 @@ Word format_workers(unsigned workers) {
 }
 
 void format_name(Text *out, const char *name) {
-  for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
-    bool is_c1_control = byte[0] == 0xC2 && byte[1] >= 0x80 && byte[1] < 0xA0;
-    if (is_c1_control)
-      braid__text_printf(out, "\\C2\\%02X", *++byte);
-    else if (*byte < ' ' || *byte == 0x7F)
-      braid__text_printf(out, "\\%02X", *byte);
-    else
-      braid__text_add(out, (const char *)byte, 1);
-  }
+  braid__text_add_printable(out, name, strlen(name));
 }
 
 void format_paragraph(Text *out, const char *prose, int indent) {

@@ -220,8 +220,7 @@ char *predict_caveat(const Profile *profile) {
       "Calibrated on %u core%s: a spawn takes %" PRIu64 " ns, a steal %" PRIu64
       " ns, a wake-up %" PRIu64 " ns and a shared lock %" PRIu64
       " ns, and work takes %.2f times as long when all cores are busy. Predictions for more "
-      "workers "
-      "are extrapolated: they suppose more cores that cost no more, and so are optimistic.",
+      "workers are extrapolated: they suppose more cores that cost no more, and so are optimistic.",
       costs->cores, costs->cores == 1 ? "" : "s", costs->spawn_ns, costs->steal_ns, costs->wake_ns,
       costs->lock_ns, braid_calibration_slowdown(costs, costs->cores));
 }
