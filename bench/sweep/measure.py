@@ -163,7 +163,7 @@ class Sweep:
         return float(json.loads(report.read_bytes())["wall_s"])
 
     def simulate(self, settings: list[Setting], traces: int) -> list[Series]:
-        """A round is a new trace, which has the noise of one run in it, and every setting on it.
+        """A round is a new trace, with the noise of one run and of one calibration in it.
 
         The baseline is simulated too, so that the cost of tracing is on both sides.
         """
@@ -171,7 +171,7 @@ class Sweep:
         one_worker, trace = Setting(self.options.driver_name, 1), self.scratch / "trace.json"
         for _ in range(traces):
             self.progress.begin("tracing")
-            self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}")
+            self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}", "--calibrate")
             baseline_s = self._replay(trace, one_worker)
             for series in results:
                 self.progress.begin(f"simulating {series.setting}")

@@ -15,12 +15,14 @@ from ._interrupts import on_own_thread
 from ._native import (
     MAX_WORKERS,
     Context,
+    Handle,
     ParseOptions,
     SchedulerOptions,
     c,
     encode,
     printed,
     ref,
+    take_reason,
 )
 from ._passes import PipelineLike
 from ._run import Outcome, Run
@@ -39,11 +41,12 @@ class Result:
 def _scheduling(workers: int | None, policy: str, order: str | None, seed: int) -> SchedulerOptions:
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise ValueError(f"workers cannot be {workers}; it is from 1 to {MAX_WORKERS}")
-    if not (found := c.braid_policy_find(encode(policy))):
-        raise ValueError(f"policy cannot be {policy!r}; it is steal, fifo, static or serial")
+    found = Handle()
+    if problem := c.braid_policy_select(encode(policy), found):
+        raise ValueError(f"policy cannot be {policy!r}: {take_reason(problem)}")
     if order not in _ORDERS:
         raise ValueError(f"order cannot be {order!r}; it is cost or source")
-    return SchedulerOptions(workers or 0, found, _ORDERS.index(order), seed=seed)
+    return SchedulerOptions(workers or 0, found.value, _ORDERS.index(order), seed=seed)
 
 
 class Module:

@@ -240,7 +240,7 @@ _QUICK: Signatures = [
     ("braid_pipeline_add_pass", None, [H, H]),
     ("braid_printing_end", None, [c_bool]),
     ("braid_call_graph_callees braid_call_graph_scc", Nodes, [H, c_size_t]),
-    ("braid_policy_find", H, [c_char_p]),
+    ("braid_policy_select", c_void_p, [c_char_p, POINTER(H)]),
     (
         """braid_pass_fail braid_pass_preserve_all braid_pass_only_ran_pipelines braid_runner_cancel
         braid_register_everything mlirOpPrintingFlagsUseLocalScope mlirOpPrintingFlagsDestroy
@@ -325,6 +325,13 @@ c = _load()
 registry: int = c.mlirDialectRegistryCreate()
 c.braid_register_everything(registry)
 registry_lock = threading.Lock()  # a plugin adds to it
+
+
+def take_reason(address: int) -> str:
+    """Reads a reason for a failure that libbraid has allocated, and frees it."""
+    reason = string_at(address).decode(errors="replace")
+    CDLL(None).free(c_void_p(address))
+    return reason
 
 
 def with_text(function: Callable[..., int], *arguments: object) -> tuple[int, str]:

@@ -2,6 +2,7 @@
 #include "braid/policy.h"
 
 #include "support/problem.h"
+#include "support/shared_flags.h"
 #include "support/text.h"
 
 static const char blanks[] = " \t\r\n";
@@ -13,6 +14,13 @@ static Problem refuse_name(const BraidPolicy *policy, const char *name) {
   Problem problem = braid__problem("policy '%s' has no option '%s'; it has %s", policy->name, name,
                                    known.length ? known.data : "none");
   free(known.data);
+  return problem;
+}
+
+static Problem refuse_policy(const char *name) {
+  char *known = braid__policy_names(", ");
+  Problem problem = braid__problem("there is no policy named '%s'; there are %s", name, known);
+  free(known);
   return problem;
 }
 
@@ -81,7 +89,7 @@ char *braid_policy_select(const char *text, const BraidPolicy **policy) {
   const BraidPolicy *plain = braid_policy_find(name);
   Problem problem = NULL;
   if (!plain)
-    problem = braid__problem("there is no policy named '%s'", name);
+    problem = refuse_policy(name);
   else if (text[strlen(text) - 1] != '}')
     problem = braid__problem("the options of '%s' must end with '}'", name);
   else

@@ -1,9 +1,15 @@
 /* The known policies: those that are built in, then those that a program or a plugin adds. Every
- * policy that can be found here is as long as this release declares it. */
+ * policy that can be found here is as long as this release declares it.
+ *
+ * Those that are added lie in a list that only grows, under a lock. Readers take no lock: a link is
+ * released after its registration is complete, and never changes again. */
 #include "policies/registry.h"
 
 #include "policies/builtin.h"
 #include "support/plugin.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
 
 static const BraidPolicy *const builtin[] = {&braid__steal_policy, &braid__fifo_policy,
                                              &braid__static_policy, &braid__serial_policy,
@@ -12,15 +18,24 @@ static const BraidPolicy *const builtin[] = {&braid__steal_policy, &braid__fifo_
 typedef struct Registration {
   const BraidPolicy *given;
   const BraidPolicy *whole; /* `given`, or a copy if that is shorter */
+  _Atomic(struct Registration *) next;
 } Registration;
 
-static BRAID_ARRAY(Registration) added;
+static Registration head; /* which has only a link */
+static Registration *last = &head;
+static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER; /* guards `last` */
+
+static const Registration *after(const Registration *registration) {
+  return atomic_load_explicit(&registration->next, memory_order_acquire);
+}
 
 const BraidPolicy *braid_policy_at(size_t index) {
   if (index < BRAID_COUNT(builtin))
     return builtin[index];
-  index -= BRAID_COUNT(builtin);
-  return index < added.count ? added.items[index].whole : NULL;
+  const Registration *added = after(&head);
+  for (index -= BRAID_COUNT(builtin); added && index > 0; index--)
+    added = after(added);
+  return added ? added->whole : NULL;
 }
 
 const BraidPolicy *braid_policy_find(const char *name) {
@@ -36,9 +51,9 @@ static const BraidPolicy *known_as(const BraidPolicy *policy) {
   for (size_t i = 0; i < BRAID_COUNT(builtin); i++)
     if (builtin[i] == policy)
       return policy;
-  BRAID_EACH (registration, added)
-    if (registration->given == policy || registration->whole == policy)
-      return registration->whole;
+  for (const Registration *added = after(&head); added; added = after(added))
+    if (added->given == policy || added->whole == policy)
+      return added->whole;
   return NULL;
 }
 
@@ -54,7 +69,7 @@ static bool is_complete(const BraidPolicy *policy) {
          policy->take;
 }
 
-static Problem add(const BraidPolicy *given, size_t size) {
+static Problem add_under_lock(const BraidPolicy *given, size_t size) {
   if (known_as(given))
     return NULL;
   BraidPolicy policy = BRAID_READ_SIZED(BraidPolicy, given, size);
@@ -62,10 +77,20 @@ static Problem add(const BraidPolicy *given, size_t size) {
     return braid__problem("its policy lacks a name or one of the four functions");
   if (braid_policy_find(policy.name))
     return braid__problem("there is already a policy named '%s'", policy.name);
-  const BraidPolicy *whole =
+  Registration *added = BRAID_NEW(Registration);
+  added->given = given;
+  added->whole =
       size < sizeof policy ? memcpy(BRAID_NEW(BraidPolicy), &policy, sizeof policy) : given;
-  BRAID_PUSH(added, (Registration){given, whole});
+  atomic_store_explicit(&last->next, added, memory_order_release);
+  last = added;
   return NULL;
+}
+
+static Problem add(const BraidPolicy *given, size_t size) {
+  pthread_mutex_lock(&adding);
+  Problem problem = add_under_lock(given, size);
+  pthread_mutex_unlock(&adding);
+  return problem;
 }
 
 bool braid_policy_register_sized(const BraidPolicy *policy, size_t size) {

@@ -32,4 +32,7 @@ FlagReader braid__read_policy, braid__load_policy;
 #define BRAID_FLAG_KERNEL_CACHE(at) \
   {"kernel-cache", braid__read_text, at, "DIR", .help = "keep GPU objects for later runs"}
 
+/* Lists the known policies, without those that only set another's options. For free(). */
+char *braid__policy_names(const char *separator);
+
 #endif

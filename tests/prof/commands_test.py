@@ -79,7 +79,7 @@ class ReportTest(Case):
         self.assertEqual(gains, sorted(gains, key=lambda gain: -gain[1]))
         text = self.run_tool("braid-prof", "report", path, "-j2").stdout
         self.assertIn("'canonicalize' ran on the whole module on one thread", text)
-        self.assertIn("memory bandwidth", text)
+        self.assertIn("no calibration", text)
 
     def test_names_cannot_drive_a_terminal(self):
         path = self.save(trace(*loop(1, 1, range(1, 8), ODD_NAMES), command="\x1b\x9b"))

@@ -33,7 +33,7 @@ class Running(unittest.TestCase):
             "canonicalize,cse",
             on_functions("canonicalize", "cse"),
         ):
-            for policy in ("steal", "fifo", "static", "serial"):
+            for policy in ("steal", "fifo", "static", "serial", "locality{min-us=5}"):
                 module = braid.Module(SOURCE)
                 result = module.run(pipeline, workers=3, policy=policy, seed=1, trace=True)
                 self.assertEqual(str(module).rstrip(), expected)
@@ -53,6 +53,8 @@ class Running(unittest.TestCase):
         for options in ({"workers": 0}, {"workers": 1025}, {"policy": "lifo"}, {"order": "up"}):
             with self.assertRaisesRegex(ValueError, "cannot be"):
                 module.run("cse", **options)
+        with self.assertRaisesRegex(ValueError, "no option 'size'; it has min-us, places"):
+            module.run("cse", policy="locality{size=1}")
         for text in ("nope", "builtin.module(nope)"):
             with self.assertRaisesRegex(ValueError, "'nope' does not refer"):
                 module.run(text)

@@ -57,7 +57,8 @@ TEST(items_start_in_the_chosen_order) {
   for (int i = 0; i < NUM_POLICIES; i++) {
     assert_order(all_policies[i], BRAID_ORDER_COST, by_cost);
     assert_order(all_policies[i], BRAID_ORDER_SOURCE, by_source);
-    assert_order(all_policies[i], BRAID_ORDER_DEFAULT, i == 0 ? by_cost : by_source);
+    bool is_by_cost = !strcmp(all_policies[i], "steal") || !strcmp(all_policies[i], "locality");
+    assert_order(all_policies[i], BRAID_ORDER_DEFAULT, is_by_cost ? by_cost : by_source);
   }
 }
 

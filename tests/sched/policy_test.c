@@ -41,7 +41,7 @@ TEST(a_plugin_is_refused_for_its_version_before_its_symbols) {
   assert_refused(PLUGINS "/policy_version_99.so",
                  "built for policy version 99, and this Braid knows");
   assert_refused(PLUGINS "/absent.so", "No such file");
-  assert_refused(__FILE__, "ELF");
+  assert_refused(PLUGINS "/CTestTestfile.cmake", "ELF");
   assert_null(braid_policy_find("versioned"));
 
   assert_null(braid_policy_load(PLUGINS "/policy_version_1.so"));

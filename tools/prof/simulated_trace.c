@@ -69,13 +69,17 @@ static void write_span(Scribe *scribe, const Begun *begun, const BraidSimulation
 }
 
 static void end(Scribe *scribe, const Span *span, const BraidSimulationEvent *event) {
-  enum { OTHER_ARGS = 12 };
+  enum { OTHER_ARGS = 15 };
   const Profile *profile = scribe->profile;
   const Begun *begun = begun_of(scribe, span);
   BraidTraceArg args[OTHER_ARGS + TASK_IDENTITY_ARGS], *next = args;
   next = add_name(scribe, next, "op", span->op);
-  next = add_name(scribe, next, "symbol", span->symbol);
+  if (span->op || span->symbol)
+    *next++ = text_arg("symbol", profile_text(profile, span->symbol));
   next = add_name(scribe, next, "whole", span->why_whole);
+  next = add_name(scribe, next, "split_by", span->split_by);
+  next = add_number(next, "children", span->children);
+  next = add_number(next, "largest_child", span->largest_child);
   next = add_number(next, "shards", span->shards);
   next = add_number(next, "ops_before", span->ops_before);
   next = add_number(next, "ops_after", span->ops_after);

@@ -63,8 +63,7 @@ struct BraidPolicy {
   bool has_one_lock;
 };
 
-/* Registration is for start-up: meanwhile no other thread may use these five functions, create a
- * scheduler or simulate. */
+/* Any thread may call these five functions at any time. */
 
 /* Makes `policy`, which must last for the rest of the process, known by its name. Fails if it lacks
  * a name or a function, or another policy has the name. */
