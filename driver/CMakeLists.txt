@@ -2,6 +2,7 @@ add_library(braid_driver STATIC
   arguments.c
   bridge/command_line.cpp
   bridge/observers.cpp
+  calibrate.c
   compile.c
   driver.c
   file_uses.c

@@ -2,6 +2,7 @@
 
 #include "braid/gpu.h"
 #include "braid/trace.h"
+#include "calibrate.h"
 #include "files.h"
 #include "fingerprint.h"
 #include "history.h"
@@ -15,7 +16,6 @@
 #include "support/os.h"
 #include "support/sized.h"
 #include "support/text.h"
-#include "trace/calibration.h"
 #include "uniquing.h"
 
 #include <stdio.h>
@@ -83,6 +83,10 @@ static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions opt
                                 size_t policy_size) {
   if (harness->trace)
     options.trace = harness->trace;
+  /* Or a tool that the worker waits for would start on an idle core, whose caches are cold. That
+   * is slower, and does not happen in the runs that are predicted, where all cores are busy. */
+  if (harness->calibrates && options.workers == 1)
+    options.pin = BRAID_PIN_CORES;
   unsigned recorded = harness->replay ? braid__replay_script(harness->replay)->workers : 0;
   if (recorded && options.workers && options.workers != recorded)
     return braid__problem("--replay: the trace has %u workers, not %u; leave out -j", recorded,
@@ -183,12 +187,6 @@ static bool end_replay(Replay *replay, bool succeeded) {
   return false;
 }
 
-static void calibrate(BraidTrace *trace) {
-  BraidCalibration calibration;
-  braid_calibrate(&calibration);
-  braid__trace_note_calibration(trace, &calibration);
-}
-
 bool braid_harness_close(BraidHarness *harness, bool succeeded) {
   if (harness->runner) {
     braid__report_crashes_to(NULL);
@@ -200,7 +198,7 @@ bool braid_harness_close(BraidHarness *harness, bool succeeded) {
   if (harness->replay)
     succeeded = end_replay(harness->replay, succeeded);
   if (harness->calibrates && harness->trace)
-    calibrate(harness->trace);
+    braid__calibrate_for(harness->trace);
   succeeded = braid__finish_standard_streams(succeeded);
   bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);
   free(harness->command.data);

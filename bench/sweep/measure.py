@@ -17,6 +17,8 @@ from .counts import Counts
 from .plan import PeerSetting, Setting
 from .text import printable
 
+CALIBRATION = "calibration.json"
+
 
 class SweepError(Exception):
     pass
@@ -95,6 +97,13 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def calibrate(options: argparse.Namespace, scratch: Path, progress: Progress) -> None:
+    """Measures the machine once, for the simulations of every input."""
+    progress.begin("calibrating")
+    run([options.driver, os.devnull, "--calibrate", f"--trace={scratch / CALIBRATION}"],
+        scratch / "empty.mlir")
+
+
 class Sweep:
     """The runs of one input."""
 
@@ -106,6 +115,7 @@ class Sweep:
         self.progress = progress
         self.plugins = [f"--load-policy={path}" for path in options.load_policy]
         self.expected = ""
+        self.calibration = scratch.parent / CALIBRATION
 
     def _run(self, setting: Setting, output: Path, *flags: str) -> Usage:
         options = self.options
@@ -159,11 +169,11 @@ class Sweep:
     def _replay(self, trace: Path, setting: Setting) -> float:
         report = self.scratch / "simulated.json"
         run([self.options.simulator, "simulate", str(trace), *self.plugins, *setting.flags(),
-             "--json"], report)
+             f"--calibration={self.calibration}", "--json"], report)
         return float(json.loads(report.read_bytes())["wall_s"])
 
     def simulate(self, settings: list[Setting], traces: int) -> list[Series]:
-        """A round is a new trace, with the noise of one run and of one calibration in it.
+        """A round is a new trace, which has the noise of one run in it, and every setting on it.
 
         The baseline is simulated too, so that the cost of tracing is on both sides.
         """
@@ -171,7 +181,8 @@ class Sweep:
         one_worker, trace = Setting(self.options.driver_name, 1), self.scratch / "trace.json"
         for _ in range(traces):
             self.progress.begin("tracing")
-            self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}", "--calibrate")
+            self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}",
+                      "--pin=cores")
             baseline_s = self._replay(trace, one_worker)
             for series in results:
                 self.progress.begin(f"simulating {series.setting}")
@@ -199,13 +210,15 @@ def collect(options: argparse.Namespace, measured: list[Setting],
     traces = options.traces if simulated else 0
     steps = 1 + options.repeats * len(measured) + traces * (1 + len(simulated))
     steps += sum(is_counted(options, setting) for setting in measured)
-    progress = Progress(steps * len(options.inputs))
+    progress = Progress(steps * len(options.inputs) + bool(simulated))
     with tempfile.TemporaryDirectory() as scratch:
         try:
             sweeps = [Sweep(options, source, Path(tempfile.mkdtemp(dir=scratch)), progress)
                       for source in options.inputs]
             for sweep in sweeps:  # all of them first, so that a bad input wastes no rounds
                 sweep.warm_up(measured[0])
+            if simulated:
+                calibrate(options, Path(scratch), progress)
             return {sweep.source: run_all(sweep, measured, simulated, traces) for sweep in sweeps}
         finally:
             progress.clear()

@@ -7,15 +7,10 @@
 
 enum {
   /* More trials, or longer ones, are steadier and keep the user waiting. */
-  TRIALS = 15,
-  TRIAL_NS = 25000000,
+  TRIALS = 9,
+  TRIAL_NS = 120000000, /* a core that has just woken is slow for some tens of milliseconds */
   SHORT_TRIAL_NS = 2000000,
   TASKS_PER_TRIAL = 512,
-  /* The stand-in for a compiler sorts this many keys, and between sorts follows this many links
-   * through a heap that is larger than a core's own caches. */
-  KEYS = 2048,
-  HOPS = 256,
-  LINKS = 1 << 20,
 };
 
 static int compare_doubles(const void *a, const void *b) {
@@ -73,7 +68,7 @@ static double time_wake(BraidScheduler *scheduler, void *data) {
 
 /* Workers that repeat a step until a deadline. */
 typedef struct Race {
-  void (*step)(void *data, uint64_t *random);
+  BraidCalibrationStep step;
   void *data;
   uint64_t end_ns;
   _Atomic(uint64_t) steps;
@@ -81,9 +76,9 @@ typedef struct Race {
 
 static void run_until_deadline(void *data, size_t index) {
   Race *race = data;
-  uint64_t steps = 0, random = race->end_ns + index;
+  uint64_t steps = 0;
   for (; braid__wall_ns() < race->end_ns; steps++)
-    race->step(race->data, &random);
+    race->step(race->data, (unsigned)index);
   atomic_fetch_add(&race->steps, steps);
 }
 
@@ -94,8 +89,8 @@ static double time_race(BraidScheduler *scheduler, unsigned workers, uint64_t ns
   return (double)ns / (double)BRAID_MAX(race.steps, 1);
 }
 
-static void use_lock(void *queue, uint64_t *random) {
-  (void)random;
+static void use_lock(void *queue, unsigned lane) {
+  (void)lane;
   TaskQueue *shared = queue;
   pthread_mutex_lock(&shared->lock);
   atomic_fetch_add(&shared->length, 1);
@@ -107,45 +102,28 @@ static double time_lock(BraidScheduler *scheduler, void *queue) {
                    (Race){use_lock, .data = queue});
 }
 
-/* Like a compiler, this branches unpredictably, calls through pointers and misses the cache. */
-static void imitate_compiler(void *data, uint64_t *random) {
-  const uint32_t *links = data;
-  uint32_t at = braid__random(random) % LINKS;
-  for (size_t i = 0; i < HOPS; i++)
-    at = links[at];
-  *random += at;
-  double keys[KEYS];
-  for (size_t i = 0; i < KEYS; i++)
-    keys[i] = (double)(braid__random(random) >> 32);
-  qsort(keys, KEYS, sizeof *keys, compare_doubles);
-}
-
-static double time_slowdown(BraidScheduler *scheduler, void *links) {
+static double time_slowdown(BraidScheduler *scheduler, void *data) {
+  const Race *race = data;
   unsigned workers = braid_scheduler_workers(scheduler);
-  Race race = {imitate_compiler, .data = links};
-  double alone = time_race(scheduler, 1, TRIAL_NS, race);
-  return workers * time_race(scheduler, workers, TRIAL_NS, race) / alone;
+  double alone = time_race(scheduler, 1, TRIAL_NS, *race);
+  return workers * time_race(scheduler, workers, TRIAL_NS, *race) / alone;
 }
 
 static unsigned cores_at(unsigned cores, unsigned point) { return BRAID_MIN(2u << point, cores); }
 
-static void measure_slowdowns(BraidCalibration *calibration) {
-  uint32_t *links = BRAID_NEW_ARRAY(uint32_t, LINKS);
-  for (uint32_t i = 0; i < LINKS; i++)
-    links[i] = braid__mix(i + 1) % LINKS;
+static void measure_slowdowns(BraidCalibration *calibration, Race race) {
   for (unsigned point = 0, cores = 1; cores < calibration->cores; point++) {
     cores = cores_at(calibration->cores, point);
-    double slowdown = median_of(time_slowdown, cores, links);
+    double slowdown = median_of(time_slowdown, cores, &race);
     calibration->slowdowns[point] = BRAID_MAX(slowdown, 1);
   }
-  free(links);
 }
 
 static uint64_t excess(double ns, uint64_t base_ns) {
   return (uint64_t)ns - BRAID_MIN((uint64_t)ns, base_ns);
 }
 
-void braid_calibrate(BraidCalibration *calibration) {
+void braid_calibrate(BraidCalibration *calibration, BraidCalibrationStep step, void *data) {
   unsigned cores = braid_default_workers();
   *calibration = (BraidCalibration){(uint64_t)median_of(time_spawn, 1, NULL),
                                     .cores = BRAID_MIN(cores, BRAID_MAX_WORKERS)};
@@ -158,7 +136,7 @@ void braid_calibrate(BraidCalibration *calibration) {
   braid__queue_init(&queue);
   calibration->lock_ns = (uint64_t)median_of(time_lock, calibration->cores, &queue);
   braid__queue_destroy(&queue);
-  measure_slowdowns(calibration);
+  measure_slowdowns(calibration, (Race){step, .data = data});
 }
 
 double braid_calibration_slowdown(const BraidCalibration *calibration, unsigned busy_cores) {

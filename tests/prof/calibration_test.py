@@ -40,6 +40,14 @@ class CalibrationTest(Case):
         self.assertAlmostEqual(self.wall_ms(serial, 1), 40, places=3)
         self.assertAlmostEqual(self.wall_ms(serial, 2), 2 * 10 + 20, places=3)
 
+    def test_another_trace_can_lend_its_calibration(self):
+        plain = self.save(trace(*loop(1, 0, [30, 10])), "plain.json")
+        lender = self.save(trace(*loop(1, 0, [1]), **HALF_SPEED), "lender.json")
+        predicted = self.prof("simulate", plain, "-j2", f"--calibration={lender}")
+        self.assertAlmostEqual(1000 * predicted["wall_s"], 2 * 10 + 20, places=3)
+        self.assertIn("has no calibration", self.run_tool(
+            "braid-prof", "simulate", lender, f"--calibration={plain}", status=1).stderr)
+
     def test_the_slowdown_of_the_traced_run_is_taken_out(self):
         parallel = trace(*task(2, 1, "a", 0.001, 40), *task(3, 1, "b", 0.001, 20, tid=1),
                          span("join", "join", 0, 40.002, group=1), workers=2, **HALF_SPEED)

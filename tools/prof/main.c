@@ -19,17 +19,30 @@ static Problem load(Profile *profile, const char *path) {
   return problem;
 }
 
+static Problem borrow_calibration(Profile *profile, const char *path) {
+  Profile lender;
+  Problem problem = profile_load(&lender, path);
+  if (!problem && !lender.calibration.cores)
+    problem = braid__problem("'%s' has no calibration; record it with --calibrate", path);
+  if (!problem)
+    profile_calibrate(profile, &lender.calibration);
+  profile_destroy(&lender);
+  return problem;
+}
+
 static const char *output_of(const Options *options) {
   return options->output ? options->output : "-";
 }
 
 static Problem check_files(const Options *options) {
-  FileUse uses[2 + MAX_TRACES] = {
+  enum { OTHER_FILES = 3 };
+  FileUse uses[OTHER_FILES + MAX_TRACES] = {
       {"the output", output_of(options), .access = FILE_WRITTEN},
-      {"the simulated trace", options->simulated_trace, .access = FILE_WRITTEN_ALONE}};
+      {"the simulated trace", options->simulated_trace, .access = FILE_WRITTEN_ALONE},
+      {"the calibration", options->calibration, .access = FILE_READ}};
   for (size_t i = 0; i < options->num_traces; i++)
-    uses[2 + i] = (FileUse){"the trace", options->traces[i], .access = FILE_READ};
-  return braid__find_collision(uses, 2 + options->num_traces);
+    uses[OTHER_FILES + i] = (FileUse){"the trace", options->traces[i], .access = FILE_READ};
+  return braid__find_collision(uses, OTHER_FILES + options->num_traces);
 }
 
 static Problem save(const Options *options, const Text *text) {
@@ -46,6 +59,8 @@ static Problem run(const Options *options) {
   Problem problem = check_files(options);
   for (; !problem && loaded < options->num_traces; loaded++)
     problem = load(&profiles[loaded], options->traces[loaded]);
+  if (!problem && options->calibration)
+    problem = borrow_calibration(&profiles[0], options->calibration);
 
   Text out = {0};
   if (!problem)

@@ -61,6 +61,7 @@ typedef enum FlagIndex {
   ORDER,
   PASS,
   FUNCTION,
+  CALIBRATION,
   TRACE
 } FlagIndex;
 
@@ -86,6 +87,8 @@ static const Flag flags[] = {
               .help = "suppose that it ran FACTOR times as fast;\ndefault 2"},
     [FUNCTION] = {"faster-function", read_faster_function, 0, "SYMBOL[=FACTOR]",
                   .help = "likewise"},
+    [CALIBRATION] = {"calibration", braid__read_text, AT(calibration), "TRACE",
+                     .help = "use the calibration of another trace"},
     [TRACE] = {"trace", braid__read_text, AT(simulated_trace), "FILE",
                .help = "write the simulated schedule as a trace"},
     {0},

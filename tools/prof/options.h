@@ -28,6 +28,7 @@ struct Options {
   const char *const *traces;
   size_t num_traces;
   const char *output, *simulated_trace;
+  const char *calibration; /* a trace that lends its own */
   bool as_json;
   size_t top;                        /* the most rows in a table */
   BraidSimulationOptions simulation; /* zero where the user chose nothing */

@@ -144,8 +144,7 @@ Problem profile_load(Profile *profile, const char *path) {
   if (problem)
     return problem;
   BRAID_SORT(profile->edges, compare_edges);
-  /* Only in the first release's traces, which have no width, is a shared group one of MLIR's loops.
-   */
+  /* Only in older traces, which have no width, is a shared group one of MLIR's loops. */
   BRAID_EACH (span, profile->spans)
     span->is_shared &= !profile->width;
   if (!tree_build(profile))
@@ -153,6 +152,12 @@ Problem profile_load(Profile *profile, const char *path) {
   critical_path_mark(profile);
   profile->pace = pace_measure(profile);
   return NULL;
+}
+
+void profile_calibrate(Profile *profile, const BraidCalibration *calibration) {
+  profile->calibration = *calibration;
+  free(profile->pace.items);
+  profile->pace = pace_measure(profile);
 }
 
 void profile_destroy(Profile *profile) {

@@ -105,6 +105,8 @@ typedef struct Profile {
 
 /* The profile must be destroyed even after a problem. */
 BRAID_MUST_USE Problem profile_load(Profile *profile, const char *path);
+/* Replaces the calibration that the trace came with. */
+void profile_calibrate(Profile *profile, const BraidCalibration *calibration);
 void profile_destroy(Profile *profile);
 
 static inline const char *profile_text(const Profile *profile, Name name) {

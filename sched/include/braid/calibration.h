@@ -23,9 +23,13 @@ typedef struct BraidCalibration {
   double slowdowns[BRAID_SLOWDOWN_POINTS];
 } BraidCalibration;
 
-/* Measures the usable CPUs, which should have nothing else to do. It takes about a second, and
- * longer with many cores. */
-void braid_calibrate(BraidCalibration *calibration);
+/* Does under a millisecond of the kind of work that is to be predicted, about the same each time.
+ * Calls that run at once have different lanes, which are below BRAID_MAX_WORKERS. */
+typedef void (*BraidCalibrationStep)(void *data, unsigned lane);
+
+/* Measures the usable CPUs, which should have nothing else to do. It takes two seconds for each
+ * doubling of the cores. */
+void braid_calibrate(BraidCalibration *calibration, BraidCalibrationStep step, void *data);
 
 /* Interpolates between the points. Beyond the last, cores are taken to slow down no further. */
 double braid_calibration_slowdown(const BraidCalibration *calibration, unsigned busy_cores);
