@@ -40,6 +40,7 @@ add_library(braid_sched STATIC
   runtime/task.c
   runtime/token.c
   runtime/worker.c
+  simulator/agenda.c
   simulator/graph.c
   simulator/simulation.c
   support/cleanup.c

@@ -34,8 +34,10 @@ static void add_step(BraidGraph *graph, size_t task, GraphStep step) {
   GraphTask *steps = &graph->tasks.items[task];
   graph->work_ns += step.ns;
   graph->num_groups += step.kind == GRAPH_LOOP || step.kind == GRAPH_DIVISIBLE;
-  if (step.kind == GRAPH_WORK && steps->count && steps->items[steps->count - 1].kind == GRAPH_WORK)
-    steps->items[steps->count - 1].ns += step.ns;
+  GraphStep *last = steps->count ? &steps->items[steps->count - 1] : NULL;
+  if (step.kind == GRAPH_WORK && last && last->kind == GRAPH_WORK &&
+      last->is_steady == step.is_steady)
+    last->ns += step.ns;
   else
     BRAID_PUSH(*steps, step);
 }
@@ -43,6 +45,11 @@ static void add_step(BraidGraph *graph, size_t task, GraphStep step) {
 void braid_graph_add_work(BraidGraph *graph, size_t task, uint64_t ns) {
   if (ns > 0)
     add_step(graph, task, (GraphStep){.kind = GRAPH_WORK, .ns = ns});
+}
+
+void braid_graph_add_steady_work(BraidGraph *graph, size_t task, uint64_t ns) {
+  if (ns > 0)
+    add_step(graph, task, (GraphStep){.kind = GRAPH_WORK, .is_steady = true, .ns = ns});
 }
 
 static void *duplicate(const void *items, size_t count, size_t size) {

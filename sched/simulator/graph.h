@@ -9,6 +9,7 @@ typedef enum GraphStepKind { GRAPH_WORK, GRAPH_LOOP, GRAPH_DIVISIBLE, GRAPH_MARK
 
 typedef struct GraphStep {
   GraphStepKind kind;
+  bool is_steady;      /* of work */
   uint64_t ns;         /* of work, divisible or not */
   uint64_t max_pieces; /* of divisible work */
   size_t first_task;   /* of a loop */

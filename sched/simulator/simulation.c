@@ -3,15 +3,13 @@
  * A virtual worker is either due, at a known time, or idle. The one that is due first advances
  * until it starts more work or finds nothing that it may run. Each has a stack of tasks, as a real
  * worker does, so a joiner that helps with a long task returns late here too. After tasks become
- * ready, the idle workers ask the policy for them.
- *
- * Workers that run together all slow down alike. So events are ordered on a clock that counts work
- * done, and the wall clock follows that at a rate which depends on how many workers are due. */
+ * ready, the idle workers ask the policy for them. */
 #include "machine/placement.h"
 #include "policies/queue.h"
 #include "policies/registry.h"
 #include "runtime/loop.h"
 #include "runtime/sleep.h"
+#include "simulator/agenda.h"
 #include "simulator/graph.h"
 
 #include <errno.h>
@@ -45,11 +43,6 @@ typedef struct VirtualWorker {
   uint64_t owed_ns;      /* what scheduling has cost it since it was last due */
 } VirtualWorker;
 
-typedef struct Event {
-  uint64_t ns;
-  unsigned worker;
-} Event;
-
 typedef struct Simulation {
   TaskQueue inbox;
   const BraidGraph *graph;
@@ -58,47 +51,31 @@ typedef struct Simulation {
   VirtualWorker *workers;
   Fork *forks;
   size_t num_forks;
-  Event *due; /* a binary heap */
-  size_t num_due;
+  Agenda agenda;
   BraidCalibration costs; /* zero if there is none */
-  uint64_t now_ns, lock_free_ns;
-  double wall_ns;
+  uint64_t lock_free_ns;  /* on the clock of work */
   size_t ready_tasks;
   bool has_new_tasks; /* since the idle workers last looked */
 } Simulation;
 
-static bool is_earlier(Event a, Event b) {
-  return a.ns != b.ns ? a.ns < b.ns : a.worker < b.worker;
-}
-
-static void resume_after(Simulation *simulation, unsigned worker, uint64_t ns) {
+static void resume_after_work(Simulation *simulation, unsigned worker, uint64_t ns,
+                              bool is_steady) {
   VirtualWorker *self = &simulation->workers[worker];
-  Event event = {simulation->now_ns + self->owed_ns + ns, worker};
-  size_t hole = simulation->num_due++;
-  for (; hole > 0 && is_earlier(event, simulation->due[(hole - 1) / 2]); hole = (hole - 1) / 2)
-    simulation->due[hole] = simulation->due[(hole - 1) / 2];
-  simulation->due[hole] = event;
+  braid__agenda_add(&simulation->agenda, worker, self->owed_ns + ns, is_steady);
   self->is_due = true;
   self->owed_ns = 0;
 }
 
-/* Moves the clock to the first worker that is due, and returns that worker. */
+static void resume_after(Simulation *simulation, unsigned worker, uint64_t ns) {
+  resume_after_work(simulation, worker, ns, false);
+}
+
+/* Moves the clocks to the first worker that is due, and returns that worker. */
 static unsigned next_due(Simulation *simulation) {
-  double slowdown = braid_calibration_slowdown(&simulation->costs, (unsigned)simulation->num_due);
-  Event *heap = simulation->due, first = heap[0], last = heap[--simulation->num_due];
-  size_t hole = 0;
-  for (size_t child; (child = 2 * hole + 1) < simulation->num_due; hole = child) {
-    child += child + 1 < simulation->num_due && is_earlier(heap[child + 1], heap[child]);
-    if (!is_earlier(heap[child], last))
-      break;
-    heap[hole] = heap[child];
-  }
-  heap[hole] = last;
-  simulation->wall_ns += slowdown * (double)(first.ns - simulation->now_ns);
-  simulation->now_ns = first.ns;
-  simulation->workers[first.worker].sleeps_at_ns = first.ns + SPIN_NS;
-  simulation->workers[first.worker].is_due = false;
-  return first.worker;
+  unsigned worker = braid__agenda_next(&simulation->agenda, &simulation->costs);
+  simulation->workers[worker].sleeps_at_ns = simulation->agenda.work_ns + SPIN_NS;
+  simulation->workers[worker].is_due = false;
+  return worker;
 }
 
 static Fork *fork_of(const BraidTask *task) { return (Fork *)task->group; }
@@ -112,7 +89,7 @@ static void report(const Simulation *simulation, BraidSimulationEventKind kind, 
                    uint64_t tag) {
   if (simulation->options.on_event)
     simulation->options.on_event(
-        &(BraidSimulationEvent){kind, worker, tag, (uint64_t)simulation->wall_ns},
+        &(BraidSimulationEvent){kind, worker, tag, (uint64_t)simulation->agenda.wall_ns},
         simulation->options.data);
 }
 
@@ -125,13 +102,13 @@ static void charge_for_lock(Simulation *simulation, unsigned worker, const Braid
     return;
   VirtualWorker *self = &simulation->workers[worker];
   simulation->lock_free_ns =
-      BRAID_MAX(simulation->lock_free_ns, simulation->now_ns) + simulation->costs.lock_ns;
-  self->owed_ns += simulation->lock_free_ns - simulation->now_ns;
+      BRAID_MAX(simulation->lock_free_ns, simulation->agenda.work_ns) + simulation->costs.lock_ns;
+  self->owed_ns += simulation->lock_free_ns - simulation->agenda.work_ns;
 }
 
 static void charge_for_waking(Simulation *simulation, unsigned worker) {
   VirtualWorker *self = &simulation->workers[worker];
-  if (simulation->now_ns >= self->sleeps_at_ns)
+  if (simulation->agenda.work_ns >= self->sleeps_at_ns)
     self->owed_ns += simulation->costs.wake_ns;
 }
 
@@ -189,7 +166,7 @@ static void start_task(Simulation *simulation, unsigned worker) {
   simulation->ready_tasks--;
   const Fork *fork = fork_of(task);
   size_t index = ((const Batch *)task->data)->first, count = fork->run.batches.count;
-  Frame frame = {task, .lineage.key = task->key, .start_wall_ns = simulation->wall_ns};
+  Frame frame = {task, .lineage.key = task->key, .start_wall_ns = simulation->agenda.wall_ns};
   if (fork->step->kind == GRAPH_LOOP)
     frame.steps = simulation->graph->tasks.items[fork->step->first_task + index];
   BRAID_PUSH(simulation->workers[worker].stack, frame);
@@ -217,8 +194,9 @@ static void finish_task(Simulation *simulation, unsigned worker, const Frame *fr
   if (is_piece(task))
     report(simulation, BRAID_ENDED_PIECE, worker, fork->tag);
   if (simulation->options.policy->finish)
-    simulation->options.policy->finish(simulation->policy_state, worker, task,
-                                       (uint64_t)(simulation->wall_ns - frame->start_wall_ns));
+    simulation->options.policy->finish(
+        simulation->policy_state, worker, task,
+        (uint64_t)(simulation->agenda.wall_ns - frame->start_wall_ns));
   if (--fork->group.local == 0 && fork->joiner != worker &&
       !simulation->workers[fork->joiner].is_due) {
     charge_for_waking(simulation, fork->joiner);
@@ -252,7 +230,7 @@ static bool advance(Simulation *simulation, unsigned worker) {
     }
     const GraphStep *step = &frame->steps.items[frame->next_step++];
     if (step->kind == GRAPH_WORK) {
-      resume_after(simulation, worker, step->ns);
+      resume_after_work(simulation, worker, step->ns, step->is_steady);
       return false;
     }
     if (step->kind == GRAPH_MARK)
@@ -279,7 +257,7 @@ static bool run_to_end(Simulation *simulation) {
       simulation->workers[0].stack,
       (Frame){.steps = simulation->graph->tasks.items[BRAID_GRAPH_ROOT], .lineage.key = ROOT_KEY});
   resume_after(simulation, 0, 0);
-  while (simulation->num_due) {
+  while (braid__agenda_count(&simulation->agenda)) {
     if (advance(simulation, next_due(simulation)))
       return true;
     wake_idle_workers(simulation);
@@ -318,12 +296,11 @@ int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *
     simulation.costs = *given.calibration;
   simulation.policy_state = simulation.options.policy->create(placement);
   simulation.workers = BRAID_NEW_ARRAY(VirtualWorker, workers);
-  simulation.due = BRAID_NEW_ARRAY(Event, workers);
   simulation.forks = BRAID_NEW_ALIGNED(Fork, graph->num_groups + 1);
   braid__queue_init(&simulation.inbox);
 
   bool finished = run_to_end(&simulation);
-  BraidPrediction result = {(uint64_t)simulation.wall_ns, graph->work_ns, workers,
+  BraidPrediction result = {(uint64_t)simulation.agenda.wall_ns, graph->work_ns, workers,
                             simulation.options.order};
   memset(prediction, 0, prediction_size);
   braid__copy_sized(prediction, prediction_size, &result, sizeof result);
@@ -336,7 +313,7 @@ int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *
   for (unsigned i = 0; i < workers; i++)
     free(simulation.workers[i].stack.items);
   free(simulation.forks);
-  free(simulation.due);
+  braid__agenda_destroy(&simulation.agenda);
   free(simulation.workers);
   return finished ? 0 : EDEADLK;
 }

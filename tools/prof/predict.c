@@ -132,7 +132,15 @@ static void add_split_work(const Builder *builder, size_t task, uint64_t ns, con
   free(costs);
 }
 
-static void add_gap(const Builder *builder, size_t task, uint64_t ns, Effect effect) {
+/* Adds a stretch of a span's own work. The calibrated slow-down is that of MLIR, and is far more
+ * than that of LLVM's code generators and of the tools that a GPU job waits for. */
+static void add_gap(const Builder *builder, size_t task, const Span *span, uint64_t end_ns,
+                    uint64_t ns, Effect effect) {
+  if (span->kind == SPAN_GPU) {
+    braid_graph_add_steady_work(builder->graph, task, scaled(ns, effect.scale));
+    return;
+  }
+  ns = pace_alone(&builder->profile->pace, end_ns, ns);
   if (effect.split && ns > MIN_GRAIN_NS)
     add_split_work(builder, task, scaled(ns, effect.scale), effect.split);
   else
@@ -149,7 +157,6 @@ static void add_span(const Builder *builder, size_t task, const Span *span, Effe
   if (!span->work_ns)
     return;
   Effect effect = effect_on(builder, span, outer);
-  const Pace *pace = &builder->profile->pace;
   add_mark(builder, task, span, false);
   if (span->is_shared) {
     braid_graph_add_divisible(builder->graph, task, changed_work(builder, span, effect),
@@ -159,11 +166,10 @@ static void add_span(const Builder *builder, size_t task, const Span *span, Effe
   } else {
     uint64_t cursor = span->start_ns;
     EACH_CHILD (child, span) {
-      add_gap(builder, task, pace_alone(pace, child->start_ns, span_gap_before(child, &cursor)),
-              effect);
+      add_gap(builder, task, span, child->start_ns, span_gap_before(child, &cursor), effect);
       add_span(builder, task, child, effect);
     }
-    add_gap(builder, task, pace_alone(pace, span->end_ns, span_gap_at_end(span, cursor)), effect);
+    add_gap(builder, task, span, span->end_ns, span_gap_at_end(span, cursor), effect);
   }
   add_mark(builder, task, span, true);
 }

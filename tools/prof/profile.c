@@ -16,6 +16,8 @@ static SpanKind kind_of(const char *category) {
                {"stage", SPAN_BOOKKEEPING}, {"dynamic", SPAN_BOOKKEEPING},
                {"join", SPAN_JOIN},         {"sleep", SPAN_SLEEP},
                {"phase", SPAN_PHASE}};
+  if (strcmp(category, "gpu") == 0 || strncmp(category, "gpu.", strlen("gpu.")) == 0)
+    return SPAN_GPU;
   for (size_t i = 0; i < BRAID_COUNT(kinds); i++)
     if (strcmp(kinds[i].category, category) == 0)
       return kinds[i].kind;

@@ -23,6 +23,7 @@ typedef enum SpanKind {
   SPAN_PASS,
   SPAN_VERIFY,
   SPAN_BOOKKEEPING, /* a pipeline or stage */
+  SPAN_GPU,         /* a job, a step of one, or a call of a driver */
   SPAN_TASK,
   SPAN_JOIN,
   SPAN_SLEEP,

@@ -24,8 +24,11 @@ enum { BRAID_GRAPH_ROOT = 0 };
 BraidGraph *braid_graph_create(void);
 void braid_graph_destroy(BraidGraph *graph);
 
-/* Each of the next four appends a step to `task`, for one thread at a time. */
+/* Each of the next five appends a step to `task`, for one thread at a time. */
 void braid_graph_add_work(BraidGraph *graph, size_t task, uint64_t ns);
+
+/* Work that takes as long however many cores are busy. It still slows down other work. */
+void braid_graph_add_steady_work(BraidGraph *graph, size_t task, uint64_t ns);
 
 /* Adds a task without steps for each item, and returns the first; the rest follow it. Items are not
  * batched. The loop's costs, edges and descriptions are copied, and its body is ignored. The texts
