@@ -19,13 +19,14 @@ function(braid_add_driver name objects)
   set(shared ${name})
   if(BRAID_STATIC)
     set(shared ${name}-shared)
-    add_executable(${name} $<TARGET_OBJECTS:${objects}> ${BRAID_OBJECTS})
+    add_executable(${name} $<TARGET_OBJECTS:${objects}> ${BRAID_OBJECTS}
+      ${PROJECT_SOURCE_DIR}/tools/ascii.c)
     target_link_libraries(${name} PRIVATE braid_uniquer braid_static_allocator
       "$<LINK_GROUP:RESCAN,${own_archives};${BRAID_MLIR_ARCHIVES}>" PkgConfig::HWLOC
       Threads::Threads ${CMAKE_DL_LIBS} PkgConfig::COMPRESSION)
     # A fixed address spares the loader half a million relocations, and the pages that they dirty.
     target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
-      LINKER:--gc-sections LINKER:--defsym=braid__has_twin=main)
+      LINKER:--gc-sections LINKER:--defsym=braid__has_twin=main LINKER:--wrap=isalpha)
     # A few archives have debug info of a kind that Valgrind gives up on.
     target_link_options(${name} PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)

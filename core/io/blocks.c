@@ -59,3 +59,17 @@ bool braid__has_few_openers(const char *at, const char *end, size_t limit) {
   }
   return found <= limit;
 }
+
+const char *braid__find_word(const char *at, const char *end, const char *word, size_t length) {
+  for (; (size_t)(end - at) >= length - 1 + WIDTH; at += WIDTH) {
+    Block firsts, lasts;
+    memcpy(&firsts, at, WIDTH);
+    memcpy(&lasts, at + length - 1, WIDTH);
+    if (!any((firsts == (signed char)word[0]) & (lasts == (signed char)word[length - 1])))
+      continue;
+    for (const char *start = at; start < at + WIDTH; start++)
+      if (*start == word[0] && memcmp(start, word, length) == 0)
+        return start;
+  }
+  return memmem(at, (size_t)(end - at), word, length);
+}

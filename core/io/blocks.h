@@ -17,4 +17,7 @@ const char *braid__skip_deep_blocks(const char *at, const char *end, long ceilin
 /* Whether at most `limit` bytes are (, [, { or <. It may say no for a few fewer. */
 bool braid__has_few_openers(const char *at, const char *end, size_t limit);
 
+/* As memmem, and several times as fast for a short word that is not empty. */
+const char *braid__find_word(const char *at, const char *end, const char *word, size_t length);
+
 #endif

@@ -1,5 +1,6 @@
 #include "io/names.h"
 
+#include "io/blocks.h"
 #include "support/hash.h"
 
 #include <limits.h>
@@ -150,7 +151,7 @@ static void read_mention(NameKind kind, Tokens tokens, Uses *uses) {
 static void find_mentions(MlirStringRef text, NameKind kind, const char *keyword, Uses *uses) {
   size_t length = strlen(keyword);
   const char *end = text.data + text.length, *code = text.data;
-  for (const char *at = text.data; (at = memmem(at, (size_t)(end - at), keyword, length));
+  for (const char *at = text.data; (at = braid__find_word(at, end, keyword, length));
        at += length) {
     bool is_in_name = at > text.data && (braid__is_name_byte(at[-1]) || strchr("%@#!^", at[-1]));
     if (!is_in_name && is_in_code(&code, at, end))

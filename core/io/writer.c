@@ -1,5 +1,6 @@
 #include "io/writer.h"
 
+#include "io/blocks.h"
 #include "io/tokens.h"
 #include "support/hash.h"
 #include "support/os.h"
@@ -46,7 +47,7 @@ static void write_renumbered(Writer *writer, MlirStringRef text, const Reference
   const char *at = text.data, *end = at + text.length;
   Text out = {0};
   braid__text_reserve(&out, text.length);
-  for (const char *found; (found = memmem(at, (size_t)(end - at), opening, strlen(opening)));) {
+  for (const char *found; (found = braid__find_word(at, end, opening, strlen(opening)));) {
     braid__collect(braid__between(at, found + strlen("distinct[")), &out);
     at = found + strlen(opening);
     size_t index = strtoul(at, NULL, 10);
