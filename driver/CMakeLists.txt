@@ -1,5 +1,6 @@
 add_library(braid_driver STATIC
   arguments.c
+  baseline.c
   bridge/command_line.cpp
   bridge/observers.cpp
   calibrate.c

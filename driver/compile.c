@@ -1,5 +1,6 @@
 #include "compile.h"
 
+#include "baseline.h"
 #include "bridge/context.h"
 #include "bridge/observers.h"
 #include "bridge/passes.h"
@@ -221,9 +222,16 @@ static bool begin_remarks(Compilation *compilation) {
                               compilation->remarks);
 }
 
+static bool run_manager(Compilation *compilation, MlirPassManager manager) {
+  const Driver *driver = compilation->driver;
+  if (!driver->options->uses_mlirs_manager)
+    return braid__runner_run(driver->runner, manager, compilation->op, &compilation->is_verified);
+  compilation->is_verified = false;
+  return braid__run_baseline(driver->runner, manager, compilation->op);
+}
+
 static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   const NativeOptions *flags = compilation->flags;
-  BraidRunner *runner = compilation->driver->runner;
   mlirPassManagerEnableVerifier(manager, flags->verify_each);
   if (!braid__metadata_apply_reproducer(compilation->metadata, manager))
     return false;
@@ -235,7 +243,7 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
     return false;
   if (compilation->driver->options->schedules_to_check && !check_determinism(compilation, manager))
     return false;
-  return braid__runner_run(runner, manager, compilation->op, &compilation->is_verified) &&
+  return run_manager(compilation, manager) &&
          (!*flags->reproducer_file || write_reproducer(compilation, manager));
 }
 

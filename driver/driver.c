@@ -35,7 +35,7 @@ static void add_instruments(Driver *driver) {
     braid_runner_write_reproducers(runner, options->reproducer, options->is_reproducer_local);
   if (dump.before_all || dump.after_all || dump.before || dump.after || dump.only_on_failure)
     braid_runner_dump_ir(runner, &dump);
-  else if (isatty(STDERR_FILENO) && !is_typed_in(options))
+  else if (isatty(STDERR_FILENO) && !is_typed_in(options) && !options->uses_mlirs_manager)
     driver->progress = braid__progress_begin(runner);
 }
 

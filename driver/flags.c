@@ -71,6 +71,7 @@ static const Flag flags[] = {
      "first compare N schedules with a serial run", FLAG_OPTIONAL, .least = 1,
      .most = MAX_SCHEDULES},
     BRAID_FLAG_JOBSERVER(AT(scheduler.ignores_jobserver)),
+    {"pass-manager", braid__read_either, AT(uses_mlirs_manager), .values = "braid|mlir"},
     {"child-map", braid__read_choice, AT(runner.child_map), .values = "lockfree|mutex"},
     {"uniquer", read_uniquer, 0, "braid|locked", .is_early = true},
     {"incremental-verify", braid__read_either, AT(verifies_everything), "true|false", .help = NULL},

@@ -1,6 +1,7 @@
 /* Reading the command line: plugins first, then LLVM's parser, then the checks between flags. */
 #include "options.h"
 
+#include "baseline.h"
 #include "bridge/passes.h"
 #include "flags.h"
 #include "plan/text.h"
@@ -117,6 +118,8 @@ void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Op
   if (options->harness.calibrates && !options->harness.trace)
     braid__exit_on(
         braid__problem("--calibrate needs --trace, in which it stores what it measures"));
+  if (options->uses_mlirs_manager)
+    braid__exit_on(braid__check_baseline(options));
   if (options->harness.order_from)
     options->scheduler.order = BRAID_ORDER_COST;
   options->harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);

@@ -15,6 +15,7 @@ typedef struct Options {
   BraidHarnessOptions harness;
   BraidSchedulerOptions scheduler;
   BraidRunnerOptions runner;
+  bool uses_mlirs_manager;
   BraidSplitting splitting;
   StringList split_passes, serial_passes, parent_writers;
   BraidParallelIo parallel_io;

@@ -2,6 +2,7 @@
 
 #include "bridge/buffered_stream.h"
 
+#include <llvm/Support/ThreadPool.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/IR/AsmState.h>
@@ -126,4 +127,8 @@ void braid__emit_with_note(MlirLocation location, const char *error, const char 
 
 void braid__emit_op_error(MlirOperation op, const char *message) {
   unwrap(op)->emitOpError(message);
+}
+
+MlirLlvmThreadPool braid__llvm_pool_create(unsigned threads) {
+  return wrap(new llvm::DefaultThreadPool(llvm::hardware_concurrency(threads)));
 }

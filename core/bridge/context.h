@@ -50,6 +50,9 @@ void braid__emit(MlirLocation location, MlirDiagnosticSeverity severity, const c
 void braid__emit_with_note(MlirLocation location, const char *error, const char *note);
 void braid__emit_op_error(MlirOperation op, const char *message);
 
+/* As mlirLlvmThreadPoolCreate, with a number of threads. */
+MlirLlvmThreadPool braid__llvm_pool_create(unsigned threads);
+
 #ifdef __cplusplus
 }
 #endif
