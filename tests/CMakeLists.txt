@@ -107,6 +107,9 @@ endforeach()
 target_compile_definitions(sched_policy_test PRIVATE PLUGINS="${CMAKE_CURRENT_BINARY_DIR}")
 
 braid_test(gpu/settings braid)
+braid_test(gpu/cache_key braid_static)
+target_include_directories(gpu_cache_key_test PRIVATE ${PROJECT_SOURCE_DIR}/gpu)
+target_link_options(gpu_cache_key_test PRIVATE LINKER:--wrap=LLVMGetVersion)
 
 # It names MLIR before Braid, as a project that adopts Braid might.
 add_executable(hooked-opt process/hooked_opt.c)

@@ -6,6 +6,7 @@
 #include "braid/gpu.h"
 #include "support/output.h"
 
+#include <llvm-c/Core.h>
 #include <llvm/Config/llvm-config.h>
 
 static const char header[] = "braid kernel 1\n"; /* the number is the format's version */
@@ -57,10 +58,22 @@ void braid__cache_add_to_key(llvm_blake3_hasher *key, MlirStringRef part) {
   llvm_blake3_hasher_update(key, part.data, part.length);
 }
 
+/* A shared LLVM may have been upgraded since Braid was compiled. While it has not, the key holds
+ * the header's spelling of the version, with any suffix, as the keys of release 0.1 do. */
+static void add_running_version(llvm_blake3_hasher *key) {
+  unsigned major = 0, minor = 0, patch = 0;
+  LLVMGetVersion(&major, &minor, &patch);
+  bool is_same =
+      major == LLVM_VERSION_MAJOR && minor == LLVM_VERSION_MINOR && patch == LLVM_VERSION_PATCH;
+  char *version = braid__format("%u.%u.%u", major, minor, patch);
+  braid__cache_add_to_key(key, braid__ref(is_same ? LLVM_VERSION_STRING : version));
+  free(version);
+}
+
 llvm_blake3_hasher *braid__cache_begin_key(const Cache *cache) {
   llvm_blake3_hasher *key = BRAID_NEW(llvm_blake3_hasher);
   llvm_blake3_hasher_init(key);
-  braid__cache_add_to_key(key, braid__ref(LLVM_VERSION_STRING));
+  add_running_version(key);
   braid__cache_add_to_key(key, braid__ref(cache->salt));
   return key;
 }
