@@ -18,8 +18,16 @@ target_compile_definitions(braid_gpu PRIVATE BRAID_LLVM_BINDIR="${LLVM_BINDIR}")
 target_link_libraries(braid_gpu PUBLIC braid_core)
 
 # It goes to machines that have no LLVM, and into programs that have no sanitizer.
-add_library(braid_gpu_runtime SHARED runtime/cuda.c runtime/driver.c runtime/hip.c runtime/mgpu.c
-  runtime/release_0_1.c)
+add_library(braid_gpu_runtime SHARED
+  runtime/cuda.c
+  runtime/driver.c
+  runtime/handles.c
+  runtime/hip.c
+  runtime/host_memory.c
+  runtime/kernels.c
+  runtime/release_0_1.c
+  runtime/streams.c
+  runtime/tensor_maps.c)
 set_target_properties(braid_gpu_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   C_VISIBILITY_PRESET hidden EXPORT_NAME gpu_runtime)
 target_include_directories(braid_gpu_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -105,10 +105,12 @@ static bool calls_libdevice(LLVMModuleRef code) {
   return false;
 }
 
+static const char *find_ptxas(BraidGpuJob *job) { return look_for(job, "ptxas"); }
+
 /* The toolkit that ptxas belongs to comes first. ptxas may be a wrapper script or a copy, though,
  * and then the places where NVIDIA and Debian install the toolkit are tried. */
 static const char *find_libdevice(BraidGpuJob *job) {
-  const char *ptxas = look_for(job, "ptxas");
+  const char *ptxas = find_ptxas(job);
   char *real = ptxas ? realpath(ptxas, NULL) : NULL;
   if (real)
     *strrchr(real, '/') = '\0';
@@ -122,7 +124,7 @@ static const char *find_libdevice(BraidGpuJob *job) {
   return NULL;
 }
 
-/* The searches keep their strings in a job, so these two make one that never runs. */
+/* The searches keep their strings in a job, so these make one that never runs. */
 bool braid_gpu_has_nvidia_tools(void) {
   BraidGpuJob probe = {.set = &(JobSet){0}};
   bool has_both = look_for(&probe, "ptxas") && look_for(&probe, "fatbinary");
@@ -130,13 +132,17 @@ bool braid_gpu_has_nvidia_tools(void) {
   return has_both;
 }
 
-char *braid_gpu_find_libdevice(void) {
+static char *search_without_job(const char *(*find)(BraidGpuJob *)) {
   BraidGpuJob probe = {.set = &(JobSet){0}};
-  const char *found = find_libdevice(&probe);
+  const char *found = find(&probe);
   char *path = found ? braid__format("%s", found) : NULL;
   braid__job_free_strings(&probe);
   return path;
 }
+
+char *braid_gpu_find_ptxas(void) { return search_without_job(find_ptxas); }
+
+char *braid_gpu_find_libdevice(void) { return search_without_job(find_libdevice); }
 
 /* MLIR links libdevice only from a toolkit that it was told of. Without one ptxas would fail. */
 static LLVMModuleRef lower(BraidGpuJob *job, LLVMContextRef context, void *data) {

@@ -7,6 +7,7 @@
 #define BRAID_GPU_RUNTIME_CALLS_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* X(field, CUDA's name, its version suffix, HIP's name, parameters). Each returns a status. */
 #define BRAID_COMMON_CALLS(X)                                                                   \
@@ -33,19 +34,25 @@
   X(fill16, cuMemsetD16Async, "", hipMemsetD16Async, (Address, unsigned short, size_t, Stream)) \
   X(fill32, cuMemsetD32Async, "", hipMemsetD32Async, (Address, Word, size_t, Stream))           \
   X(register_host, cuMemHostRegister, "_v2", hipHostRegister, (void *, size_t, unsigned))       \
-  X(unregister_host, cuMemHostUnregister, "", hipHostUnregister, (void *))
+  X(unregister_host, cuMemHostUnregister, "", hipHostUnregister, (void *))                      \
+  X(map_host, cuMemHostGetDevicePointer, "_v2", hipHostGetDevicePointer,                        \
+    (Address *, void *, unsigned))
 
 /* X(name, parameters), for what the vendors do differently. */
-#define BRAID_CUDA_CALLS(X)                                                       \
-  X(cuGetErrorName, (Status, const char **))                                      \
-  X(cuDeviceGet, (Device *, int))                                                 \
-  X(cuDeviceGetAttribute, (int *, DeviceAttribute, Device))                       \
-  X(cuDevicePrimaryCtxRetain, (Context *, Device))                                \
-  X(cuCtxSetCurrent, (Context))                                                   \
-  X(cuModuleLoadDataEx, (Module *, const void *, unsigned, JitOption *, void **)) \
-  X(cuFuncSetAttribute, (Function, FunctionAttribute, int))                       \
-  X(cuMemcpyAsync, (Address, Address, size_t, Stream))                            \
-  X(cuLaunchKernelEx, (const LaunchConfig *, Function, void **, void **))
+#define BRAID_CUDA_CALLS(X)                                                          \
+  X(cuGetErrorName, (Status, const char **))                                         \
+  X(cuDriverGetVersion, (int *))                                                     \
+  X(cuDeviceGet, (Device *, int))                                                    \
+  X(cuDeviceGetAttribute, (int *, DeviceAttribute, Device))                          \
+  X(cuDevicePrimaryCtxRetain, (Context *, Device))                                   \
+  X(cuCtxSetCurrent, (Context))                                                      \
+  X(cuModuleLoadDataEx, (Module *, const void *, unsigned, JitOption *, void **))    \
+  X(cuFuncSetAttribute, (Function, FunctionAttribute, int))                          \
+  X(cuMemcpyAsync, (Address, Address, size_t, Stream))                               \
+  X(cuLaunchKernelEx, (const LaunchConfig *, Function, void **, void **))            \
+  X(cuTensorMapEncodeTiled,                                                          \
+    (TensorMap *, ElementType, uint32_t, void *, const uint64_t *, const uint64_t *, \
+     const uint32_t *, const uint32_t *, Interleave, Swizzle, Promotion, Padding))
 
 #define BRAID_HIP_CALLS(X)                             \
   X(hipSetDevice, (int))                               \
@@ -53,12 +60,14 @@
   X(hipMemcpyAsync, (void *, const void *, size_t, CopyKind, Stream))
 
 /* X(our name, value, CUDA's name, HIP's name) */
-#define BRAID_COMMON_CONSTANTS(X)                                         \
-  X(SUCCESS, 0, CUDA_SUCCESS, hipSuccess)                                 \
-  X(ERROR_SHUT_DOWN, 4, CUDA_ERROR_DEINITIALIZED, hipErrorDeinitialized)  \
-  X(ERROR_NO_DEVICE, 100, CUDA_ERROR_NO_DEVICE, hipErrorNoDevice)         \
-  X(STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking) \
-  X(EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)     \
+#define BRAID_COMMON_CONSTANTS(X)                                           \
+  X(SUCCESS, 0, CUDA_SUCCESS, hipSuccess)                                   \
+  X(ERROR_SHUT_DOWN, 4, CUDA_ERROR_DEINITIALIZED, hipErrorDeinitialized)    \
+  X(ERROR_NO_DEVICE, 100, CUDA_ERROR_NO_DEVICE, hipErrorNoDevice)           \
+  X(STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking)   \
+  X(EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)       \
+  X(HOST_PORTABLE, 1, CU_MEMHOSTREGISTER_PORTABLE, hipHostRegisterPortable) \
+  X(HOST_MAPPED, 2, CU_MEMHOSTREGISTER_DEVICEMAP, hipHostRegisterMapped)    \
   X(ATTACH_GLOBAL, 1, CU_MEM_ATTACH_GLOBAL, hipMemAttachGlobal)
 
 /* X(our name, value, the vendor's name) */
@@ -76,6 +85,27 @@
   X(ERROR_INVALID_DEVICE, 101, hipErrorInvalidDevice) \
   X(COPY_BY_ADDRESS, 4, hipMemcpyDefault)             \
   X(CHIP_NAME_OFFSET, 396, offsetof(hipDeviceProp_t, gcnArchName))
+
+/* X(value, bytes, CUDA's name), for the elements of a tensor map that fill whole bytes. */
+#define BRAID_TENSOR_ELEMENTS(X)                \
+  X(0, 1, CU_TENSOR_MAP_DATA_TYPE_UINT8)        \
+  X(1, 2, CU_TENSOR_MAP_DATA_TYPE_UINT16)       \
+  X(2, 4, CU_TENSOR_MAP_DATA_TYPE_UINT32)       \
+  X(3, 4, CU_TENSOR_MAP_DATA_TYPE_INT32)        \
+  X(4, 8, CU_TENSOR_MAP_DATA_TYPE_UINT64)       \
+  X(5, 8, CU_TENSOR_MAP_DATA_TYPE_INT64)        \
+  X(6, 2, CU_TENSOR_MAP_DATA_TYPE_FLOAT16)      \
+  X(7, 4, CU_TENSOR_MAP_DATA_TYPE_FLOAT32)      \
+  X(8, 8, CU_TENSOR_MAP_DATA_TYPE_FLOAT64)      \
+  X(9, 2, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16)     \
+  X(10, 4, CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ) \
+  X(11, 4, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32)    \
+  X(12, 4, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ)
+
+/* CUtensorMap. */
+typedef struct TensorMapBytes {
+  _Alignas(128) char bytes[128];
+} TensorMapBytes;
 
 /* CUlaunchAttribute, as it is for a cluster's dimensions, and CUlaunchConfig. */
 typedef struct ClusterAttribute {

@@ -1,6 +1,7 @@
 /* NVIDIA's driver API. */
 #include "driver.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,12 +35,37 @@ static void name_chip(char *chip, size_t size) {
 
 /* The primary context is the one that CUDA's own runtime uses. It is kept until the process ends.
  */
+static Context primary_context(int ordinal) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static Context *contexts;
+  pthread_mutex_lock(&lock);
+  if (!contexts)
+    contexts =
+        (Context *)braid__runtime_allocate((size_t)braid__driver.num_devices * sizeof *contexts);
+  if (!contexts[ordinal]) {
+    Device device = 0;
+    BRAID_CALL(cuDeviceGet, &device, ordinal);
+    BRAID_CALL(cuDevicePrimaryCtxRetain, &contexts[ordinal], device);
+  }
+  Context context = contexts[ordinal];
+  pthread_mutex_unlock(&lock);
+  return context;
+}
+
 static void use_device(int ordinal) {
-  Device device = 0;
-  Context context = NULL;
-  BRAID_CALL(cuDeviceGet, &device, ordinal);
-  BRAID_CALL(cuDevicePrimaryCtxRetain, &context, device);
-  BRAID_CALL(cuCtxSetCurrent, context);
+  BRAID_CALL_UNLESS_SHUT_DOWN(cuCtxSetCurrent, primary_context(ordinal));
+}
+
+static int cuda_version(void) {
+  int version = 0;
+  BRAID_CALL(cuDriverGetVersion, &version);
+  return version;
+}
+
+static void encode_tensor_map(TensorMap *map, const Tiling *tiling) {
+  BRAID_CALL(cuTensorMapEncodeTiled, map, tiling->type, tiling->rank, tiling->start, tiling->sizes,
+             tiling->strides, tiling->box, tiling->steps, tiling->interleave, tiling->swizzle,
+             tiling->promotion, tiling->padding);
 }
 
 static void copy(void *to, const void *from, size_t size, Stream stream) {
@@ -85,6 +111,8 @@ const Vendor braid__cuda = {.id = BRAID_GPU_CUDA,
                             .name_chip = name_chip,
                             .use_device = use_device,
                             .copy = copy,
+                            .cuda_version = cuda_version,
+                            .encode_tensor_map = encode_tensor_map,
                             .compile = compile,
                             .launch_clusters = launch_clusters,
                             .allow_shared_bytes = allow_shared_bytes};

@@ -20,7 +20,7 @@ static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER; /* guards `reasons` 
 static atomic_bool is_open;
 static char reasons[1024], chip[256];
 
-static _Thread_local int chosen_device, current_device = -1;
+static _Thread_local int chosen_device;
 
 void braid__runtime_fail(const char *format, ...) {
   char message[8192];
@@ -33,6 +33,13 @@ void braid__runtime_fail(const char *format, ...) {
   if (braid__observer && braid__observer->before_exit)
     braid__observer->before_exit();
   _exit(EXIT_FAILURE); /* exit would unload the modules, through the driver that has just failed */
+}
+
+void *braid__runtime_allocate(size_t size) {
+  void *memory = calloc(1, size);
+  if (!memory)
+    braid__runtime_fail("out of memory");
+  return memory;
 }
 
 const char *braid__error_name(Status status) {
@@ -92,6 +99,7 @@ static bool try_vendor(const Vendor *vendor) {
     return add_reason("%s failed with %s (%d)", symbol, braid__error_name(status), status);
   if (count == 0)
     return add_reason("the %s driver finds no device", vendor->name);
+  braid__driver.num_devices = count;
   vendor->name_chip(chip, sizeof chip);
   return true;
 }
@@ -123,23 +131,35 @@ BraidGpuVendor braid_gpu_runtime_vendor(void) {
 
 const char *braid_gpu_runtime_chip(void) { return atomic_load(&is_open) ? chip : ""; }
 
+int braid_gpu_runtime_cuda_version(void) {
+  bool has_one = atomic_load(&is_open) && braid__driver.vendor->cuda_version;
+  return has_one ? braid__driver.vendor->cuda_version() : 0;
+}
+
 void braid_gpu_runtime_observe_sized(const BraidGpuObserver *observer, size_t size) {
   static BraidGpuObserver copy;
   copy = BRAID_READ_SIZED(BraidGpuObserver, observer, size);
   braid__observer = observer ? &copy : NULL;
 }
 
-void braid__driver_enter(BraidGpuVendor vendor) {
+int braid__driver_require(BraidGpuVendor vendor) {
   const char *problem = braid_gpu_runtime_open(vendor);
   if (problem)
     braid__runtime_fail("%s", problem);
-  if (current_device != chosen_device)
-    braid__driver.vendor->use_device(current_device = chosen_device);
+  return chosen_device;
+}
+
+void braid__driver_use(int device) { braid__driver.vendor->use_device(device); }
+
+int braid__driver_enter(void) {
+  braid__driver_use(braid__driver_require(BRAID_GPU_ANY));
+  return chosen_device;
 }
 
 void braid__driver_choose_device(int ordinal) {
-  if (ordinal < 0)
-    braid__runtime_fail("there is no device %d", ordinal);
-  chosen_device = ordinal;
-  braid__driver_enter(BRAID_GPU_ANY);
+  braid__driver_require(BRAID_GPU_ANY);
+  if (ordinal < 0 || ordinal >= braid__driver.num_devices)
+    braid__runtime_fail("there is no device %d; the %s driver finds %d", ordinal,
+                        braid__driver.vendor->name, braid__driver.num_devices);
+  braid__driver_use(chosen_device = ordinal);
 }

@@ -8,7 +8,8 @@
 /* On 64-bit Linux each of these is passed as the vendors' own type is. */
 typedef int Status, Device, DeviceAttribute, FunctionAttribute, JitOption, CopyKind;
 typedef void *Context, *Module, *Function, *Stream, *Event, *Address, DeviceProperties;
-typedef unsigned Word;
+typedef unsigned Word, ElementType, Interleave, Swizzle, Promotion, Padding;
+typedef void TensorMap;
 typedef ClusterLaunch LaunchConfig;
 
 #define BRAID_ENUMERATOR(name, value, ...) name = value,
@@ -45,6 +46,19 @@ typedef struct Launch {
   void **arguments, **extra;
 } Launch;
 
+/* The arguments of mgpuTensorMapEncodeTiled. */
+typedef struct Tiling {
+  ElementType type;
+  uint32_t rank;
+  Address start;
+  const uint64_t *sizes, *strides;
+  const uint32_t *box, *steps;
+  Interleave interleave;
+  Swizzle swizzle;
+  Promotion promotion;
+  Padding padding;
+} Tiling;
+
 typedef struct Vendor {
   BraidGpuVendor id;
   const char *name;
@@ -59,6 +73,8 @@ typedef struct Vendor {
   void (*copy)(void *to, const void *from, size_t size, Stream stream);
 
   /* Null if the vendor has no such thing. The last lifts a limit on dynamic shared memory. */
+  int (*cuda_version)(void);
+  void (*encode_tensor_map)(TensorMap *map, const Tiling *tiling);
   Module (*compile)(const char *assembly, int opt_level);
   void (*launch_clusters)(const Launch *launch);
   void (*allow_shared_bytes)(Function function, unsigned bytes);
@@ -68,6 +84,7 @@ extern const Vendor braid__cuda, braid__hip;
 
 typedef struct Driver {
   const Vendor *vendor;
+  int num_devices;
 #define BRAID_FIELD(field, cuda, version, hip, parameters) BRAID_CALL_TYPE(parameters) field;
   BRAID_COMMON_CALLS(BRAID_FIELD)
 } Driver;
@@ -75,15 +92,43 @@ typedef struct Driver {
 /* Written once, when it is opened. */
 extern Driver braid__driver;
 
-/* Opens the driver if nobody has, and makes the thread's device current; or ends the process. */
-void braid__driver_enter(BraidGpuVendor vendor);
+/* Opens the driver if nobody has, or ends the process. Returns the device that the thread chose. */
+int braid__driver_require(BraidGpuVendor vendor);
+
+/* Makes a device of the open driver current. Any other code on the thread may change that, so this
+ * comes before the driver's calls in every mgpu call. */
+void braid__driver_use(int device);
+
+/* Both of those, for the thread's device, which it returns. */
+int braid__driver_enter(void);
+
 void braid__driver_choose_device(int ordinal);
 
+/* Returns zeroed memory for free(), or ends the process. */
+__attribute__((returns_nonnull)) void *braid__runtime_allocate(size_t size);
+
 void braid__check(Status status, const char *symbol);
+
+/* For the calls of a destructor, which may run after the driver's own. */
+#define BRAID_CALL_UNLESS_SHUT_DOWN(entry, ...)                                   \
+  do {                                                                            \
+    Status outcome = BRAID_TRY(entry, __VA_ARGS__);                               \
+    braid__check(outcome == ERROR_SHUT_DOWN ? SUCCESS : outcome, (entry).symbol); \
+  } while (0)
+
 const char *braid__error_name(Status status);
 __attribute__((format(printf, 1, 2))) _Noreturn void braid__runtime_fail(const char *format, ...);
 
 /* May be null. */
 extern const BraidGpuObserver *braid__observer;
+
+static inline void *braid__span_begin(const char *category, const char *name, const char *detail) {
+  return braid__observer ? braid__observer->begin(category, name, detail) : NULL;
+}
+
+static inline void braid__span_end(void *begun) {
+  if (braid__observer)
+    braid__observer->end(begun);
+}
 
 #endif

@@ -37,7 +37,7 @@ static void name_chip(char *chip, size_t size) {
   snprintf(chip, size, "%.*s", (int)strcspn(name, ":"), name);
 }
 
-static void use_device(int ordinal) { BRAID_CALL(hipSetDevice, ordinal); }
+static void use_device(int ordinal) { BRAID_CALL_UNLESS_SHUT_DOWN(hipSetDevice, ordinal); }
 
 static void copy(void *to, const void *from, size_t size, Stream stream) {
   BRAID_CALL(hipMemcpyAsync, to, from, size, COPY_BY_ADDRESS, stream);

@@ -1,4 +1,6 @@
-add_library(mock_driver MODULE mock_device.c mock_driver.c mock_objects.c)
+add_library(mock_driver MODULE mock_device.c mock_driver.c mock_kernels.c mock_memory.c
+  mock_objects.c mock_streams.c mock_tensor_maps.c)
+target_link_libraries(mock_driver PRIVATE Threads::Threads)
 set_target_properties(mock_driver PROPERTIES PREFIX "")
 # Its callers have no header for it, and executables that load it have no sanitizer.
 target_compile_options(mock_driver PRIVATE -Wno-missing-prototypes -fno-sanitize=all)

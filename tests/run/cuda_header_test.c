@@ -16,6 +16,12 @@ typedef CUdevice_attribute DeviceAttribute;
 typedef CUfunction_attribute FunctionAttribute;
 typedef CUjit_option JitOption;
 typedef CUlaunchConfig LaunchConfig;
+typedef CUtensorMap TensorMap;
+typedef CUtensorMapDataType ElementType;
+typedef CUtensorMapInterleave Interleave;
+typedef CUtensorMapSwizzle Swizzle;
+typedef CUtensorMapL2promotion Promotion;
+typedef CUtensorMapFloatOOBfill Padding;
 
 #define OWN_TYPE(name, parameters) HAS_TYPE(name, Status, parameters)
 #define COMMON_TYPE(field, cuda, version, hip, parameters) OWN_TYPE(cuda, parameters)
@@ -24,6 +30,10 @@ BRAID_COMMON_CALLS(COMMON_TYPE)
 BRAID_CUDA_CALLS(OWN_TYPE)
 BRAID_COMMON_CONSTANTS(COMMON_VALUE)
 BRAID_CUDA_CONSTANTS(HAS_VALUE)
+#define ELEMENT_VALUE(value, bytes, name) HAS_VALUE(name, value, name)
+BRAID_TENSOR_ELEMENTS(ELEMENT_VALUE)
+HAS_VALUE(TensorMap, sizeof(TensorMapBytes), sizeof(TensorMap))
+_Static_assert(_Alignof(TensorMapBytes) >= _Alignof(TensorMap), "a tensor map is aligned");
 
 HAS_VALUE(Address, sizeof(void *), sizeof(Address))
 HAS_VALUE(Device, sizeof(int), sizeof(Device))

@@ -16,6 +16,7 @@ int cuGetErrorName(int status, const char **name) {
   return *name ? 0 : 1;
 }
 
+int cuDriverGetVersion(int *version) { MOCK(*version = mock_cuda_version()); }
 int cuDeviceGetCount(int *count) { MOCK(*count = mock_count_devices()); }
 int cuDeviceGet(int *device, int ordinal) { MOCK(mock_chip(*device = ordinal)); }
 
@@ -26,7 +27,10 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
 }
 
 int cuDevicePrimaryCtxRetain(char **context, int device) { MOCK(*context = &contexts[device]); }
-int cuCtxSetCurrent(const char *context) { MOCK(mock_use_device((int)(context - contexts))); }
+
+int cuCtxSetCurrent(const char *context) {
+  MOCK(mock_use_device(context ? (int)(context - contexts) : MOCK_NO_CONTEXT));
+}
 
 int cuModuleLoadData(void **module, const void *image) { MOCK(*module = mock_load(image)); }
 
@@ -121,10 +125,24 @@ int cuMemsetD32Async(void *to, unsigned value, size_t count, void *stream) {
 
 int cuMemHostRegister_v2(void *memory, size_t size, unsigned flags) {
   REQUIRE(flags <= 3, "flags of a registration");
-  MOCK(mock_register(memory, size));
+  MOCK(mock_register(memory, size, flags & 1, flags & 2));
+}
+
+int cuMemHostGetDevicePointer_v2(void **mapped, void *memory, unsigned flags) {
+  REQUIRE(flags == 0, "flags of a device pointer");
+  MOCK(*mapped = mock_map(memory));
 }
 
 int cuMemHostUnregister(void *memory) { MOCK(mock_unregister(memory)); }
+
+int cuTensorMapEncodeTiled(void *map, unsigned type, unsigned rank, void *start,
+                           const uint64_t *sizes, const uint64_t *strides, const uint32_t *box,
+                           const uint32_t *steps, unsigned interleave, unsigned swizzle,
+                           unsigned promotion, unsigned padding) {
+  MockTiling tiling = {type,  rank,       start,   sizes,     strides, box,
+                       steps, interleave, swizzle, promotion, padding};
+  MOCK(mock_encode_tensor_map(map, &tiling));
+}
 
 /* HIP has these with the same parameters and flags. */
 #define ALSO(cuda, hip) extern __typeof__(cuda) hip __attribute__((alias(#cuda)))
@@ -146,7 +164,7 @@ ALSO(cuMemAllocManaged, hipMallocManaged);
 ALSO(cuMemFree_v2, hipFree);
 ALSO(cuMemsetD16Async, hipMemsetD16Async);
 ALSO(cuMemsetD32Async, hipMemsetD32Async);
-ALSO(cuMemHostRegister_v2, hipHostRegister);
+ALSO(cuMemHostGetDevicePointer_v2, hipHostGetDevicePointer);
 ALSO(cuMemHostUnregister, hipHostUnregister);
 
 int hipInit(unsigned flags) { return mock_init("HIP", "gfx90a", flags); }
@@ -155,7 +173,13 @@ const char *hipGetErrorName(int status) {
   return status == MOCK_OUT_OF_MEMORY ? "hipErrorOutOfMemory" : "hipErrorUnknown";
 }
 
-int hipSetDevice(int device) { MOCK(mock_use_device(device)); }
+int hipSetDevice(int device) { MOCK(mock_chip(device); mock_use_device(device)); }
+
+/* Memory is always portable, and by default mapped. */
+int hipHostRegister(void *memory, size_t size, unsigned flags) {
+  REQUIRE(flags <= 3, "flags of a registration");
+  MOCK(mock_register(memory, size, true, flags != 1));
+}
 
 int hipGetDeviceProperties(char *properties, int device) {
   enum { SIZE = 792, CHIP_AT = 396, CHIP_ROOM = 256 };

@@ -46,6 +46,9 @@ static Object read_elf(const char *elf, const char *chip, const char *cuda_form)
     unsigned shift = header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0;
     snprintf(wanted, sizeof wanted, "sm_%u", header.e_flags >> shift & 0xFF);
     REQUIRE(strcmp(wanted, chip) == 0, "a cubin for %s, on %s", wanted, chip);
+    /* Before Blackwell, only CUDA 13 and later write that version. */
+    REQUIRE(!shift || (header.e_flags >> shift & 0xFF) >= 100 || mock_cuda_version() >= 13000,
+            "a cubin that is too new for the driver");
     return (Object){OBJECT_CUBIN, cuda_form, elf, 0};
   }
   REQUIRE(header.e_machine == EM_AMDGPU && header.e_type == ET_DYN, "not a linked GPU object");

@@ -1,5 +1,7 @@
 #include "host.h"
 
+#include "stack.h"
+
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -97,6 +99,7 @@ static Problem complete(LLVMModuleRef code, const char *entry) {
       define_printer(builder, printer, printers[i].format);
   }
   Problem problem = define_main(builder, code, entry);
+  stack_reuse_allocas(builder, code);
   LLVMDisposeBuilder(builder);
   return problem;
 }

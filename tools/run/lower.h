@@ -3,8 +3,11 @@
 
 #include "request.h"
 
+/* Once, before anything runs. */
+void lower_register_passes(void);
+
 /* Lowers the module to the LLVM dialect, with its kernels serialized for the request's chip.
- * Returns false after a diagnostic. */
+ * Returns false after reporting why. */
 bool lower(BraidRunner *runner, const Request *request, MlirOperation module);
 
 #endif

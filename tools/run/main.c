@@ -78,6 +78,7 @@ static void process_file(void *data) {
   Program *program = data;
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   braid_register_everything(registry);
+  lower_register_passes();
   program->context = mlirContextCreateWithRegistry(registry, false);
   mlirDialectRegistryDestroy(registry);
   mlirRegisterAllLLVMTranslations(program->context);

@@ -40,7 +40,7 @@ static const Flag flags[] = {
      .help = "default: that of the chip, or of the device"},
     {"chip", read_chip, AT(chip), "CHIP", .help = "such as sm_90 or gfx90a; default: the device"},
     {"format", read_format, AT(format), "isa|bin|fatbin",
-     .help = "of CUDA kernels; default: isa if no ptxas"},
+     .help = "of CUDA kernels; default: fatbin if that works"},
     {"entry", braid__read_text, AT(entry), "NAME",
      .help = "returns nothing or a status; default: main"},
     {"shared-libs", braid__read_list, AT(libraries), "FILE,...",

@@ -90,9 +90,10 @@ void braid_gpu_set_runner_cache(BraidRunner *runner, const char *directory, cons
 /* The same for every runner that has no setting of its own. */
 void braid_gpu_set_cache(const char *directory, const char *salt);
 
-/* What a job with no `toolkit` option would find: whether both ptxas and fatbinary, and the path of
- * libdevice, for free(), or null. Any thread may ask. */
+/* What a job with no `toolkit` option would find: whether both ptxas and fatbinary, and the paths
+ * of ptxas and of libdevice, for free(), or null. Any thread may ask. */
 bool braid_gpu_has_nvidia_tools(void);
+char *braid_gpu_find_ptxas(void);
 char *braid_gpu_find_libdevice(void);
 
 /* The rest are for a back end's callbacks. */

@@ -25,6 +25,15 @@ const char *braid_gpu_runtime_open(BraidGpuVendor vendor);
 BraidGpuVendor braid_gpu_runtime_vendor(void);
 const char *braid_gpu_runtime_chip(void);
 
+/* The newest CUDA that the open driver supports, such as 12040 for 12.4; or 0 if it is not CUDA's.
+ */
+int braid_gpu_runtime_cuda_version(void);
+
+/* Returns what a kernel must be given for `pointer`. That differs only in registered host memory,
+ * which a device may see at another address. If `pointer` is a memref's, `offset` is the memref's
+ * too, and is otherwise 0. */
+void *braid_gpu_runtime_device_pointer(void *pointer, int64_t offset);
+
 /* Told of module loads, launches and waits, on the thread that makes them. */
 typedef struct BraidGpuObserver {
   /* The strings last until `end`, which gets the result. `detail` may be empty. */
@@ -48,13 +57,19 @@ typedef struct BraidMemRef {
 #endif
 } BraidMemRef;
 
-void mgpuSetDefaultDevice(int32_t device); /* for the calling thread */
+/* Says where the calling thread's later streams, events and memory are made. Work runs on the
+ * device of its stream. */
+void mgpuSetDefaultDevice(int32_t device);
 
+/* A module is loaded on the thread's device at once, and on any other when it is first needed
+ * there.
+ */
 void *mgpuModuleLoad(const void *object, size_t size);
 void *mgpuModuleLoadJIT(const char *assembly, int32_t opt_level);
 void mgpuModuleUnload(void *module);
 void *mgpuModuleGetFunction(void *module, const char *name);
 
+/* A launch of no blocks, or of no threads, does nothing. */
 void mgpuLaunchKernel(void *function, intptr_t grid_x, intptr_t grid_y, intptr_t grid_z,
                       intptr_t block_x, intptr_t block_y, intptr_t block_z, int32_t shared_bytes,
                       void *stream, void **arguments, void **extra, size_t num_arguments);
@@ -83,6 +98,29 @@ void mgpuMemHostRegister(void *memory, uint64_t size);
 void mgpuMemHostUnregister(void *memory);
 void mgpuMemHostRegisterMemRef(int64_t rank, const BraidMemRef *memref, int64_t element_size);
 void mgpuMemHostUnregisterMemRef(int64_t rank, const BraidMemRef *memref, int64_t element_size);
+
+/* These take a memref of registered host memory, and return the one that a kernel can use. */
+typedef struct BraidMemRef1d {
+  void *allocated, *aligned;
+  int64_t offset, size, stride;
+} BraidMemRef1d;
+
+BraidMemRef1d mgpuMemGetDeviceMemRef1dFloat(float *allocated, float *aligned, int64_t offset,
+                                            int64_t size, int64_t stride);
+BraidMemRef1d mgpuMemGetDeviceMemRef1dInt32(int32_t *allocated, int32_t *aligned, int64_t offset,
+                                            int64_t size, int64_t stride);
+
+/* Tensor maps are for CUDA only. The first has the parameters of cuTensorMapEncodeTiled. */
+void mgpuTensorMapEncodeTiled(void *map, uint32_t type, uint32_t rank, void *start,
+                              const uint64_t *sizes, const uint64_t *strides, const uint32_t *box,
+                              const uint32_t *steps, uint32_t interleave, uint32_t swizzle,
+                              uint32_t promotion, uint32_t padding);
+
+/* The second takes `box` in the memref's order. It returns a map in the memory of the thread's
+ * device, which lasts until the process ends. */
+void *mgpuTensorMapEncodeTiledMemref(int64_t rank, const BraidMemRef *memref, uint32_t type,
+                                     uint32_t interleave, uint32_t swizzle, uint32_t promotion,
+                                     uint32_t padding, const int64_t *box);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -6,7 +6,8 @@
 // CHECK-NEXT: register host1 of 44 bytes
 // CHECK-NEXT: allocate memory1 of 14 bytes
 // CHECK-NEXT: fill memory1 with 7 2-byte 15360s
-// CHECK-NEXT: launch module{{[0-9]}}.main_kernel(memory1, memory1, 0, 7, 1) on {{.*}}, 2x3x1 of 7x1x2, sharing 60000 bytes
+// CHECK-NEXT: load module2
+// CHECK-NEXT: launch module2.main_kernel(memory1, memory1, 0, 7, 1) on {{.*}}, 2x3x1 of 7x1x2, sharing 60000 bytes
 // CHECK-NEXT: free memory1
 // CHECK-NEXT: unregister host1
 // CHECK: ( 1.5, -2 )
