@@ -8,7 +8,7 @@ if(test_archives)
 endif()
 
 # It stays shared, since the libraries that a program calls use LLVM's.
-add_executable(braid-run run/bridge/vectors.cpp run/clamps.c run/device_pointers.c run/edit.c
+add_executable(braid-run run/bridge/vectors.cpp run/device_pointers.c run/edit.c run/expand_math.c
   run/format.c run/host.c run/jit.c run/leftovers.c run/lifetime.c run/link.c run/lower.c run/main.c
   run/request.c run/stack.c run/survey.c run/traps.c run/vectors.c)
 target_include_directories(braid-run PRIVATE ${PROJECT_SOURCE_DIR}/core)

@@ -26,7 +26,7 @@ static const char *require_linker(BraidGpuJob *job) {
   const char *places[] = {
       braid__path_under(job, braid_gpu_job_options(job)->toolkit, "llvm/bin/ld.lld"),
       braid__path_under(job, rocm, "llvm/bin/ld.lld"), "/opt/rocm/llvm/bin/ld.lld",
-      BRAID_LLVM_BINDIR "/ld.lld", braid__path_on_search_path(job, "ld.lld")};
+      (BRAID_LLVM_BINDIR "/ld.lld"), braid__path_on_search_path(job, "ld.lld")};
   const char *linker = braid__first_program(places, BRAID_COUNT(places));
   if (!linker)
     braid__job_mlir_error(

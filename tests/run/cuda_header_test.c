@@ -2,7 +2,10 @@
 
 #if __has_include(<cuda.h>)
 #include <cuda.h>
+#endif
 
+/* Earlier headers have no tensor maps. */
+#if CUDA_VERSION >= 12000
 typedef CUresult Status;
 typedef CUdevice Device;
 typedef CUcontext Context;

@@ -6,14 +6,14 @@
 #include "passes.h"
 #include "survey.h"
 
-/* The functions that stand in for math ops are made first, so that outlining copies them. */
+/* The functions that stand in for integer powers are made first, so that outlining copies them. */
 static const char before_outlining[] =
     "gpu-launch-sink-index-computations,convert-math-to-funcs{min-width-of-fpowi-exponent=64}";
 
 /* Transfers that are not unrolled would go through buffers on the stack. */
 static const char to_loops[] =
     "gpu-kernel-outlining,braid-gpu-streams,convert-linalg-to-loops,"
-    "any(braid-run-clamps,braid-run-prepare-vectors),convert-vector-to-scf{full-unroll},"
+    "any(braid-run-expand-math,braid-run-prepare-vectors),convert-vector-to-scf{full-unroll},"
     "any(braid-run-split-vectors),expand-strided-metadata,lower-affine";
 
 /* The C library has the math for which LLVM has no intrinsic. */
@@ -69,7 +69,7 @@ static Text pipeline_for(const Request *request, const Survey *survey, const cha
 void lower_register_passes(void) {
   braid_pass_register(&prepare_vectors_pass);
   braid_pass_register(&split_vectors_pass);
-  braid_pass_register(&clamps_pass);
+  braid_pass_register(&expand_math_pass);
   braid_pass_register(&traps_pass);
   braid_pass_register(&device_pointers_pass);
   braid_pass_register(&leftovers_pass);

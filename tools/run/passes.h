@@ -9,7 +9,7 @@
 extern const BraidPassDef prepare_vectors_pass, split_vectors_pass;
 
 /* Each of these has a file of its name. */
-extern const BraidPassDef clamps_pass, traps_pass, device_pointers_pass, leftovers_pass;
+extern const BraidPassDef expand_math_pass, traps_pass, device_pointers_pass, leftovers_pass;
 
 /* edit.c */
 

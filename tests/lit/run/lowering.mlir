@@ -10,6 +10,10 @@
 // RUN: for entry in %t/*; do tail -c +48 $entry | llvm-objdump -d -; done | grep 's_trap 2'
 // RUN: braid-run %s --chip=sm_90 --format=isa --emit-exe=%t.exe && grep -a __assertfail %t.exe
 
+// Math on vectors in a kernel reaches NVIDIA's library.
+// RUN: sed 's/%%4 = func.call @integers(%%3) : (!square) ->/%%4, %%cos = math.sincos %%3 :/' %s \
+// RUN:   | braid-run - --chip=sm_90 --format=isa --emit-exe=%t.exe
+
 // An op that nothing lowers is named.
 // RUN: echo 'func.func @main() { return } func.func @f(%%m: memref<?xf32>) -> memref<4xf32> { \
 // RUN:   %%r = memref.realloc %%m : memref<?xf32> to memref<4xf32> return %%r : memref<4xf32> }' \

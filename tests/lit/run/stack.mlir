@@ -8,8 +8,9 @@
 // RUN: %{link} --chip=sm_90 --entry=unranked && %{on_small_stack}
 // RUN: %{link} --chip=sm_90 --entry=own && %{on_small_stack}
 // RUN: %{link} --chip=sm_90 --entry=branches && %{on_small_stack}
+// RUN: %{link} --chip=sm_90 --entry=scoped && %{on_small_stack}
 // RUN: %mock braid-run %s --entry=launch 2>&1 | grep -c 'launch module' | grep -x 100000
-// RUN: for entry in carried stored passed scoped; do %mock braid-run %s --entry=$entry || exit 1; done | FileCheck %s
+// RUN: for entry in carried stored passed; do %mock braid-run %s --entry=$entry || exit 1; done | FileCheck %s
 
 func.func @launch() {
   %c0 = arith.constant 0 : index
@@ -185,25 +186,23 @@ func.func private @print_first(%list: memref<2xmemref<index>>) {
 }
 
 // Memory that a scope has given back is not used again, or the second buffer would be the first.
-// CHECK-NEXT: {{^}}7{{$}}
-// CHECK-NEXT: {{^}}7{{$}}
 func.func @scoped() {
   %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
   %seven = arith.constant 7 : i8
   %nine = arith.constant 9 : i8
-  scf.for %turn = %c0 to %c2 step %c1 {
-    memref.alloca_scope {
-      %size = affine.apply affine_map<(turn) -> (turn * 10000 + 16)>(%turn)
+  affine.for %turn = 1 to 1000 {
+    %size = affine.apply affine_map<(turn) -> (turn * 16)>(%turn)
+    %after = memref.alloca_scope -> i8 {
       %first = memref.alloca() : memref<5000xi8>
       %second = memref.alloca(%size) : memref<?xi8>
       %view = memref.cast %first : memref<5000xi8> to memref<?xi8>
       func.call @fill(%view, %seven) : (memref<?xi8>, i8) -> ()
       func.call @fill(%second, %nine) : (memref<?xi8>, i8) -> ()
-      %after = memref.load %first[%c0] : memref<5000xi8>
-      vector.print %after : i8
+      %value = memref.load %first[%c0] : memref<5000xi8>
+      memref.alloca_scope.return %value : i8
     }
+    %is_intact = arith.cmpi eq, %after, %seven : i8
+    cf.assert %is_intact, "the buffers overlap"
   }
   return
 }
