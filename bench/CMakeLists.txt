@@ -4,6 +4,12 @@ target_link_libraries(braid-generate PRIVATE braid_sched)
 
 add_subdirectory(sweep)
 
+# For scripts/bundle, which puts it beside the runtime.
+add_executable(braid-gpu-probe survey/probe.c)
+target_link_libraries(braid-gpu-probe PRIVATE braid_gpu_runtime)
+set_target_properties(braid-gpu-probe PROPERTIES BUILD_RPATH $ORIGIN
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # Under a sanitizer the times would mean nothing, and the rivals are not instrumented.
 if(BRAID_SANITIZE)
   return()

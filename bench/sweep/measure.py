@@ -38,7 +38,7 @@ class Series:
 
 
 class Progress:
-    """A bar on standard error, if that is a terminal."""
+    """A bar on standard error, if that is a terminal and the total is not 0."""
 
     WIDTH = 24
 
@@ -52,6 +52,8 @@ class Progress:
             print(f"\r\x1b[K{printable(text)[:79]}", end="", file=sys.stderr, flush=True)
 
     def begin(self, step: str) -> None:
+        if not self.total:
+            return
         bar = "#" * (self.WIDTH * self.done // self.total)
         elapsed = time.monotonic() - self.started
         left = f", {elapsed * (self.total / self.done - 1):.0f} s left" if self.done else ""
@@ -81,7 +83,12 @@ def run(command: list[str], output: Path, cpus: int | None = None) -> Usage:
             raise SweepError(f"cannot run {command[0]}: {error.strerror}") from error
         finally:
             os.sched_setaffinity(0, allowed)
-        _, status, usage = os.wait4(process.pid, 0)
+        try:
+            _, status, usage = os.wait4(process.pid, 0)
+        except BaseException:  # from the handler of a signal
+            process.kill()
+            process.wait()
+            raise
         wall_s = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
@@ -158,9 +165,9 @@ class Sweep:
             series.baseline_s = results[0].wall_s
         return results
 
-    def count(self, series: Series) -> None:
+    def count(self, series: Series, trace: Path) -> None:
         """Takes the counts from a run of its own, so that no timed run is traced."""
-        trace, report = self.scratch / "counted.json", self.scratch / "report.json"
+        report = self.scratch / "report.json"
         self.progress.begin(f"counting {series.setting}")
         self._run_checked(series.setting, f"--trace={trace}")
         run([self.options.simulator, "report", str(trace), "--json", "--top=1"], report)
@@ -200,7 +207,7 @@ def run_all(sweep: Sweep, measured: list[Setting], simulated: list[Setting],
     results = sweep.measure(measured)
     for series in results:
         if is_counted(sweep.options, series.setting):
-            sweep.count(series)
+            sweep.count(series, sweep.scratch / "counted.json")
     return results + sweep.simulate(simulated, traces)
 
 

@@ -144,9 +144,10 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     return parser
 
 
-def parse_arguments(programs: Path | None, version: str) -> argparse.Namespace:
+def parse_arguments(programs: Path | None, version: str,
+                    words: list[str] | None = None) -> argparse.Namespace:
     parser = make_parser(version)
-    options, other_words = parser.parse_known_args()
+    options, other_words = parser.parse_known_args(words)
     options.inputs, options.flags = split_inputs(other_words)
     options.driver_name = Path(options.driver).name
     options.driver = locate(options.driver, programs)

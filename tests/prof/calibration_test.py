@@ -40,10 +40,12 @@ class CalibrationTest(Case):
         self.assertAlmostEqual(self.wall_ms(serial, 1), 40, places=3)
         self.assertAlmostEqual(self.wall_ms(serial, 2), 2 * 10 + 20, places=3)
 
-    def test_a_gpu_job_slows_others_but_not_itself(self):
-        job = span("gpu", "amd", 0.001, 29.999)
+    def test_a_wait_for_a_tool_slows_others_but_not_itself(self):
+        job = span("gpu.stage", "assemble", 0.001, 29.999) | {"tdur": 1}
         serial = trace(*loop(1, 0, [30, 20]), job, **HALF_SPEED)
         self.assertAlmostEqual(self.wall_ms(serial, 2), 30 + 5, places=1)
+        serial = trace(*loop(1, 0, [30, 20]), job | {"tdur": job["dur"]}, **HALF_SPEED)
+        self.assertAlmostEqual(self.wall_ms(serial, 2), 2 * 20 + 10, places=1)
 
     def test_another_trace_can_lend_its_calibration(self):
         plain = self.save(trace(*loop(1, 0, [30, 10])), "plain.json")

@@ -1,6 +1,7 @@
 #include "predict.h"
 
 #include "critical_path.h"
+#include "format.h"
 #include "support/text.h"
 
 #include <inttypes.h>
@@ -132,15 +133,18 @@ static void add_split_work(const Builder *builder, size_t task, uint64_t ns, con
   free(costs);
 }
 
-/* Adds a stretch of a span's own work. The calibrated slow-down is that of MLIR, and is far more
- * than that of LLVM's code generators and of the tools that a GPU job waits for. */
+/* The share of a GPU job's time in which it only waits, for a tool or a driver. */
+static double waiting_share(const Span *span) {
+  bool is_known = span->kind == SPAN_GPU && span->cpu_ns;
+  return is_known ? 1 - BRAID_MIN(ratio(span->cpu_ns, span->end_ns - span->start_ns), 1) : 0;
+}
+
+/* Adds a stretch of a span's own work. Waiting is not slowed down by other cores. */
 static void add_gap(const Builder *builder, size_t task, const Span *span, uint64_t end_ns,
                     uint64_t ns, Effect effect) {
-  if (span->kind == SPAN_GPU) {
-    braid_graph_add_steady_work(builder->graph, task, scaled(ns, effect.scale));
-    return;
-  }
-  ns = pace_alone(&builder->profile->pace, end_ns, ns);
+  uint64_t waiting_ns = scaled(ns, waiting_share(span));
+  braid_graph_add_steady_work(builder->graph, task, scaled(waiting_ns, effect.scale));
+  ns = pace_alone(&builder->profile->pace, end_ns, ns - waiting_ns);
   if (effect.split && ns > MIN_GRAIN_NS)
     add_split_work(builder, task, scaled(ns, effect.scale), effect.split);
   else
