@@ -9,6 +9,7 @@ add_library(braid_support STATIC
   support/memory.c
   support/paths.c
   support/problem.c
+  support/put.c
   support/shared_flags.c
   support/text.c)
 target_include_directories(braid_support PUBLIC include .)
@@ -49,6 +50,7 @@ add_library(braid_sched STATIC
   support/process.c
   support/spool.c
   trace/calibration.c
+  trace/clock.c
   trace/events.c
   trace/reader.c
   trace/recorder.c

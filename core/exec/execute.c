@@ -9,6 +9,7 @@
 #include "exec/claim.h"
 #include "exec/exclusion.h"
 #include "exec/split.h"
+#include "exec/tracing.h"
 
 #include <assert.h>
 
@@ -88,11 +89,16 @@ static Unverified invalidate(const Execution *execution) {
              : UNVERIFIED_ALL;
 }
 
+static inline void enter_unless_brief(BraidScope *scope, const Frame *frame, ScopeInfo info) {
+  scope->runner = NULL;
+  if (!frame->is_brief)
+    braid__scope_enter(scope, frame->run->runner, info);
+}
+
 /* Out of line, to keep its scope off the stack while pipelines nest. */
 __attribute__((noinline)) static bool verify(const Frame *frame, bool recursive) {
   BraidScope scope;
-  braid__scope_enter(&scope, frame->run->runner,
-                     (ScopeInfo){.kind = BRAID_SCOPE_VERIFY, .op = frame->op});
+  enter_unless_brief(&scope, frame, (ScopeInfo){.kind = BRAID_SCOPE_VERIFY, .op = frame->op});
   bool valid = braid__verifier_check(frame->verifier, recursive, scope.runner ? &scope : NULL);
   if (recursive && frame == frame->run->root) {
     frame->run->root_is_verified = valid;
@@ -213,7 +219,7 @@ static bool execute_steps(const Frame *frame, Plan *plan, ScopeInfo info) {
   Exclusion outer = strand->exclusion;
   strand->exclusion = braid__exclusion_for_plan(outer, frame->op);
   BraidScope scope;
-  braid__scope_enter(&scope, frame->run->runner, info);
+  enter_unless_brief(&scope, frame, info);
   Instances *instances = braid__instances_check_out(plan);
   bool succeeded = true;
   for (size_t i = 0; succeeded && i < plan->steps.count;)
@@ -249,13 +255,16 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
                  caller ? caller->frame->depth + is_dynamic : 0,
                  braid__op_is_module(op),
                  &verifier,
-                 &(OpTally){0}};
+                 .tally = &(OpTally){0}};
+  frame.is_brief = BRAID_UNLIKELY(run->runner->num_instruments) && caller && !is_dynamic &&
+                   !frame.is_module && !run->analysis_hooks &&
+                   braid__trace_is_brief(run->runner, op, frame.tally);
   braid__verifier_open(&verifier, op, caller ? caller->frame->verifier : NULL, plan->threading);
   if (!caller)
     run->root = &frame;
   bool is_callers_op = analyses->cpp != NULL;
   if (!is_callers_op)
-    braid__cpp_analyses_open(analyses, instrumentor_for_analyses(run));
+    braid__cpp_analyses_open(analyses, frame.is_brief ? NULL : instrumentor_for_analyses(run));
   /* A C pass cannot tell MLIR what it has changed so far. */
   if (caller && is_dynamic && caller->pass->def)
     braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});

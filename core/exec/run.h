@@ -40,6 +40,7 @@ typedef struct Frame {
   bool is_module;
   Verifier *verifier;
   struct OpTally *tally;
+  bool is_brief; /* only its passes get scopes */
 } Frame;
 
 typedef struct PassCall {

@@ -4,6 +4,7 @@
 #include "bridge/passes.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
+#include "exec/tracing.h"
 #include "plan/pipeline.h"
 #include "strand/pool.h"
 #include "strand/transcript.h"

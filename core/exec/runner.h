@@ -28,12 +28,4 @@ bool braid__execute_root(Run *run, Plan *plan, MlirOperation op);
 bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
                        bool *is_verified);
 
-/* tracing.c */
-
-/* Adds the instrument that writes scopes to `trace`. */
-void braid__runner_trace(BraidRunner *runner, BraidTrace *trace);
-
-/* For braid__context_wrap_passes: traces the passes of a manager that a pass runs by itself. */
-void braid__trace_inner_pass(MlirPass pass, MlirOperation op, void (*run)(void *data), void *data);
-
 #endif

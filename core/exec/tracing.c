@@ -2,18 +2,22 @@
  *
  * Ops are counted just outside a pass's span, by the task that runs the pass. It has the op to
  * itself then, as it does when it verifies it. The count after one pass serves the next. */
-#include "exec/runner.h"
+#include "exec/tracing.h"
 
 #include "bridge/context.h"
+#include "bridge/execution.h"
 #include "bridge/passes.h"
 #include "bridge/stand_in.h"
-#include "strand/scope.h"
 #include "trace/events.h"
 
 /* A shorter span of bookkeeping would cost more to write than it explains, so its time stays with
  * its parent. A function's pipeline explains least, as its passes are there and name it. Passes,
  * dynamic pipelines and custom scopes are always written. */
 enum { FOLD_NS = 20000, FUNCTION_FOLD_NS = 50000 };
+
+/* Nearly all such spans on an op this small are folded, and timing them costs as much as its
+ * passes. So a thread times them on only so many ops. */
+enum { TINY_OPS = 8, TINY_OPS_TIMED = 1000 };
 
 /* What a scope's state holds. */
 enum { START_WALL, START_CPU, OPS_BEFORE };
@@ -50,6 +54,14 @@ static void look_at(MlirOperation op, OpTally *tally) {
     tally->name = braid__op_name(op);
 }
 
+bool braid__trace_is_brief(const BraidRunner *runner, MlirOperation op, OpTally *tally) {
+  BraidTrace *trace = braid_scheduler_trace(runner->scheduler);
+  if (!trace || runner->num_instruments > 1)
+    return false;
+  look_at(op, tally);
+  return tally->ops <= TINY_OPS && braid__trace_count_tiny_op(trace) > TINY_OPS_TIMED;
+}
+
 /* Returns how many arguments it wrote. */
 static inline size_t name_op(const BraidScope *scope, BraidTraceArg args[2]) {
   const OpTally *tally = tally_of(scope);
@@ -76,7 +88,7 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *trace)
   } else if (info->tally) {
     info->tally->ops = 0; /* a stage changes the op unseen */
   }
-  BraidTraceMark start = braid_trace_mark(trace);
+  BraidTraceMark start = braid__trace_quick_mark(trace);
   state->numbers[START_WALL] = start.wall_ns;
   state->numbers[START_CPU] = start.cpu_ns;
   if (!is_always_written(scope))
@@ -112,7 +124,7 @@ static void write_span(const BraidScope *scope, const BraidScopeState *state, Br
 static void after(const BraidScope *scope, BraidScopeState *state, void *trace) {
   if (!is_traced(scope))
     return;
-  BraidTraceMark end = braid_trace_mark(trace);
+  BraidTraceMark end = braid__trace_quick_mark(trace);
   if (folds(scope, end.wall_ns - state->numbers[START_WALL]))
     braid_trace_fold(trace);
   else

@@ -35,14 +35,13 @@ static void fill_defaults(ScopeInfo *info) {
     info->title = info->name;
 }
 
-void braid__scope_begin(BraidScope *scope, BraidRunner *runner, const ScopeInfo *info) {
+void braid__scope_begin(BraidScope *scope, BraidRunner *runner) {
   Strand *strand = braid__strand();
   scope->runner = runner;
-  scope->info = *info;
   fill_defaults(&scope->info);
   scope->parent = strand ? strand->scope : NULL;
   scope->enclosing = innermost;
-  scope->strand = info->kind == BRAID_SCOPE_WAIT ? NULL : strand;
+  scope->strand = scope->info.kind == BRAID_SCOPE_WAIT ? NULL : strand;
   scope->failed = false;
   scope->num_facts = 0;
   innermost = scope;
@@ -81,7 +80,8 @@ BraidScope *braid__scope_open(const ScopeInfo *info) {
   if (!strand || !strand->runner || strand->runner->num_instruments == 0)
     return NULL;
   BraidScope *scope = braid__resize(NULL, 1, sizeof(BraidScope));
-  braid__scope_begin(scope, strand->runner, info);
+  scope->info = *info;
+  braid__scope_begin(scope, strand->runner);
   return scope;
 }
 

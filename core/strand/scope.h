@@ -46,13 +46,16 @@ struct BraidScope {
   BraidScopeState states[BRAID_MAX_INSTRUMENTS];
 };
 
-void braid__scope_begin(BraidScope *scope, BraidRunner *runner, const ScopeInfo *info);
+/* The scope must have its `info`. */
+void braid__scope_begin(BraidScope *scope, BraidRunner *runner);
 void braid__scope_end(BraidScope *scope, bool failed);
 
 static inline void braid__scope_enter(BraidScope *scope, BraidRunner *runner, ScopeInfo info) {
   scope->runner = NULL;
-  if (BRAID_UNLIKELY(runner->num_instruments))
-    braid__scope_begin(scope, runner, &info);
+  if (BRAID_LIKELY(runner->num_instruments == 0))
+    return;
+  scope->info = info;
+  braid__scope_begin(scope, runner);
 }
 
 static inline void braid__scope_leave(BraidScope *scope, bool failed) {

@@ -1,5 +1,7 @@
 #include "support/text.h"
 
+#include "support/put.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -39,24 +41,8 @@ char *braid__format(const char *format, ...) {
 
 /* Formatting is most of what a trace costs, so this makes two digits for each division. */
 void braid__text_add_decimal(Text *text, uint64_t value) {
-  enum { MAX_DIGITS = 20 };
-  static const char pairs[] =
-      "0001020304050607080910111213141516171819202122232425262728293031323334"
-      "3536373839404142434445464748495051525354555657585960616263646566676869"
-      "707172737475767778798081828384858687888990919293949596979899";
-  if (value < 10) { /* most durations, in microseconds */
-    braid__text_add(text, &(char){(char)('0' + value)}, 1);
-    return;
-  }
-  char digits[2 * MAX_DIGITS] = {0}, *end = digits + MAX_DIGITS, *first = end;
-  do {
-    first -= 2;
-    memcpy(first, &pairs[2 * (value % 100)], 2);
-  } while ((value /= 100) > 0);
-  first += *first == '0';
-  /* A copy of fixed size needs no call. */
-  memcpy(braid__text_reserve(text, MAX_DIGITS), first, MAX_DIGITS);
-  text->length += (size_t)(end - first);
+  char *out = braid__text_reserve(text, BRAID_MAX_DIGITS);
+  text->length += (size_t)(braid__put_decimal(out, value) - out);
 }
 
 int braid__text_add_file(Text *text, const char *path) {

@@ -24,8 +24,7 @@ void braid__trace_flow(BraidTrace *trace, char phase, uint64_t id, uint64_t wall
   begin(lane, phase, "spawn", "spawn", wall_ns);
   if (phase == 'f')
     braid__json_add_word(&lane->buffer, "bp", "e");
-  braid__json_add_later_key(&lane->buffer, "id");
-  braid__text_add_decimal(&lane->buffer, id);
+  braid__json_add_unsigned(&lane->buffer, "id", id);
   braid__event_end(trace, lane, NULL, 0);
   int64_t ready = atomic_load_explicit(&lane->ready_tasks, memory_order_relaxed);
   atomic_store_explicit(&lane->ready_tasks, ready + (phase == 'f' ? -1 : 1), memory_order_relaxed);

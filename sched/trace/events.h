@@ -46,6 +46,12 @@ void braid__trace_sleep(BraidTrace *trace, BraidTraceMark start);
 void braid__trace_count(BraidTrace *trace, WorkerCount count);
 void braid__trace_queue_depth(BraidTrace *trace, uint64_t depth);
 
+/* Adds one to the calling thread's count of ops too small to trace in detail, and returns it. */
+uint64_t braid__trace_count_tiny_op(BraidTrace *trace);
+
+/* As braid_trace_mark, for a span within a task. trace/clock.h says what it gives up. */
+BraidTraceMark braid__trace_quick_mark(BraidTrace *trace);
+
 /* What is known of a span when it begins. */
 typedef struct SpanNames {
   const char *category, *name;

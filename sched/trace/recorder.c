@@ -1,8 +1,9 @@
-/* Lanes, clocks, and the JSON that every event shares. */
+/* Lanes, and the JSON that every event shares. */
 #include "trace/recorder.h"
 
 #include "braid/scheduler.h"
 #include "support/os.h"
+#include "support/put.h"
 #include "support/sized.h"
 #include "trace/events.h"
 
@@ -12,9 +13,6 @@ enum {
   /* A lane's buffer goes to the sink at this size. Larger takes the lock less often; smaller stays
    * in the cache. */
   FLUSH_BYTES = 128 << 10,
-  /* Reading a thread's CPU clock is a system call. For this long after a reading the thread is
-   * taken to have been running, which bounds the error of any CPU time. */
-  CPU_SAMPLE_NS = 50000,
   /* Ids that a lane takes from the trace at once. */
   ID_BLOCK = 1024,
 };
@@ -55,19 +53,35 @@ static const uint64_t *jemalloc_counter(const char *name) {
   return mallctl && mallctl(name, (void *)&counter, &size, NULL, 0) == 0 ? counter : NULL;
 }
 
-BRAID_JSON_INLINE void add_arg(Text *text, const BraidTraceArg *arg) {
+/* Returns where to put text, with room for `bytes` of strings and for a few keys and numbers. */
+BRAID_PUT_INLINE char *open_text(Text *text, size_t bytes) {
+  enum { FIXED_ROOM = 128 };
+  return braid__text_reserve(text, FIXED_ROOM + BRAID_WIDEST_ESCAPE * bytes);
+}
+
+BRAID_PUT_INLINE void close_text(Text *text, const char *end) {
+  text->length = (size_t)(end - text->data);
+}
+
+BRAID_PUT_INLINE void add_arg(Text *text, bool is_first, const BraidTraceArg *arg) {
+  size_t key_length = strlen(arg->key);
+  char *out = open_text(text, key_length + (arg->text ? arg->length : 0));
+  *out = ',';
+  out = braid__put(braid__put_quoted(out + !is_first, arg->key, key_length), ":");
   if (arg->text)
-    braid__json_add_bytes(text, arg->key, arg->text, arg->length);
+    out = braid__put_quoted(out, arg->text, arg->length);
+  else if (arg->number < 0)
+    out = braid__put_decimal(braid__put(out, "-"), -(uint64_t)arg->number);
   else
-    braid__json_add_signed(text, arg->key, arg->number);
+    out = braid__put_decimal(out, (uint64_t)arg->number);
+  close_text(text, out);
 }
 
 /* Adds the last member of an event, and closes the event. */
 static void add_args(Text *text, const BraidTraceArg *args, size_t num_args) {
-  braid__json_add_later_key(text, "args");
-  braid__text_puts(text, "{");
+  braid__text_puts(text, ",\"args\":{");
   for (size_t i = 0; i < num_args; i++)
-    add_arg(text, &args[i]);
+    add_arg(text, i == 0, &args[i]);
   braid__text_puts(text, "}}");
 }
 
@@ -99,7 +113,7 @@ static Lane *add_lane(BraidTrace *trace, unsigned tid) {
   lane->ids_length = (size_t)snprintf(lane->ids, sizeof lane->ids, ",\"pid\":1,\"tid\":%u", tid);
   lane->allocated = jemalloc_counter("thread.allocatedp");
   lane->deallocated = jemalloc_counter("thread.deallocatedp");
-  lane->cpu_sample = (BraidTraceMark){braid__wall_ns() - trace->origin_ns, braid__thread_cpu_ns()};
+  braid__clock_start(&lane->clock, trace->origin_ns);
   lane->next = atomic_load(&trace->lanes);
   while (!atomic_compare_exchange_weak(&trace->lanes, &lane->next, lane)) {
   }
@@ -148,31 +162,24 @@ uint64_t braid__trace_new_ids(BraidTrace *trace, size_t count) {
 }
 
 BraidTraceMark braid_trace_mark(BraidTrace *trace) {
-  Lane *lane = braid__trace_lane(trace);
-  uint64_t wall = braid__wall_ns() - trace->origin_ns;
-  lane->last_wall_ns = wall = BRAID_MAX(wall, lane->last_wall_ns + 1);
-  if (wall - lane->cpu_sample.wall_ns > CPU_SAMPLE_NS)
-    lane->cpu_sample = (BraidTraceMark){wall, braid__thread_cpu_ns()};
-  uint64_t cpu = lane->cpu_sample.cpu_ns + (wall - lane->cpu_sample.wall_ns);
-  lane->last_cpu_ns = BRAID_MAX(cpu, lane->last_cpu_ns);
-  return (BraidTraceMark){wall, lane->last_cpu_ns};
+  return braid__clock_read(&braid__trace_lane(trace)->clock);
+}
+
+BraidTraceMark braid__trace_quick_mark(BraidTrace *trace) {
+  return braid__clock_read_quickly(&braid__trace_lane(trace)->clock);
 }
 
 /* An event brings its own comma, since any buffer may follow any other in the file. */
 void braid__event_begin(Lane *lane, char phase, const char *category, const char *name,
                         size_t name_length, uint64_t wall_ns) {
-  Text *text = &lane->buffer;
-  char opening[] = ",\n{\"ph\":\"?\"";
-  opening[sizeof opening - 3] = phase;
-  braid__text_add(text, opening, sizeof opening - 1);
-  braid__json_add_later_key(text, "cat");
-  braid__json_quote(text, false, category, false);
-  braid__json_add_later_key(text, "name");
-  braid__json_escape(text, name, name_length);
-  memcpy(braid__text_reserve(text, sizeof lane->ids), lane->ids, sizeof lane->ids); /* no call */
-  text->length += lane->ids_length;
-  braid__json_add_later_key(text, "ts");
-  braid__json_thousandths(text, wall_ns);
+  size_t category_length = strlen(category);
+  char *out = braid__put(open_text(&lane->buffer, category_length + name_length), ",\n{\"ph\":\"");
+  *out++ = phase;
+  out = braid__put_quoted(braid__put(out, "\",\"cat\":"), category, category_length);
+  out = braid__put_quoted(braid__put(out, ",\"name\":"), name, name_length);
+  memcpy(out, lane->ids, sizeof lane->ids); /* a copy of fixed size needs no call */
+  out = braid__put(out + lane->ids_length, ",\"ts\":");
+  close_text(&lane->buffer, braid__put_thousandths(out, wall_ns));
 }
 
 static void count_event(BraidTrace *trace, Lane *lane) {
@@ -192,10 +199,10 @@ void braid__event_span(Lane *lane, BraidTraceMark start, BraidTraceMark end,
                        const BraidTraceSpan *span) {
   uint64_t wall = end.wall_ns - start.wall_ns;
   braid__event_begin(lane, 'X', span->category, span->name, span->name_length, start.wall_ns);
-  braid__json_add_later_key(&lane->buffer, "dur");
-  braid__json_thousandths(&lane->buffer, wall);
-  braid__json_add_later_key(&lane->buffer, "tdur");
-  braid__json_thousandths(&lane->buffer, BRAID_MIN(end.cpu_ns - start.cpu_ns, wall));
+  char *out = braid__put_thousandths(braid__put(open_text(&lane->buffer, 0), ",\"dur\":"), wall);
+  out = braid__put(out, ",\"tdur\":");
+  close_text(&lane->buffer,
+             braid__put_thousandths(out, BRAID_MIN(end.cpu_ns - start.cpu_ns, wall)));
   add_args(&lane->buffer, span->args, span->num_args);
 }
 
@@ -228,9 +235,13 @@ void braid_trace_fold(BraidTrace *trace) {
                         memory_order_relaxed);
 }
 
+uint64_t braid__trace_count_tiny_op(BraidTrace *trace) {
+  return ++braid__trace_lane(trace)->tiny_ops;
+}
+
 void braid_trace_note(BraidTrace *trace, BraidTraceArg fact) {
   braid__critical_enter(&trace->lock);
-  add_arg(&trace->notes, &fact);
+  add_arg(&trace->notes, trace->notes.length == 0, &fact);
   braid__critical_leave(&trace->lock);
 }
 

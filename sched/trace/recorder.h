@@ -5,6 +5,7 @@
 #include "braid/trace.h"
 #include "support/critical.h"
 #include "support/json_writer.h"
+#include "trace/clock.h"
 #include "trace/events.h"
 
 #include <stdatomic.h>
@@ -25,12 +26,11 @@ typedef struct Unfinished {
 typedef struct Lane {
   _Alignas(BRAID_CACHE_LINE) Text buffer;
   atomic_size_t whole; /* the bytes of `buffer` that are whole events */
-  uint64_t buffered_events;
+  uint64_t buffered_events, tiny_ops;
   _Atomic(uint64_t) folded_spans, counts[NUM_COUNTS];
   char ids[32]; /* the "pid" and "tid" fields, ready to copy */
   size_t ids_length;
-  uint64_t last_wall_ns, last_cpu_ns;
-  BraidTraceMark cpu_sample; /* the last real reading of the CPU clock */
+  Clock clock;
   uint64_t next_id, end_id;
   uint64_t next_counters_ns;
   const uint64_t *allocated, *deallocated; /* jemalloc's counts for this thread, or null */

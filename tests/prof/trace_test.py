@@ -78,6 +78,12 @@ class TraceTest(Case):
                 self.assertIn(pipeline, trace["otherData"]["command"])
                 self.assertIn("core", trace["otherData"]["topology"])
 
+    def test_very_many_tiny_ops_keep_their_passes_and_lose_the_rest(self):
+        source = "".join(f"func.func @f{i}() {{ return }}\n" for i in range(1100))
+        trace = self.record(source, "func.func(braid-spin{us=60})", "-j1")
+        self.assertEqual(len(spans(trace, "pass")), 1100)
+        self.assertEqual(len(spans(trace, "pipeline")), 1 + 1000)
+
     def test_dynamic_pipelines_that_mlir_starts_lie_within_their_caller(self):
         for schedule in SCHEDULES:
             with self.subTest(schedule):
