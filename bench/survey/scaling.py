@@ -61,10 +61,9 @@ def settings(workers: list[int]) -> tuple[list[Setting], list[Setting]]:
 
 
 def add_round(total: list[Series], latest: list[Series]) -> list[Series]:
-    for series, new in zip(total, latest):
-        for name in ("baseline_s", "wall_s", "cpu_s", "peak_mib"):
-            getattr(series, name).extend(getattr(new, name))
-    return total or latest
+    return [replace(old, baseline_s=old.baseline_s + new.baseline_s, wall_s=old.wall_s + new.wall_s,
+                    cpu_s=old.cpu_s + new.cpu_s, peak_mib=old.peak_mib + new.peak_mib)
+            for old, new in zip(total, latest)] or latest
 
 
 class Scaling:
