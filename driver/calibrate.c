@@ -15,16 +15,16 @@ enum {
   FUNCTIONS_KEPT = 512,
 };
 
-/* Each lane has a context, since --mlir-disable-threading would forbid sharing one. */
-typedef struct Lane {
+/* Each worker has a context, since --mlir-disable-threading would forbid sharing one. */
+typedef struct Desk {
   MlirContext context;
   MlirOperation kept[FUNCTIONS_KEPT];
   uint64_t steps, random;
-} Lane;
+} Desk;
 
 typedef struct Workshop {
   MlirDialectRegistry registry;
-  Lane *lanes[BRAID_MAX_WORKERS];
+  Desk *desks[BRAID_MAX_WORKERS];
 } Workshop;
 
 static const char *const binary_ops[] = {"arith.addi",  "arith.subi", "arith.muli", "arith.andi",
@@ -50,49 +50,49 @@ static void write_op(Text *text, unsigned index, uint64_t dice) {
                        index, left, right);
 }
 
-static MlirOperation parse_new_function(Lane *lane) {
+static MlirOperation parse_new_function(Desk *desk) {
   Text text = {0};
   braid__text_puts(&text, "func.func @f(%0: i32, %p: !llvm.ptr) {\n");
   for (unsigned i = 1; i <= OPS_PER_FUNCTION; i++)
-    write_op(&text, i, braid__random(&lane->random));
+    write_op(&text, i, braid__random(&desk->random));
   braid__text_puts(&text, "return\n}\n");
   braid__text_string(&text);
   MlirOperation op =
-      mlirOperationCreateParse(lane->context, braid__text_ref(&text), braid__ref(""));
+      mlirOperationCreateParse(desk->context, braid__text_ref(&text), braid__ref(""));
   assert(!mlirOperationIsNull(op));
   free(text.data);
   return op;
 }
 
-static Lane *create_lane(MlirDialectRegistry registry) {
-  Lane *lane = BRAID_NEW(Lane);
-  lane->context = mlirContextCreateWithRegistry(registry, false);
-  lane->random = 1;
+static Desk *create_desk(MlirDialectRegistry registry) {
+  Desk *desk = BRAID_NEW(Desk);
+  desk->context = mlirContextCreateWithRegistry(registry, false);
+  desk->random = 1;
   for (size_t i = 0; i < FUNCTIONS_KEPT; i++)
-    lane->kept[i] = parse_new_function(lane);
-  return lane;
+    desk->kept[i] = parse_new_function(desk);
+  return desk;
 }
 
-static void destroy_lane(Lane *lane) {
+static void destroy_desk(Desk *desk) {
   for (size_t i = 0; i < FUNCTIONS_KEPT; i++)
-    mlirOperationDestroy(lane->kept[i]);
-  mlirContextDestroy(lane->context);
-  free(lane);
+    mlirOperationDestroy(desk->kept[i]);
+  mlirContextDestroy(desk->context);
+  free(desk);
 }
 
-/* Verifies and prints the oldest function, and parses another in its place. A lane's first step
+/* Verifies and prints the oldest function, and parses another in its place. A worker's first step
  * spoils one trial, which the median passes over. */
 static void replace_function(void *data, unsigned index) {
   Workshop *workshop = data;
-  if (!workshop->lanes[index])
-    workshop->lanes[index] = create_lane(workshop->registry);
-  Lane *lane = workshop->lanes[index];
-  MlirOperation *oldest = &lane->kept[lane->steps++ % FUNCTIONS_KEPT];
+  if (!workshop->desks[index])
+    workshop->desks[index] = create_desk(workshop->registry);
+  Desk *desk = workshop->desks[index];
+  MlirOperation *oldest = &desk->kept[desk->steps++ % FUNCTIONS_KEPT];
   Text printed = {0};
   mlirOperationPrint(*oldest, braid__collect, &printed);
   free(printed.data);
   mlirOperationDestroy(*oldest);
-  *oldest = parse_new_function(lane);
+  *oldest = parse_new_function(desk);
 }
 
 void braid__calibrate_for(BraidTrace *trace) {
@@ -101,8 +101,8 @@ void braid__calibrate_for(BraidTrace *trace) {
   BraidCalibration calibration;
   braid_calibrate(&calibration, replace_function, &workshop);
   braid__trace_note_calibration(trace, &calibration);
-  for (size_t i = 0; i < BRAID_COUNT(workshop.lanes); i++)
-    if (workshop.lanes[i])
-      destroy_lane(workshop.lanes[i]);
+  for (size_t i = 0; i < BRAID_COUNT(workshop.desks); i++)
+    if (workshop.desks[i])
+      destroy_desk(workshop.desks[i]);
   mlirDialectRegistryDestroy(workshop.registry);
 }

@@ -173,7 +173,7 @@ class Sweep:
         run([self.options.simulator, "report", str(trace), "--json", "--top=1"], report)
         series.counts = Counts.from_report(json.loads(report.read_bytes()))
 
-    def _replay(self, trace: Path, setting: Setting) -> float:
+    def _predict(self, trace: Path, setting: Setting) -> float:
         report = self.scratch / "simulated.json"
         run([self.options.simulator, "simulate", str(trace), *self.plugins, *setting.flags(),
              f"--calibration={self.calibration}", "--json"], report)
@@ -190,10 +190,10 @@ class Sweep:
             self.progress.begin("tracing")
             self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}",
                       "--pin=cores")
-            baseline_s = self._replay(trace, one_worker)
+            baseline_s = self._predict(trace, one_worker)
             for series in results:
                 self.progress.begin(f"simulating {series.setting}")
-                series.wall_s.append(self._replay(trace, series.setting))
+                series.wall_s.append(self._predict(trace, series.setting))
                 series.baseline_s.append(baseline_s)
         return results
 

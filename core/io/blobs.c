@@ -1,7 +1,7 @@
 #include "io/blobs.h"
 
 enum {
-  /* Other resources are parsed from a copy of the frame, which should stay small. */
+  /* Other resources are parsed from a copy of the skeleton, which should stay small. */
   MAX_OTHER_BYTES = 1 << 20,
   ALIGNMENT_DIGITS = 8,
 };

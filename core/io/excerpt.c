@@ -40,30 +40,32 @@ static Excerpt end_with(Excerpt *excerpt, const char *closing) {
   return *excerpt;
 }
 
-Excerpt braid__excerpt_of_piece(MlirStringRef text, Position position, const Piece *piece) {
-  static const char *const openings[] = {
-      [PIECE_ALIASES] = "", [PIECE_OPS] = "module {", [PIECE_GPU_OPS] = "gpu.module @piece {"};
-  Position start = {position.line + piece->line, piece->line > 0 ? 0 : position.column};
-  Excerpt excerpt = begin_at(start, piece->offset, openings[piece->kind], piece->length);
-  braid__text_add(&excerpt.text, text.data + piece->offset, piece->length);
-  return end_with(&excerpt, piece->kind == PIECE_ALIASES ? "" : "}");
+Excerpt braid__excerpt_of_fragment(MlirStringRef text, Position position,
+                                   const Fragment *fragment) {
+  static const char *const openings[] = {[FRAGMENT_ALIASES] = "",
+                                         [FRAGMENT_OPS] = "module {",
+                                         [FRAGMENT_GPU_OPS] = "gpu.module @fragment {"};
+  Position start = {position.line + fragment->line, fragment->line > 0 ? 0 : position.column};
+  Excerpt excerpt = begin_at(start, fragment->offset, openings[fragment->kind], fragment->length);
+  braid__text_add(&excerpt.text, text.data + fragment->offset, fragment->length);
+  return end_with(&excerpt, fragment->kind == FRAGMENT_ALIASES ? "" : "}");
 }
 
-Excerpt braid__excerpt_of_frame(MlirStringRef text, Position position, const Layout *layout) {
+Excerpt braid__excerpt_of_skeleton(MlirStringRef text, Position position, const Layout *layout) {
   Excerpt excerpt = begin_at(position, 0, "", 0);
   size_t copied = 0;
-  BRAID_EACH (piece, layout->pieces) {
-    braid__text_add(&excerpt.text, text.data + copied, piece->offset - copied);
-    copied = piece->offset + piece->length;
-    if (piece->kind == PIECE_ALIASES)
+  BRAID_EACH (fragment, layout->fragments) {
+    braid__text_add(&excerpt.text, text.data + copied, fragment->offset - copied);
+    copied = fragment->offset + fragment->length;
+    if (fragment->kind == FRAGMENT_ALIASES)
       add_stop(&excerpt, copied);
-    else if (piece->kind != PIECE_BLOBS)
-      braid__text_puts(&excerpt.text, "builtin.module @\"" BRAID_PIECE_MARKER "\" {}");
-    pad(&excerpt.text, '\n', piece->last_line - piece->line);
+    else if (fragment->kind != FRAGMENT_BLOBS)
+      braid__text_puts(&excerpt.text, "builtin.module @\"" BRAID_FRAGMENT_MARKER "\" {}");
+    pad(&excerpt.text, '\n', fragment->last_line - fragment->line);
     /* Only braces follow the blobs on their line, which may be enormous. */
-    if (piece->kind != PIECE_BLOBS)
+    if (fragment->kind != FRAGMENT_BLOBS)
       pad(&excerpt.text, ' ',
-          last_line_length(mlirStringRefCreate(text.data + piece->offset, piece->length)));
+          last_line_length(mlirStringRefCreate(text.data + fragment->offset, fragment->length)));
   }
   braid__text_add(&excerpt.text, text.data + copied, text.length - copied);
   return end_with(&excerpt, "");

@@ -5,8 +5,8 @@
 
 #include "io/scan.h"
 
-/* The symbol of the empty module that stands in the frame where a piece's ops belong. */
-#define BRAID_PIECE_MARKER "braid: a piece goes here"
+/* The symbol of the empty module that stands in the skeleton where a fragment's ops belong. */
+#define BRAID_FRAGMENT_MARKER "braid: a fragment goes here"
 
 /* A line and a column, each from 0. */
 typedef struct Position {
@@ -26,11 +26,11 @@ typedef struct Excerpt {
   BRAID_ARRAY(size_t) stops;
 } Excerpt;
 
-/* `text` begins at `position` in its file. A piece of ops comes in a module of its own. */
-Excerpt braid__excerpt_of_piece(MlirStringRef text, Position position, const Piece *piece);
+/* `text` begins at `position` in its file. A fragment of ops comes in a module of its own. */
+Excerpt braid__excerpt_of_fragment(MlirStringRef text, Position position, const Fragment *fragment);
 
-/* The text without its pieces, and with a marker for each that holds ops. */
-Excerpt braid__excerpt_of_frame(MlirStringRef text, Position position, const Layout *layout);
+/* The text without its fragments, and with a marker for each that holds ops. */
+Excerpt braid__excerpt_of_skeleton(MlirStringRef text, Position position, const Layout *layout);
 
 void braid__excerpt_destroy(Excerpt *excerpt);
 

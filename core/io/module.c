@@ -10,13 +10,13 @@
 enum {
   /* Below this, starting a worker and locking the context cost more than they save. */
   MIN_INPUT_BYTES = 64 << 10,
-  PIECES_PER_WORKER = 16,
-  MAX_PIECES = 256,
+  FRAGMENTS_PER_WORKER = 16,
+  MAX_FRAGMENTS = 256,
 };
 
-size_t braid__pieces_wanted(void) {
+size_t braid__fragments_wanted(void) {
   size_t workers = braid_scheduler_width(braid_runner_scheduler(braid_phase_runner()));
-  return BRAID_MIN(PIECES_PER_WORKER * workers, MAX_PIECES);
+  return BRAID_MIN(FRAGMENTS_PER_WORKER * workers, MAX_FRAGMENTS);
 }
 
 static const char *why_not_in_parallel(MlirContext context, BraidParallelIo mode) {

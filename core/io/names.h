@@ -1,4 +1,4 @@
-/* The names that reach across the pieces of a file: aliases, distinct attributes and resources.
+/* The names that reach across the fragments of a file: aliases, distinct attributes and resources.
  *
  * Each gets its value once, in advance or from the one parser that defines it. Every other parser
  * that may meet the name is given that value. */

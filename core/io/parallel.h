@@ -23,7 +23,7 @@ const char *braid__print_in_parallel(MlirOperation module, MlirOpPrintingFlags f
                                      const BraidPrintOptions *options, MlirStringCallback write,
                                      void *data);
 
-/* How many pieces a phase should have: enough for the workers to end together. */
-size_t braid__pieces_wanted(void);
+/* How many fragments a phase should have: enough for the workers to end together. */
+size_t braid__fragments_wanted(void);
 
 #endif

@@ -1,18 +1,18 @@
 /* The parallel parse.
  *
- * MLIR's parser reads the frame and each piece as a task, once the pieces that define its names are
- * done. It stops at the start of its text to be given those names, and at the end to show that it
- * made no others. If no parser gives a diagnostic, and each result has the shape that the scanner
- * promised, the ops are moved to their markers in the frame. Anything else is left to the serial
- * parser, so every error message is that parser's own.
+ * MLIR's parser reads the skeleton and each fragment as a task, once the fragments that define its
+ * names are done. It stops at the start of its text to be given those names, and at the end to show
+ * that it made no others. If no parser gives a diagnostic, and each result has the shape that the
+ * scanner promised, the ops are moved to their markers in the skeleton. Anything else is left to
+ * the serial parser, so every error message is that parser's own.
  *
  * A context loads a dialect when the parser first meets it, with no lock. Guessing the dialects
  * beforehand will not do, since one too many changes what canonicalize does. So each task holds a
  * lock shared while it parses, and trades it for the exclusive one to load a dialect. The others
- * are then between pieces, or waiting at the same point of the parser.
+ * are then between fragments, or waiting at the same point of the parser.
  *
  * If a dialect loads whose parser may not be thread-safe, the attempt has failed. A parser cannot
- * be stopped, so the pieces that have begun finish one at a time, under the exclusive lock. */
+ * be stopped, so the fragments that have begun finish one at a time, under the exclusive lock. */
 #include "braid/instrument.h"
 #include "bridge/context.h"
 #include "bridge/dialects.h"
@@ -25,9 +25,9 @@
 #include <stdatomic.h>
 
 enum {
-  /* Smaller pieces balance better; larger ones are given fewer names twice. */
-  MIN_PIECE_BYTES = 16 << 10,
-  MAX_PIECE_BYTES = 512 << 10,
+  /* Smaller fragments balance better; larger ones are given fewer names twice. */
+  MIN_FRAGMENT_BYTES = 16 << 10,
+  MAX_FRAGMENT_BYTES = 512 << 10,
   BYTES_PER_MICROSECOND = 16,
   DIGITS_PER_MICROSECOND = 1024,
 };
@@ -50,7 +50,7 @@ typedef struct Parse {
 static BRAID_THREAD_LOCAL Parse *current;
 static BRAID_THREAD_LOCAL unsigned loading_depth; /* a dialect may load others */
 
-static const char gave_diagnostic[] = "a piece gave a diagnostic";
+static const char gave_diagnostic[] = "a fragment gave a diagnostic";
 
 static void fail(Parse *parse, const char *reason) {
   atomic_compare_exchange_strong(&parse->why_failed, &(const char *){NULL}, reason);
@@ -123,7 +123,7 @@ static void at_stop(ParserNames *known, void *data) {
       braid__parser_define(known, name->kind, name->text, name->value);
   }
   if (stop == count - 1 && !harvest(reading, known))
-    fail(reading->parse, "a piece defines a name that the scanner missed");
+    fail(reading->parse, "a fragment defines a name that the scanner missed");
 }
 
 static void read_excerpt(Parse *parse, size_t index, const Excerpt *excerpt) {
@@ -133,7 +133,7 @@ static void read_excerpt(Parse *parse, size_t index, const Excerpt *excerpt) {
   PartialParse partial = {.file_name = parse->options->name,
                           .text = {text->data + excerpt->start, text->length - excerpt->start},
                           .origin = text->data + excerpt->origin,
-                          .metadata = reader->piece ? NULL : parse->options->metadata,
+                          .metadata = reader->fragment ? NULL : parse->options->metadata,
                           .at_stop = at_stop,
                           .data = &reading};
   current = parse;
@@ -142,20 +142,20 @@ static void read_excerpt(Parse *parse, size_t index, const Excerpt *excerpt) {
   pthread_rwlock_unlock(&parse->dialects);
   current = NULL;
   if (mlirBlockIsNull(reader->block) || reading.stops_passed != excerpt->stops.count)
-    fail(parse, "a piece could not be read");
+    fail(parse, "a fragment could not be read");
 }
 
 static void run_reader(Parse *parse, size_t index) {
   const Reader *reader = &parse->readers.all.items[index];
-  const Piece *piece = reader->piece;
-  if (braid__find_too_deep(reader->text, BRAID_MAX_NESTING - (piece ? piece->depth : 0))) {
+  const Fragment *fragment = reader->fragment;
+  if (braid__find_too_deep(reader->text, BRAID_MAX_NESTING - (fragment ? fragment->depth : 0))) {
     fail(parse, "it nests too deep");
-  } else if (piece) {
-    Excerpt excerpt = braid__excerpt_of_piece(parse->text, parse->position, piece);
+  } else if (fragment) {
+    Excerpt excerpt = braid__excerpt_of_fragment(parse->text, parse->position, fragment);
     read_excerpt(parse, index, &excerpt);
     braid__excerpt_destroy(&excerpt);
   } else {
-    read_excerpt(parse, index, &parse->readers.frame);
+    read_excerpt(parse, index, &parse->readers.skeleton);
   }
 }
 
@@ -179,10 +179,10 @@ static void run_task(void *data, size_t index) {
 
 static void run_tasks(Parse *parse) {
   const Readers *readers = &parse->readers;
-  BRAID_EACH (piece, parse->layout.pieces)
-    if (piece->kind == PIECE_BLOBS)
-      parse->blobs = mlirStringRefCreate(parse->text.data + piece->offset, piece->length);
-  parse->decoders = parse->blobs.data ? braid__pieces_wanted() : 0;
+  BRAID_EACH (fragment, parse->layout.fragments)
+    if (fragment->kind == FRAGMENT_BLOBS)
+      parse->blobs = mlirStringRefCreate(parse->text.data + fragment->offset, fragment->length);
+  parse->decoders = parse->blobs.data ? braid__fragments_wanted() : 0;
   size_t count = readers->all.count + parse->decoders;
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
   for (size_t i = 0; i < count; i++)
@@ -217,27 +217,27 @@ static MlirOperation take_module(const Parse *parse) {
   return module;
 }
 
-static const char *parse_pieces(Parse *parse, MlirContext context, Parsed *parsed) {
+static const char *parse_fragments(Parse *parse, MlirContext context, Parsed *parsed) {
   const char *reason = braid__readers_prepare(&parse->readers, context, parse->text,
                                               parse->position, &parse->layout);
   if (!reason) {
     run_tasks(parse);
     if (!(reason = atomic_load(&parse->why_failed)) && !braid__readers_splice(&parse->readers))
-      reason = "a piece is not just whole ops";
+      reason = "a fragment is not just whole ops";
     *parsed = reason ? (Parsed){.spoiled_context = true} : (Parsed){.module = take_module(parse)};
   }
   braid__readers_destroy(&parse->readers, !reason);
   return reason;
 }
 
-/* A piece is parsed from a copy, which for one that large would cost memory and gain no time. */
+/* A fragment is parsed from a copy, which for one that large would cost memory and gain no time. */
 static bool is_lopsided(const Layout *layout, size_t total) {
-  size_t largest = 0, frame = total;
-  BRAID_EACH (piece, layout->pieces) {
-    largest = BRAID_MAX(largest, piece->kind == PIECE_BLOBS ? 0 : piece->length);
-    frame -= piece->length;
+  size_t largest = 0, skeleton = total;
+  BRAID_EACH (fragment, layout->fragments) {
+    largest = BRAID_MAX(largest, fragment->kind == FRAGMENT_BLOBS ? 0 : fragment->length);
+    skeleton -= fragment->length;
   }
-  return BRAID_MAX(largest, frame) > total / 8 * 7;
+  return BRAID_MAX(largest, skeleton) > total / 8 * 7;
 }
 
 const char *braid__parse_in_parallel(MlirContext context, MlirStringRef text,
@@ -247,22 +247,22 @@ const char *braid__parse_in_parallel(MlirContext context, MlirStringRef text,
   if (reason)
     return reason;
   bool always = options->parallel == BRAID_PARALLEL_IO_ALWAYS;
-  size_t size = BRAID_MIN(text.length / braid__pieces_wanted(), MAX_PIECE_BYTES);
-  /* A waiting loader must hold back new pieces, or it would wait for them all. */
+  size_t size = BRAID_MIN(text.length / braid__fragments_wanted(), MAX_FRAGMENT_BYTES);
+  /* A waiting loader must hold back new fragments, or it would wait for them all. */
   Parse parse = {
       .text = text,
       .position = braid__position_after(braid__between(text.data - options->preceding, text.data)),
       .options = options,
       .dialects = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
   BraidScope *scope = braid_scope_open("io", "scan", (MlirOperation){NULL});
-  parse.layout = braid__scan(text, always ? 0 : BRAID_MAX(size, MIN_PIECE_BYTES));
+  parse.layout = braid__scan(text, always ? 0 : BRAID_MAX(size, MIN_FRAGMENT_BYTES));
   braid_scope_close(scope);
   if (parse.layout.obstacle)
     reason = parse.layout.obstacle;
   else if (!always && is_lopsided(&parse.layout, text.length))
-    reason = "nearly all of it is one piece";
+    reason = "nearly all of it is one fragment";
   else
-    reason = parse_pieces(&parse, context, parsed);
+    reason = parse_fragments(&parse, context, parsed);
   braid__layout_destroy(&parse.layout);
   pthread_rwlock_destroy(&parse.dialects);
   return reason;

@@ -1,6 +1,6 @@
 /* The parallel print.
  *
- * The module is cut into slices and a frame. An op's text depends on the rest in three ways:
+ * The module is cut into slices and a skeleton. An op's text depends on the rest in three ways:
  *
  *   - Aliases are named across the module. Tasks find what each slice mentions, and what lies
  *     inside that. One short pass over their findings, in order, names the aliases. Every printer
@@ -9,9 +9,9 @@
  *   - Numbers of values run through the whole module only under some flags, or if an op directly in
  *     a module defines a value. Both are ruled out beforehand.
  *
- * The output is a list of parts: alias definitions, the slices with the frame's text between them,
- * and more definitions. One task prints each part and another writes it, in order. A part is not
- * printed long before its turn, so little text is in memory at once.
+ * The output is a list of parts: alias definitions, the slices with the skeleton's text between
+ * them, and more definitions. One task prints each part and another writes it, in order. A part is
+ * not printed long before its turn, so little text is in memory at once.
  *
  * Whatever can go wrong is found before the first write. */
 #include "braid/instrument.h"
@@ -36,9 +36,9 @@ typedef struct Part {
 
   const char *why_unsafe;
   bool takes_turns;        /* it has something whose printer is not thread-safe */
-  Sightings sightings;     /* of the slice; or in the last of the body, of the whole frame */
-  size_t sightings_before; /* how many of the frame's precede it */
-  Printed before;          /* of the frame */
+  Sightings sightings;     /* of the slice; or in the last of the body, of the whole skeleton */
+  size_t sightings_before; /* how many of the skeleton's precede it */
+  Printed before;          /* of the skeleton */
   Printed own;
 } Part;
 
@@ -47,7 +47,7 @@ struct Print {
   PrinterOptions options;
   bool has_locations;
   Slices slices;
-  Part *body;          /* one for each slice, and one for the end of the frame */
+  Part *body;          /* one for each slice, and one for the end of the skeleton */
   bool takes_turns;    /* something does, so that definitions must as well */
   Indices early, late; /* the aliases that are defined before and after the module */
   Writer writer;
@@ -56,9 +56,9 @@ struct Print {
   ChildMap terms;
   const char *why_not_named;
 
-  /* While the frame is being printed. */
-  Printer *frame_printer;
-  Printed frame;
+  /* While the skeleton is being printed. */
+  Printer *skeleton_printer;
+  Printed skeleton;
 };
 
 typedef BRAID_ARRAY(BraidEdge) Edges;
@@ -93,7 +93,7 @@ static const char *judge(Print *print) {
   return NULL;
 }
 
-static Sightings *frame_sightings(const Print *print) {
+static Sightings *skeleton_sightings(const Print *print) {
   return &print->body[print->slices.count].sightings;
 }
 
@@ -105,7 +105,7 @@ static void observe_part(void *parts, size_t index) {
                           part->slice ? part->slice->shell : print->module, print->options.flags);
 }
 
-/* The frame comes first in the turns, as the start of its text does. */
+/* The skeleton comes first in the turns, as the start of its text does. */
 static void observe(Print *print) {
   size_t count = 1 + print->slices.count;
   Part **parts = BRAID_NEW_ARRAY(Part *, count);
@@ -125,14 +125,14 @@ static void observe(Print *print) {
 
 static void name_aliases(Print *print) {
   BraidScope *scope = braid_scope_open("io", "name aliases", (MlirOperation){NULL});
-  const Sightings *frame = frame_sightings(print);
+  const Sightings *skeleton = skeleton_sightings(print);
   Naming naming = {0};
   size_t done = 0;
   for (const Part *part = print->body; part->slice; done = part++->sightings_before) {
-    braid__naming_add(&naming, frame, done, part->sightings_before);
+    braid__naming_add(&naming, skeleton, done, part->sightings_before);
     braid__naming_add(&naming, &part->sightings, 0, part->sightings.in_order.count);
   }
-  braid__naming_add(&naming, frame, done, frame->in_order.count);
+  braid__naming_add(&naming, skeleton, done, skeleton->in_order.count);
   print->why_not_named = braid__naming_finish(&naming, &print->options.aliases);
 
   const Aliases *aliases = print->options.aliases;
@@ -163,39 +163,40 @@ static size_t last_line_start(const Text *text) {
   return (size_t)((const char *)memrchr(text->data, '\n', text->length) + 1 - text->data);
 }
 
-/* Ends a stretch of the frame's text. All but the first begin with the rest of a marker's line. */
-static Printed take_frame_text(Print *print, const Part *part) {
-  References *references = braid__printer_flush(print->frame_printer);
-  Printed printed = print->frame;
-  print->frame = (Printed){0};
+/* Ends a stretch of the skeleton's text. All but the first begin with the rest of a marker's line.
+ */
+static Printed take_skeleton_text(Print *print, const Part *part) {
+  References *references = braid__printer_flush(print->skeleton_printer);
+  Printed printed = print->skeleton;
+  print->skeleton = (Printed){0};
   printed.references = references;
   if (part != print->body)
     printed.start = strcspn(braid__text_string(&printed.text), "\n") + 1;
   return printed;
 }
 
-/* The frame is gone through twice: to observe it, and to print it. */
+/* The skeleton is gone through twice: to observe it, and to print it. */
 static void reach_marker(void *data) {
   Part *part = data;
-  if (!part->print->frame_printer) {
-    part->sightings_before = frame_sightings(part->print)->in_order.count;
+  if (!part->print->skeleton_printer) {
+    part->sightings_before = skeleton_sightings(part->print)->in_order.count;
     return;
   }
-  part->before = take_frame_text(part->print, part);
+  part->before = take_skeleton_text(part->print, part);
   part->before.text.length = last_line_start(&part->before.text);
 }
 
-static void print_frame(Print *print) {
+static void print_skeleton(Print *print) {
   BRAID_EACH (slice, print->slices)
     mlirOperationSetLocation(slice->marker, mlirLocationUnknownGet(print->options.context));
-  print->frame_printer =
-      braid__printer_create(&print->options, print->module, braid__collect, &print->frame.text);
-  braid__printer_print_module(print->frame_printer);
+  print->skeleton_printer =
+      braid__printer_create(&print->options, print->module, braid__collect, &print->skeleton.text);
+  braid__printer_print_module(print->skeleton_printer);
   if (print->options.aliases)
-    braid__text_puts(&print->frame.text, "\n");
+    braid__text_puts(&print->skeleton.text, "\n");
   Part *end = &print->body[print->slices.count];
-  end->before = take_frame_text(print, end);
-  braid__printer_destroy(print->frame_printer);
+  end->before = take_skeleton_text(print, end);
+  braid__printer_destroy(print->skeleton_printer);
 }
 
 static void print_part(Part *part) {
@@ -230,7 +231,7 @@ typedef BRAID_ARRAY(Part *) Queue;
 
 /* Prints and writes the parts, and empties the queue. */
 static void run_queue(Queue *queue) {
-  size_t window = braid__pieces_wanted() / 2;
+  size_t window = braid__fragments_wanted() / 2;
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 2 * queue->count);
   Edges edges = {0};
   for (size_t i = 0; i < queue->count; i++) {
@@ -275,7 +276,7 @@ static Part *queue_definitions(Print *print, const Indices *list, Queue *queue) 
 static void print_all(Print *print, BraidMetadata *metadata) {
   Queue queue = {0};
   Part *early = queue_definitions(print, &print->early, &queue);
-  print_frame(print);
+  print_skeleton(print);
   for (size_t i = 0; i <= print->slices.count; i++)
     BRAID_PUSH(queue, &print->body[i]);
   Part *late = queue_definitions(print, &print->late, &queue);

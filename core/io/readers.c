@@ -6,9 +6,10 @@
 enum { ALIASES_PER_MICROSECOND = 8, SEARCHED_BYTES_PER_MICROSECOND = 512 };
 
 static void add_readers(Readers *readers, MlirStringRef text, const Layout *layout, bool of_ops) {
-  BRAID_EACH (piece, layout->pieces)
-    if (piece->kind != PIECE_BLOBS && (piece->kind != PIECE_ALIASES) == of_ops)
-      BRAID_PUSH(readers->all, (Reader){piece, .text = {text.data + piece->offset, piece->length}});
+  BRAID_EACH (fragment, layout->fragments)
+    if (fragment->kind != FRAGMENT_BLOBS && (fragment->kind != FRAGMENT_ALIASES) == of_ops)
+      BRAID_PUSH(readers->all,
+                 (Reader){fragment, .text = {text.data + fragment->offset, fragment->length}});
 }
 
 static Name name_of(MlirStringRef text, MlirStringRef alias, size_t definer) {
@@ -125,13 +126,13 @@ static void follow_definers(Readers *readers) {
   free(last_followers);
 }
 
-/* The turns must come in the order of the text, where the frame has no one place. */
+/* The turns must come in the order of the text, where the skeleton has no one place. */
 static const char *take_turns(Readers *readers) {
   const Reader *previous = NULL;
   BRAID_EACH (reader, readers->all) {
     if (!reader->takes_turns)
       continue;
-    if (previous && (!reader->piece || reader->piece < previous->piece))
+    if (previous && (!reader->fragment || reader->fragment < previous->fragment))
       return "what is not thread-safe to parse cannot be kept in order";
     if (previous)
       BRAID_PUSH(readers->edges, (BraidEdge){(size_t)(previous - readers->all.items),
@@ -166,10 +167,10 @@ static const char *make_values(Readers *readers, Blobs *blobs) {
 
 const char *braid__readers_prepare(Readers *readers, MlirContext context, MlirStringRef text,
                                    Position position, Layout *layout) {
-  *readers = (Readers){context, .frame = braid__excerpt_of_frame(text, position, layout)};
+  *readers = (Readers){context, .skeleton = braid__excerpt_of_skeleton(text, position, layout)};
   add_readers(readers, text, layout, false);
   add_readers(readers, text, layout, true);
-  BRAID_PUSH(readers->all, (Reader){.text = braid__text_ref(&readers->frame.text)});
+  BRAID_PUSH(readers->all, (Reader){.text = braid__text_ref(&readers->skeleton.text)});
   const char *reason = survey_text(readers, text, layout);
   if (reason)
     return reason;
@@ -191,7 +192,7 @@ void braid__readers_destroy(Readers *readers, bool keeps_resources) {
     if (!keeps_resources && name->kind == NAME_RESOURCE && name->value)
       braid__resource_forget(readers->context, name->text);
   braid__names_destroy(&readers->names);
-  braid__excerpt_destroy(&readers->frame);
+  braid__excerpt_destroy(&readers->skeleton);
   free(readers->all.items);
   free(readers->edges.items);
 }

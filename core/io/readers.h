@@ -8,7 +8,7 @@
 
 /* One run of MLIR's parser. */
 typedef struct Reader {
-  const Piece *piece; /* null for the frame */
+  const Fragment *fragment; /* null for the skeleton */
   MlirStringRef text;
   Uses uses;
   const char *why_unsafe;
@@ -18,9 +18,9 @@ typedef struct Reader {
 
 typedef struct Readers {
   MlirContext context;
-  Excerpt frame;
+  Excerpt skeleton;
 
-  /* Those of aliases, then those of ops, each in the order of the text; and last the frame's. */
+  /* Those of aliases, then those of ops, each in the order of the text; and last the skeleton's. */
   BRAID_ARRAY(Reader) all;
   Names names;
   BRAID_ARRAY(BraidEdge) edges;
@@ -35,8 +35,8 @@ const char *braid__readers_prepare(Readers *readers, MlirContext context, MlirSt
  * serial parse can declare them under the same names. */
 void braid__readers_destroy(Readers *readers, bool keeps_resources);
 
-/* Moves the ops of the other readers to their markers in the frame's block. Returns false, having
- * changed nothing, if a block is not what the scanner took it for. */
+/* Moves the ops of the other readers to their markers in the skeleton's block. Returns false,
+ * having changed nothing, if a block is not what the scanner took it for. */
 bool braid__readers_splice(const Readers *readers);
 
 #endif

@@ -12,12 +12,12 @@
 #include <ctype.h>
 
 enum {
-  /* A piece is parsed behind a newline for every line before it. Pieces grow with the line number,
-   * so that this padding stays a small share of the work however long the file is. */
+  /* A fragment is parsed behind a newline for every line before it. Fragments grow with the line
+   * number, so that this padding stays a small share of the work however long the file is. */
   BYTES_PER_PADDED_LINE = 2,
-  /* Pieces of aliases are this much smaller. Each tends to need some before it, so large ones would
-   * run one after another. Their padding is cheap, since no op asks for its line. */
-  ALIAS_PIECE_DIVISOR = 16,
+  /* Fragments of aliases are this much smaller. Each tends to need some before it, so large ones
+   * would run one after another. Their padding is cheap, since no op asks for its line. */
+  ALIAS_FRAGMENT_DIVISOR = 16,
 };
 
 typedef struct Scanner {
@@ -186,17 +186,17 @@ typedef struct Cut {
 
 static Cut here(const Scanner *scanner) { return (Cut){offset_of(scanner), scanner->line}; }
 
-static size_t piece_size_at(const Scanner *scanner, Cut start) {
+static size_t fragment_size_at(const Scanner *scanner, Cut start) {
   return scanner->size > 0 ? BRAID_MAX(scanner->size, BYTES_PER_PADDED_LINE * start.line) : 0;
 }
 
 static bool is_far_from(const Scanner *scanner, Cut start) {
-  return offset_of(scanner) - start.offset >= piece_size_at(scanner, start);
+  return offset_of(scanner) - start.offset >= fragment_size_at(scanner, start);
 }
 
-static void add_piece(Scanner *scanner, PieceKind kind, size_t depth, Cut from, Cut to) {
-  BRAID_PUSH(scanner->layout.pieces,
-             (Piece){kind, from.offset, to.offset - from.offset, from.line, to.line, depth});
+static void add_fragment(Scanner *scanner, FragmentKind kind, size_t depth, Cut from, Cut to) {
+  BRAID_PUSH(scanner->layout.fragments,
+             (Fragment){kind, from.offset, to.offset - from.offset, from.line, to.line, depth});
 }
 
 /* Moves to the next line and returns its alias, if it defines one. The line before is taken to be
@@ -221,14 +221,15 @@ static bool scan_aliases(Scanner *scanner) {
   for (; more && classify(scanner) <= OPENS_ALIAS; more = next_line(scanner, 0)) {
     for (MlirStringRef name = alias_defined_at(scanner->at, scanner->end); name.data;
          name = skip_to_next_alias(scanner)) {
-      if (offset_of(scanner) - start.offset > piece_size_at(scanner, start) / ALIAS_PIECE_DIVISOR) {
-        add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
+      if (offset_of(scanner) - start.offset >
+          fragment_size_at(scanner, start) / ALIAS_FRAGMENT_DIVISOR) {
+        add_fragment(scanner, FRAGMENT_ALIASES, 0, start, here(scanner));
         start = here(scanner);
       }
       BRAID_PUSH(scanner->layout.aliases, name);
     }
   }
-  add_piece(scanner, PIECE_ALIASES, 0, start, here(scanner));
+  add_fragment(scanner, FRAGMENT_ALIASES, 0, start, here(scanner));
   return more;
 }
 
@@ -236,24 +237,25 @@ static bool scan_aliases(Scanner *scanner) {
 typedef struct Level {
   long floor; /* their depth in brackets */
   size_t depth;
-  PieceKind kind;
+  FragmentKind kind;
 
-  /* The piece that is growing, if any: where it starts, and the latest place where it could end. */
+  /* The fragment that is growing, if any: where it starts, and the latest place where it could end.
+   */
   bool is_open;
   Cut start, cut;
 } Level;
 
-/* The frame needs a line of the piece for a marker. */
-static void close_piece(Scanner *scanner, Level *level, Cut end) {
+/* The skeleton needs a line of the fragment for a marker. */
+static void close_fragment(Scanner *scanner, Level *level, Cut end) {
   if (level->is_open && end.line > level->start.line)
-    add_piece(scanner, level->kind, level->depth, level->start, end);
+    add_fragment(scanner, level->kind, level->depth, level->start, end);
   level->is_open = false;
 }
 
 static void cut_here(Scanner *scanner, Level *level) {
   level->cut = here(scanner);
   if (level->is_open && is_far_from(scanner, level->start))
-    close_piece(scanner, level, level->cut);
+    close_fragment(scanner, level, level->cut);
   if (!level->is_open && scanner->line > 0) {
     level->is_open = true;
     level->start = level->cut;
@@ -275,12 +277,12 @@ static bool has_entered_region(const Scanner *scanner, bool is_generic) {
 
 static bool scan_ops(Scanner *scanner, Level *level, bool *more);
 
-/* At a module's first line, looks for pieces in it, and says whether it kept any. `*is_past` tells
- * that the module ended first, so that the scanner is at the line after it. */
+/* At a module's first line, looks for fragments in it, and says whether it kept any. `*is_past`
+ * tells that the module ended first, so that the scanner is at the line after it. */
 static bool scan_module(Scanner *scanner, const Level *outer, Opening opening, bool *is_past) {
   bool is_generic = opening == OPENS_GENERIC_MODULE;
   Level level = {outer->floor + (is_generic ? 2 : 1), outer->depth + 1,
-                 .kind = opening == OPENS_GPU_MODULE ? PIECE_GPU_OPS : PIECE_OPS};
+                 .kind = opening == OPENS_GPU_MODULE ? FRAGMENT_GPU_OPS : FRAGMENT_OPS};
   if (is_generic)
     level.kind = outer->kind;
   Cut start = here(scanner);
@@ -291,15 +293,16 @@ static bool scan_module(Scanner *scanner, const Level *outer, Opening opening, b
       return false;
   } while (scanner->depth != level.floor || !has_entered_region(scanner, is_generic));
 
-  size_t before = scanner->layout.pieces.count;
+  size_t before = scanner->layout.fragments.count;
   bool more;
   if (!scan_ops(scanner, &level, &more) || !is_far_from(scanner, start))
-    scanner->layout.pieces.count = before;
-  return scanner->layout.pieces.count > before;
+    scanner->layout.fragments.count = before;
+  return scanner->layout.fragments.count > before;
 }
 
-/* Notes pieces up to the level's closing bracket, or to an alias or metadata, which sets `*more`.
- * Returns false if an op defines a value, whose name all of the pieces would have to share. */
+/* Notes fragments up to the level's closing bracket, or to an alias or metadata, which sets
+ * `*more`. Returns false if an op defines a value, whose name all of the fragments would have to
+ * share. */
 static bool scan_ops(Scanner *scanner, Level *level, bool *more) {
   bool has_values = false, is_first = true;
   for (*more = true; *more;) {
@@ -315,10 +318,10 @@ static bool scan_ops(Scanner *scanner, Level *level, bool *more) {
     bool is_past = false;
     if (opening > OPENS_OP && level->depth < BRAID_MAX_NESTING / 2 &&
         scan_module(scanner, level, opening, &is_past))
-      close_piece(scanner, level, level->cut);
+      close_fragment(scanner, level, level->cut);
     *more = is_past || next_line(scanner, level->floor);
   }
-  close_piece(scanner, level, here(scanner));
+  close_fragment(scanner, level, here(scanner));
   return !has_values;
 }
 
@@ -336,7 +339,7 @@ static bool scan_metadata(Scanner *scanner) {
     Cut start = here(scanner);
     scanner->line += braid__count_lines_among_blobs(&scanner->layout.blobs, entries);
     scanner->at += entries.length;
-    add_piece(scanner, PIECE_BLOBS, 0, start, here(scanner));
+    add_fragment(scanner, FRAGMENT_BLOBS, 0, start, here(scanner));
   }
   scanner->line += braid__count_lines(braid__between(scanner->at, tokens.at));
   scanner->at = tokens.at;
@@ -344,7 +347,7 @@ static bool scan_metadata(Scanner *scanner) {
 }
 
 static int by_offset(const void *a, const void *b) {
-  return BRAID_COMPARE(((const Piece *)a)->offset, ((const Piece *)b)->offset);
+  return BRAID_COMPARE(((const Fragment *)a)->offset, ((const Fragment *)b)->offset);
 }
 
 Layout braid__scan(MlirStringRef text, size_t size) {
@@ -360,19 +363,19 @@ Layout braid__scan(MlirStringRef text, size_t size) {
       more = scan_metadata(&scanner);
     else if (opening == OPENS_OTHER)
       more = next_line(&scanner, 0);
-    else if (!scan_ops(&scanner, &(Level){.kind = PIECE_OPS}, &more))
+    else if (!scan_ops(&scanner, &(Level){.kind = FRAGMENT_OPS}, &more))
       layout->obstacle = "a value is defined at the top level";
   }
   if (!layout->obstacle && (scanner.at != scanner.end || scanner.depth != 0))
     layout->obstacle = "its brackets do not pair up";
-  if (!layout->obstacle && layout->pieces.count == 0)
+  if (!layout->obstacle && layout->fragments.count == 0)
     layout->obstacle = "there is nowhere to cut it";
-  BRAID_SORT(layout->pieces, by_offset);
+  BRAID_SORT(layout->fragments, by_offset);
   return *layout;
 }
 
 void braid__layout_destroy(Layout *layout) {
-  free(layout->pieces.items);
+  free(layout->fragments.items);
   free(layout->aliases.items);
   free(layout->blobs.items);
 }

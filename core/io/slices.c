@@ -69,7 +69,7 @@ static const char *why_not_worth_it(const Nodes *nodes) {
     if (node->bytes > LARGE_DATA_BYTES && node->bytes / BYTES_PER_WEIGHT > total / 8)
       return "one op holds much of it as data";
     if (is_leaf(nodes, i) && node->weight > total / 8 * 7)
-      return "nearly all of it is one piece";
+      return "nearly all of it is one fragment";
   }
   return NULL;
 }
@@ -103,7 +103,7 @@ const char *braid__choose_slices(MlirOperation module, bool finely, Slices *slic
     weigh(&nodes);
     reason = finely ? NULL : why_not_worth_it(&nodes);
   }
-  uint64_t share = BRAID_MIN(nodes.items[0].weight / braid__pieces_wanted(), MAX_SLICE_WEIGHT);
+  uint64_t share = BRAID_MIN(nodes.items[0].weight / braid__fragments_wanted(), MAX_SLICE_WEIGHT);
   if (!reason)
     cut(&nodes, 0, 0, finely ? 0 : BRAID_MAX(share, MIN_SLICE_WEIGHT), slices);
   free(nodes.items);

@@ -1,7 +1,8 @@
 /* Cutting a module into slices that can be printed on their own.
  *
  *   slice  a run of ops, moved to an empty copy of the module that they were directly in
- *   frame  what is left: that module and those around it, with a marker in place of each slice */
+ *   skeleton  what is left: that module and those around it, with a marker in place of each slice
+ */
 #ifndef BRAID_IO_SLICES_H
 #define BRAID_IO_SLICES_H
 

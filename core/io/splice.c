@@ -9,14 +9,14 @@ typedef struct Marker {
 
 typedef BRAID_ARRAY(Marker) Markers;
 
-/* Does not look where a piece could have seen a value from outside. */
+/* Does not look where a fragment could have seen a value from outside. */
 static void find_markers(MlirBlock block, size_t depth, Markers *markers) {
   for (MlirOperation op = mlirBlockGetFirstOperation(block); !mlirOperationIsNull(op);
        op = mlirOperationGetNextInBlock(op)) {
     MlirBlock body = braid__plain_body_of(op);
     if (mlirBlockIsNull(body))
       continue;
-    if (braid__ref_is(braid_op_symbol(op), BRAID_PIECE_MARKER))
+    if (braid__ref_is(braid_op_symbol(op), BRAID_FRAGMENT_MARKER))
       BRAID_PUSH(*markers, (Marker){op, depth});
     else
       find_markers(body, depth + 1, markers);
@@ -25,12 +25,12 @@ static void find_markers(MlirBlock block, size_t depth, Markers *markers) {
 
 static bool fits(const Readers *readers, const Markers *markers) {
   size_t used = 0;
-  for (const Reader *reader = readers->all.items; reader->piece; reader++) {
+  for (const Reader *reader = readers->all.items; reader->fragment; reader++) {
     MlirOperation first = mlirBlockGetFirstOperation(reader->block);
-    if (reader->piece->kind == PIECE_ALIASES) {
+    if (reader->fragment->kind == FRAGMENT_ALIASES) {
       if (!mlirOperationIsNull(first))
         return false;
-    } else if (used == markers->count || markers->items[used].depth != reader->piece->depth ||
+    } else if (used == markers->count || markers->items[used].depth != reader->fragment->depth ||
                !mlirOperationIsNull(mlirOperationGetNextInBlock(first)) ||
                mlirBlockIsNull(braid__plain_body_of(first))) {
       return false;
@@ -42,11 +42,11 @@ static bool fits(const Readers *readers, const Markers *markers) {
 }
 
 bool braid__readers_splice(const Readers *readers) {
-  MlirBlock frame = readers->all.items[readers->all.count - 1].block;
-  if (braid__defines_values(frame))
+  MlirBlock skeleton = readers->all.items[readers->all.count - 1].block;
+  if (braid__defines_values(skeleton))
     return false;
   Markers markers = {0};
-  find_markers(frame, 0, &markers);
+  find_markers(skeleton, 0, &markers);
   bool is_whole = fits(readers, &markers);
   const Reader *reader = &readers->all.items[readers->all.count - 1 - markers.count * is_whole];
   for (size_t i = 0; is_whole && i < markers.count; i++, reader++) {

@@ -17,9 +17,9 @@
  *     meet the one claim for it before they could make another.
  *
  * Progress: looking up an instance that exists writes nothing and waits for nobody, unless another
- * key with the same tag is being constructed. An insertion also waits while its shard grows. Two
+ * key with the same tag is being constructed. An insertion also waits while its stripe grows. Two
  * constructors could wait for each other only if each asked for a key with the other's tag; in
- * MLIR's uniquer it is enough for them to ask in each other's shard. */
+ * MLIR's uniquer it is enough for them to ask in each other's stripe. */
 #include "uniquer/table.h"
 
 #include "support/memory.h"
@@ -30,9 +30,9 @@
 #include <sched.h>
 
 enum {
-  /* Shards fill at the same rate, so threads that are all inserting grow several at once. More of
+  /* Stripes fill at the same rate, so threads that are all inserting grow several at once. More of
    * them cost memory in each of a context's hundreds of nearly empty tables. */
-  SHARD_BITS = 4,
+  STRIPE_BITS = 4,
   SLOTS = 5, /* as many as fit in a cache line */
   /* An array grows when this share of its buckets is full, at a load of about two thirds. Counting
    * full buckets writes to a shared word a tenth as often as counting instances would. */
@@ -70,7 +70,7 @@ typedef struct Array {
 typedef uintptr_t Sized;
 
 struct UniqueTable {
-  _Atomic Sized shards[1 << SHARD_BITS];
+  _Atomic Sized stripes[1 << STRIPE_BITS];
 };
 
 static BRAID_THREAD_LOCAL int this_thread;
@@ -84,11 +84,12 @@ static unsigned bits_of(Sized sized) { return sized & (_Alignof(Array) - 1); }
 static size_t size_of(Sized sized) { return (size_t)1 << bits_of(sized); }
 static bool is_instance(uintptr_t value) { return value && !(value & MARKS); }
 
-/* Multiplying spreads a weak hash into the top bits, which choose the shard and then the bucket. */
+/* Multiplying spreads a weak hash into the top bits, which choose the stripe and then the bucket.
+ */
 static uint32_t tag_of(uint32_t hash) { return hash * 0x9E3779B1u | USED; }
 
 static size_t first_bucket(Sized sized, uint32_t tag) {
-  return (uint64_t)(uint32_t)(tag << SHARD_BITS) << bits_of(sized) >> 32;
+  return (uint64_t)(uint32_t)(tag << STRIPE_BITS) << bits_of(sized) >> 32;
 }
 
 static Sized create_array(unsigned bits, Array *older) {
@@ -165,7 +166,7 @@ static uint32_t take_if_empty(_Atomic uint32_t *slot, uint32_t wanted) {
 }
 
 /* A bucket fills from the front, so freezing its first empty slot closes it. */
-static __attribute__((noinline)) void grow(_Atomic Sized *shard, Sized old) {
+static __attribute__((noinline)) void grow(_Atomic Sized *stripe, Sized old) {
   Sized larger = create_array(bits_of(old) + 1, array_of(old));
   size_t full_buckets = 0;
   for (size_t index = 0; index < size_of(old); index++) {
@@ -179,25 +180,25 @@ static __attribute__((noinline)) void grow(_Atomic Sized *shard, Sized old) {
   }
   atomic_store_explicit(&array_of(larger)->full_buckets, full_buckets, memory_order_relaxed);
   /* Release: a thread that acquires the array must see its slots, and their instances. */
-  atomic_store_explicit(shard, larger, memory_order_release);
+  atomic_store_explicit(stripe, larger, memory_order_release);
   braid__uniquer_note(BRAID_UNIQUER_GROWTH);
 }
 
-static void note_full_bucket(_Atomic Sized *shard, Sized sized) {
+static void note_full_bucket(_Atomic Sized *stripe, Sized sized) {
   Array *array = array_of(sized);
   size_t full = 1 + atomic_fetch_add_explicit(&array->full_buckets, 1, memory_order_relaxed);
   if (full * FULL_SHARE >= size_of(sized) &&
       !atomic_exchange_explicit(&array->is_growing, true, memory_order_relaxed))
-    grow(shard, sized);
+    grow(stripe, sized);
 }
 
 /* Growing comes before constructing, or a constructor that needed room would wait for itself. */
-static void *fill(_Atomic Sized *shard, Sized sized, Bucket *bucket, unsigned slot,
+static void *fill(_Atomic Sized *stripe, Sized sized, Bucket *bucket, unsigned slot,
                   const UniqueKey *key) {
   atomic_store_explicit(&bucket->values[slot], (uintptr_t)&this_thread | OWNED,
                         memory_order_relaxed);
   if (slot == SLOTS - 1)
-    note_full_bucket(shard, sized);
+    note_full_bucket(stripe, sized);
   void *instance = key->construct(key);
   /* Release: see load_value. */
   atomic_store_explicit(&bucket->values[slot], (uintptr_t)instance, memory_order_release);
@@ -205,7 +206,7 @@ static void *fill(_Atomic Sized *shard, Sized sized, Bucket *bucket, unsigned sl
 }
 
 /* Returns null if the key is not in the array and cannot be added to it. */
-static void *probe(_Atomic Sized *shard, Sized sized, uint32_t wanted, const UniqueKey *key) {
+static void *probe(_Atomic Sized *stripe, Sized sized, uint32_t wanted, const UniqueKey *key) {
   size_t index = first_bucket(sized, wanted);
   for (size_t left = size_of(sized); left > 0; left--, index = (index + 1) & (size_of(sized) - 1)) {
     Bucket *bucket = &array_of(sized)->buckets[index];
@@ -213,7 +214,7 @@ static void *probe(_Atomic Sized *shard, Sized sized, uint32_t wanted, const Uni
       uint32_t tag = atomic_load_explicit(&bucket->tags[slot], memory_order_relaxed);
       if (tag == EMPTY) {
         if ((tag = take_if_empty(&bucket->tags[slot], wanted)) == EMPTY)
-          return fill(shard, sized, bucket, slot, key);
+          return fill(stripe, sized, bucket, slot, key);
         braid__uniquer_note(BRAID_UNIQUER_RETRY);
       }
       if (tag == FROZEN)
@@ -230,29 +231,29 @@ static void *probe(_Atomic Sized *shard, Sized sized, uint32_t wanted, const Uni
   return NULL;
 }
 
-/* Returns once the shard has an array other than `old`. */
-static __attribute__((noinline)) void await_next_array(_Atomic Sized *shard, Sized old) {
+/* Returns once the stripe has an array other than `old`. */
+static __attribute__((noinline)) void await_next_array(_Atomic Sized *stripe, Sized old) {
   if (!old) {
     Sized first = create_array(0, NULL);
     /* Release: as in grow. */
-    if (!atomic_compare_exchange_strong_explicit(shard, &old, first, memory_order_release,
+    if (!atomic_compare_exchange_strong_explicit(stripe, &old, first, memory_order_release,
                                                  memory_order_relaxed))
       braid__uniquer_free(array_of(first));
     return;
   }
-  for (unsigned turns = 0; atomic_load_explicit(shard, memory_order_relaxed) == old;)
+  for (unsigned turns = 0; atomic_load_explicit(stripe, memory_order_relaxed) == old;)
     pause_briefly(&turns);
 }
 
 void *braid__unique_table_get(UniqueTable *table, const UniqueKey *key) {
   uint32_t tag = tag_of(key->hash);
-  _Atomic Sized *shard = &table->shards[tag >> (32 - SHARD_BITS)];
+  _Atomic Sized *stripe = &table->stripes[tag >> (32 - STRIPE_BITS)];
   for (;;) {
-    Sized sized = atomic_load_explicit(shard, memory_order_acquire);
-    void *instance = sized ? probe(shard, sized, tag, key) : NULL;
+    Sized sized = atomic_load_explicit(stripe, memory_order_acquire);
+    void *instance = sized ? probe(stripe, sized, tag, key) : NULL;
     if (BRAID_LIKELY(instance))
       return instance;
-    await_next_array(shard, sized);
+    await_next_array(stripe, sized);
   }
 }
 
@@ -262,8 +263,8 @@ UniqueTable *braid__unique_table_create(void) {
 
 void braid__unique_table_destroy(UniqueTable *table, void (*destroy)(void *instance, void *data),
                                  void *data) {
-  for (size_t shard = 0; shard < BRAID_COUNT(table->shards); shard++) {
-    Sized sized = table->shards[shard];
+  for (size_t stripe = 0; stripe < BRAID_COUNT(table->stripes); stripe++) {
+    Sized sized = table->stripes[stripe];
     for (size_t index = 0; destroy && sized && index < size_of(sized); index++) {
       Bucket *bucket = &array_of(sized)->buckets[index];
       for (unsigned slot = 0; slot < SLOTS && bucket->tags[slot] != EMPTY; slot++)

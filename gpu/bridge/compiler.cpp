@@ -94,7 +94,7 @@ template <typename Target> BraidGpuTarget describe(Target target) {
 }
 
 // A use that is set again moves to the front of its list.
-template <typename Uses, typename Find> void replay(Uses uses, Find findCopy) {
+template <typename Uses, typename Find> void copyUseOrder(Uses uses, Find findCopy) {
   auto ordered = llvm::to_vector(llvm::make_pointer_range(uses));
   for (auto *use : llvm::reverse(ordered)) {
     auto &copy = findCopy(*use);
@@ -142,12 +142,12 @@ MlirOperation braid__module_copy(MlirOperation module) {
     return copies.lookup(use.getOwner())->getBlockOperands()[use.getOperandNumber()];
   };
   unwrap(module)->walk([&](Block *block) {
-    replay(block->getUses(), successor);
+    copyUseOrder(block->getUses(), successor);
     for (Value argument : block->getArguments())
-      replay(argument.getUses(), operand);
+      copyUseOrder(argument.getUses(), operand);
     for (Operation &op : *block)
       for (Value result : op.getResults())
-        replay(result.getUses(), operand);
+        copyUseOrder(result.getUses(), operand);
   });
   return wrap(copy);
 }

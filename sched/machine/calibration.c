@@ -89,8 +89,8 @@ static double time_race(BraidScheduler *scheduler, unsigned workers, uint64_t ns
   return (double)ns / (double)BRAID_MAX(race.steps, 1);
 }
 
-static void use_lock(void *queue, unsigned lane) {
-  (void)lane;
+static void use_lock(void *queue, unsigned worker) {
+  (void)worker;
   TaskQueue *shared = queue;
   pthread_mutex_lock(&shared->lock);
   atomic_fetch_add(&shared->length, 1);

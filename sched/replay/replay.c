@@ -1,5 +1,5 @@
-/* Ready tasks are held, and only the one whose turn is next can be taken, by the one worker that
- * the script names. The turn passes on when that task has started. Tasks then run at once as they
+/* Ready tasks are held, and only the one whose cue is next can be taken, by the one worker that
+ * the script names. The cue passes on when that task has started. Tasks then run at once as they
  * did before; it is only their starts that are ordered.
  *
  * A task that the script cannot know goes to the inbox at once: one without a key, and one that a
@@ -8,11 +8,11 @@
  * Progress. The recorded run shows that the order is possible: whatever the next task needs is done
  * by tasks that started before it. That fails if this run makes other tasks, or takes locks of its
  * own in another order. A task that the script lacks is noticed when it becomes ready. Anything
- * else shows as a turn that does not pass, which a watchdog notices. In each case the replay *goes
+ * else shows as a cue that does not pass, which a watchdog notices. In each case the replay *goes
  * astray*: it notes why, and from then on every task goes to the inbox, which is a complete policy.
  *
  * No wake-up is lost, since a task becomes takeable only under the lock, `take` looks under the
- * lock, and whoever made the change then wakes the turn's worker. */
+ * lock, and whoever made the change then wakes the cue's worker. */
 #include "replay/replay.h"
 
 #include "runtime/sleep.h"
@@ -22,7 +22,7 @@ enum {
   NAP_NS = 20000000,
   /* With no worker awake for this many naps, nobody will make the next task. */
   STILL_NAPS = 10,
-  /* A worker that is awake may be blocked on a task that is held, or only be slow. A turn may be
+  /* A worker that is awake may be blocked on a task that is held, or only be slow. A cue may be
    * late by this many naps, and by this many times as long as it took in the trace. Naps are
    * counted, not timed, so that a stop in a debugger is one nap. */
   PATIENT_NAPS = 250,
@@ -41,11 +41,11 @@ struct Replay {
   atomic_uint has_ended;
 
   pthread_mutex_t lock; /* guards the rest */
-  BraidTask **held;     /* for each turn */
+  BraidTask **held;     /* for each cue */
   Tasks beyond;         /* those that an interrupted script lacks, held until it runs out */
   size_t num_held;      /* of both kinds */
-  size_t next;          /* the turn */
-  BraidTask *starting;  /* the task of that turn, once it has been taken */
+  size_t next;          /* the cue */
+  BraidTask *starting;  /* the task of that cue, once it has been taken */
   bool is_free;         /* it has gone astray, or an interrupted script has run out */
   Problem difference;
 };
@@ -54,7 +54,7 @@ Problem braid__replay_open(const char *path, Replay **replay) {
   Replay *self = *replay = BRAID_NEW(Replay);
   pthread_mutex_init(&self->lock, NULL);
   Problem problem = braid__script_read(&self->script, path);
-  self->held = BRAID_NEW_ARRAY(BraidTask *, self->script.turns.count);
+  self->held = BRAID_NEW_ARRAY(BraidTask *, self->script.cues.count);
   return problem;
 }
 
@@ -70,15 +70,15 @@ Problem braid__replay_close(Replay *replay) {
 
 const Script *braid__replay_script(const Replay *replay) { return &replay->script; }
 
-static const Turn *next_turn(const Replay *replay) {
+static const Cue *next_cue(const Replay *replay) {
   const Script *script = &replay->script;
-  return replay->next < script->turns.count ? &script->turns.items[replay->next] : NULL;
+  return replay->next < script->cues.count ? &script->cues.items[replay->next] : NULL;
 }
 
-static const char *summary_of(const Turn *turn) { return turn->summary ? turn->summary : "a task"; }
+static const char *summary_of(const Cue *cue) { return cue->summary ? cue->summary : "a task"; }
 
-static bool is_guests(const Replay *replay, const Turn *turn) {
-  return turn->worker >= replay->script.workers;
+static bool is_guests(const Replay *replay, const Cue *cue) {
+  return cue->worker >= replay->script.workers;
 }
 
 static void go_astray(Replay *replay, Problem difference) {
@@ -89,65 +89,65 @@ static void go_astray(Replay *replay, Problem difference) {
 
 static Tasks take_all_held(Replay *replay) {
   Tasks tasks = replay->beyond;
-  for (size_t i = replay->next; i < replay->script.turns.count; i++)
+  for (size_t i = replay->next; i < replay->script.cues.count; i++)
     if (replay->held[i])
       BRAID_PUSH(tasks, replay->held[i]);
   replay->beyond = (Tasks){0};
-  replay->next = replay->script.turns.count;
+  replay->next = replay->script.cues.count;
   replay->num_held = 0;
   return tasks;
 }
 
 /* Ends every change. Waking may start a thread or call `take`, so it is done without the lock. */
 static void unlock_and_wake(Replay *replay) {
-  while (next_turn(replay) && is_guests(replay, next_turn(replay)))
+  while (next_cue(replay) && is_guests(replay, next_cue(replay)))
     replay->next++;
-  const Turn *turn = next_turn(replay);
-  replay->is_free |= !turn && replay->script.is_interrupted;
+  const Cue *cue = next_cue(replay);
+  replay->is_free |= !cue && replay->script.is_interrupted;
   Tasks freed = replay->is_free ? take_all_held(replay) : (Tasks){0};
-  bool is_ready = turn && !replay->is_free && replay->held[replay->next];
+  bool is_ready = cue && !replay->is_free && replay->held[replay->next];
   pthread_mutex_unlock(&replay->lock);
 
   if (is_ready)
-    braid__wake_worker(&replay->scheduler->workers[turn->worker]);
+    braid__wake_worker(&replay->scheduler->workers[cue->worker]);
   BRAID_EACH (task, freed)
     braid__post(replay->scheduler, *task);
   free((void *)freed.items);
 }
 
-static Problem compare(const Turn *turn, const BraidTaskInfo *info) {
-  if (turn && (!turn->summary || turn->digest == braid__digest_task(info)))
+static Problem compare(const Cue *cue, const BraidTaskInfo *info) {
+  if (cue && (!cue->summary || cue->digest == braid__digest_task(info)))
     return NULL;
   char *summary = braid__summarize_task(info);
   Problem problem =
-      turn ? braid__problem("this run has %s where the trace has %s", summary, turn->summary)
-           : braid__problem("this run has %s, which the trace lacks", summary);
+      cue ? braid__problem("this run has %s where the trace has %s", summary, cue->summary)
+          : braid__problem("this run has %s, which the trace lacks", summary);
   free(summary);
   return problem;
 }
 
-/* Two tasks could have the same key, if only by chance, and then the second has no turn. */
-static const Turn *unused_turn(const Replay *replay, uint64_t key) {
-  const Turn *turn = braid__script_find(&replay->script, key);
-  if (!turn || is_guests(replay, turn))
-    return turn;
-  size_t index = (size_t)(turn - replay->script.turns.items);
-  return index >= replay->next + (replay->starting != NULL) && !replay->held[index] ? turn : NULL;
+/* Two tasks could have the same key, if only by chance, and then the second has no cue. */
+static const Cue *unused_cue(const Replay *replay, uint64_t key) {
+  const Cue *cue = braid__script_find(&replay->script, key);
+  if (!cue || is_guests(replay, cue))
+    return cue;
+  size_t index = (size_t)(cue - replay->script.cues.items);
+  return index >= replay->next + (replay->starting != NULL) && !replay->held[index] ? cue : NULL;
 }
 
 /* Returns false if the task is to go to the inbox. */
 static bool keep(Replay *replay, BraidTask *task) {
-  const Turn *turn = unused_turn(replay, task->key);
-  if (!turn && replay->script.is_interrupted) {
+  const Cue *cue = unused_cue(replay, task->key);
+  if (!cue && replay->script.is_interrupted) {
     BRAID_PUSH(replay->beyond, task);
     return true;
   }
-  Problem difference = compare(turn, braid_task_info(task));
+  Problem difference = compare(cue, braid_task_info(task));
   if (difference)
     go_astray(replay, difference);
-  if (!turn || difference || is_guests(replay, turn))
+  if (!cue || difference || is_guests(replay, cue))
     return false;
-  replay->held[turn - replay->script.turns.items] = task;
+  replay->held[cue - replay->script.cues.items] = task;
   return true;
 }
 
@@ -163,8 +163,8 @@ void braid__replay_hold(Replay *replay, BraidTask *task) {
 static BraidTask *take(void *state, unsigned worker, const BraidGroup *within) {
   Replay *replay = state;
   pthread_mutex_lock(&replay->lock);
-  const Turn *turn = next_turn(replay);
-  BraidTask *task = turn && turn->worker == worker ? replay->held[replay->next] : NULL;
+  const Cue *cue = next_cue(replay);
+  BraidTask *task = cue && cue->worker == worker ? replay->held[replay->next] : NULL;
   bool is_taken = task && braid_task_is_within(task, within);
   if (is_taken) {
     replay->held[replay->next] = NULL;
@@ -195,17 +195,17 @@ static bool is_anybody_awake(BraidScheduler *scheduler) {
 }
 
 static uint64_t naps_allowed(const Replay *replay) {
-  const Turn *turn = next_turn(replay);
-  uint64_t recorded_ns = turn->start_ns - (replay->next > 0 ? turn[-1].start_ns : 0);
+  const Cue *cue = next_cue(replay);
+  uint64_t recorded_ns = cue->start_ns - (replay->next > 0 ? cue[-1].start_ns : 0);
   return PATIENT_NAPS + PATIENCE_FACTOR * recorded_ns / NAP_NS;
 }
 
 static Problem describe_stall(const Replay *replay) {
-  const Turn *turn = next_turn(replay);
+  const Cue *cue = next_cue(replay);
   if (replay->held[replay->next])
     return braid__problem("the trace goes on with %s on worker %u, which did not come for it",
-                          summary_of(turn), turn->worker);
-  return braid__problem("the trace goes on with %s, which this run did not make", summary_of(turn));
+                          summary_of(cue), cue->worker);
+  return braid__problem("the trace goes on with %s, which this run did not make", summary_of(cue));
 }
 
 static void *watch(void *data) {
@@ -245,7 +245,7 @@ void braid__replay_end(Replay *replay) {
   int error = braid_scheduler_thread_error(replay->scheduler);
   if (!replay->is_free && error)
     go_astray(replay, braid__problem("cannot create every worker: %s", strerror(error)));
-  else if (!replay->is_free && next_turn(replay))
+  else if (!replay->is_free && next_cue(replay))
     go_astray(replay, describe_stall(replay));
   unlock_and_wake(replay);
 }

@@ -16,21 +16,21 @@
 
 /* A step whose tasks have been made. It lives until the simulation ends, since a policy may look at
  * a group that has been joined. */
-typedef struct Fork {
-  BraidGroup group; /* first, so that a task's group is its fork; `local` counts what is left */
+typedef struct Wave {
+  BraidGroup group; /* first, so that a task's group is its wave; `local` counts what is left */
   LoopRun run;
   const GraphStep *step;
   unsigned joiner;
   size_t pushed; /* of the tasks that are ready at first */
   uint64_t tag;
-} Fork;
+} Wave;
 
 /* A task that has started. */
 typedef struct Frame {
   BraidTask *task; /* null for the root */
   GraphTask steps;
   size_t next_step;
-  Fork *joining;
+  Wave *joining;
   Lineage lineage;
   uint64_t last_tag;
   double start_wall_ns;
@@ -49,8 +49,8 @@ typedef struct Simulation {
   BraidSimulationOptions options;
   void *policy_state;
   VirtualWorker *workers;
-  Fork *forks;
-  size_t num_forks;
+  Wave *waves;
+  size_t num_waves;
   Agenda agenda;
   BraidCalibration costs; /* zero if there is none */
   uint64_t lock_free_ns;  /* on the clock of work */
@@ -78,7 +78,7 @@ static unsigned next_due(Simulation *simulation) {
   return worker;
 }
 
-static Fork *fork_of(const BraidTask *task) { return (Fork *)task->group; }
+static Wave *wave_of(const BraidTask *task) { return (Wave *)task->group; }
 
 static Frame *top_frame(const Simulation *simulation, unsigned worker) {
   const VirtualWorker *self = &simulation->workers[worker];
@@ -93,7 +93,7 @@ static void report(const Simulation *simulation, BraidSimulationEventKind kind, 
         simulation->options.data);
 }
 
-static bool is_piece(const BraidTask *task) { return fork_of(task)->step->kind == GRAPH_DIVISIBLE; }
+static bool is_piece(const BraidTask *task) { return wave_of(task)->step->kind == GRAPH_DIVISIBLE; }
 
 /* Workers get the lock in the order in which they ask for it. */
 static void charge_for_lock(Simulation *simulation, unsigned worker, const BraidTask *task) {
@@ -124,25 +124,25 @@ static void submit(Simulation *simulation, unsigned worker, BraidTask *task) {
     simulation->options.policy->push(simulation->policy_state, worker, task);
 }
 
-static Fork *open_fork(Simulation *simulation, unsigned worker, const GraphStep *step) {
-  Fork *fork = &simulation->forks[simulation->num_forks++];
+static Wave *open_wave(Simulation *simulation, unsigned worker, const GraphStep *step) {
+  Wave *wave = &simulation->waves[simulation->num_waves++];
   Frame *frame = top_frame(simulation, worker);
-  braid__group_set_parent(&fork->group, frame->task ? frame->task->group : NULL);
-  fork->step = step;
-  fork->joiner = worker;
-  fork->tag = frame->last_tag;
+  braid__group_set_parent(&wave->group, frame->task ? frame->task->group : NULL);
+  wave->step = step;
+  wave->joiner = worker;
+  wave->tag = frame->last_tag;
 
   BraidLoop pieces = {.count = BRAID_MIN(step->max_pieces, simulation->options.workers)};
-  const BraidLoop *loop = fork->run.loop = step->loop ? step->loop : &pieces;
+  const BraidLoop *loop = wave->run.loop = step->loop ? step->loop : &pieces;
   for (size_t i = 0; i < loop->count; i++)
-    BRAID_PUSH(fork->run.batches, (Batch){.first = i, .cost = braid__loop_cost(loop, i)});
-  braid__loop_make_tasks(&fork->run, &fork->group, simulation->options.order, NULL);
-  braid__loop_identify_tasks(&fork->run, &frame->lineage);
-  fork->run.loop = NULL;
-  fork->group.local = (long)loop->count;
-  for (size_t i = 0; i < fork->run.ranking.count; i++) /* one may be traded for before its push */
-    fork->run.ranking.tasks[i].spawner = (int16_t)worker;
-  return fork;
+    BRAID_PUSH(wave->run.batches, (Batch){.first = i, .cost = braid__loop_cost(loop, i)});
+  braid__loop_make_tasks(&wave->run, &wave->group, simulation->options.order, NULL);
+  braid__loop_identify_tasks(&wave->run, &frame->lineage);
+  wave->run.loop = NULL;
+  wave->group.local = (long)loop->count;
+  for (size_t i = 0; i < wave->run.ranking.count; i++) /* one may be traded for before its push */
+    wave->run.ranking.tasks[i].spawner = (int16_t)worker;
+  return wave;
 }
 
 static BraidTask *find_task(Simulation *simulation, unsigned worker) {
@@ -164,26 +164,26 @@ static void start_task(Simulation *simulation, unsigned worker) {
   if (!task)
     return;
   simulation->ready_tasks--;
-  const Fork *fork = fork_of(task);
-  size_t index = ((const Batch *)task->data)->first, count = fork->run.batches.count;
+  const Wave *wave = wave_of(task);
+  size_t index = ((const Batch *)task->data)->first, count = wave->run.batches.count;
   Frame frame = {task, .lineage.key = task->key, .start_wall_ns = simulation->agenda.wall_ns};
-  if (fork->step->kind == GRAPH_LOOP)
-    frame.steps = simulation->graph->tasks.items[fork->step->first_task + index];
+  if (wave->step->kind == GRAPH_LOOP)
+    frame.steps = simulation->graph->tasks.items[wave->step->first_task + index];
   BRAID_PUSH(simulation->workers[worker].stack, frame);
   charge_for_waking(simulation, worker);
   charge_for_lock(simulation, worker, task);
   if (task->spawner != (int)worker)
     simulation->workers[worker].owed_ns += simulation->costs.steal_ns;
   if (is_piece(task))
-    report(simulation, BRAID_BEGAN_PIECE, worker, fork->tag);
+    report(simulation, BRAID_BEGAN_PIECE, worker, wave->tag);
   /* A loop has no length of its own. The pieces of divisible work share the remainder. */
-  resume_after(simulation, worker, fork->step->ns / count + (index < fork->step->ns % count));
+  resume_after(simulation, worker, wave->step->ns / count + (index < wave->step->ns % count));
 }
 
 static void finish_task(Simulation *simulation, unsigned worker, const Frame *frame) {
   const BraidTask *task = frame->task;
-  Fork *fork = fork_of(task);
-  const LoopRun *run = &fork->run;
+  Wave *wave = wave_of(task);
+  const LoopRun *run = &wave->run;
   size_t index = ((const Batch *)task->data)->first;
   if (run->successors)
     for (size_t i = run->first_successor[index]; i < run->first_successor[index + 1]; i++) {
@@ -192,22 +192,22 @@ static void finish_task(Simulation *simulation, unsigned worker, const Frame *fr
         submit(simulation, worker, successor->task);
     }
   if (is_piece(task))
-    report(simulation, BRAID_ENDED_PIECE, worker, fork->tag);
+    report(simulation, BRAID_ENDED_PIECE, worker, wave->tag);
   if (simulation->options.policy->finish)
     simulation->options.policy->finish(
         simulation->policy_state, worker, task,
         (uint64_t)(simulation->agenda.wall_ns - frame->start_wall_ns));
-  if (--fork->group.local == 0 && fork->joiner != worker &&
-      !simulation->workers[fork->joiner].is_due) {
-    charge_for_waking(simulation, fork->joiner);
-    resume_after(simulation, fork->joiner, 0);
+  if (--wave->group.local == 0 && wave->joiner != worker &&
+      !simulation->workers[wave->joiner].is_due) {
+    charge_for_waking(simulation, wave->joiner);
+    resume_after(simulation, wave->joiner, 0);
   }
 }
 
 /* Returns false if a push has taken time, so that the worker is due again for the next. */
-static bool push_tasks(Simulation *simulation, unsigned worker, Fork *fork) {
-  while (fork->pushed < fork->run.ranking.count) {
-    submit(simulation, worker, &fork->run.ranking.tasks[fork->pushed++]);
+static bool push_tasks(Simulation *simulation, unsigned worker, Wave *wave) {
+  while (wave->pushed < wave->run.ranking.count) {
+    submit(simulation, worker, &wave->run.ranking.tasks[wave->pushed++]);
     if (simulation->workers[worker].owed_ns) {
       resume_after(simulation, worker, 0);
       return false;
@@ -236,7 +236,7 @@ static bool advance(Simulation *simulation, unsigned worker) {
     if (step->kind == GRAPH_MARK)
       report(simulation, BRAID_REACHED_MARK, worker, frame->last_tag = step->tag);
     else
-      frame->joining = open_fork(simulation, worker, step);
+      frame->joining = open_wave(simulation, worker, step);
   }
   if (!frame || push_tasks(simulation, worker, frame->joining))
     start_task(simulation, worker);
@@ -296,7 +296,7 @@ int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *
     simulation.costs = *given.calibration;
   simulation.policy_state = simulation.options.policy->create(placement);
   simulation.workers = BRAID_NEW_ARRAY(VirtualWorker, workers);
-  simulation.forks = BRAID_NEW_ALIGNED(Fork, graph->num_groups + 1);
+  simulation.waves = BRAID_NEW_ALIGNED(Wave, graph->num_groups + 1);
   braid__queue_init(&simulation.inbox);
 
   bool finished = run_to_end(&simulation);
@@ -308,11 +308,11 @@ int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *
   simulation.options.policy->destroy(simulation.policy_state);
   braid__placement_destroy(placement);
   braid__queue_destroy(&simulation.inbox);
-  for (size_t i = 0; i < simulation.num_forks; i++)
-    braid__loop_release(&simulation.forks[i].run);
+  for (size_t i = 0; i < simulation.num_waves; i++)
+    braid__loop_release(&simulation.waves[i].run);
   for (unsigned i = 0; i < workers; i++)
     free(simulation.workers[i].stack.items);
-  free(simulation.forks);
+  free(simulation.waves);
   braid__agenda_destroy(&simulation.agenda);
   free(simulation.workers);
   return finished ? 0 : EDEADLK;

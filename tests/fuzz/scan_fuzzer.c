@@ -5,14 +5,14 @@
 #include "io/input.h"
 #include "io/names.h"
 
-static void check_excerpt(MlirStringRef text, const Piece *piece) {
-  CHECK(piece->offset == 0 || text.data[piece->offset - 1] == '\n');
-  Excerpt excerpt = braid__excerpt_of_piece(text, (Position){0}, piece);
+static void check_excerpt(MlirStringRef text, const Fragment *fragment) {
+  CHECK(fragment->offset == 0 || text.data[fragment->offset - 1] == '\n');
+  Excerpt excerpt = braid__excerpt_of_fragment(text, (Position){0}, fragment);
   size_t start = excerpt.origin;
-  for (size_t line = 0; line < piece->line; start++)
+  for (size_t line = 0; line < fragment->line; start++)
     line += excerpt.text.data[start] == '\n';
-  CHECK(start + piece->length <= excerpt.text.length &&
-        memcmp(excerpt.text.data + start, text.data + piece->offset, piece->length) == 0);
+  CHECK(start + fragment->length <= excerpt.text.length &&
+        memcmp(excerpt.text.data + start, text.data + fragment->offset, fragment->length) == 0);
   braid__excerpt_destroy(&excerpt);
 }
 
@@ -31,17 +31,17 @@ static bool blobs_decode(Blobs *blobs, MlirStringRef text) {
 
 static void check_layout(MlirStringRef text, const Layout *layout) {
   size_t end = 0;
-  BRAID_EACH (piece, layout->pieces) {
-    CHECK(piece->offset >= end && piece->length > 0);
-    end = piece->offset + piece->length;
+  BRAID_EACH (fragment, layout->fragments) {
+    CHECK(fragment->offset >= end && fragment->length > 0);
+    end = fragment->offset + fragment->length;
     CHECK(end <= text.length);
-    CHECK(piece->line == braid__count_lines(mlirStringRefCreate(text.data, piece->offset)));
-    if (piece->kind != PIECE_BLOBS)
-      check_excerpt(text, piece);
+    CHECK(fragment->line == braid__count_lines(mlirStringRefCreate(text.data, fragment->offset)));
+    if (fragment->kind != FRAGMENT_BLOBS)
+      check_excerpt(text, fragment);
   }
-  Excerpt frame = braid__excerpt_of_frame(text, (Position){0}, layout);
-  CHECK(braid__count_lines(braid__text_ref(&frame.text)) == braid__count_lines(text) + 2);
-  braid__excerpt_destroy(&frame);
+  Excerpt skeleton = braid__excerpt_of_skeleton(text, (Position){0}, layout);
+  CHECK(braid__count_lines(braid__text_ref(&skeleton.text)) == braid__count_lines(text) + 2);
+  braid__excerpt_destroy(&skeleton);
 
   Names names = {0};
   BRAID_EACH (alias, layout->aliases)

@@ -1,4 +1,4 @@
-/* One shard of the table in core/uniquer/table.c.
+/* One stripe of the table in core/uniquer/table.c.
  *
  * Covers   Probing, claiming, constructing, waiting for another thread's instance, and growing,
  *          also while instances are being constructed; one step for each access to a shared word.
@@ -6,7 +6,7 @@
  *          tag, and two constructors ask for another key. A bucket has 2 slots, not 5, and the array
  *          grows at most twice, from one bucket.
  * Omits    Weak memory: Spin is sequentially consistent, so the memory orders go unchecked. Also the
- *          making of a shard's first array, and destruction, which has no rivals.
+ *          making of a stripe's first array, and destruction, which has no rivals.
  *
  * Each BUG_ macro plants a mistake that the search must find. */
 #include "promise.pml"
@@ -41,7 +41,7 @@ PROMISE(right_instance);   /* a thread gets its key's instance, and only once th
 #define ALL_SLOTS (SLOTS * (1 + 2 + 4))
 byte tags[ALL_SLOTS], values[ALL_SLOTS];
 bool is_growing[MOST_BITS + 1];
-byte shard; /* the bits of its array */
+byte stripe; /* the bits of its array */
 
 /* For the promises only. */
 bool is_begun[KEYS], is_complete[KEYS];
@@ -88,7 +88,7 @@ inline grow() {
         }
      fi
   od;
-  atomic { shard = bits + 1; from = 0 }
+  atomic { stripe = bits + 1; from = 0 }
 }
 
 /* Leaves 0 in `value` if this thread is constructing the slot's instance. */
@@ -113,7 +113,7 @@ inline await_instance() {
 
 /* Finds the instance of `wanted`, or else claims a slot and leaves its number plus 1 in `claim`. */
 inline find_or_claim(wanted, claim) {
-  atomic { bits = shard; slot = home(bits, tag_of(wanted)); left = slots_in(bits) }
+  atomic { bits = stripe; slot = home(bits, tag_of(wanted)); left = slots_in(bits) }
   do
   :: tag = (left -> tags[slot] : FROZEN);
      if
@@ -128,7 +128,7 @@ inline find_or_claim(wanted, claim) {
      fi;
      if
      :: tag == FROZEN ->
-        atomic { shard != bits -> bits = shard; slot = home(bits, tag_of(wanted)); left = slots_in(bits) }
+        atomic { stripe != bits -> bits = stripe; slot = home(bits, tag_of(wanted)); left = slots_in(bits) }
      :: else ->
         if
         :: tag == tag_of(wanted) -> await_instance()

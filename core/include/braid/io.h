@@ -13,7 +13,7 @@ typedef struct BraidRunner BraidRunner; /* of braid/runner.h */
 typedef enum BraidParallelIo {
   BRAID_PARALLEL_IO_WHEN_LARGE,
   BRAID_PARALLEL_IO_NEVER,
-  BRAID_PARALLEL_IO_ALWAYS, /* with pieces as small as can be, for testing */
+  BRAID_PARALLEL_IO_ALWAYS, /* with fragments as small as can be, for testing */
 } BraidParallelIo;
 
 /* The resources of a file that belong to no dialect, kept from parsing it to printing it. */

@@ -24,8 +24,8 @@ typedef struct BraidCalibration {
 } BraidCalibration;
 
 /* Does under a millisecond of the kind of work that is to be predicted, about the same each time.
- * Calls that run at once have different lanes, which are below BRAID_MAX_WORKERS. */
-typedef void (*BraidCalibrationStep)(void *data, unsigned lane);
+ * Calls that run at once have different workers, which are below BRAID_MAX_WORKERS. */
+typedef void (*BraidCalibrationStep)(void *data, unsigned worker);
 
 /* Measures the usable CPUs, which should have nothing else to do. It takes two seconds for each
  * doubling of the cores. */

@@ -37,7 +37,7 @@ func.func private @a()
 
 // -----
 
-// CHECK-NEXT: "parse"{{.*}}"reason":"a piece gave a diagnostic"
+// CHECK-NEXT: "parse"{{.*}}"reason":"a fragment gave a diagnostic"
 llvm.func @first()
 llvm.func @a(!llvm.struct<"s", (i32)>)
 llvm.func @b(!llvm.struct<"s", (i64)>)
@@ -64,7 +64,7 @@ func.func private @a() attributes {w = dense_resource<w> : tensor<1xi8>}
 
 // -----
 
-// CHECK-NEXT: "parse"{{.*}}"reason":"a piece defines a name that the scanner missed"
+// CHECK-NEXT: "parse"{{.*}}"reason":"a fragment defines a name that the scanner missed"
 // CHECK-NEXT: "print"{{.*}}"path":"parallel"
 #a = 1 #b = 2
 func.func private @a()
@@ -72,14 +72,14 @@ func.func private @a()
 // -----
 
 // Only a location may use an alias that is defined later.
-// CHECK-NEXT: "parse"{{.*}}"reason":"a piece gave a diagnostic"
+// CHECK-NEXT: "parse"{{.*}}"reason":"a fragment gave a diagnostic"
 func.func private @a() attributes {a = #later}
 #later = 1
 
 // -----
 
 // In a gpu.module, the ops of the builtin dialect need their prefix.
-// CHECK-NEXT: "parse"{{.*}}"reason":"a piece gave a diagnostic"
+// CHECK-NEXT: "parse"{{.*}}"reason":"a fragment gave a diagnostic"
 gpu.module @a {
   module {}
 }

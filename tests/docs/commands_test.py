@@ -1,0 +1,62 @@
+"""The commands of the README and the walk-throughs run as written, from the root of the checkout.
+
+A `console` block has commands after "$ " and what they print. Each line that is shown must be in the
+real output, apart from what depends on timing: numbers, units of time and a sweep's verdicts. A
+line of "..." stands for lines that are left out. An `sh` block has only commands.
+"""
+
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def commands(page):
+    """Yields each command, with the lines that the page shows after it."""
+    for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```$", page.read_text(),
+                                  re.MULTILINE | re.DOTALL):
+        prompt = r"\$ " if kind == "console" else ""
+        shown = r"(?:(?!\$ ).*\n)*" if kind == "console" else ""
+        for command, output in re.findall(rf"^{prompt}((?:.*\\\n)*.+)\n({shown})", block,
+                                          re.MULTILINE):
+            yield command, output.splitlines()
+
+
+def shape(line):
+    line = re.sub(r"\d+(\.\d+)?", "0", line)
+    line = re.sub(r"(?<=0) (us|ms|s)\b|\b(best|tie|slower)$|#+$", "", line)
+    return " ".join(re.sub(r"[-+](?=0)", "", line).split())
+
+
+class CommandsTest(unittest.TestCase):
+    def follow(self, name):
+        steps = list(commands(ROOT / name))
+        self.assertNotEqual(steps, [])
+        for command, shown in steps:
+            if command.startswith("scripts/test"):  # which is running this
+                continue
+            result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=ROOT, text=True,
+                                    stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            self.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}")
+            printed = {shape(line) for line in result.stdout.splitlines()} | {"", "..."}
+            self.assertEqual([line for line in shown if shape(line) not in printed], [],
+                             f"{command}\n{result.stdout}")
+
+    def test_the_readme(self):
+        self.follow("README.md")
+
+    def test_comparing_policies(self):
+        self.follow("docs/walkthroughs/policies.md")
+
+    def test_a_dynamic_pipeline(self):
+        self.follow("docs/walkthroughs/dynamic-pipeline.md")
+
+    def test_a_slow_compile(self):
+        self.follow("docs/walkthroughs/slow-compile.md")
+
+    @unittest.skipUnless(shutil.which("braid-fir-opt"), "needs Flang")
+    def test_moving_a_compiler(self):
+        self.follow("docs/walkthroughs/moving-a-compiler.md")
