@@ -41,7 +41,8 @@ ON_FUNCTIONS = passes(f"func.func({CLEAN_UP})")
 CASES = {
     "stb": Case(STB, STB_PASSES),
     "stb-module": Case(STB, "--mem2reg --canonicalize --cse --canonicalize"),
-    "stb-debug": Case(f"{STB} -g", passes("llvm.func(canonicalize,cse)") + " --mlir-print-debuginfo"),
+    "stb-debug": Case(f"{STB} -g",
+                      passes("llvm.func(canonicalize,cse)") + " --mlir-print-debuginfo"),
     "stb-bytecode": Case(f"{STB} | mlir-opt-22 --emit-bytecode", STB_PASSES + " --emit-bytecode"),
     "slicot": Case("flang-22 -fc1 -emit-hlfir -O2 -w -o - $SCRATCH/slicot.f",
                    "--flang-O2 --mlir-print-local-scope", "--emit-final-mlir",
@@ -52,7 +53,8 @@ CASES = {
     "nested": Case(f"{GENERATE} --sizes=zipf --nesting=1",
                    passes(f"builtin.module(func.func({CLEAN_UP}))")),
     "giant": Case(f"{GENERATE} --sizes=giant --layout=ascending", ON_FUNCTIONS),
-    "tiny": Case(f"{GENERATE} --functions=20000 --ops=1", passes("func.func(cse,canonicalize,cse)")),
+    "tiny": Case(f"{GENERATE} --functions=20000 --ops=1",
+                 passes("func.func(cse,canonicalize,cse)")),
     "lowering": Case(GENERATE, "--canonicalize --cse --convert-scf-to-cf --convert-arith-to-llvm "
                      "--convert-cf-to-llvm --convert-func-to-llvm --reconcile-unrealized-casts"),
     "gpu": Case(f"{GENERATE} --functions=1 --gpu-modules=96",

@@ -86,9 +86,9 @@ add_library(braid_core STATIC
   passes/fail.c
   passes/inline.c
   passes/spin.c
-  plan/fuse.c
   plan/instances.c
   plan/loan.c
+  plan/merge.c
   plan/pipeline.c
   plan/planner.c
   plan/plans.c

@@ -62,8 +62,8 @@ class Results:
         points = predictions.points(scaling.series)
         write_table(self.folder / "predictions.csv", predictions.HEADINGS,
                     [dataclasses.astuple(point) for point in points])
-        self.tables += [f"Predictions, simulated from runs on one worker\n{predictions.table(points)}",
-                        report.tables(sections)]
+        self.tables += ["Predictions, simulated from runs on one worker",
+                        predictions.table(points), report.tables(sections)]
         self.save()
 
     def tally(self) -> str:

@@ -39,8 +39,9 @@ def execute(command: list[str], limit_s: float) -> tuple[int | None, str, str]:
 
 
 def find_device(folder: Path, vendor: str, own_loader: list[str], limit_s: float) -> Device | Check:
-    """A vendor's driver may need a later C library than the archive's, so the host's comes first."""
-    for loader in ([], own_loader):
+    """The host's C library comes first, since a vendor's driver may need a later one."""
+    loaders: list[list[str]] = [[], own_loader]
+    for loader in loaders:
         status, output, errors = execute([*loader, str(folder / "probe"), vendor], limit_s)
         if status == 0 and output:
             chip, cuda_version = output.split()
@@ -72,8 +73,9 @@ def choose(folder: Path, program: str, form: str, device: Device) -> Path | str:
             return f"it was built with CUDA {release}, and the driver is for {device.cuda_release}"
     builds = [path for path in folder.glob(f"{program}.{form}.*")
               if suits(path.suffix[1:], form, device)]
-    return max(builds, key=lambda path: generation(path.suffix),
-               default=f"the archive has no build of it for {device.chip}")
+    if not builds:
+        return f"the archive has no build of it for {device.chip}"
+    return max(builds, key=lambda path: generation(path.suffix))
 
 
 def try_program(folder: Path, program: str, form: str, device: Device, limit_s: float) -> Check:

@@ -45,7 +45,8 @@ def points(results: dict[str, list[Series]]) -> list[Point]:
 
 
 def table(all_points: list[Point]) -> str:
-    return aligned([("input", "workers", "setting", "measured", "simulated as", "predicted", "error"),
+    headings = ("input", "workers", "setting", "measured", "simulated as", "predicted", "error")
+    return aligned([headings,
                     *((point.input, str(point.workers), point.setting, f"{point.measured_s:.3f} s",
                        point.simulated_as, f"{point.predicted_s:.3f} s", f"{point.error:+.0%}")
                       for point in all_points)])

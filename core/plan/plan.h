@@ -139,7 +139,7 @@ void braid__plan_give_back(Plan *plan);
 
 void braid__loans_destroy(Plans *plans);
 
-/* fuse.c */
+/* merge.c */
 
 /* Whether the plan is one to run on ops of this name. */
 bool braid__plan_accepts(const Plan *plan, MlirIdentifier name);
@@ -147,8 +147,8 @@ bool braid__plan_accepts(const Plan *plan, MlirIdentifier name);
 /* The branch that ops of this name take, or null. */
 Plan *braid__branch_for(const Step *stage, MlirIdentifier name);
 
-/* Fuses neighbouring stages at every depth. The dialects must be loaded. */
-void braid__plan_fuse(Plan *plan);
+/* Merges neighbouring stages at every depth. The dialects must be loaded. */
+void braid__plan_merge(Plan *plan);
 
 /* instances.c */
 

@@ -4,7 +4,7 @@
  *      pipelines, which are translated in turn.
  *   2. Load the dialects that any C++ pass needs. A context cannot load one while other work runs,
  *      so a plan that is made then can only check that its dialects are there.
- *   3. Fuse stages, which has to know the ops; then initialize the C++ passes, some of which
+ *   3. Merge stages, which has to know the ops; then initialize the C++ passes, some of which
  * collect patterns from whichever dialects are loaded.
  *   4. Work out how parallel each plan may be. */
 #include "braid/dynamic.h"
@@ -178,7 +178,7 @@ static bool initialize(const Plans *plans, Plan *plan, bool with_cpp_passes) {
 static void complete(Planner *planner, Plan *plan, bool with_cpp_passes) {
   if (planner->failed)
     return;
-  braid__plan_fuse(plan);
+  braid__plan_merge(plan);
   planner->failed = !check_anchors(planner->plans->site.context, plan) ||
                     !initialize(planner->plans, plan, with_cpp_passes);
 }

@@ -95,7 +95,8 @@ class Counts(unittest.TestCase):
         source = "".join(f"func.func @f{i}() {{ return }}\n" for i in range(40))
         table, rows, document = sweep(
             ["in.mlir"], "--repeats=1", "--no-peer", "-j3", "--sched=fifo",
-            "--child-map=lockfree,mutex", "--uniquer=braid,locked", "--driver-flag=--auto-split=always",
+            "--child-map=lockfree,mutex", "--uniquer=braid,locked",
+            "--driver-flag=--auto-split=always",
             source=source)
         self.assertEqual(len(rows), 8)
         lines = table.split("Counts, from")[1].splitlines()[3:11]

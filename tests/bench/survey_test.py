@@ -78,11 +78,13 @@ class SurveyTest(unittest.TestCase):
                      "bin.gfx90a"):
             (folder / f"p.{name}").touch()
         for form, vendor, chip, release, expected in (
-                ("bin", "cuda", "sm_89", 13, "p.bin.sm_80"), ("bin", "cuda", "sm_90", 13, "no build"),
+                ("bin", "cuda", "sm_89", 13, "p.bin.sm_80"),
+                ("bin", "cuda", "sm_90", 13, "no build"),
                 ("fatbin", "cuda", "sm_90", 13, "p.fatbin.sm_80"),
                 ("fatbin", "cuda", "sm_120", 13, "p.fatbin.sm_100"),
                 ("bin", "cuda", "sm_80", 12, "the driver is for 12"),
-                ("bin", "rocm", "gfx90a", 0, "p.bin.gfx90a"), ("bin", "rocm", "gfx942", 0, "no build")):
+                ("bin", "rocm", "gfx90a", 0, "p.bin.gfx90a"),
+                ("bin", "rocm", "gfx942", 0, "no build")):
             self.assertIn(expected, str(gpu.choose(folder, "p", form,
                                                    gpu.Device(vendor, chip, release, []))))
 

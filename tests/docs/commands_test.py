@@ -1,7 +1,7 @@
 """The commands of the README and the walk-throughs run as written, from the root of the checkout.
 
-A `console` block has commands after "$ " and what they print. Each line that is shown must be in the
-real output, apart from what depends on timing: numbers, units of time and a sweep's verdicts. A
+A `console` block has commands after "$ " and what they print. Each line that is shown must be in
+the real output, apart from what depends on timing: numbers, units of time and a sweep's verdicts. A
 line of "..." stands for lines that are left out. An `sh` block has only commands.
 """
 
@@ -27,7 +27,7 @@ def commands(page):
 
 def shape(line):
     line = re.sub(r"\d+(\.\d+)?", "0", line)
-    line = re.sub(r"(?<=0) (us|ms|s)\b|\b(best|tie|slower)$|#+$", "", line)
+    line = re.sub(r"(?<=0) (us|ms|s)\b|\b(best|tie|slower)$|#+$|\b(faster|slower) ", "", line)
     return " ".join(re.sub(r"[-+](?=0)", "", line).split())
 
 

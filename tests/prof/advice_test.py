@@ -50,7 +50,7 @@ class FollowTest(Case):
         return validator.load(self.folder / "the trace.json")
 
     def follow(self, source, pipeline, *flags, weight=by_ops):
-        """Follows each tip that has flags. Returns those flags, and the new run's trace, by kind."""
+        """Follows each tip that has flags. Returns those flags and the new trace, by kind."""
         command = [f"--pass-pipeline=builtin.module({pipeline})", "-j1", *flags]
         document = retimed(self.record(source, command), weight)
         report = self.prof("report", self.save(document, "the trace.json").name, "-j4")
@@ -70,7 +70,8 @@ class FollowTest(Case):
 
     def check_split_pass(self, flags, after):
         [name] = [flag.removeprefix("--split-passes=") for flag in flags]
-        ops = [each["args"]["op"] for each in validator.spans(after, "pass") if each["name"] == name]
+        ops = [each["args"]["op"] for each in validator.spans(after, "pass")
+               if each["name"] == name]
         self.assertEqual(ops, ["func.func"] * 8)
 
     def check_auto_split(self, _, after):
@@ -78,11 +79,13 @@ class FollowTest(Case):
                                for each in validator.spans(after, "pass")), 1)
 
     def check_schedule(self, _, after):
-        self.assertEqual([after["otherData"][key] for key in ("policy", "order")], ["steal", "cost"])
+        self.assertEqual([after["otherData"][key] for key in ("policy", "order")],
+                         ["steal", "cost"])
 
     def check_order_from(self, _, after):
         self.assertEqual(after["otherData"]["order"], "cost")
-        costliest = max(validator.spans(after, "task"), key=lambda task: task["args"].get("cost", 0))
+        costliest = max(validator.spans(after, "task"),
+                        key=lambda task: task["args"].get("cost", 0))
         self.assertIn("big", [each["args"]["symbol"] for each in validator.spans(after, "pass")
                               if each["tid"] == costliest["tid"]
                               and costliest["ts"] < each["ts"] < validator.end(costliest)])
@@ -94,7 +97,8 @@ class FollowTest(Case):
         for source, pipeline, flags in [
                 (SMALL, "cse", []), (LARGE, "sroa", []), (LARGE, "sroa", ["--auto-split=false"]),
                 (SMALL, "cse", ["--auto-split=false"]), (SMALL, "cse", ["--sched=serial"]),
-                (SMALL, "cse", ["--split-passes=sroa"]), (LARGE, "cse", ["--mlir-print-ir-after=cse"]),
+                (SMALL, "cse", ["--split-passes=sroa"]),
+                (LARGE, "cse", ["--mlir-print-ir-after=cse"]),
                 (LARGE, "canonicalize{max-num-rewrites=5}", []),
                 (NESTED, "builtin.module(cse)", [])]:
             with self.subTest(pipeline=pipeline, flags=flags):
@@ -114,7 +118,8 @@ class FollowTest(Case):
                 (function("most", 1500) + function("rest", 1), "cse", []),
                 (SMALL + loose, "cse", []), (SMALL, "convert-func-to-llvm", []),
                 (SMALL, "symbol-dce", []), (SMALL, "sccp", []), (SMALL, "convert-to-llvm", []),
-                (SMALL, "cse", ["--serial-passes=cse"]), (SMALL, "cse", ["--mlir-disable-threading"]),
+                (SMALL, "cse", ["--serial-passes=cse"]),
+                (SMALL, "cse", ["--mlir-disable-threading"]),
                 (NESTED, "any(cse)", []), (NESTED, "cse", []), (SMALL, "braid-inline", [])]:
             with self.subTest(source=source[:20], pipeline=pipeline, flags=flags):
                 self.assertEqual(self.follow(source, pipeline, *flags), {})
@@ -123,7 +128,8 @@ class FollowTest(Case):
         order_from = ["--order-from=the trace.json", "--order=cost"]
         for flags, schedule in [(["--order=source"], ["--order=cost"]),
                                 (["--sched=fifo"], ["--sched=steal", "--order=cost"]),
-                                (["--sched=fifo", "--order=source"], ["--sched=steal", "--order=cost"])]:
+                                (["--sched=fifo", "--order=source"],
+                                 ["--sched=steal", "--order=cost"])]:
             with self.subTest(flags):
                 self.assertEqual(self.follow(functions(6, 100) + function("big", 400),
                                              "func.func(cse)", *flags),
@@ -150,7 +156,8 @@ class FollowTest(Case):
 class GainTest(Case):
     def gains(self, *events, workers):
         report = self.prof("report", self.save(trace(*events)), f"-j{workers}")
-        return {tip["kind"]: round(1000 * tip["gain_s"]) for tip in report["advice"] if tip["flags"]}
+        return {tip["kind"]: round(1000 * tip["gain_s"])
+                for tip in report["advice"] if tip["flags"]}
 
     def test_a_split_is_as_good_as_the_children_allow(self):
         for children, largest, workers, gain in [(100, 10, 4, 750), (2, 500, 64, 500),
@@ -163,7 +170,8 @@ class GainTest(Case):
         self.assertEqual(self.gains(span("pass", "p", 0, 100, op="builtin.module"), workers=4), {})
 
     def test_the_printer_takes_over_one_verification(self):
-        spans = [span("phase", "verify", 0, 10), *(span("verify", "verify", 10 * i, 10) for i in (1, 2, 3))]
+        spans = [span("phase", "verify", 0, 10),
+                 *(span("verify", "verify", 10 * i, 10) for i in (1, 2, 3))]
         self.assertEqual(self.gains(*spans, workers=1), {"verify-each": 20})
         self.assertEqual(self.gains(*spans[:2], workers=1), {})
 

@@ -1,7 +1,7 @@
-/* Fusing neighbouring stages, so that an op goes on to its next pass without waiting for its
+/* Merging neighbouring stages, so that an op goes on to its next pass without waiting for its
  * siblings.
  *
- * Fusion shows in the output: in the order of dumps, and in what still runs after a failure. So it
+ * Merging shows in the output: in the order of dumps, and in what still runs after a failure. So it
  * happens exactly when MLIR merges its adaptors, which is unless an op could match a branch of each
  * stage in a way that their anchors do not reveal. */
 #include "plan/plan.h"
@@ -52,7 +52,7 @@ static void absorb_branch(Step *stage, Plan *branch) {
   BRAID_PUSH(stage->branches, branch);
 }
 
-void braid__plan_fuse(Plan *plan) {
+void braid__plan_merge(Plan *plan) {
   size_t kept = 0;
   BRAID_EACH (step, plan->steps) {
     Step *previous = kept ? &plan->steps.items[kept - 1] : NULL;
@@ -72,5 +72,5 @@ void braid__plan_fuse(Plan *plan) {
   for (size_t i = 0; i < kept; i++)
     if (i + 1 == kept || !braid__step_is_stage(&plan->steps.items[i + 1]))
       BRAID_EACH (branch, plan->steps.items[i].branches)
-        braid__plan_fuse(*branch);
+        braid__plan_merge(*branch);
 }
