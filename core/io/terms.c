@@ -1,7 +1,8 @@
 /* A task that meets a new term races to put it in the shared map. The winner asks for its stem and
- * goes through its parts, depth first as MLIR does; a loser only keeps the pointer. So a term is
- * described once, a cycle ends where it meets itself, and nobody waits. Which task describes a term
- * depends on the schedule, but what it finds does not. */
+ * goes through its parts; a loser only keeps the pointer. So a term is described once, a cycle ends
+ * where it meets itself, and nobody waits. Which task describes a term depends on the schedule, but
+ * what it finds does not. Nor does the depth of its stack, since it keeps the terms that it has won
+ * in a list. */
 #include "io/terms.h"
 
 #include "io/stems.h"
@@ -18,7 +19,8 @@ typedef struct Gatherer {
   Sightings *sightings;
   ChildMap *terms;
   Inspector *inspector;
-  BRAID_ARRAY(Sighting) parts; /* of the terms that are being described, outermost first */
+  BRAID_ARRAY(Term *) undescribed;
+  BRAID_ARRAY(Sighting) parts; /* of the term that is being described */
   Text stem;
   const char *last_stem;
   char *unused;
@@ -54,13 +56,12 @@ static const char *find_stem(Gatherer *gatherer, const Term *term) {
 
 static void describe(Gatherer *gatherer, Term *term) {
   term->stem = find_stem(gatherer, term);
-  size_t first = gatherer->parts.count;
+  gatherer->parts.count = 0;
   braid__inspect_parts(gatherer->inspector, term->entry.key, term->is_type);
-  size_t count = gatherer->parts.count - first;
+  size_t count = gatherer->parts.count;
   if (count > 0)
-    term->parts = keep(gatherer, &gatherer->parts.items[first], count * sizeof(Sighting));
+    term->parts = keep(gatherer, gatherer->parts.items, count * sizeof(Sighting));
   term->part_count = (uint32_t)count;
-  gatherer->parts.count = first;
 }
 
 static Sighting sight(Gatherer *gatherer, const void *what, SeenAs as) {
@@ -69,14 +70,14 @@ static Sighting sight(Gatherer *gatherer, const void *what, SeenAs as) {
     Term blank = {{what}, .is_type = as == SEEN_AS_TYPE || as == SEEN_AS_OWN_TYPE};
     Term *term = keep(gatherer, &blank, sizeof blank);
     if ((entry = braid__child_map_insert(gatherer->terms, &term->entry)) == &term->entry)
-      describe(gatherer, term);
+      BRAID_PUSH(gatherer->undescribed, term);
   }
   return (Sighting){(Term *)entry, as};
 }
 
 static void see_part(const void *what, SeenAs as, void *data) {
   Gatherer *gatherer = data;
-  Sighting part = sight(gatherer, what, as); /* which may move the array */
+  Sighting part = sight(gatherer, what, as);
   BRAID_PUSH(gatherer->parts, part);
 }
 
@@ -89,6 +90,8 @@ static void see_in_op(const void *what, SeenAs as, void *data) {
   *recent = both;
   Sighting sighting = sight(gatherer, what, as);
   BRAID_PUSH(gatherer->sightings->in_order, sighting);
+  while (gatherer->undescribed.count > 0)
+    describe(gatherer, gatherer->undescribed.items[--gatherer->undescribed.count]);
 }
 
 void braid__sightings_gather(Sightings *sightings, ChildMap *terms, Observe observe,
@@ -99,6 +102,7 @@ void braid__sightings_gather(Sightings *sightings, ChildMap *terms, Observe obse
   observe(module, flags, see_in_op, &gatherer);
   sightings->has_stray_text = braid__inspector_has_stray_text(gatherer.inspector);
   braid__inspector_destroy(gatherer.inspector);
+  free((void *)gatherer.undescribed.items);
   free(gatherer.parts.items);
   free(gatherer.stem.data);
 }

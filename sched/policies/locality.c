@@ -23,21 +23,28 @@ typedef struct Locality {
   TaskQueue common, queues[];
 } Locality;
 
+enum { MIN_US, PLACES };
 static const BraidPolicyOption options[] = {
     /* A task that is shorter has not brought enough into a cache to move its op's home. */
-    {"min-us", .most = 1e9},
+    [MIN_US] = {"min-us", .most = 1e9},
     /* More forget fewer ops, and take eight bytes each. */
-    {"places", .number = 1 << 16, .least = 1, .most = 1 << 28},
+    [PLACES] = {"places", .number = 1 << 16, .least = 1, .most = 1 << 28},
     {0},
 };
+
+/* A policy that wraps this one may lack its options. */
+static double option_value(const BraidPolicyHost *host, const BraidPolicyOption *option) {
+  const BraidPolicyOption *chosen = braid_policy_host_option(host, option->name);
+  return (chosen ? chosen : option)->number;
+}
 
 static void *create(BraidPolicyHost *host) {
   unsigned workers = braid_policy_host_workers(host);
   Locality *self = braid__allocate_aligned(1, sizeof(Locality) + workers * sizeof(TaskQueue));
   self->host = host;
   self->workers = workers;
-  self->min_ns = (uint64_t)(1000 * braid_policy_host_option(host, "min-us")->number);
-  self->num_places = (size_t)braid_policy_host_option(host, "places")->number;
+  self->min_ns = (uint64_t)(1000 * option_value(host, &options[MIN_US]));
+  self->num_places = (size_t)option_value(host, &options[PLACES]);
   self->places = braid__allocate(self->num_places, sizeof *self->places);
   braid__queue_init(&self->common);
   for (unsigned i = 0; i < workers; i++)

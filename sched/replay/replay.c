@@ -208,6 +208,14 @@ static Problem describe_stall(const Replay *replay) {
   return braid__problem("the trace goes on with %s, which this run did not make", summary_of(cue));
 }
 
+/* The last moments of an interrupted trace can have a task, and lack one that it waited for. */
+static void end_stall(Replay *replay) {
+  if (replay->beyond.count > 0)
+    replay->is_free = true;
+  else
+    go_astray(replay, describe_stall(replay));
+}
+
 static void *watch(void *data) {
   Replay *replay = data;
   uint64_t naps = 0, still_naps = 0;
@@ -219,7 +227,7 @@ static void *watch(void *data) {
     naps = is_late ? naps + 1 : 0;
     still_naps = is_late && !is_anybody_awake(replay->scheduler) ? still_naps + 1 : 0;
     if (is_late && (still_naps >= STILL_NAPS || naps >= naps_allowed(replay)))
-      go_astray(replay, describe_stall(replay));
+      end_stall(replay);
     unlock_and_wake(replay);
   }
   return NULL;

@@ -88,6 +88,16 @@ class ReplayTest(Case):
         self.assertEqual(len(tasks), len(starts))
         self.assertEqual(tasks[:len(starts) // 2], schedule(first)[0][:len(starts) // 2])
 
+    def test_a_crash_may_have_lost_a_task_that_others_waited_for(self):
+        first, output = self.record("first.json", NESTED, "-j2", "--parallel-io=always")
+        lost = min(spans(first, "task"), key=lambda task: task["ts"])["args"]["key"]
+        lines = (self.folder / "first.json").read_text().replace(
+            '"failed":0', '"interrupted":1').splitlines()
+        self.save("\n".join(line for line in lines if f'"key":{lost},' not in line).encode(),
+                  "cut.json")
+        self.assertEqual(self.record("again.json", NESTED, "--parallel-io=always",
+                                     "--replay=cut.json")[1], output)
+
     def test_a_terminal_does_not_change_the_tasks(self):
         flags = ["--canonicalize", "--cse", "--auto-split=always", "-o", "out.mlir"]
         self.record("first.json", *flags, "-j3")

@@ -94,6 +94,25 @@ static void assert_not_selected(const char *text, const char *reason) {
   free(problem);
 }
 
+static void count_item(void *count, size_t index) {
+  (void)index;
+  atomic_fetch_add((atomic_uint *)count, 1);
+}
+
+TEST(any_policy_can_be_wrapped_without_its_options) {
+  for (int i = 0; i < NUM_POLICIES; i++) {
+    const BraidPolicy *inner = braid_policy_find(all_policies[i]);
+    BraidPolicy outer = {"outer", .create = inner->create, .destroy = inner->destroy,
+                         .push = inner->push, .take = inner->take};
+    BraidScheduler *scheduler =
+        braid_scheduler_create(&(BraidSchedulerOptions){.workers = 2, .policy = &outer});
+    atomic_uint count = 0;
+    braid_loop_run(scheduler, &(BraidLoop){.count = 100, .body = count_item, .data = &count});
+    braid_scheduler_destroy(scheduler);
+    assert_int_equal(count, 100);
+  }
+}
+
 TEST(wrong_options_are_named) {
   assert_not_selected("lifo{a=1}", "no policy named 'lifo'");
   assert_not_selected("locality{places=1", "must end with '}'");
@@ -179,6 +198,7 @@ int main(void) {
       cmocka_unit_test(the_example_follows_the_critical_path),
       cmocka_unit_test(the_example_runs_nested_loops),
       cmocka_unit_test(wrong_options_are_named),
+      cmocka_unit_test(any_policy_can_be_wrapped_without_its_options),
       cmocka_unit_test(a_policy_has_options_and_hears_of_each_task),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,6 @@
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/TypeSwitch.h>
-#include <llvm/Support/SaveAndRestore.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/IR/BuiltinDialect.h>
@@ -102,7 +101,7 @@ struct Inspector final : DialectAsmPrinter {
 
   // Each type or attribute is printed as if it stood alone, and so knows of no cycle around it.
   LogicalResult pushCyclicPrinting(const void *what) override {
-    if (llvm::is_contained(llvm::drop_begin(open, openOutside), what))
+    if (llvm::is_contained(open, what))
       return failure();
     open.push_back(what);
     return success();
@@ -126,7 +125,6 @@ struct Inspector final : DialectAsmPrinter {
   llvm::raw_svector_ostream writer{written};
   bool hasStrayText = false;
   SmallVector<const void *> open;
-  size_t openOutside = 0;
   mutable llvm::raw_null_ostream nowhere;
 };
 
@@ -137,7 +135,6 @@ Inspector *braid__inspector_create(MlirContext context, See see, void *data) {
 void braid__inspector_destroy(Inspector *inspector) { delete inspector; }
 
 void braid__inspect_parts(Inspector *inspector, const void *what, bool is_type) {
-  llvm::SaveAndRestore alone(inspector->openOutside, inspector->open.size());
   if (is_type)
     inspector->showParts(Type::getFromOpaquePointer(what));
   else
