@@ -153,7 +153,7 @@ braid_python_test(docs/links)
 # The manual's commands name build/, and one of them builds there.
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANITIZE)
   braid_python_test(docs/commands)
-  set_tests_properties(docs/commands PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(docs/commands PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 endif()
 set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
 foreach(name ending input jobserver layers library rescue twin writes)

@@ -192,7 +192,9 @@ class Limits(InputTest):
     def test_a_trace_stops_growing(self):
         arguments = ["--trace=t.json", "--trace-limit=1", "-p", "builtin.module(func.func(cse))"]
         self.opt(self.save(functions(20000)), *arguments)
-        self.assertLess((self.folder / "t.json").stat().st_size, (1 << 20) + 2000)
+        events, ending, _ = (self.folder / "t.json").read_bytes().partition(b'"braid_counts"')
+        self.assertTrue(ending)
+        self.assertLess(len(events), (1 << 20) + 1000)
         self.assertIn("size limit", self.finish(self.start("braid-prof", "report", "t.json"))[1])
 
 
