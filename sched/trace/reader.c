@@ -256,7 +256,9 @@ Problem braid__trace_read(const char *path, const TraceVisitor *visitor) {
   braid__json_open(&reader.json, file);
   Problem problem = read_document(&reader, path);
   braid__json_close(&reader.json);
-  Text *texts[] = {&reader.phase, &reader.category, &reader.name, &reader.op, &reader.symbol, &reader.whole, &reader.split_by, &reader.kind, &reader.first_op, &reader.first_symbol, &reader.first_pass};
+  Text *texts[] = {&reader.phase,    &reader.category,     &reader.name,      &reader.op,
+                   &reader.symbol,   &reader.whole,        &reader.split_by,  &reader.kind,
+                   &reader.first_op, &reader.first_symbol, &reader.first_pass};
   for (size_t i = 0; i < BRAID_COUNT(texts); i++)
     free(texts[i]->data);
   if (file != stdin)
