@@ -81,7 +81,7 @@ private:
       return runUnlessDone(*loop);
     auto call = [](void *data) { (*std::unique_ptr<Task>(static_cast<Task *>(data)))(); };
     calls->submit(pool, group, {call, new Task(std::move(task))});
-  }
+  } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): `call` frees the task.
 
   // The first of a loop's tasks stands for them all.
   void runUnlessDone(const MlirLoop &loop) {

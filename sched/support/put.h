@@ -12,8 +12,7 @@ enum { BRAID_MAX_DIGITS = 20, BRAID_WIDEST_ESCAPE = 6 };
 #define BRAID_PUT_INLINE static inline __attribute__((always_inline))
 
 BRAID_PUT_INLINE char *braid__put(char *out, const char *string) {
-  size_t length = strlen(string);
-  return (char *)memcpy(out, string, length) + length;
+  return mempcpy(out, string, strlen(string));
 }
 
 extern const char braid__digit_pairs[];
@@ -32,7 +31,7 @@ BRAID_PUT_INLINE char *braid__put_decimal(char *out, uint64_t value) {
 
 /* Writes `value` / 1000, exactly. */
 BRAID_PUT_INLINE char *braid__put_thousandths(char *out, uint64_t value) {
-  unsigned rest = (unsigned)(value % 1000);
+  uint64_t rest = value % 1000;
   out = braid__put_decimal(out, value / 1000);
   out[0] = '.';
   out[1] = (char)('0' + rest / 100);

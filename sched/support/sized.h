@@ -27,8 +27,9 @@ static inline void *braid__copy_sized(void *to, size_t to_size, const void *from
 #define BRAID_READ_SIZED(Type, given, size) \
   (*(Type *)braid__copy_sized(&(Type){0}, sizeof(Type), given, size))
 
-/* `given` itself if it is whole, and otherwise a copy that lasts to the end of the block. */
+/* `given`, which is not null, if it is whole. Otherwise a copy that lasts to the end of the block.
+ */
 #define BRAID_VIEW_SIZED(Type, given, size) \
-  (BRAID_LIKELY((size) >= sizeof(Type)) ? (given) : &BRAID_READ_SIZED(Type, given, size))
+  (BRAID_LIKELY((size) >= sizeof(Type)) ? (given) : (Type *)memcpy(&(Type){0}, given, size))
 
 #endif

@@ -44,19 +44,19 @@ static void run(Program *program, BraidScheduler *scheduler) {
   assert_int_equal(program->leaves, program->outer * program->inner);
 }
 
-static bool write_to(void *file, const char *bytes, size_t length) {
-  return fwrite(bytes, 1, length, file) == length;
+static bool write_to(void *descriptor, const char *bytes, size_t length) {
+  return write(*(int *)descriptor, bytes, length) == (ssize_t)length;
 }
 
 /* Returns how the second program differed from the first, which it was to replay. */
 static Problem replay_as(Program recorded, Program replayed) {
   char path[] = "/tmp/braid-replay-XXXXXX";
-  FILE *file = fdopen(mkstemp(path), "w");
-  assert_non_null(file);
-  BraidTrace *trace = braid_trace_open(&(BraidTraceOptions){write_to, .data = file});
+  int descriptor = mkstemp(path);
+  assert_true(descriptor >= 0);
+  BraidTrace *trace = braid_trace_open(&(BraidTraceOptions){write_to, .data = &descriptor});
   run(&recorded, braid_scheduler_create(&(BraidSchedulerOptions){3, .trace = trace}));
   assert_true(braid_trace_close(trace));
-  fclose(file);
+  close(descriptor);
 
   Replay *replay;
   assert_null(braid__replay_open(path, &replay));
