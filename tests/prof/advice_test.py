@@ -135,6 +135,11 @@ class FollowTest(Case):
                                              "func.func(cse)", *flags),
                                  {"schedule": schedule, "order-from": order_from})
 
+    def test_no_order_is_advised_for_a_fixed_partition(self):
+        one_worker_gets_both = function("a", 400) + functions(3, 100) + function("b", 400)
+        self.assertEqual(self.follow(one_worker_gets_both, "func.func(cse)", "--sched=static"),
+                         {"schedule": ["--sched=steal", "--order=cost"]})
+
     def test_costs_that_the_size_does_not_show(self):
         def weight(event):
             return (event["cat"] == "pass") * (900 if event["args"].get("symbol") == "big" else 100)

@@ -108,6 +108,10 @@ static void try_default_schedule(Adviser *adviser, const BraidGraph *graph) {
 
 /* braid-opt refuses --order-from with --order=source, which a later --order overrides. */
 static void try_measured_costs(Adviser *adviser, const char *path) {
+  /* A fixed partition gains or loses by the luck of the deal, which the next run does not repeat.
+   */
+  if (adviser->schedule.policy == braid_policy_find("static"))
+    return;
   uint64_t wall_ns = wall_with(adviser, (Change){.kind = MEASURED_COSTS});
   if (strcmp(path, "-") == 0) {
     offer(adviser, "order-from", wall_ns,
