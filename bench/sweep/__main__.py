@@ -9,8 +9,10 @@ from .text import printable
 
 def notes(options: argparse.Namespace, baseline: plan.Setting, host: provenance.Host,
           versions: provenance.Versions) -> list[str]:
-    lines = [f"Medians of {options.repeats} rounds on {host}, with "
-             f"{stats.confidence_of(options.repeats):.0%} intervals. All outputs are equal."]
+    method = (f"One round on {host}" if options.repeats == 1 else
+              f"Medians of {options.repeats} rounds on {host}, with "
+              f"{stats.confidence_of(options.repeats):.0%} intervals")
+    lines = [f"{method}. All outputs are equal."]
     if options.simulate:
         lines.append(f"Simulated rows are medians of {options.traces} traces, with "
                      f"{stats.confidence_of(options.traces):.0%} intervals that leave out the "
