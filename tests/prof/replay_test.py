@@ -1,5 +1,6 @@
 """braid-opt --replay, and the traces that braid-prof simulate writes for it."""
 
+import json
 import os
 import pty
 import subprocess
@@ -19,7 +20,7 @@ KERNELS = "module attributes {gpu.container_module} {\n" + "".join(
 
 def schedule(trace):
     """Every task in the order of its start, and each worker's passes and jobs in theirs."""
-    ordered = sorted(spans(trace), key=lambda span: span["ts"])
+    ordered = sorted(spans(trace), key=lambda span: (span["ts"], span["tid"]))
     tasks = [(span["tid"], span["args"]["key"]) for span in ordered if span["cat"] == "task"]
     work = [(span["tid"], span["name"], span["args"].get("symbol")) for span in ordered
             if span["cat"] in ("pass", "dynamic", "gpu")]
@@ -53,6 +54,19 @@ class ReplayTest(Case):
         other, _ = self.record("other.json", NESTED, "--parallel-io=always", "-j4",
                                "--sched-seed=8")
         self.assertNotEqual(schedule(other), schedule(first))
+
+    def test_of_two_tasks_that_started_together_the_lower_worker_goes_first(self):
+        self.record("first.json", NESTED, "-j1")
+        self.prof("simulate", "first.json", "-j4", "--trace=simulated.json")
+        trace = json.loads((self.folder / "simulated.json").read_text())
+        tasks = sorted(spans(trace, "task"), key=lambda task: task["ts"])
+        higher, lower = next((a, b) for a, b in zip(tasks, tasks[1:])
+                             if a["args"]["group"] == b["args"]["group"] and a["tid"] > b["tid"])
+        lower["ts"] = higher["ts"]
+        self.save(trace, "tied.json")
+        again, _ = self.record("again.json", NESTED, "--replay=tied.json")
+        keys = [key for _, key in schedule(again)[0]]
+        self.assertLess(keys.index(lower["args"]["key"]), keys.index(higher["args"]["key"]))
 
     def test_dynamic_pipelines_in_any_language(self):
         for flags in (["--braid-dynamic=on=children dynamic-pipeline=cse"],
@@ -160,8 +174,9 @@ class ReplayTest(Case):
             self.assertEqual(schedule(again), schedule(simulated))
             self.assertEqual(same_output, output)
         self.assertIn("simulated", self.run_tool("braid-prof", "report", "simulated.json").stdout)
-        self.assertIn("cse", self.run_tool("braid-prof", "diff", "first.json", "simulated.json",
-                                           "--top=0").stdout)
+        diff = self.prof("diff", "first.json", "simulated.json")
+        self.assertEqual((diff["before_workers"], diff["after_workers"]), (1, 6))
+        self.assertAlmostEqual(diff["wall"]["after_s"], predicted["wall_s"], delta=1e-4)
         self.run_tool("braid-prof", "html", "simulated.json", "-o", "page.html")
 
     def test_a_trace_of_the_first_release_can_be_simulated_into_one(self):
