@@ -4,14 +4,14 @@
 
 // A failure gives mlir-opt's messages, and its file but for the threading. With a local
 // reproducer, mlir-opt reports a second time, at the last op.
-// RUN: schedules --like-mlir-opt %{whole} %{failing} | FileCheck %s --check-prefix=FAILED
-// RUN: schedules %{local} %{failing} | FileCheck %s --check-prefix=FAILED
+// RUN: schedules --fails --like-mlir-opt %{whole} %{failing} | FileCheck %s --check-prefix=FAILED
+// RUN: schedules --fails %{local} %{failing} | FileCheck %s --check-prefix=FAILED
 // FAILED: note: Pipeline failed while executing {{.*}}`InterpreterPass` on 'func.func' operation: @a
 // RUN: not mlir-opt %{local} %{failing} --mlir-disable-threading && mv %t.mlir %t.theirs
 // RUN: not braid-opt %{local} %{failing} --mlir-disable-threading && cmp %t.mlir %t.theirs
 // RUN: not mlir-opt %{whole} %{failing} --mlir-disable-threading && mv %t.mlir %t.theirs
 // RUN: not braid-opt %{whole} %{failing} -j4 && sed 's/threading: false/threading: true/' %t.mlir | cmp - %t.theirs
-// RUN: schedules --like-mlir-opt %t.mlir --run-reproducer | grep 'could not find a nested named'
+// RUN: schedules --fails --like-mlir-opt %t.mlir --run-reproducer | grep 'could not find a nested named'
 
 // Success writes nothing.
 // RUN: rm %t.mlir && braid-opt %{local} --cse && not test -e %t.mlir

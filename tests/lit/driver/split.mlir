@@ -2,7 +2,7 @@
 // MET: exit status 0
 
 // RUN: sed "s/.*@below.*//" %s > %t.mlir
-// RUN: schedules --like-mlir-opt %t.mlir --split-input-file --output-split-marker=//next --mlir-print-debuginfo \
+// RUN: schedules --fails --like-mlir-opt %t.mlir --split-input-file --output-split-marker=//next --mlir-print-debuginfo \
 // RUN:   | FileCheck %s --check-prefix=PLAIN
 // PLAIN: .mlir:[[@LINE+14]]:25: error: use of undeclared SSA value name
 // PLAIN: @first

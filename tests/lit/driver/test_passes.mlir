@@ -25,7 +25,7 @@
 // The pass manager's own tests.
 // RUN: %{same} --test-options-pass='list=1,2 string=a' --dump-pass-pipeline | %{succeeds}
 // RUN: %{same} --test-textual-pm-nested-pipeline --mlir-print-ir-after-all | %{succeeds}
-// RUN: %{same} -p 'builtin.module(test-pass-failure{gen-diagnostics})' | grep -x 'exit status 1'
+// RUN: %{same} --fails -p 'builtin.module(test-pass-failure{gen-diagnostics})' | grep -x 'exit status 1'
 
 func.func @rewritten(%x: i32) -> i32 {
   %0 = "test.op_a"(%x) {attr = 7 : i32} : (i32) -> i32

@@ -1,4 +1,4 @@
-// RUN: schedules %s --split-input-file --braid-dynamic='on=children dynamic-pipeline=cse' | FileCheck %s
+// RUN: schedules --fails %s --split-input-file --braid-dynamic='on=children dynamic-pipeline=cse' | FileCheck %s
 
 // CHECK: error: 'braid.pipeline' is not a pipeline: {{.*}}'nope'
 // CHECK: error: 'braid.pipeline' is not a pipeline: it must be a string

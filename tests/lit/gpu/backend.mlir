@@ -1,5 +1,5 @@
 // The manual's back end.
-// DEFINE: %{serialize} = schedules %s --split-input-file --load-braid-plugin=%plugins/riscv_backend.so --gpu-module-to-binary=format=bin
+// DEFINE: %{serialize} = schedules --fails %s --split-input-file --load-braid-plugin=%plugins/riscv_backend.so --gpu-module-to-binary=format=bin
 
 // RUN: %{serialize} > %t.out && FileCheck %s < %t.out
 // RUN: gpu-object 0 < %t.out > %t.o && llvm-readelf --file-header --symbols %t.o | FileCheck %s --check-prefix=ELF

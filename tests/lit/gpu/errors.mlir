@@ -2,7 +2,7 @@
 // A fatal error leaks its job's LLVM context, on purpose.
 // RUN: export ASAN_OPTIONS=detect_leaks=0
 // RUN: rm -rf %t && mkdir -p %t/tmp %t/toolkit/bin
-// RUN: env TMPDIR=%t/tmp schedules %s --gpu-module-to-binary=format=isa --mlir-print-ir-after-failure | FileCheck %s
+// RUN: env TMPDIR=%t/tmp schedules --fails %s --gpu-module-to-binary=format=isa --mlir-print-ir-after-failure | FileCheck %s
 
 // CHECK-NOT: error
 gpu.module @fine [#nvvm.target<chip = "sm_80">] {}
@@ -30,7 +30,7 @@ gpu.module @unlowered [#nvvm.target<chip = "sm_70">] {
 // RUN: printf '#!/bin/sh\ntouch "$3.litter"; echo "no room in $3" >&2; exit 3\n' > %t/toolkit/bin/ptxas
 // RUN: chmod +x %t/toolkit/bin/ptxas && mkdir -p %t/toolkit/nvvm/libdevice
 // RUN: llvm-as /dev/null -o %t/toolkit/nvvm/libdevice/libdevice.10.bc
-// RUN: env TMPDIR=%t/tmp schedules %s --gpu-module-to-binary='toolkit=%t/toolkit format=bin' | FileCheck %s --check-prefix=TOOL
+// RUN: env TMPDIR=%t/tmp schedules --fails %s --gpu-module-to-binary='toolkit=%t/toolkit format=bin' | FileCheck %s --check-prefix=TOOL
 // TOOL: error: `ptxas` invocation failed. Log:
 // TOOL-NEXT: no room in kernel.ptx
 // RUN: test -z "$(ls -A %t/tmp)"

@@ -3,7 +3,7 @@
 // RUN: schedules --like-mlir-opt %s --split-input-file --gpu-module-to-binary=format=isa --verify-diagnostics | grep -x 'exit status 0'
 
 // RUN: grep -v '// expected' %s > %t.mlir
-// DEFINE: %{like} = schedules --like-mlir-opt %t.mlir --split-input-file
+// DEFINE: %{like} = schedules --fails --like-mlir-opt %t.mlir --split-input-file
 // RUN: %{like} --gpu-module-to-binary=format=isa | grep 'note: see current operation'
 // RUN: %{like} --gpu-module-to-binary='format=llvm l=%t.missing' | grep 'does not exist or is not a file'
 

@@ -6,7 +6,7 @@
 // CHECK: func.func @apart
 
 // Callers of a function that failed are skipped; others are not.
-// RUN: schedules %s --braid-cgscc='pipeline=braid-fail{op-name=leaf,main,apart}' | FileCheck %s --check-prefix=FAIL
+// RUN: schedules --fails %s --braid-cgscc='pipeline=braid-fail{op-name=leaf,main,apart}' | FileCheck %s --check-prefix=FAIL
 // FAIL: failing on 'leaf'
 // FAIL-NOT: failing on 'main'
 // FAIL: failing on 'apart'

@@ -7,13 +7,13 @@
 // CHECK: exit status 0
 
 // The inliner stops at its first failure, however many threads had got further.
-// RUN: schedules %s --inline=default-pipeline=braid-fail | FileCheck %s --check-prefix=FAIL
+// RUN: schedules --fails %s --inline=default-pipeline=braid-fail | FileCheck %s --check-prefix=FAIL
 // FAIL-COUNT-1: error: braid-fail
 // FAIL-NOT: error
 // FAIL: exit status 1
 
 // What it leaves behind then is the same too, if it is to be dumped.
-// RUN: schedules %s --mlir-print-ir-after-failure \
+// RUN: schedules --fails %s --mlir-print-ir-after-failure \
 // RUN:   --inline='default-pipeline=braid-spin,cse,braid-fail{op-name=c}' | grep 'Inliner Failed'
 
 // Its loop is serial if its pipeline has to be.

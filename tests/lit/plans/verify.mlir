@@ -2,13 +2,13 @@
 
 // DEFINE: %{break} = schedules --like-mlir-opt %s --split-input-file
 
-// RUN: %{break} | FileCheck %s --check-prefix=INPUT
+// RUN: %{break} --fails | FileCheck %s --check-prefix=INPUT
 // INPUT: error: type of return operand 0
 // INPUT: error: type of return operand 0
 // INPUT: error: 'func.call' op 'nowhere' does not reference a valid function
 // INPUT: exit status 1
 
-// RUN: %{break} --mlir-very-unsafe-disable-verifier-on-parsing -p 'builtin.module(func.func(sccp))' \
+// RUN: %{break} --fails --mlir-very-unsafe-disable-verifier-on-parsing -p 'builtin.module(func.func(sccp))' \
 // RUN:   --mlir-print-ir-after-failure | FileCheck %s --check-prefix=AFTER
 // AFTER: error: type of return operand 0
 // AFTER: IR Dump After SCCP Failed

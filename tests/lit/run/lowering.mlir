@@ -7,7 +7,7 @@
 
 // A failed assertion traps on AMD, and calls the driver's handler on NVIDIA.
 // RUN: rm -rf %t && braid-run %s --chip=gfx90a --emit-exe=%t.exe --kernel-cache=%t
-// RUN: for entry in %t/*; do tail -c +48 $entry | llvm-objdump -d -; done | grep 's_trap 2'
+// RUN: for entry in %t/*; do tail -c +48 $entry | llvm-objdump -d - || exit 1; done | grep 's_trap 2'
 // RUN: braid-run %s --chip=sm_90 --format=isa --emit-exe=%t.exe && grep -a __assertfail %t.exe
 
 // Math on vectors in a kernel reaches NVIDIA's library.

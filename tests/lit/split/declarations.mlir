@@ -19,7 +19,7 @@
 // RUN: %{decide} %t.has | FileCheck %s --check-prefix=SPLIT
 
 // RUN: (cat %s; echo 'llvm.func @malloc(i8)') > %t.clash
-// RUN: %{same} %t.clash | FileCheck %s --check-prefix=CLASH
+// RUN: %{same} --fails %t.clash | FileCheck %s --check-prefix=CLASH
 // CLASH: error: redefinition of reserved function 'malloc' of different type
 
 // RUN: (cat %s; echo 'llvm.func @free(%%p: !llvm.ptr) { llvm.return }') > %t.own
