@@ -6,34 +6,41 @@ add_library(braid_core STATIC
   analysis/manager.c
   analysis/results.c
   analysis/symbol_table.c
+  bridge/checkpoint.cpp
   bridge/context.cpp
   bridge/diagnostics.cpp
   bridge/dialect_safety.c
   bridge/dialects.cpp
   bridge/digest.cpp
+  bridge/far_readers.c
   bridge/ir.c
   bridge/passes.cpp
   bridge/plugins.cpp
+  bridge/private_actions.cpp
   bridge/private_execution.cpp
   bridge/private_passes.cpp
   bridge/private_resources.cpp
   bridge/private_thread_pool.cpp
+  bridge/references.cpp
   bridge/stand_in.cpp
   bridge/traits.cpp
   bridge/verifier.cpp
   check/determinism.c
   check/io.c
   check/trespass.c
+  exec/actions.c
+  exec/census.c
   exec/claim.c
+  exec/copies.c
   exec/declarations.c
   exec/dynamic.c
   exec/exclusion.c
   exec/execute.c
-  exec/flow.c
   exec/hosted.c
   exec/outsider.c
   exec/overlap.c
   exec/remedy.c
+  exec/rounds.c
   exec/runner.c
   exec/shards.c
   exec/split.c

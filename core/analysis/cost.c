@@ -1,52 +1,71 @@
 /* The op cost analysis. An isolated op's count is cached in its own manager, so that a stage can
- * order modules and a stage inside each can order its functions with one walk between them. */
+ * order modules and a stage inside each can order its functions with one walk between them. The
+ * same walk finds the far readers, which a stage must know of too. */
 #include "analysis/manager.h"
 #include "braid/ir.h"
+#include "bridge/references.h"
 
 typedef struct Count {
-  uint64_t (*cost_of)(BraidAnalyses *);
+  const BraidAnalysisDef *def;
   BraidAnalyses *analyses;
   uint64_t ops;
+  bool reads_siblings;
 } Count;
+
+/* A result is kept in the pointer itself: the count, above a bit for far readers, above one that is
+ * always set, since null means no result. */
+enum { IS_SET = 1, READS_SIBLINGS = 2, COUNT_SHIFT = 2 };
+
+static uintptr_t get(BraidAnalyses *analyses, const BraidAnalysisDef *def) {
+  return (uintptr_t)braid_analyses_get(analyses, def);
+}
 
 static MlirWalkResult count_op(MlirOperation op, void *data) {
   Count *count = data;
+  count->reads_siblings |= braid__op_reads_other_symbols(op);
   if (op.ptr == count->analyses->entry.key)
     return MlirWalkResultAdvance;
   count->ops++;
   if (mlirOperationGetNumRegions(op) == 0 || !braid_op_is_isolated(op))
     return MlirWalkResultAdvance;
-  count->ops += count->cost_of(braid_analyses_nest(count->analyses, op));
+  uintptr_t inner = get(braid_analyses_nest(count->analyses, op), count->def);
+  count->ops += inner >> COUNT_SHIFT;
+  count->reads_siblings |= inner & READS_SIBLINGS;
   return MlirWalkResultSkip;
 }
 
-/* The count is kept in the pointer itself, plus one, since null means no result. */
-static void *count_ops(BraidAnalyses *analyses, uint64_t (*cost_of)(BraidAnalyses *)) {
-  Count count = {.cost_of = cost_of, .analyses = analyses};
-  mlirOperationWalk(braid_analyses_op(analyses), count_op, &count, MlirWalkPreOrder);
-  return (void *)(uintptr_t)(count.ops + 1);
-}
-
-static uint64_t get(BraidAnalyses *analyses, const BraidAnalysisDef *def) {
-  uintptr_t result = (uintptr_t)braid_analyses_get(analyses, def);
-  return result ? result - 1 : 0;
+/* What an op in a symbol table reads is in that table. */
+static void *count_ops(BraidAnalyses *analyses, MlirOperation op, const BraidAnalysisDef *def) {
+  Count count = {def, .analyses = analyses};
+  mlirOperationWalk(op, count_op, &count, MlirWalkPreOrder);
+  bool reads_siblings = count.reads_siblings && !braid_op_is_symbol_table(op);
+  return (void *)(uintptr_t)(count.ops << COUNT_SHIFT | (reads_siblings ? READS_SIBLINGS : 0) |
+                             IS_SET);
 }
 
 static void *compute(BraidAnalyses *analyses, MlirOperation op) {
-  (void)op;
-  return count_ops(analyses, braid_op_cost);
+  return count_ops(analyses, op, &braid_op_cost_analysis);
 }
 
 const BraidAnalysisDef braid_op_cost_analysis = {.name = "OpCost", .compute = compute};
 
-uint64_t braid_op_cost(BraidAnalyses *analyses) { return get(analyses, &braid_op_cost_analysis); }
-
-static void *compute_for_scheduling(BraidAnalyses *analyses, MlirOperation op) {
-  (void)op;
-  return count_ops(analyses, braid__scheduling_cost);
+uint64_t braid_op_cost(BraidAnalyses *analyses) {
+  return get(analyses, &braid_op_cost_analysis) >> COUNT_SHIFT;
 }
 
+static const BraidAnalysisDef for_scheduling;
+
+static void *compute_for_scheduling(BraidAnalyses *analyses, MlirOperation op) {
+  return count_ops(analyses, op, &for_scheduling);
+}
+
+static const BraidAnalysisDef for_scheduling = {.name = "OpCost",
+                                                .compute = compute_for_scheduling};
+
 uint64_t braid__scheduling_cost(BraidAnalyses *analyses) {
-  static const BraidAnalysisDef twin = {.name = "OpCost", .compute = compute_for_scheduling};
-  return get(analyses, &twin);
+  return get(analyses, &for_scheduling) >> COUNT_SHIFT;
+}
+
+bool braid__reads_siblings(BraidAnalyses *analyses) {
+  return get(analyses, &for_scheduling) & READS_SIBLINGS;
 }

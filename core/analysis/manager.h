@@ -49,6 +49,9 @@ BraidAnalyses *braid__analyses_current(BraidAnalyses *first);
  * tell whether one did. */
 uint64_t braid__scheduling_cost(BraidAnalyses *analyses);
 
+/* Whether the op holds one that reads the body of a sibling. It is cached with that cost. */
+bool braid__reads_siblings(BraidAnalyses *analyses);
+
 /* The next two are for the op's owner, while nobody else uses its managers. */
 
 /* Drops all results but `kept`, at every depth, and the managers of ops that are gone. */

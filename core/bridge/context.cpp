@@ -49,6 +49,10 @@ bool braid__name_is_isolated(MlirIdentifier name) {
 
 bool braid__op_is_module(MlirOperation op) { return isa<ModuleOp>(unwrap(op)); }
 
+MlirOperation braid__op_clone_without_regions(MlirOperation op) {
+  return wrap(unwrap(op)->cloneWithoutRegions());
+}
+
 MlirOperation braid__op_shell(MlirOperation op) {
   Operation *shell = unwrap(op)->cloneWithoutRegions();
   shell->getRegion(0).emplaceBlock();

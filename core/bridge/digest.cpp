@@ -1,5 +1,7 @@
 #include "bridge/digest.h"
 
+#include "bridge/references.h"
+
 #include <llvm/Support/xxhash.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
@@ -13,40 +15,54 @@ Digest add(Digest digest, const void *address) {
   return braid__digest_add(digest, reinterpret_cast<uintptr_t>(address));
 }
 
-// Users are hashed where they are. This is for one that is in no block: verifiers ask whether there
-// are none, one or more, and walking each list would double the cost.
-Digest addDefinition(Digest digest, Value value) {
-  digest = add(digest, value.getType().getAsOpaquePointer());
-  return braid__digest_add(digest, value.use_empty() ? 0 : 2 - value.hasOneUse());
-}
-
 // The bytes cover what an op's own hash leaves out, and that hash what the bytes point to.
 Digest addProperties(Digest digest, Operation &op) {
   size_t size = op.getPropertiesStorageSize();
   if (size == 0)
     return digest;
-  const char *bytes = op.getPropertiesStorage().as<const char *>();
-  for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    std::memcpy(&word, bytes + at, sizeof word);
-    digest = braid__digest_add(digest, word);
-  }
+  digest = braid__digest_words(digest, op.getPropertiesStorage().as<const char *>(), size);
   return braid__digest_add(digest, op.hashProperties());
 }
 
-Digest ownTerms(Operation &op) {
-  Digest digest = add(add(0, &op), op.getName().getAsOpaquePointer());
-  digest = add(digest, op.getLoc().getAsOpaquePointer());
+Digest sharedTerms(Operation &op) {
+  Digest digest = add(0, op.getName().getAsOpaquePointer());
   digest = add(digest, op.getRawDictionaryAttrs().getAsOpaquePointer());
+  for (Value result : op.getResults())
+    digest = add(digest, result.getType().getAsOpaquePointer());
+  return addProperties(digest, op);
+}
+
+Digest ownTerms(Operation &op, Digest shared) {
+  Digest digest = add(add(0, &op), op.getLoc().getAsOpaquePointer());
   digest = braid__digest_add(digest, uint64_t{op.getNumOperands()} << 32 | op.getNumResults());
   for (OpOperand &operand : op.getOpOperands())
     digest = add(digest, operand.get().getAsOpaquePointer());
-  for (Value result : op.getResults())
-    digest = addDefinition(digest, result);
   for (BlockOperand &successor : op.getBlockOperands())
     digest = add(digest, successor.get());
-  return addProperties(digest, op);
+  return braid__digest_add(digest, shared);
 }
+
+// Finds whether the lists of uses hold any that a walk does not meet, without following them. Each
+// use is led to by one link, which is in the value or in the use before it. So the links that the
+// walk meets cancel out the uses that it meets, unless there is another.
+class UseBalance {
+public:
+  template <typename Uses> void defined(Uses uses) { toggle(uses.begin().getOperand()); }
+
+  template <typename Use> void used(MutableArrayRef<Use> uses) {
+    for (Use &use : uses) {
+      toggle(&use);
+      toggle(static_cast<Use *>(use.getNextOperandUsingThisValue()));
+    }
+  }
+
+  bool isEven() const { return sum == 0; }
+
+private:
+  void toggle(const void *use) { sum ^= use ? add(0, use) : 0; }
+
+  Digest sum = 0;
+};
 
 // How many ops ahead to prefetch. More hide more latency, and evict more of what is still needed.
 constexpr size_t lookahead = 24;
@@ -60,9 +76,9 @@ void prefetch(const char *op) {
 }
 
 struct Walk {
-  Contents contents{};
-  OperationName blockAddress;
   Trail trail;
+  Contents contents{};
+  UseBalance uses{};
 
   void follow(Operation &op) {
     size_t index = contents.num_ops++;
@@ -72,11 +88,25 @@ struct Walk {
       prefetch(trail.ops[index + lookahead]);
   }
 
+  Digest ofType(Type type) {
+    contents.holds_mutable |= braid__type_holds_mutable(wrap(type));
+    return add(0, type.getAsOpaquePointer());
+  }
+
+  Digest ofOwnTerms(Operation &op) {
+    Digest shared = sharedTerms(op);
+    contents.holds_mutable |= braid__op_holds_mutable(wrap(&op), shared);
+    return ownTerms(op, shared);
+  }
+
   Digest ofBlock(Block &block) {
-    Digest digest = braid__digest_add(add(0, &block), llvm::range_size(block.getUses()));
+    Digest digest = add(0, &block);
+    uses.defined(block.getUses());
     for (BlockArgument argument : block.getArguments()) {
+      uses.defined(argument.getUses());
       digest = add(add(digest, argument.getAsOpaquePointer()), argument.getOwner());
-      digest = addDefinition(add(digest, argument.getLoc().getAsOpaquePointer()), argument);
+      digest = add(digest, argument.getLoc().getAsOpaquePointer());
+      digest = braid__digest_add(digest, ofType(argument.getType()));
     }
     for (Operation &op : block)
       digest = braid__digest_add(digest, ofOp(op));
@@ -85,8 +115,12 @@ struct Walk {
 
   Digest ofOp(Operation &op) {
     follow(op);
-    contents.has_block_address |= op.getName() == blockAddress;
-    Digest digest = ownTerms(op);
+    contents.reads_outside |= braid__op_reach(wrap(&op)) != REACH_USUAL;
+    uses.used(op.getOpOperands());
+    uses.used(op.getBlockOperands());
+    for (Value result : op.getResults())
+      uses.defined(result.getUses());
+    Digest digest = ofOwnTerms(op);
     for (Region &region : op.getRegions()) {
       digest = add(digest, &region);
       for (Block &block : region)
@@ -99,24 +133,25 @@ struct Walk {
 } // namespace
 
 Contents braid__digest_contents(MlirOperation op, Trail trail) {
-  std::optional<RegisteredOperationName> name =
-      RegisteredOperationName::lookup("llvm.blockaddress", unwrap(op)->getContext());
-  Walk walk{{}, name ? OperationName(*name) : OperationName::getFromOpaquePointer(nullptr), trail};
+  Walk walk{trail};
   walk.contents.digest = walk.ofOp(*unwrap(op));
+  walk.contents.reads_outside |= !walk.uses.isEven();
   return walk.contents;
 }
 
-Digest braid__digest_own_terms(MlirOperation op) { return ownTerms(*unwrap(op)); }
-
-Digest braid__digest_signature(MlirOperation op) {
-  Digest digest = ownTerms(*unwrap(op));
+Contents braid__digest_signature(MlirOperation op) {
+  Walk walk{};
+  Digest digest = walk.ofOwnTerms(*unwrap(op));
   for (Region &region : unwrap(op)->getRegions()) {
     digest = braid__digest_add(digest, region.empty());
     for (BlockArgument argument : region.getArguments())
-      digest = add(digest, argument.getType().getAsOpaquePointer());
+      digest = braid__digest_add(digest, walk.ofType(argument.getType()));
   }
-  return digest;
+  walk.contents.digest = digest;
+  return walk.contents;
 }
+
+Digest braid__digest_shared_terms(MlirOperation op) { return sharedTerms(*unwrap(op)); }
 
 uint64_t braid__digest_text(MlirStringRef text) { return llvm::xxh3_64bits(unwrap(text)); }
 

@@ -5,6 +5,8 @@
 
 #include "braid/ir.h"
 
+#include <string.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -19,10 +21,22 @@ static inline Digest braid__digest_add(Digest digest, uint64_t word) {
   return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+/* `size` is a whole number of words. */
+static inline Digest braid__digest_words(Digest digest, const char *words, size_t size) {
+  for (uint64_t word = 0; size > 0; words += sizeof word, size -= sizeof word) {
+    memcpy(&word, words, sizeof word);
+    digest = braid__digest_add(digest, word);
+  }
+  return digest;
+}
+
 typedef struct Contents {
   Digest digest;
   size_t num_ops;
-  bool has_block_address; /* an op whose verifier searches the body of another function */
+
+  /* Either lets a verifier change its mind while the digest stays the same. */
+  bool holds_mutable; /* see bridge/references.h */
+  bool reads_outside; /* some op is a far reader, or some use lies in no block or in another op */
 } Contents;
 
 /* Where the last walk found its ops. They are only prefetched, so they may be null or gone. */
@@ -34,11 +48,11 @@ typedef struct Trail {
 /* The op and everything in it, but not where it is. Rewrites the trail, which may be empty. */
 Contents braid__digest_contents(MlirOperation op, Trail trail);
 
-/* The op without its regions. */
-Digest braid__digest_own_terms(MlirOperation op);
+/* The op without its regions, but for which are empty and the types of the others' arguments. */
+Contents braid__digest_signature(MlirOperation op);
 
-/* The same, with which regions are empty and the types of the others' arguments. */
-Digest braid__digest_signature(MlirOperation op);
+/* The op's name, attributes, properties and result types, in which many ops are alike. */
+Digest braid__digest_shared_terms(MlirOperation op);
 
 /* Unlike the others, this is the same in every process. */
 uint64_t braid__digest_text(MlirStringRef text);

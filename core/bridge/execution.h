@@ -74,6 +74,21 @@ CppAnalyses *braid__cpp_analyses_of_child(const CppAnalyses *analyses, MlirOpera
 void braid__cpp_analyses_invalidate(CppAnalyses *analyses, MlirPass pass);
 void braid__cpp_analyses_clear(CppAnalyses *analyses);
 
+/* The analyses that MLIR's vetted passes ask for, as bits. */
+enum {
+  KIND_DOMINANCE = 1,
+  KIND_POST_DOMINANCE = 2,
+  KIND_DATA_LAYOUT = 4,
+  KIND_OTHER = 8, /* any other, or any of a child */
+};
+
+/* Which of them the cache has; and which a pass that has just run has preserved. */
+unsigned braid__cpp_analyses_kinds(const CppAnalyses *analyses);
+unsigned braid__mlir_pass_preserved_kinds(MlirPass pass);
+
+/* Computes those of `kinds` that the cache lacks, but for KIND_OTHER. */
+void braid__cpp_analyses_compute(CppAnalyses *analyses, unsigned kinds);
+
 /* Passes */
 
 /* Receives a pass's calls of runPipeline, from whichever thread makes them. */
@@ -93,12 +108,6 @@ PipelineHandler *braid__mlir_pass_handler(MlirPass pass);
 
 /* Calls `work` as a "pass-execution" action, which a debugger or counter may log or skip. */
 void braid__mlir_pass_act(MlirPass pass, MlirOperation op, void (*work)(void *), void *data);
-
-/* Makes the context call `around` in place of each pass that one of MLIR's own pass managers runs.
- * It must call `run(data)` once. This replaces the context's action handler; null removes it. */
-void braid__context_wrap_passes(MlirContext context,
-                                void (*around)(MlirPass pass, MlirOperation op,
-                                               void (*run)(void *data), void *data));
 
 #ifdef __cplusplus
 }

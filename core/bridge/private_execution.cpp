@@ -6,9 +6,11 @@
 #include "bridge/private.h"
 
 #include <llvm/Support/Threading.h>
+#include <mlir/Analysis/DataLayoutAnalysis.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/IR/Dominance.h>
 #include <mlir/Pass/Pass.h>
 
 using namespace mlir;
@@ -64,6 +66,21 @@ LogicalResult callHandler(intptr_t callable, OpPassManager &manager, Operation *
 
 // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a pass that has been prepared has a state.
 detail::PassExecutionState &stateOf(MlirPass pass) { return *::unwrap(pass)->passState; }
+
+// Calls `visit(kind, null)`, where the type that `null` points to is the analysis.
+template <typename Visit> void eachKind(Visit visit) {
+  visit(KIND_DOMINANCE, static_cast<DominanceInfo *>(nullptr));
+  visit(KIND_POST_DOMINANCE, static_cast<PostDominanceInfo *>(nullptr));
+  visit(KIND_DATA_LAYOUT, static_cast<DataLayoutAnalysis *>(nullptr));
+}
+
+template <typename Test> unsigned kindsThat(Test test) {
+  unsigned kinds = 0;
+  eachKind([&](unsigned kind, auto *null) {
+    kinds |= test(TypeID::get<std::decay_t<decltype(*null)>>()) ? kind : 0;
+  });
+  return kinds;
+}
 
 } // namespace
 
@@ -142,6 +159,26 @@ void braid__cpp_analyses_invalidate(CppAnalyses *analyses, MlirPass pass) {
 
 void braid__cpp_analyses_clear(CppAnalyses *analyses) { AnalysisManager(unwrap(analyses)).clear(); }
 
+unsigned braid__cpp_analyses_kinds(const CppAnalyses *analyses) {
+  const auto &own = unwrap(analyses)->analyses.analyses;
+  unsigned kinds = kindsThat([&](TypeID id) { return own.contains(id); });
+  bool hasOthers =
+      own.size() > size_t(llvm::popcount(kinds)) || !unwrap(analyses)->childAnalyses.empty();
+  return hasOthers ? kinds | KIND_OTHER : kinds;
+}
+
+unsigned braid__mlir_pass_preserved_kinds(MlirPass pass) {
+  const detail::PreservedAnalyses &preserved = stateOf(pass).preservedAnalyses;
+  return kindsThat([&](TypeID id) { return preserved.isAll() || preserved.isPreserved(id); });
+}
+
+void braid__cpp_analyses_compute(CppAnalyses *analyses, unsigned kinds) {
+  eachKind([&](unsigned kind, auto *null) {
+    if (kinds & kind)
+      AnalysisManager(unwrap(analyses)).getAnalysis<std::decay_t<decltype(*null)>>();
+  });
+}
+
 void braid__mlir_pass_prepare(MlirPass pass, MlirOperation op, CppAnalyses *analyses,
                               PipelineHandler *handler) {
   function_ref<LogicalResult(OpPassManager &, Operation *)> executor;
@@ -168,19 +205,4 @@ PipelineHandler *braid__mlir_pass_handler(MlirPass pass) {
 void braid__mlir_pass_act(MlirPass pass, MlirOperation op, void (*work)(void *), void *data) {
   unwrap(op)->getContext()->executeAction<PassExecutionAction>([&] { work(data); }, {unwrap(op)},
                                                                *unwrap(pass));
-}
-
-void braid__context_wrap_passes(MlirContext context,
-                                void (*around)(MlirPass, MlirOperation, void (*)(void *), void *)) {
-  if (!around)
-    return unwrap(context)->registerActionHandler(nullptr);
-  using Work = function_ref<void()>;
-  unwrap(context)->registerActionHandler([around](Work work, const tracing::Action &action) {
-    const auto *execution = dyn_cast<PassExecutionAction>(&action);
-    if (!execution)
-      return work();
-    around(
-        wrap(const_cast<Pass *>(&execution->getPass())), wrap(execution->getOp()),
-        [](void *data) { (*static_cast<Work *>(data))(); }, &work);
-  });
 }

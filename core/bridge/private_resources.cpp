@@ -79,6 +79,11 @@ Resource *braid__resource_reserve(ResourceTable *table, MlirStringRef name) {
   return wrap(addIfFree(*unwrap(table), unwrap(name)));
 }
 
+void braid__resource_erase(ResourceTable *table, Resource *resource) {
+  llvm::sys::SmartScopedWriter<true> lock(unwrap(table)->blobMapLock);
+  unwrap(table)->blobMap.erase(unwrap(resource)->key);
+}
+
 void braid__resources_trade_names(ResourceTable *table, Resource *a, Resource *b) {
   llvm::sys::SmartScopedWriter<true> lock(unwrap(table)->blobMapLock);
   std::swap(unwrap(a)->key, unwrap(b)->key);

@@ -24,6 +24,9 @@ MlirStringRef braid__resource_name(const Resource *resource);
 /* Returns a new resource of this name, which has no data; or null if the name is taken. */
 Resource *braid__resource_reserve(ResourceTable *table, MlirStringRef name);
 
+/* Frees the name of a resource that has never traded it, and that no op holds. */
+void braid__resource_erase(ResourceTable *table, Resource *resource);
+
 /* Makes two resources of one table trade names. No other thread may be printing either. */
 void braid__resources_trade_names(ResourceTable *table, Resource *a, Resource *b);
 

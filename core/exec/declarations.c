@@ -4,14 +4,6 @@
  * Going through the shards in order and keeping the first of each name gives the same sequence. */
 #include "exec/shards.h"
 
-/* For a symbol that the pass added. */
-#define NO_HOME SIZE_MAX
-
-typedef struct Home {
-  ChildEntry entry; /* the key is the name's text, which the context has interned */
-  size_t shard;
-} Home;
-
 static bool matches(MlirStringRef symbol, const char *const *patterns) {
   for (; symbol.data && patterns && *patterns; patterns++) {
     size_t length = strcspn(*patterns, "*");
@@ -27,37 +19,59 @@ static bool is_named_by(const BraidSplitRule *rule, MlirStringRef symbol) {
   return matches(symbol, rule->declares) || matches(symbol, rule->constants);
 }
 
-static Home *home_of(Shards *shards, MlirOperation op) {
-  return (Home *)braid__child_map_find(&shards->homes, braid_op_symbol(op).data);
+static bool is_new(Shards *shards, MlirStringRef symbol) {
+  return is_named_by(shards->rule, symbol) && !braid__child_map_find(&shards->symbols, symbol.data);
 }
 
-static void settle(Shards *shards, MlirStringRef symbol, size_t shard) {
-  Home *home = BRAID_NEW(Home);
-  *home = (Home){{symbol.data}, shard};
-  if (braid__child_map_insert(&shards->homes, &home->entry) != &home->entry)
-    free(home);
-}
-
-bool braid__declarations_note(Shards *shards, MlirOperation child, size_t shard, Text *why_not) {
+bool braid__declarations_find(Shards *shards, Text *why_not) {
   const BraidSplitRule *rule = shards->rule;
-  MlirStringRef symbol = braid_op_symbol(child);
-  if (is_named_by(rule, symbol))
-    settle(shards, symbol, shard);
-  if (!matches(symbol, rule->declares))
-    return true;
-  BRAID_PUSH(shards->declarations, child);
-  if (rule->declared_as && braid__ref_is(braid__op_name(child), rule->declared_as) &&
-      !braid_op_has_callable_body(child))
-    return true;
-  braid__text_printf(why_not, "the module has an @%.*s of its own", BRAID_REF_ARGS(symbol));
-  return false;
+  for (size_t i = 0; rule->declares && i < shards->children.count; i++) {
+    Child *child = &shards->children.items[i];
+    MlirStringRef symbol = braid_op_symbol(child->op);
+    if (!matches(symbol, rule->declares))
+      continue;
+    if (!rule->declared_as || !braid__ref_is(braid__op_name(child->op), rule->declared_as) ||
+        braid_op_has_callable_body(child->op)) {
+      braid__text_printf(why_not, "the module has an @%.*s of its own", BRAID_REF_ARGS(symbol));
+      return false;
+    }
+    BRAID_PUSH(shards->declarations, child);
+  }
+  return true;
 }
 
-void braid__declarations_lend(Shards *shards, size_t shard) {
-  MlirBlock body = braid__body_of(shards->list.items[shard].shell);
-  BRAID_EACH (declaration, shards->declarations)
-    if (home_of(shards, *declaration)->shard != shard)
-      mlirBlockAppendOwnedOperation(body, mlirOperationClone(*declaration));
+typedef struct Search {
+  Shards *shards;
+  bool found;
+} Search;
+
+static void look_at_reference(Reference reference, void *data) {
+  Search *search = data;
+  search->found |= is_new(search->shards, reference.root);
+}
+
+static MlirWalkResult look_at_op(MlirOperation op, void *search) {
+  braid__op_visit_references(op, look_at_reference, search);
+  return MlirWalkResultAdvance;
+}
+
+/* What was added for a copy of an earlier child has been added in that child's shard too. */
+bool braid__declarations_are_early(Shards *shards, size_t shard) {
+  Search search = {shards, false};
+  for (MlirOperation op = shards->list.items[shard].back_fence; op.ptr;
+       op = mlirOperationGetNextInBlock(op))
+    if (!is_new(shards, braid_op_symbol(op)))
+      mlirOperationWalk(op, look_at_op, &search, MlirWalkPreOrder);
+  return search.found;
+}
+
+static bool is_first_of_its_name(Shards *shards, MlirStringRef symbol) {
+  ChildEntry *entry = BRAID_NEW(ChildEntry);
+  entry->key = symbol.data;
+  bool is_first = braid__child_map_insert(&shards->added_names, entry) == entry;
+  if (!is_first)
+    free(entry);
+  return is_first;
 }
 
 void braid__declarations_collect(Shards *shards, size_t shard) {
@@ -68,12 +82,12 @@ void braid__declarations_collect(Shards *shards, size_t shard) {
   /* In the order in which they were made. */
   for (size_t i = 0; i < named.count; i++) {
     MlirOperation op = named.items[shards->rule->appends ? i : named.count - 1 - i];
-    const Home *home = home_of(shards, op);
-    if (!home) {
-      settle(shards, braid_op_symbol(op), NO_HOME);
+    MlirStringRef symbol = braid_op_symbol(op);
+    const Child *original = (Child *)braid__child_map_find(&shards->symbols, symbol.data);
+    if (!original && is_first_of_its_name(shards, symbol)) {
       mlirOperationRemoveFromParent(op);
       BRAID_PUSH(shards->added, op);
-    } else if (home->shard != shard) {
+    } else if (!original || original->shard != shard) {
       mlirOperationDestroy(op);
     }
   }
@@ -88,5 +102,4 @@ void braid__declarations_place(Shards *shards) {
     else
       mlirBlockInsertOwnedOperation(body, 0, *op);
   }
-  shards->added.count = 0;
 }

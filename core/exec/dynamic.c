@@ -188,7 +188,7 @@ static bool run_fork(void *data) {
 
   /* Admitting here, in the order of spawning, makes it the same pipelines that are refused on every
    * schedule. The rest may run any pipeline that the pass declared. */
-  bool in_turn = false;
+  bool in_turn = fork->spawns.count > 1 && braid__pass_has_ties();
   BRAID_EACH (spawn, fork->spawns) {
     if (spawn->task || spawn->num_edges > 0)
       in_turn |= pass->prototype->pipelines_threading != BRAID_THREADING_ANY;

@@ -1,6 +1,7 @@
 #include "exec/exclusion.h"
 
 #include "bridge/context.h"
+#include "bridge/references.h"
 
 struct ContextLock {
   MlirContext context;
@@ -55,6 +56,31 @@ bool braid__op_must_take_turns(const Plan *plan, MlirOperation op) {
   return !keeps_within(plan, op, &is_foreseeable);
 }
 
+bool braid__is_tied(BraidAnalyses *analyses) {
+  return braid__is_read_by_users(braid__op_name(braid_analyses_op(analyses))) ||
+         braid__reads_siblings(analyses);
+}
+
+static MlirWalkResult stop_at_tie(MlirOperation op, void *found) {
+  *(bool *)found =
+      braid__op_reads_other_symbols(op) ||
+      (mlirOperationGetNumRegions(op) > 0 && braid__is_read_by_users(braid__op_name(op)));
+  return *(bool *)found ? MlirWalkResultInterrupt : MlirWalkResultAdvance;
+}
+
+bool braid__pass_has_ties(void) {
+  Exclusion *exclusion = &braid__strand()->exclusion;
+  MlirOperation op = exclusion->unsearched;
+  exclusion->unsearched.ptr = NULL;
+  bool found = false;
+  if (op.ptr && braid_op_is_symbol_table(op) &&
+      braid__context_has_far_readers(mlirOperationGetContext(op)))
+    mlirOperationWalk(op, stop_at_tie, &found, MlirWalkPreOrder);
+  if (found)
+    exclusion->loops = BRAID_MAX(exclusion->loops, LOOPS_INLINE_FOR_TIES);
+  return exclusion->loops == LOOPS_INLINE_FOR_TIES;
+}
+
 bool braid__admit_threading(const Plan *plan, MlirOperation target) {
   Company tolerated =
       plan->threading == BRAID_THREADING_WRITES_PARENT ? COMPANY_OTHER_MODULES : COMPANY_NONE;
@@ -84,11 +110,13 @@ bool braid__may_load_dialects(void) {
 
 Exclusion braid__exclusion_for_plan(Exclusion starter, MlirOperation op) {
   bool leaves_module = starter.company == COMPANY_SAME_MODULE && braid__op_is_module(op);
-  return (Exclusion){leaves_module ? COMPANY_OTHER_MODULES : starter.company, LOOPS_PARALLEL};
+  return (Exclusion){leaves_module ? COMPANY_OTHER_MODULES : starter.company,
+                     .loops = LOOPS_PARALLEL};
 }
 
 /* A loop that stops at a failure has by then done more or less, as the schedule had it. */
-Exclusion braid__exclusion_for_pass(Exclusion starter, const BraidPass *pass) {
+Exclusion braid__exclusion_for_pass(Exclusion starter, const BraidPass *pass, MlirOperation op) {
+  starter.unsearched = op;
   if (pass->prototype->own_threading != BRAID_THREADING_ANY)
     starter.loops = LOOPS_INLINE;
   else if (pass->site->runner->reads_failed_ir)
@@ -98,6 +126,7 @@ Exclusion braid__exclusion_for_pass(Exclusion starter, const BraidPass *pass) {
 
 Exclusion braid__exclusion_for_parallel_work(Exclusion starter) {
   starter.company = COMPANY_SAME_MODULE;
+  starter.unsearched.ptr = NULL;
   return starter;
 }
 
@@ -117,8 +146,10 @@ static bool has_lock(MlirContext context) {
   return found;
 }
 
-/* A loop that is inline only to be watched counts as parallel, so that watching refuses no less. */
+/* A loop that is inline to be watched, or for ties, counts as parallel and so refuses no less. */
 Exclusion braid__exclusion_for_mlir_loop(Exclusion starter, MlirContext context) {
+  if (starter.unsearched.ptr && braid__pass_has_ties())
+    starter.loops = LOOPS_INLINE_FOR_TIES;
   if (has_lock(context))
     starter.loops = LOOPS_INLINE;
   return starter.loops == LOOPS_INLINE ? starter : braid__exclusion_for_parallel_work(starter);

@@ -16,6 +16,15 @@ bool braid__must_take_turns(BraidThreading threading, MlirOperation op);
  * nothing that it holds can make a pass of the plan write outside it. */
 bool braid__op_must_take_turns(const Plan *plan, MlirOperation op);
 
+/* Whether a verifier or a fold could look into the op of `analyses` from a sibling, or into a
+ * sibling from it. It must then have its siblings hold still. See bridge/far_readers.h. */
+bool braid__is_tied(BraidAnalyses *analyses);
+
+/* Whether that is so of any op under the calling pass's own, so that the pass's loops and forks
+ * must go in turn. It searches on the first call, which must come before the pass has started
+ * either. */
+bool braid__pass_has_ties(void);
+
 /* Whether the pass, if it ran on `op` now, might write outside it. */
 bool braid__may_stray(const BraidPass *prototype, MlirOperation op);
 
@@ -31,7 +40,7 @@ bool braid__may_load_dialects(void);
 
 /* Each returns what a piece of work inherits, given what its starter has. */
 Exclusion braid__exclusion_for_plan(Exclusion starter, MlirOperation op);
-Exclusion braid__exclusion_for_pass(Exclusion starter, const BraidPass *pass);
+Exclusion braid__exclusion_for_pass(Exclusion starter, const BraidPass *pass, MlirOperation op);
 Exclusion braid__exclusion_for_parallel_work(Exclusion starter);
 Exclusion braid__exclusion_for_mlir_loop(Exclusion starter, MlirContext context);
 

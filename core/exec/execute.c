@@ -39,7 +39,7 @@ static void call_pass(PassCall *call) {
     atomic_store(&call->frame->run->may_have_strayed, true);
   Exclusion outer = strand->exclusion;
   bool was_in_pass = strand->is_in_pass;
-  strand->exclusion = braid__exclusion_for_pass(outer, pass);
+  strand->exclusion = braid__exclusion_for_pass(outer, pass, call->frame->op);
   strand->is_in_pass = true;
   call->origin = *strand;
   if (pass->def) {
@@ -57,10 +57,23 @@ static void call_pass(PassCall *call) {
     braid__commit_held_output(call);
 }
 
+/* Fused passes that are given up have done nothing, and are planned again. */
+static void run_split(Execution *execution) {
+  if (braid__split_run(execution->split))
+    return;
+  execution->split = NULL;
+  if (execution->length == 1) {
+    call_pass(&execution->call);
+    return;
+  }
+  execution->length = 0;
+  execution->call.pass->preserves_all = true;
+}
+
 static void perform(void *data) {
   Execution *execution = data;
   if (BRAID_UNLIKELY(execution->split))
-    braid__split_run(execution->split);
+    run_split(execution);
   else if (!braid__step_is_stage(execution->step))
     call_pass(&execution->call);
   else if (execution->length > 1
@@ -172,9 +185,9 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
   BraidScope scope;
   braid__scope_enter(&scope, frame->run->runner, info);
   execution->scope = &scope;
+  bool succeeded = run_and_verify(execution);
   if (decision)
     braid__split_note(decision, &scope);
-  bool succeeded = run_and_verify(execution);
   braid__scope_leave(&scope, !succeeded);
   braid__pass_end(pass);
   strand->activity = outer;
@@ -182,7 +195,8 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
 }
 
 /* Runs the step at `*index`, and any that go with it, and moves the index past them. */
-static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, size_t *index) {
+static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, size_t *index,
+                         Setback *setback) {
   BraidPass *pass = instances->of[*index];
   if (!admit_step(frame, pass))
     return false;
@@ -193,7 +207,7 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   if (braid__step_is_stage(execution.step))
     execution.length = braid__overlapping_stages(frame, plan, *index);
   else if (BRAID_UNLIKELY(frame->is_module))
-    decision = braid__split_plan(frame, plan, instances, *index);
+    decision = braid__split_plan(frame, plan, instances, *index, setback);
   if (decision && braid__split_length(decision) > 0) {
     execution.split = decision;
     execution.length = braid__split_length(decision);
@@ -222,8 +236,9 @@ static bool execute_steps(const Frame *frame, Plan *plan, ScopeInfo info) {
   enter_unless_brief(&scope, frame, info);
   Instances *instances = braid__instances_check_out(plan);
   bool succeeded = true;
+  Setback setback = {0};
   for (size_t i = 0; succeeded && i < plan->steps.count;)
-    succeeded = execute_step(frame, plan, instances, &i);
+    succeeded = execute_step(frame, plan, instances, &i, &setback);
   braid__instances_check_in(plan, instances);
   braid__scope_leave(&scope, !succeeded);
   strand->exclusion = outer;
@@ -289,7 +304,17 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   return succeeded;
 }
 
-bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op) {
+static unsigned analyses_left_by(const BraidPass *pass, BraidAnalyses *analyses) {
+  if (!pass->preserves_all) {
+    braid__analyses_keep_only(analyses, &pass->preserved);
+    braid__cpp_analyses_invalidate(analyses->cpp, pass->def ? (MlirPass){NULL} : pass->view.mlir);
+  }
+  bool has_results = atomic_load_explicit(&analyses->results, memory_order_relaxed) ||
+                     atomic_load_explicit(&analyses->children.root, memory_order_relaxed);
+  return braid__cpp_analyses_kinds(analyses->cpp) | (has_results ? KIND_OTHER : 0);
+}
+
+bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op, unsigned *left) {
   Run *run = home->run;
   Verifier unused = {.op = op};
   Frame frame = {run,  braid__analyses_create(run->runner, NULL, op),
@@ -307,6 +332,7 @@ bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op) 
   call_pass(&call);
   braid__pass_end(pass);
   strand->activity = outer;
+  *left = analyses_left_by(pass, frame.analyses);
   braid__cpp_analyses_close(frame.analyses);
   braid__analyses_destroy(frame.analyses);
   return !atomic_load(&pass->failed) &&

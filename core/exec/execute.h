@@ -11,8 +11,9 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
                     bool is_dynamic);
 
 /* Runs an instance on `op`, which stands in for part of the frame's op. The pass finds no analyses
- * there, and nothing is verified afterwards. */
-bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op);
+ * there, and nothing is verified afterwards. `*left` becomes the kinds of analysis that it has
+ * computed and preserved. */
+bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op, unsigned *left);
 
 ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op);
 
@@ -34,6 +35,10 @@ uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *d
 
 /* A guess at the microseconds that the plan will take on an op. */
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses);
+
+/* Returns an array, for free(), of braid__is_tied for each child of the frame's op; or null if none
+ * is, or if nothing will run at once. */
+bool *braid__find_ties(const Frame *frame);
 
 /* overlap.c */
 

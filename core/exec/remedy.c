@@ -2,8 +2,8 @@
 
 #include "bridge/context.h"
 #include "bridge/passes.h"
-#include "exec/flow.h"
 #include "exec/shards.h"
+#include "exec/split.h"
 
 /* A nested pass skips the ops that it cannot run on. If those are more than one in this many, it
  * would be faster for leaving its job undone. */
@@ -16,7 +16,8 @@ static void add_piece(Remedy *remedy, uint64_t ops) {
 
 static Remedy by_shards(const Frame *frame, const BraidSplitRule *rule) {
   Remedy remedy = {0};
-  if (!rule || frame->run->runner->splitting != BRAID_SPLIT_NEVER || braid__obstacle_to_flow(frame))
+  if (!rule || frame->run->runner->splitting != BRAID_SPLIT_NEVER ||
+      braid__obstacle_to_splitting(frame))
     return remedy;
   Shards shards;
   Text why_not = {0};

@@ -16,8 +16,8 @@ typedef struct Run {
   BraidRunner *runner;
   BraidRunInfo info;
   pthread_t caller;
-  bool has_actions;  /* the context logs or counts each pass execution */
-  bool wraps_passes; /* this run, or one around it, has set the context's action handler */
+  bool has_actions;             /* the context logs or counts each pass execution */
+  bool discards_failed_ir;      /* its caller will not look at what a failure leaves */
   Instrumentor *analysis_hooks; /* if the run has MLIR's instrumentation: that and Braid's own */
 
   /* Written by the outermost frame. */

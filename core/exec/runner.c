@@ -2,6 +2,8 @@
 
 #include "bridge/context.h"
 #include "bridge/passes.h"
+#include "bridge/references.h"
+#include "exec/actions.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
 #include "exec/tracing.h"
@@ -97,20 +99,20 @@ static void plan_and_execute(void *data, size_t index) {
     braid__plan_destroy(plan);
 }
 
-/* `outer` is the run on the same context that this one starts in, or null. */
-static void open_run(Run *run, const Launch *launch, const Run *outer) {
+static void open_run(Run *run, const Launch *launch) {
   MlirContext context = mlirOperationGetContext(launch->op);
   *run = (Run){.runner = launch->runner,
                .info.verifies = launch->verifies,
                .caller = launch->caller,
-               .wraps_passes = outer && outer->wraps_passes};
+               .discards_failed_ir = launch->discards_failed_ir};
   if (launch->pipeline)
     run->info.manager = launch->pipeline->manager;
   if (launch->instrumentor)
     run->analysis_hooks = braid__analysis_hooks_create(launch->instrumentor);
-  run->has_actions = !run->wraps_passes && braid__context_has_action_handler(context);
+  run->has_actions = braid__has_host_actions(context);
   run->info.is_serial =
       launch->runner->needs_serial || run->has_actions || !braid__context_is_multithreaded(context);
+  braid__references_forget();
   braid__plans_open(&run->plans, launch->runner, launch->op, launch->instrumentor);
 }
 
@@ -122,18 +124,16 @@ bool braid__launch(Launch *launch) {
     braid__strand_leave_run(strand);
   Start start = {.launch = launch};
   Run *run = &start.run;
-  open_run(run, launch, strand->run);
+  open_run(run, launch);
 
   /* A stand-in's run has no say over the context, which MLIR's own manager is using. */
   bool pauses_threads =
       launch->pipeline && run->info.is_serial && braid__context_is_multithreaded(context);
-  bool wraps_passes = launch->pipeline && !strand->run && !run->has_actions &&
-                      braid_scheduler_trace(launch->runner->scheduler);
+  bool hooks_actions = launch->pipeline && !run->has_actions;
   if (pauses_threads)
     mlirContextEnableMultithreading(context, false);
-  if (wraps_passes)
-    braid__context_wrap_passes(context, braid__trace_inner_pass);
-  run->wraps_passes |= wraps_passes;
+  if (hooks_actions)
+    braid__action_hooks_retain(context);
 
   strand->runner = launch->runner;
   strand->run = run;
@@ -141,8 +141,8 @@ bool braid__launch(Launch *launch) {
   strand->computing = NULL;
   braid__handover_run(&handover, NULL, plan_and_execute, &start, 0);
 
-  if (wraps_passes)
-    braid__context_wrap_passes(context, NULL);
+  if (hooks_actions)
+    braid__action_hooks_release(context);
   if (pauses_threads)
     mlirContextEnableMultithreading(context, true);
   braid__plans_close(&run->plans);
@@ -179,18 +179,24 @@ MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text,
   return braid__result(succeeded);
 }
 
+static bool run_manager(Launch *launch, MlirPassManager manager) {
+  launch->pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
+  launch->instrumentor = braid__manager_instrumentor(manager);
+  launch->verifies = braid__manager_verifies(manager);
+  bool succeeded = run_pipeline(launch);
+  braid_pipeline_destroy(launch->pipeline);
+  return succeeded;
+}
+
 bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
                        bool *is_verified) {
-  Launch launch = {runner, op, braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager)),
-                   .instrumentor = braid__manager_instrumentor(manager),
-                   .verifies = braid__manager_verifies(manager)};
-  bool succeeded = run_pipeline(&launch);
+  Launch launch = {runner, op, .discards_failed_ir = true};
+  bool succeeded = run_manager(&launch, manager);
   *is_verified &= launch.is_verified;
-  braid_pipeline_destroy(launch.pipeline);
   return succeeded;
 }
 
 MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
                                            MlirOperation op) {
-  return braid__result(braid__runner_run(runner, manager, op, &(bool){false}));
+  return braid__result(run_manager(&(Launch){runner, .op = op}, manager));
 }

@@ -12,7 +12,7 @@ typedef struct Launch {
   MlirPass stand_in;
   Instrumentor *instrumentor; /* may be null */
   pthread_t caller;
-  bool verifies;
+  bool verifies, discards_failed_ir;
 
   /* Runs the plan, with braid__execute_root, in place of a plain call of that. May be null. */
   bool (*execute)(Run *run, Plan *plan, MlirOperation op);
@@ -23,8 +23,8 @@ typedef struct Launch {
 bool braid__launch(Launch *launch);
 bool braid__execute_root(Run *run, Plan *plan, MlirOperation op);
 
-/* braid_runner_run_manager. It also clears `*is_verified` unless the verifier has seen every
- * change. */
+/* braid_runner_run_manager, for a caller that will not look at the IR after a failure. It also
+ * clears `*is_verified` unless the verifier has seen every change. */
 bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
                        bool *is_verified);
 

@@ -1,25 +1,73 @@
-/* Cutting a module into shards, and putting it together again. See braid/split.h. */
+/* Cutting a module into shards, and putting it together again. See braid/split.h.
+ *
+ * While the module is cut, a shard's shell holds, in the module's order:
+ *
+ *   copies of earlier children, a fence, its own children, a fence, copies of later children
+ *
+ * The copies are of the symbols that its ops name. They go through the same passes as their
+ * originals, at the same point of each, so a look-up finds what it would have found in the module.
+ * A fence is an empty module, and is left out if there is no copy on that side. */
 #ifndef BRAID_EXEC_SHARDS_H
 #define BRAID_EXEC_SHARDS_H
 
 #include "braid/split.h"
+#include "bridge/references.h"
 #include "exec/run.h"
 
+typedef struct Mention {
+  Reference reference;
+  bool is_in_body; /* of a function, so a stub does not make it */
+  bool reads_body;
+} Mention;
+
+/* A child of the module, as it was before the cut. */
+typedef struct Child {
+  ChildEntry entry; /* the key is its name's text, which the context has interned; or null */
+  MlirOperation op;
+  size_t shard;
+
+  /* census.c */
+  uint64_t size, stub_size; /* in ops */
+  BRAID_ARRAY(Mention) mentions;
+  const char *obstacle; /* what to say of `culprit`, if the child keeps the module whole */
+  MlirStringRef culprit;
+  ChildMap members; /* of a plain list of symbols, which can be copied one by one */
+
+  /* copies.c: one more than the last shard that was lent a stub of it, and the whole of it. */
+  size_t stub_lent_to, body_lent_to;
+} Child;
+
+typedef struct Member {
+  ChildEntry entry; /* as a child's */
+  MlirOperation op;
+} Member;
+
+typedef struct Copy {
+  const Child *original;
+  const Member *member; /* if it is not null, the only part that is wanted */
+  bool has_bodies;      /* or else it is a stub, whose functions are only declared */
+} Copy;
+
 typedef struct Shard {
-  MlirOperation shell; /* the module that holds its children while they are out */
-  MlirOperation first; /* while they are at home; null if it has none left */
-  size_t count;
+  size_t first, count; /* of the children */
+  BRAID_ARRAY(Copy) copies;
+  MlirOperation shell, front_fence, back_fence;
+  size_t num_early_copies;
 } Shard;
 
 typedef struct Shards {
   MlirOperation module;
   const BraidSplitRule *rule;
+  BRAID_ARRAY(Child) children;
+  ChildMap symbols; /* the children that have names */
   BRAID_ARRAY(Shard) list;
   BRAID_ARRAY(uint64_t) costs;
+  bool has_copies;
 
   /* declarations.c: the symbols that the rule names. */
-  ChildMap homes;
-  BRAID_ARRAY(MlirOperation) declarations, added;
+  BRAID_ARRAY(Child *) declarations;
+  BRAID_ARRAY(MlirOperation) added;
+  ChildMap added_names;
 } Shards;
 
 /* Decides where to cut the frame's op, and changes nothing. If the module cannot be cut, returns
@@ -28,9 +76,50 @@ bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule
                         Text *why_not);
 void braid__shards_destroy(Shards *shards);
 
-/* Between these two the module is empty. They can be repeated if the rule adds no symbols. */
+/* Between these two the module is empty. The second needs each shard's fences to stand. */
 void braid__shards_cut(Shards *shards);
 void braid__shards_merge(Shards *shards);
+
+static inline bool braid__refuse_for(Text *why_not, const char *before, MlirStringRef name,
+                                     const char *after) {
+  braid__text_printf(why_not, "%s'%.*s'%s", before, BRAID_REF_ARGS(name), after);
+  return false;
+}
+
+/* census.c */
+
+/* Fills `children` and `symbols`. Returns false, and writes why, if a child ties them together. */
+bool braid__take_census(Shards *shards, Text *why_not);
+
+/* copies.c */
+
+/* Whether a stub of the op is a declaration, and whether it is a module of its children's stubs. */
+bool braid__stub_drops_body(MlirOperation op);
+bool braid__stub_is_of_children(MlirOperation op);
+
+/* Decides what each shard is lent. Returns false if that is more than `budget` ops in all. */
+bool braid__copies_plan(Shards *shards, uint64_t budget);
+
+/* Makes the shard's shell, with its copies and fences. Threads may do this for different shards at
+ * once, while nothing changes the module. */
+void braid__copies_make(Shards *shards, size_t shard);
+
+/* The rest are for the shard's owner. The first says whether the fences are still there, in their
+ * order, and the others need that. */
+bool braid__fences_stand(const Shard *shard);
+
+/* For a shell that has been restored to how it was cut, with fences that may be new. */
+void braid__fences_find(Shard *shard);
+
+/* The first of its own children, or else `back_fence`, which is also where they end. */
+MlirOperation braid__first_own_child(const Shard *shard);
+
+#define BRAID_EACH_OWN_CHILD(child, shard)                  \
+  for (MlirOperation child = braid__first_own_child(shard); \
+       (child).ptr != (shard)->back_fence.ptr; (child) = mlirOperationGetNextInBlock(child))
+
+/* How many of the shell's ops are in copies and fences. */
+uint64_t braid__copies_size(const Shard *shard);
 
 /* declarations.c */
 
@@ -38,14 +127,14 @@ static inline bool braid__rule_adds_symbols(const BraidSplitRule *rule) {
   return rule->declares || rule->constants;
 }
 
-/* Notes a child of the module, which is to go in that shard. Returns false, and writes why, if the
- * pass would look it up and a copy would not do. */
-bool braid__declarations_note(Shards *shards, MlirOperation child, size_t shard, Text *why_not);
+/* Finds the functions that the pass looks up by name. Returns false, and writes why, if the module
+ * has something else under such a name. */
+bool braid__declarations_find(Shards *shards, Text *why_not);
 
-/* Gives a shard copies of the declarations that are elsewhere. */
-void braid__declarations_lend(Shards *shards, size_t shard);
+/* Whether the pass may have added a symbol for a copy of a later child, and so before its turn. */
+bool braid__declarations_are_early(Shards *shards, size_t shard);
 
-/* Takes from a shard what was lent to it and what the pass added. Shards must come in order. */
+/* Takes from a shard what the pass added. Shards must come in order. */
 void braid__declarations_collect(Shards *shards, size_t shard);
 
 /* Puts one of each added symbol in the module. */

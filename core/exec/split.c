@@ -1,37 +1,84 @@
-/* Each shard is a unit of a flow, whose steps are the passes and the verification between them.
+/* A split is a speculation. Each shard takes a checkpoint, and then goes through the passes and the
+ * verification between them, without waiting for any other.
  *
- * A verifier may look up a symbol that is in another shard. So when one has anything to say in a
- * shard, the shard stops there. The module is put together, the verifier has its say in the real
- * thing, and then the module is cut again for whoever has passes left. */
+ * Shards cannot know what the whole pass would have said: a type converter complains of a type only
+ * once, a conversion stops at its first error, and a walk may go backwards. So their work is kept
+ * only if all of them succeed in silence. At any *setback* they go back to their checkpoints, and
+ * the pass runs whole. Its diagnostics, and the IR that a failure leaves, are then MLIR's own.
+ *
+ * A shard that meets a setback stops the others at that pass, but not before it. So the earliest
+ * pass with a setback is found on every schedule. */
 #include "exec/split.h"
 
+#include "bridge/actions.h"
+#include "bridge/checkpoint.h"
 #include "bridge/context.h"
+#include "bridge/dialects.h"
 #include "bridge/passes.h"
+#include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "exec/flow.h"
 #include "exec/remedy.h"
+#include "exec/rounds.h"
 #include "exec/shards.h"
 #include "strand/transcript.h"
 
+/* One pass on one shard. */
+typedef struct Attempt {
+  Split *split;
+  size_t shard, step;
+  BraidPass *clone; /* each has its own, so that no state can depend on the schedule */
+  Transcript output;
+  bool succeeded;
+  Rounds rounds;
+  unsigned analyses; /* the kinds that it left in the shell's cache */
+  Setback setback;   /* whose step counts from the split's first */
+} Attempt;
+
 /* Written by the shard's task. */
 typedef struct Progress {
-  bool is_unverified;
+  Checkpoint *checkpoint;
   OpTally tally;
 } Progress;
 
 struct Split {
   const Frame *frame;
   Plan *plan;
+  size_t index;
   BraidPass *const *passes;
   size_t length;
+  Setback *setback;
   Shards shards;
   Text why_whole;
   Remedy remedy;
-  Progress *progress; /* for each shard */
 
-  pthread_mutex_t lock; /* guards the rest, the first pass, and the module's C++ analyses */
-  bool has_changed;
+  /* While it runs. */
+  Handover handover;
+  Progress *progress;            /* for each shard */
+  BRAID_ARRAY(Attempt) attempts; /* by step, and then by shard */
+  /* The first step that is known to be in vain. Relaxed: a stale value only wastes work. */
+  atomic_size_t end;
 };
+
+/* Planning */
+
+const char *braid__obstacle_to_splitting(const Frame *frame) {
+  const Run *run = frame->run;
+  if (run->info.is_serial || braid_scheduler_is_sequential(run->runner->scheduler))
+    return "the run has one thread";
+  if (run->plans.instrumentor)
+    return "MLIR's instrumentation is watching";
+  return run->info.manager.ptr ? NULL : "MLIR's pass manager is running it";
+}
+
+static bool is_watched(const BraidRunner *runner) {
+  return runner->num_instruments > runner->num_bystanders;
+}
+
+bool braid__may_fuse_steps(const Frame *frame) {
+  const BraidRunner *runner = frame->run->runner;
+  return runner->splitting != BRAID_SPLIT_NEVER && !is_watched(runner) &&
+         !braid__obstacle_to_splitting(frame);
+}
 
 static const char *why_pass_is_whole(const BraidPass *pass) {
   Vetting vetting = pass->prototype->vetting;
@@ -52,29 +99,54 @@ static bool may_follow(const BraidPass *previous, const Step *step, MlirOperatio
          !braid__rule_adds_symbols(after) && !after->unless_ops && !after->objection;
 }
 
-static bool plan_shards(Split *split) {
-  const Frame *frame = split->frame;
-  const BraidPass *first = split->passes[0];
-  const char *reason = why_pass_is_whole(first);
-  if (reason || (reason = braid__why_no_flow(frame))) {
-    braid__text_puts(&split->why_whole, reason);
-    return false;
-  }
-  return braid__shards_plan(&split->shards, frame, first->prototype->vetting.rule,
-                            &split->why_whole);
+static const char *why_not_tried(const Split *split) {
+  const char *reason = why_pass_is_whole(split->passes[0]);
+  if (reason)
+    return reason;
+  if (split->frame->run->runner->splitting == BRAID_SPLIT_NEVER)
+    return "splitting is off";
+  return split->setback->step == split->index && split->setback->why_whole
+             ? split->setback->why_whole
+             : braid__obstacle_to_splitting(split->frame);
 }
 
-Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, size_t index) {
+static const char *why_shards_will_not_do(const Split *split) {
+  if (split->shards.has_copies && split->passes[0]->view.num_statistics > 0 &&
+      is_watched(split->frame->run->runner))
+    return "its statistics would count the symbols that shards are lent";
+  return braid__greedy_layout_holds() ? NULL : "Braid cannot follow this MLIR's greedy driver";
+}
+
+static bool plan_shards(Split *split) {
+  const char *reason = why_not_tried(split);
+  if (!reason && !braid__shards_plan(&split->shards, split->frame,
+                                     split->passes[0]->prototype->vetting.rule, &split->why_whole))
+    return false;
+  if (reason || (reason = why_shards_will_not_do(split)))
+    braid__text_puts(&split->why_whole, reason);
+  return !reason;
+}
+
+static bool may_verify_in_shards(const Frame *frame) {
+  MlirContext context = mlirOperationGetContext(frame->op);
+  return !frame->run->info.verifies ||
+         !braid__loaded_dialect_without(context, BRAID_DIALECT_VERIFIES_LOCALLY).data;
+}
+
+Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, size_t index,
+                         Setback *setback) {
   Split *split = BRAID_NEW(Split);
-  *split = (Split){frame, plan, &instances->of[index], .lock = PTHREAD_MUTEX_INITIALIZER};
+  *split = (Split){frame, plan, index, &instances->of[index], .setback = setback};
   if (!plan_shards(split)) {
     if (braid_scheduler_trace(frame->run->runner->scheduler))
       split->remedy = braid__remedy_for(frame, plan, split->passes[0]);
     return split;
   }
   split->length = 1;
+  if (!braid__may_fuse_steps(frame) || !may_verify_in_shards(frame))
+    return split;
   for (size_t next = index + 1;
-       next < plan->steps.count && braid__may_fuse_steps(frame) &&
+       next < plan->steps.count && next != setback->step &&
        may_follow(instances->of[next - 1], &plan->steps.items[next], frame->op);
        next++)
     split->length++;
@@ -83,9 +155,7 @@ Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, s
 
 void braid__split_destroy(Split *split) {
   braid__shards_destroy(&split->shards);
-  pthread_mutex_destroy(&split->lock);
   free(split->why_whole.data);
-  free(split->progress);
   free(split);
 }
 
@@ -102,112 +172,243 @@ void braid__split_note(const Split *split, BraidScope *scope) {
   braid__remedy_note(&split->remedy, scope);
 }
 
-static bool contains(const AnalysisSet *set, const BraidAnalysisDef *def) {
-  BRAID_EACH (member, *set)
-    if (*member == def)
-      return true;
-  return false;
+/* In a shard */
+
+static Attempt *attempt_at(const Split *split, size_t step, size_t shard) {
+  return &split->attempts.items[step * split->shards.list.count + shard];
 }
 
-/* The module keeps an analysis only if every pass kept it in every shard. */
-static void absorb(Split *split, const BraidPass *clone) {
-  BraidPass *first = split->passes[0];
-  for (size_t i = 0; split->length == 1 && i < clone->view.num_statistics; i++)
-    braid_pass_count(first, i, atomic_load_explicit(&clone->counts[i], memory_order_relaxed));
-  if (clone->preserves_all)
-    return;
-  pthread_mutex_lock(&split->lock);
-  braid__cpp_analyses_invalidate(split->frame->analyses->cpp,
-                                 clone->def ? (MlirPass){NULL} : clone->view.mlir);
-  AnalysisSet kept = {0};
-  BRAID_EACH (def, clone->preserved)
-    if (!split->has_changed || contains(&first->preserved, *def))
-      BRAID_PUSH(kept, *def);
-  free((void *)first->preserved.items);
-  first->preserved = kept;
-  split->has_changed = true;
-  pthread_mutex_unlock(&split->lock);
+static const Shard *shard_of(const Attempt *attempt) {
+  return &attempt->split->shards.list.items[attempt->shard];
 }
 
-/* Each shard has a new clone, so that no state can make the result depend on the schedule. */
-static FlowResult run_pass(Split *split, size_t shard, const BraidPass *pass) {
-  const Frame *frame = split->frame;
-  if (braid__is_cancelled(frame->run->runner))
-    return FLOW_FAILED_FIRST;
-  MlirOperation shell = split->shards.list.items[shard].shell;
-  BraidPass *clone = braid__instances_clone(split->plan, pass);
+static void call_clone(void *data) {
+  Attempt *attempt = data;
+  attempt->succeeded = braid__execute_apart(attempt->split->frame, attempt->clone,
+                                            shard_of(attempt)->shell, &attempt->analyses) &&
+                       braid__fences_stand(shard_of(attempt));
+}
+
+/* A trace counts each op of the module once, the module itself in the first shard. */
+static void tally_copies(const Attempt *attempt, OpTally *tally) {
+  if (attempt->split->frame->run->runner->num_instruments > 0)
+    tally->uncounted = braid__copies_size(shard_of(attempt)) + (attempt->shard > 0);
+}
+
+static void run_pass(Attempt *attempt) {
+  Split *split = attempt->split;
+  MlirOperation shell = shard_of(attempt)->shell;
+  attempt->clone = braid__instances_clone(split->plan, split->passes[attempt->step]);
+  OpTally *tally = &split->progress[attempt->shard].tally;
   BraidScope scope = {0};
   if (split->length > 1) {
-    ScopeInfo info = braid__scope_of_pass(clone, shell);
-    info.tally = &split->progress[shard].tally;
-    info.tally->is_later_shard = shard > 0;
-    braid__scope_enter(&scope, frame->run->runner, info);
+    ScopeInfo info = braid__scope_of_pass(attempt->clone, shell);
+    info.tally = tally;
+    tally_copies(attempt, tally);
+    braid__scope_enter(&scope, split->frame->run->runner, info);
     braid__split_note(split, &scope);
   }
-  bool succeeded = braid__execute_apart(frame, clone, shell);
-  braid__scope_leave(&scope, !succeeded);
-  split->progress[shard].is_unverified = frame->run->info.verifies && !clone->preserves_all;
-  absorb(split, clone);
-  braid__pass_destroy(clone);
-  return succeeded ? FLOW_DONE : FLOW_FAILED_FIRST;
-}
-
-static bool verify_children(const Split *split, MlirOperation first, size_t count) {
-  BraidScope scope;
-  braid__scope_enter(&scope, split->frame->run->runner, (ScopeInfo){.kind = BRAID_SCOPE_VERIFY});
-  bool valid = true;
-  for (MlirOperation op = first; count-- > 0 && op.ptr; op = mlirOperationGetNextInBlock(op))
-    valid &= braid__op_verify(op, true);
+  attempt->rounds = braid__follow_rounds(shell, call_clone, attempt);
+  if (split->length > 1 && attempt->succeeded)
+    tally_copies(attempt, tally);
   braid__scope_leave(&scope, false);
-  return valid;
 }
 
-static bool is_pass_step(size_t step) { return step % 2 == 0; }
+static bool verify_children(const Attempt *attempt) {
+  BraidScope scope;
+  braid__scope_enter(&scope, attempt->split->frame->run->runner,
+                     (ScopeInfo){.kind = BRAID_SCOPE_VERIFY});
+  bool valid = true;
+  BRAID_EACH_OWN_CHILD(child, shard_of(attempt))
+  valid = valid && braid__op_verify(child, true);
+  braid__scope_leave(&scope, false);
+  return valid && braid__transcript_is_empty(&attempt->output);
+}
 
-static FlowResult step_in_shard(void *data, size_t shard, size_t step) {
+/* What the stubs of the shard's functions have from them. */
+static Digest digest_of_functions(const Attempt *attempt) {
+  Digest digest = 0;
+  BRAID_EACH_OWN_CHILD(child, shard_of(attempt))
+  if (braid__stub_drops_body(child))
+    digest = braid__digest_add(digest, braid__digest_shared_terms(child));
+  return digest;
+}
+
+static const char *why_not_kept(Attempt *attempt, bool has_next) {
+  Split *split = attempt->split;
+  if (!attempt->succeeded)
+    return "it fails in a shard";
+  if (!braid__transcript_is_empty(&attempt->output))
+    return "it has something to say";
+  if (attempt->analyses & KIND_OTHER)
+    return "it leaves an analysis for later passes";
+  if (braid__rule_adds_symbols(split->shards.rule) &&
+      braid__declarations_are_early(&split->shards, attempt->shard))
+    return "shards would add its symbols in another order";
+  if (has_next && split->frame->run->info.verifies && !attempt->clone->preserves_all &&
+      !verify_children(attempt))
+    return "the verifier has something to say after it";
+  return NULL;
+}
+
+static void take_step(void *data, size_t unused) {
+  (void)unused;
+  Attempt *attempt = data;
+  Split *split = attempt->split;
+  if (braid__is_cancelled(split->frame->run->runner)) {
+    attempt->setback = (Setback){attempt->step, "the run is cancelled"};
+    return;
+  }
+  bool has_next = attempt->step + 1 < split->length;
+  bool stubs_matter = has_next && split->shards.has_copies;
+  Digest before = stubs_matter ? digest_of_functions(attempt) : 0;
+  run_pass(attempt);
+  const char *reason = why_not_kept(attempt, has_next);
+  if (reason)
+    attempt->setback = (Setback){attempt->step, reason};
+  else if (stubs_matter && digest_of_functions(attempt) != before)
+    attempt->setback = (Setback){attempt->step + 1, NULL}; /* the next pass needs new stubs */
+}
+
+static bool is_set(Setback setback) { return setback.step > 0 || setback.why_whole; }
+
+static void run_shard(void *data, size_t shard) {
   Split *split = data;
-  if (is_pass_step(step))
-    return run_pass(split, shard, split->passes[step / 2]);
-  if (!split->progress[shard].is_unverified)
-    return FLOW_DONE;
-  MlirOperation first = braid_op_first_child(split->shards.list.items[shard].shell);
-  return verify_children(split, first, SIZE_MAX) &&
-                 braid__transcript_is_empty(braid__strand()->transcript)
-             ? FLOW_DONE
-             : FLOW_LATER;
-}
-
-static FlowResult step_in_module(void *data, size_t index, size_t step) {
-  const Split *split = data;
-  const Shard *shard = &split->shards.list.items[index];
-  if (is_pass_step(step))
-    return FLOW_LATER;
-  return verify_children(split, shard->first, shard->count) ? FLOW_DONE : FLOW_FAILED;
+  for (size_t step = 0; step < atomic_load_explicit(&split->end, memory_order_relaxed); step++) {
+    if (step == 0)
+      split->progress[shard].checkpoint = braid__checkpoint_take(
+          split->shards.list.items[shard].shell, split->shards.costs.items[shard]);
+    Attempt *attempt = attempt_at(split, step, shard);
+    *attempt = (Attempt){split, shard, .step = step};
+    braid__handover_run(&split->handover, &attempt->output, take_step, attempt, shard);
+    if (is_set(attempt->setback))
+      braid__lower_to(&split->end, attempt->setback.step);
+  }
 }
 
 static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
   const Split *split = data;
-  *info = braid__task_info("shard", braid_op_first_child(split->shards.list.items[shard].shell),
+  *info = braid__task_info("shard", braid__first_own_child(&split->shards.list.items[shard]),
                            split->passes[0]->name);
 }
 
-static void describe_check(void *data, size_t shard, BraidTaskInfo *info) {
-  const Split *split = data;
-  *info = braid__task_info("part", split->shards.list.items[shard].first, braid__ref("verify"));
+/* After the join */
+
+static Setback first_setback(const Split *split) {
+  for (size_t step = 0; step < split->length; step++) {
+    Setback first = {0};
+    Rounds all = {0};
+    for (size_t shard = 0; shard < split->shards.list.count; shard++) {
+      const Attempt *attempt = attempt_at(split, step, shard);
+      if (!first.why_whole && is_set(attempt->setback))
+        first = attempt->setback;
+      all.reported |= attempt->rounds.reported;
+      all.needed |= attempt->rounds.needed;
+    }
+    if (!first.why_whole && (all.needed & ~all.reported))
+      first = (Setback){step, "the greedy driver would have stopped sooner than in a shard"};
+    if (is_set(first))
+      return first;
+  }
+  return (Setback){0};
 }
 
-void braid__split_run(Split *split) {
-  Shards *shards = &split->shards;
-  split->progress = BRAID_NEW_ARRAY(Progress, shards->list.count);
-  Flow *flow = braid__flow_create(shards->list.count, 2 * split->length - 1, shards->costs.items,
-                                  split->length == 1);
-  for (bool has_more = true; has_more;) {
-    braid__shards_cut(shards);
-    has_more = braid__flow_round(flow, step_in_shard, describe_shard, split);
-    braid__shards_merge(shards);
-    has_more = has_more && braid__flow_round(flow, step_in_module, describe_check, split);
+static void restore_shard(void *data, size_t shard) {
+  const Split *split = data;
+  if (!split->progress[shard].checkpoint)
+    return;
+  braid__checkpoint_restore(split->progress[shard].checkpoint);
+  braid__fences_find(&split->shards.list.items[shard]);
+}
+
+static void give_up(Split *split, Setback setback) {
+  braid__fan_out(
+      &(BraidLoop){.count = split->shards.list.count, .body = restore_shard, .data = split}, false);
+  *split->setback = (Setback){split->index + setback.step, setback.why_whole};
+  split->length = 0;
+  if (setback.why_whole)
+    braid__text_puts(&split->why_whole, setback.why_whole);
+  Transcript all = {0};
+  BRAID_EACH (attempt, split->attempts)
+    braid__transcript_append(&all, &attempt->output);
+  braid__transcript_retract(&all);
+}
+
+static void intersect(AnalysisSet *set, const AnalysisSet *other) {
+  size_t count = 0;
+  BRAID_EACH (def, *set) {
+    bool is_shared = false;
+    BRAID_EACH (candidate, *other)
+      is_shared |= *candidate == *def;
+    if (is_shared)
+      set->items[count++] = *def;
   }
-  split->passes[0]->preserves_all = !split->has_changed;
-  if (!braid__flow_finish(flow))
-    braid_pass_fail(split->passes[0]);
+  set->count = count;
+}
+
+/* Returns the kinds of C++ analysis that the clone has preserved. */
+static unsigned absorb(const Split *split, const BraidPass *clone) {
+  BraidPass *first = split->passes[0];
+  for (size_t i = 0; split->length == 1 && i < clone->view.num_statistics; i++)
+    braid_pass_count(first, i, atomic_load_explicit(&clone->counts[i], memory_order_relaxed));
+  if (clone->preserves_all)
+    return ~0u;
+  if (first->preserves_all) {
+    BRAID_EACH (def, clone->preserved)
+      braid_pass_preserve(first, *def);
+  }
+  intersect(&first->preserved, &clone->preserved);
+  first->preserves_all = false;
+  braid__cpp_analyses_invalidate(split->frame->analyses->cpp,
+                                 clone->def ? (MlirPass){NULL} : clone->view.mlir);
+  return clone->def ? 0 : braid__mlir_pass_preserved_kinds(clone->view.mlir);
+}
+
+/* The module keeps an analysis that it had, or that a pass computed in any shard, if every pass
+ * since has preserved it in every shard. */
+static void keep(const Split *split) {
+  split->passes[0]->preserves_all = true;
+  unsigned computed = 0;
+  for (size_t step = 0; step < split->length; step++) {
+    unsigned preserved = ~0u;
+    for (size_t shard = 0; shard < split->shards.list.count; shard++) {
+      const Attempt *attempt = attempt_at(split, step, shard);
+      computed |= attempt->analyses;
+      preserved &= absorb(split, attempt->clone);
+    }
+    computed &= preserved;
+  }
+  braid__cpp_analyses_compute(split->frame->analyses->cpp, computed);
+}
+
+bool braid__split_run(Split *split) {
+  Shards *shards = &split->shards;
+  size_t count = shards->list.count;
+  split->progress = BRAID_NEW_ARRAY(Progress, count);
+  split->attempts.count = count * split->length;
+  split->attempts.items = BRAID_NEW_ARRAY(Attempt, split->attempts.count);
+  split->handover = (Handover){.parent = *braid__strand(), .opens_task_scopes = split->length == 1};
+  split->handover.parent.exclusion = braid__exclusion_for_parallel_work(braid__strand()->exclusion);
+  atomic_init(&split->end, split->length);
+
+  braid__shards_cut(shards);
+  braid__handover_collect(&split->handover);
+  braid__handover_join(&split->handover, &(BraidLoop){count, run_shard, split, shards->costs.items,
+                                                      .describe = describe_shard});
+  braid__handover_stop_collecting(&split->handover);
+  Setback setback = first_setback(split);
+  if (is_set(setback))
+    give_up(split, setback);
+  braid__shards_merge(shards);
+  if (!is_set(setback))
+    keep(split);
+
+  BRAID_EACH (attempt, split->attempts)
+    if (attempt->clone)
+      braid__pass_destroy(attempt->clone);
+  for (size_t i = 0; i < count; i++)
+    braid__checkpoint_destroy(split->progress[i].checkpoint);
+  free(split->attempts.items);
+  free(split->progress);
+  return !is_set(setback);
 }

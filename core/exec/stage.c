@@ -1,5 +1,6 @@
 /* A stage: each child of an op runs the branch that accepts it, all at once. A child that must
  * take turns runs alone, after those before it and before those after it. */
+#include "bridge/far_readers.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
 
@@ -41,6 +42,38 @@ uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *,
   braid__fan_out(&(BraidLoop){.count = count, .body = estimate_one, .data = &estimate},
                  count < MIN_PARALLEL_ESTIMATES);
   return estimate.costs;
+}
+
+typedef struct TieSearch {
+  BraidAnalyses *parent;
+  BRAID_ARRAY(MlirOperation) children;
+  bool *is_tied;
+} TieSearch;
+
+static void look_for_tie(void *data, size_t index) {
+  const TieSearch *search = data;
+  MlirOperation op = search->children.items[index];
+  search->is_tied[index] =
+      braid_op_is_isolated(op) && braid__is_tied(braid__analyses_child(search->parent, op));
+}
+
+bool *braid__find_ties(const Frame *frame) {
+  const Run *run = frame->run;
+  if (run->info.is_serial || braid_scheduler_is_sequential(run->runner->scheduler) ||
+      !braid__context_has_far_readers(mlirOperationGetContext(frame->op)))
+    return NULL;
+  TieSearch search = {.parent = frame->analyses};
+  BRAID_EACH_CHILD (op, frame->op)
+    BRAID_PUSH(search.children, op);
+  size_t count = search.children.count;
+  search.is_tied = BRAID_NEW_ARRAY(bool, count);
+  braid__fan_out(&(BraidLoop){.count = count, .body = look_for_tie, .data = &search},
+                 count < MIN_PARALLEL_ESTIMATES);
+  free(search.children.items);
+  if (memchr(search.is_tied, true, count))
+    return search.is_tied;
+  free(search.is_tied);
+  return NULL;
 }
 
 typedef struct Child {
@@ -97,7 +130,10 @@ bool braid__execute_stage(const PassCall *call, const Step *step, BraidScope *sc
   int64_t turns = 0;
   MlirIdentifier last_name = {NULL};
   Plan *plan = NULL;
+  bool *ties = braid__find_ties(frame), may_stray = false;
+  size_t place = 0;
   BRAID_EACH_CHILD (op, frame->op) {
+    bool is_tied = ties && ties[place++];
     MlirIdentifier name = mlirOperationGetName(op);
     if (name.ptr != last_name.ptr) {
       last_name = name;
@@ -106,13 +142,16 @@ bool braid__execute_stage(const PassCall *call, const Step *step, BraidScope *sc
     if (!plan)
       continue;
     Child child = {op, plan, braid__op_must_take_turns(plan, op)};
+    may_stray |= child.takes_turns;
+    child.takes_turns |= is_tied;
     turns += child.takes_turns;
     BRAID_PUSH(children, child);
   }
+  free(ties);
 
   if (turns > 0)
     braid__scope_note(scope, (BraidTraceArg){.key = "turns", .number = turns});
-  if (turns == 0 && children.count > 0 && frame->run->info.verifies)
+  if (!may_stray && children.count > 0 && frame->run->info.verifies)
     braid__verifier_begin_stage(frame->verifier);
   bool succeeded = true;
   for (size_t first = 0, end = 0; first < children.count; first = end) {

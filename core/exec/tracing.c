@@ -72,8 +72,8 @@ static inline size_t name_op(const BraidScope *scope, BraidTraceArg args[2]) {
   return 2;
 }
 
-static BraidTraceArg ops_arg(const char *key, const OpTally *tally, uint64_t ops) {
-  return (BraidTraceArg){.key = key, .number = (int64_t)ops - tally->is_later_shard};
+static BraidTraceArg ops_arg(const char *key, uint64_t ops) {
+  return (BraidTraceArg){.key = key, .number = (int64_t)ops};
 }
 
 static void before(const BraidScope *scope, BraidScopeState *state, void *trace) {
@@ -84,7 +84,7 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *trace)
   if (tally) {
     if (!tally->ops)
       look_at(info->op, tally);
-    state->numbers[OPS_BEFORE] = tally->ops;
+    state->numbers[OPS_BEFORE] = tally->ops - tally->uncounted;
   } else if (info->tally) {
     info->tally->ops = 0; /* a stage changes the op unseen */
   }
@@ -106,8 +106,8 @@ static void write_span(const BraidScope *scope, const BraidScopeState *state, Br
   BraidTraceArg args[5 + MAX_FACTS];
   size_t count = name_op(scope, args);
   if (tally) {
-    args[count++] = ops_arg("ops_before", tally, state->numbers[OPS_BEFORE]);
-    args[count++] = ops_arg("ops_after", tally, tally->ops);
+    args[count++] = ops_arg("ops_before", state->numbers[OPS_BEFORE]);
+    args[count++] = ops_arg("ops_after", tally->ops - tally->uncounted);
   }
   if (scope->failed)
     args[count++] = (BraidTraceArg){.key = "failed", .number = 1};
@@ -139,7 +139,9 @@ void braid__runner_trace(BraidRunner *runner, BraidTrace *trace) {
 /* It gets a custom scope, since MLIR's instrumentation does not dump such a pass either. A stand-in
  * opens a scope of its own. */
 void braid__trace_inner_pass(MlirPass pass, MlirOperation op, void (*run)(void *), void *data) {
-  if (braid__adaptor_size(pass) > 0 || braid__stand_in_def(pass)) {
+  const Strand *strand = braid__strand();
+  if (!strand || !strand->run || !braid_scheduler_trace(strand->runner->scheduler) ||
+      braid__adaptor_size(pass) > 0 || braid__stand_in_def(pass)) {
     run(data);
     return;
   }

@@ -11,7 +11,7 @@ void braid__runner_trace(BraidRunner *runner, BraidTrace *trace);
  * other instrument is watching. It may fill in the tally. */
 bool braid__trace_is_brief(const BraidRunner *runner, MlirOperation op, OpTally *tally);
 
-/* For braid__context_wrap_passes: traces the passes of a manager that a pass runs by itself. */
+/* For ActionHooks: traces the passes of a manager that a pass runs by itself. */
 void braid__trace_inner_pass(MlirPass pass, MlirOperation op, void (*run)(void *data), void *data);
 
 #endif

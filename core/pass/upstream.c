@@ -27,7 +27,7 @@
   {                                                                      \
     NAME(text), .split = {.rule = &(const BraidSplitRule){__VA_ARGS__} } \
   }
-/* It rewrites ops inside functions, and neither looks up a symbol nor makes one. */
+/* It rewrites ops inside functions, and makes no symbol. */
 #define LOCAL(text) SPLITS(text, .keeps_symbols = true)
 #define WHOLE(text, reason)                       \
   {                                               \
@@ -39,12 +39,9 @@ static const char *const memref_runtime[] = {
     "malloc", "free", "aligned_alloc", "memrefCopy", "_mlir_memref_to_llvm_*", NULL};
 
 static const char *object_to_func_conversion(MlirOperation module) {
-  BRAID_EACH_CHILD (child, module) {
-    if (mlirOperationGetDiscardableAttributeByName(child, braid__ref("llvm.bareptr")).ptr)
-      return "a call reads its callee's 'llvm.bareptr'";
+  BRAID_EACH_CHILD (child, module)
     if (braid__ref_starts_with(braid_op_symbol(child), "_mlir_ciface_"))
       return "the name of a C wrapper may be taken";
-  }
   return NULL;
 }
 
@@ -93,9 +90,9 @@ const Facts braid__upstream_facts[] = {
     /* It adds to a library that belongs to the context. */
     {NAME("transform-preload-library"), .threading = BRAID_THREADING_SERIAL},
 
-    /* The greedy driver. Its worklist and its constants never cross an isolated op. It goes round
-     * until nothing changes or a limit is reached, and a round does nothing to a function that has
-     * settled. A limit on the number of rewrites, though, is shared by the whole module. */
+    /* The greedy driver. Its worklist and its constants never cross an isolated op, and
+     * exec/rounds.h sees to its rounds. A limit on the number of rewrites, though, is shared by the
+     * whole module. */
     SPLITS("canonicalize", .keeps_symbols = true, .required_option = "max-num-rewrites=-1"),
     LOCAL("convert-linalg-to-affine-loops"),
     LOCAL("convert-linalg-to-loops"),
@@ -113,8 +110,8 @@ const Facts braid__upstream_facts[] = {
     LOCAL("mem2reg"),
     LOCAL("reconcile-unrealized-casts"),
 
-    /* Dialect conversions, which take the ops in order and stop at the first that they cannot
-     * convert. The data layout that some read is among the attributes that a shard has. */
+    /* Dialect conversions. The data layout that some read is among the attributes that a shard
+     * has. */
     LOCAL("arith-expand"),
     LOCAL("convert-arith-to-llvm"),
     LOCAL("convert-complex-to-llvm"),

@@ -20,7 +20,7 @@ typedef struct PassView {
 typedef struct OpTally {
   uint64_t ops; /* 0 if it must look again */
   MlirStringRef name, symbol;
-  bool is_later_shard; /* then the op itself is left out, so that a module counts once */
+  uint64_t uncounted; /* those of a shard that are counted in another */
 } OpTally;
 
 typedef struct ScopeInfo {

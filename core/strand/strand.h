@@ -16,14 +16,21 @@ typedef struct Sequence Sequence;
  * the same with one worker. */
 typedef enum Company { COMPANY_NONE, COMPANY_OTHER_MODULES, COMPANY_SAME_MODULE } Company;
 
-/* How the parallel loops of MLIR's that a task starts must run. The last two keep them on its
- * thread and in order: for the sake of an instrument, or of a pass's threading. */
-typedef enum LoopRule { LOOPS_PARALLEL, LOOPS_INLINE_WHILE_WATCHED, LOOPS_INLINE } LoopRule;
+/* How the parallel loops of MLIR's that a task starts must run. All but the first keep them on
+ * its thread and in order: for the sake of an instrument, of ops that are tied to their siblings,
+ * or of a pass's threading. */
+typedef enum LoopRule {
+  LOOPS_PARALLEL,
+  LOOPS_INLINE_WHILE_WATCHED,
+  LOOPS_INLINE_FOR_TIES,
+  LOOPS_INLINE,
+} LoopRule;
 
 /* exec/exclusion.c decides these; a strand only carries them. */
 typedef struct Exclusion {
   Company company;
   LoopRule loops;
+  MlirOperation unsearched; /* the op of a pass, until its first loop has looked for far readers */
 } Exclusion;
 
 /* What to blame for a crash. */

@@ -132,6 +132,14 @@ void braid__transcript_discard(Transcript *transcript) {
   braid__transcript_append(transcript, &kept);
 }
 
+void braid__transcript_retract(Transcript *transcript) {
+  for (Entry *entry; (entry = braid__transcript_pop(transcript)); free(entry)) {
+    if (entry->kind == ENTRY_RESOURCE)
+      braid__resource_erase(entry->resource.table, entry->resource.resource);
+    braid__entry_drop(entry);
+  }
+}
+
 void braid__transcript_extract_diagnostics(Transcript *transcript,
                                            void (*take)(MlirDiagnostic, void *), void *data) {
   Transcript kept = {0};

@@ -39,6 +39,9 @@ void braid__transcript_append(Transcript *to, Transcript *from);
 /* Discards all output. New resources stay, since the IR may hold them. */
 void braid__transcript_discard(Transcript *transcript);
 
+/* For work that has been undone: discards all output, and erases the new resources. */
+void braid__transcript_retract(Transcript *transcript);
+
 /* Removes each diagnostic, and gives it to `take`, which then owns it. */
 void braid__transcript_extract_diagnostics(Transcript *transcript,
                                            void (*take)(MlirDiagnostic diagnostic, void *data),

@@ -27,7 +27,9 @@ Record *braid__ledger_find(Ledger *ledger, MlirOperation child) {
 }
 
 Digest braid__ledger_seal(const Ledger *ledger, Contents contents) {
-  return contents.has_block_address ? 0 : braid__digest_add(contents.digest, ledger->epoch);
+  return contents.holds_mutable || contents.reads_outside
+             ? 0
+             : braid__digest_add(contents.digest, ledger->epoch);
 }
 
 static Record *record_for(Ledger *ledger, MlirOperation child) {
@@ -74,7 +76,7 @@ void braid__record_digest(Record *record) {
 bool braid__surface_has_changed(const Record *record) {
   MlirOperation op = braid__record_op(record);
   return record->surface != (record->is_function
-                                 ? braid__digest_signature(op)
+                                 ? braid__digest_signature(op).digest
                                  : braid__digest_contents(op, record->trail).digest);
 }
 
@@ -86,28 +88,36 @@ static void survey_batch(void *data, size_t index) {
     record->is_function = hides_its_body(op);
     if (!record->is_function)
       braid__record_digest(record);
-    record->surface = record->is_function ? braid__digest_signature(op) : record->contents.digest;
+    Contents surface = record->is_function ? braid__digest_signature(op) : record->contents;
+    record->surface = surface.digest;
+    record->surface_is_mutable = surface.holds_mutable;
   }
 }
 
 /* Loading a dialect brings its verifier for attributes into play. */
-static Digest surroundings_of(MlirOperation op) {
+static Contents surroundings_of(MlirOperation op) {
   MlirContext context = mlirOperationGetContext(op);
-  Digest digest = braid__digest_add(0, (uint64_t)mlirContextGetNumLoadedDialects(context));
-  digest = braid__digest_add(digest, mlirContextGetAllowUnregisteredDialects(context));
-  for (; !mlirOperationIsNull(op); op = mlirOperationGetParentOperation(op))
-    digest = braid__digest_add(digest, braid__digest_own_terms(op));
-  return digest;
+  Contents all = {.digest =
+                      braid__digest_add(0, (uint64_t)mlirContextGetNumLoadedDialects(context))};
+  all.digest = braid__digest_add(all.digest, mlirContextGetAllowUnregisteredDialects(context));
+  for (; !mlirOperationIsNull(op); op = mlirOperationGetParentOperation(op)) {
+    Contents own = braid__digest_signature(op);
+    all.digest = braid__digest_add(all.digest, own.digest);
+    all.holds_mutable |= own.holds_mutable;
+  }
+  return all;
 }
 
 void braid__ledger_survey(Ledger *ledger) {
   Batches batches = braid__ledger_batches(ledger);
   braid__for_each_batch(batches.count, survey_batch, batches.items);
   free(batches.items);
-  Digest interface = surroundings_of(ledger->module);
-  BRAID_EACH (record, ledger->children)
-    interface = braid__digest_add(interface, (*record)->surface);
-  if (interface != ledger->interface)
+  Contents interface = surroundings_of(ledger->module);
+  BRAID_EACH (record, ledger->children) {
+    interface.digest = braid__digest_add(interface.digest, (*record)->surface);
+    interface.holds_mutable |= (*record)->surface_is_mutable;
+  }
+  if (interface.digest != ledger->interface)
     braid__ledger_forget(ledger);
-  ledger->interface = interface;
+  ledger->interface = interface.holds_mutable ? 0 : interface.digest;
 }

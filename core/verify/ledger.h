@@ -9,7 +9,8 @@
  *
  * A verifier is a function of its child and the interface. So a check that a child has passed in
  * silence need not be made again while the child has the same seal. Seals are taken from the IR
- * each time; nothing depends on what a pass says that it did. */
+ * each time; nothing depends on what a pass says that it did. A child has no seal if its verifier
+ * can read anything else: a mutable type, a resource, an op in no block, or a sibling's body. */
 #ifndef BRAID_VERIFY_LEDGER_H
 #define BRAID_VERIFY_LEDGER_H
 
@@ -24,7 +25,7 @@ typedef struct Record {
 
   /* As of the last survey. */
   Digest surface;
-  bool is_function;
+  bool is_function, surface_is_mutable;
 
   /* As of the last digest. A survey takes one of each child but the functions. */
   Contents contents;
@@ -39,7 +40,7 @@ typedef struct Ledger {
   MlirOperation module;
   ChildMap records;
   BRAID_ARRAY(Record *) children; /* as last listed */
-  Digest interface;               /* 0 if it is not known */
+  Digest interface;               /* 0 if it is not known, or can change unseen */
   uint64_t epoch;
   SharedSymbols *symbols; /* of this epoch; may be null */
 } Ledger;

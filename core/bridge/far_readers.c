@@ -1,0 +1,36 @@
+#include "bridge/far_readers.h"
+
+#include "common.h"
+
+static const char *const read_bodies[] = {
+    "cuf.register_kernel",     /* looks for the kernel in its gpu.module */
+    "llvm.blockaddress",       /* searches the function for the block's tag */
+    "transform.foreach_match", /* these two check what their sequences consume */
+    "transform.include", NULL};
+
+/* They find their variable by a string. */
+static const char *const read_module[] = {"tosa.variable_read", "tosa.variable_write", NULL};
+
+/* OpenMP's ops take the type of a variable from a block's argument. */
+static const char *const read_by_users[] = {"omp.declare_reduction", "omp.private", NULL};
+
+Reach braid__reach_of(MlirStringRef op_name) {
+  if (braid__ref_in(op_name, read_module))
+    return REACH_MODULE;
+  return braid__ref_in(op_name, read_bodies) ? REACH_BODIES : REACH_USUAL;
+}
+
+bool braid__is_read_by_users(MlirStringRef op_name) {
+  return braid__ref_in(op_name, read_by_users);
+}
+
+static bool has_any_of(MlirContext context, const char *const *names) {
+  while (*names && !mlirContextIsRegisteredOperation(context, braid__ref(*names)))
+    names++;
+  return *names != NULL;
+}
+
+bool braid__context_has_far_readers(MlirContext context) {
+  return has_any_of(context, read_bodies) || has_any_of(context, read_module) ||
+         has_any_of(context, read_by_users);
+}

@@ -1,0 +1,41 @@
+/* What an op refers to that lies outside it: symbols, and the things that can change with no op
+ * being touched. Any number of threads may ask at once, of IR that nothing is changing. */
+#ifndef BRAID_BRIDGE_REFERENCES_H
+#define BRAID_BRIDGE_REFERENCES_H
+
+#include "bridge/digest.h"
+#include "bridge/far_readers.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each thread remembers answers by the addresses of attributes and types, which a later context may
+ * use again. Call this before asking about a context that may be new. */
+void braid__references_forget(void);
+
+/* Of the op itself, without its regions. */
+Reach braid__op_reach(MlirOperation op);
+
+/* Whether the op reads the body of any symbol but the one that it is in. */
+bool braid__op_reads_other_symbols(MlirOperation op);
+
+/* @root, or @root::@nested and perhaps more. The names last as long as the context. */
+typedef struct Reference {
+  MlirStringRef root, nested;
+} Reference;
+
+/* Visits each symbol reference in the op's attributes and result types, at any depth. The op's
+ * regions are left out. */
+void braid__op_visit_references(MlirOperation op, void (*visit)(Reference reference, void *data),
+                                void *data);
+
+/* Whether the op's attributes or result types hold a resource, or a mutable type or attribute that
+ * may yet change. `terms` must be braid__digest_shared_terms of the op. */
+bool braid__op_holds_mutable(MlirOperation op, Digest terms);
+bool braid__type_holds_mutable(MlirType type);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,110 @@
+/* What a module's children hold, as far as it matters for cutting the module. */
+#include "exec/execute.h"
+#include "exec/shards.h"
+
+typedef struct Census {
+  Shards *shards;
+  BRAID_ARRAY(MlirIdentifier) barred;
+} Census;
+
+typedef struct Visit {
+  const Census *census;
+  Child *child;
+  MlirOperation function; /* whose body a stub would drop; or null */
+  Mention mention;        /* but for its reference, as the current op makes them */
+} Visit;
+
+/* Whether no value and no constant can pass between the child and the module's body. The LLVM
+ * dialect has a few such ops that are not symbols, as its lists of constructors and flags. */
+static bool stands_alone(MlirOperation child) {
+  if (mlirOperationGetNumResults(child) > 0 || mlirOperationGetNumOperands(child) > 0 ||
+      !braid_op_is_registered(child))
+    return false;
+  if (mlirOperationGetNumRegions(child) > 0)
+    return braid_op_is_isolated(child) || braid__ref_is(braid__op_name(child), "llvm.comdat");
+  return braid_op_symbol(child).data || braid__ref_starts_with(braid__op_name(child), "llvm.");
+}
+
+static void object(Child *child, const char *obstacle, MlirStringRef culprit) {
+  child->obstacle = obstacle;
+  child->culprit = culprit;
+}
+
+static void note_reference(Reference reference, void *data) {
+  Visit *visit = data;
+  visit->mention.reference = reference;
+  BRAID_PUSH(visit->child->mentions, visit->mention);
+}
+
+static MlirWalkResult visit_op(MlirOperation op, void *data) {
+  Visit *visit = data;
+  Child *child = visit->child;
+  Reach reach = braid__op_reach(op);
+  visit->mention.is_in_body = visit->function.ptr && visit->function.ptr != op.ptr;
+  visit->mention.reads_body = reach == REACH_BODIES;
+  child->size++;
+  child->stub_size += !visit->mention.is_in_body;
+  braid__op_visit_references(op, note_reference, visit);
+  bool is_barred = reach == REACH_MODULE;
+  BRAID_EACH (name, visit->census->barred)
+    is_barred |= name->ptr == mlirOperationGetName(op).ptr;
+  if (is_barred)
+    object(child, "the module holds ", braid__op_name(op));
+  return MlirWalkResultAdvance;
+}
+
+static void visit_all(MlirOperation op, Visit *visit) {
+  visit->function = braid__stub_drops_body(op) ? op : (MlirOperation){NULL};
+  if (!braid__stub_is_of_children(op)) {
+    mlirOperationWalk(op, visit_op, visit, MlirWalkPreOrder);
+    return;
+  }
+  visit_op(op, visit);
+  BRAID_EACH_CHILD (inner, op)
+    visit_all(inner, visit);
+}
+
+/* C++ and Fortran put a selector for thousands of symbols in one such table. */
+static void list_members(Child *child) {
+  if (!braid__ref_is(braid__op_name(child->op), "llvm.comdat") || child->mentions.count > 0)
+    return;
+  BRAID_EACH_CHILD (op, child->op) {
+    Member *member = BRAID_NEW(Member);
+    *member = (Member){{braid_op_symbol(op).data}, op};
+    if (braid__child_map_insert(&child->members, &member->entry) != &member->entry)
+      free(member);
+  }
+}
+
+static void visit_child(void *data, size_t index) {
+  const Census *census = data;
+  Child *child = &census->shards->children.items[index];
+  visit_all(child->op, &(Visit){.census = census, .child = child});
+  list_members(child);
+  MlirStringRef symbol = braid_op_symbol(child->op);
+  child->entry.key = symbol.data;
+  if (symbol.data &&
+      braid__child_map_insert(&census->shards->symbols, &child->entry) != &child->entry)
+    object(child, "the module has two symbols named ", symbol);
+}
+
+bool braid__take_census(Shards *shards, Text *why_not) {
+  BRAID_EACH_CHILD (op, shards->module) {
+    if (!stands_alone(op))
+      return braid__refuse_for(why_not, "", braid__op_name(op), " lies loose in the module");
+    BRAID_PUSH(shards->children, (Child){.op = op});
+  }
+  Census census = {.shards = shards};
+  MlirContext context = mlirOperationGetContext(shards->module);
+  for (const char *const *name = shards->rule->unless_ops; name && *name; name++)
+    BRAID_PUSH(census.barred, mlirIdentifierGet(context, braid__ref(*name)));
+  /* With splitting off only a trace asks, which must not add tasks to the run that it records. */
+  braid__fan_out(
+      &(BraidLoop){.count = shards->children.count, .body = visit_child, .data = &census},
+      braid__strand()->runner->splitting == BRAID_SPLIT_NEVER);
+  free(census.barred.items);
+  BRAID_EACH (child, shards->children)
+    if (child->obstacle)
+      return braid__refuse_for(why_not, child->obstacle, child->culprit, "");
+  return true;
+}
