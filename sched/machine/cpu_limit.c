@@ -37,40 +37,101 @@ static unsigned quota_of(const char *directory, bool unified) {
   return (unsigned)BRAID_MIN(cpus, BRAID_MAX_WORKERS);
 }
 
-/* A container may see its own cgroup at the root of the mount, under a path that does not exist
- * there; walking up to the root covers that too. */
-static unsigned quota_along(const char *mount, const char *controllers, const char *path) {
-  char *directory = braid__format("%s/%s%s", mount, controllers, path);
-  const char *root_end = directory + strlen(mount) + 1 + strlen(controllers);
+/* `list` has commas between its names. */
+static bool names_cpu(const char *list) {
+  char *padded = braid__format(",%s,", list);
+  bool found = strstr(padded, ",cpu,") != NULL;
+  free(padded);
+  return found;
+}
+
+/* The kernel writes a space, a tab, a newline or a backslash as an octal escape. */
+static char *unescape(char *path) {
+  char *to = path;
+  for (const char *from = path; *from; to++) {
+    bool is_escape = *from == '\\' && strspn(from + 1, "01234567") >= 3;
+    *to = (char)(is_escape ? (from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0') : *from);
+    from += is_escape ? 4 : 1;
+  }
+  *to = '\0';
+  return path;
+}
+
+/* A hierarchy that can hold a CPU quota. The cgroup `root` is seen in the folder `point`. */
+typedef struct Mount {
+  const char *root, *point;
+  bool unified;
+} Mount;
+
+/* A line is "ID PARENT DEVICE ROOT POINT OPTIONS [TAG...] - TYPE SOURCE CONTROLLERS". */
+static bool parse_mount(char *line, Mount *mount) {
+  char *tail = strstr(line, " - ");
+  if (!tail)
+    return false;
+  *tail = '\0';
+  tail += strlen(" - ");
+  for (int i = 0; i < 3; i++)
+    strsep(&line, " ");
+  char *root = strsep(&line, " "), *point = strsep(&line, " ");
+  const char *type = strsep(&tail, " ");
+  strsep(&tail, " ");
+  if (!point || !tail)
+    return false;
+  *mount = (Mount){unescape(root), unescape(point), strcmp(type, "cgroup2") == 0};
+  return mount->unified || (strcmp(type, "cgroup") == 0 && names_cpu(tail));
+}
+
+/* Returns the rest of `path`, which is empty or begins with a slash; or null if it is elsewhere. */
+static const char *path_below(const char *root, const char *path) {
+  size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
+  return strncmp(path, root, length) == 0 && (!path[length] || path[length] == '/') ? path + length
+                                                                                    : NULL;
+}
+
+/* Of the cgroup and of those of its ancestors that the mount shows. */
+static unsigned quota_along(const Mount *mount, const char *cgroup) {
+  const char *rest = path_below(mount->root, cgroup);
+  if (!rest || path_below("/..", rest)) /* the second is outside the cgroup namespace */
+    return 0;
+  char *directory = braid__format("%s%s", mount->point, rest);
+  const char *top = directory + strlen(mount->point);
   unsigned quota = 0;
-  for (char *cut = directory + strlen(directory); cut && cut >= root_end;
+  for (char *cut = directory + strlen(directory); cut && cut >= top;
        cut = strrchr(directory, '/')) {
     *cut = '\0';
-    quota = tighter(quota, quota_of(directory, !*controllers));
+    quota = tighter(quota, quota_of(directory, mount->unified));
   }
   free(directory);
   return quota;
 }
 
-static bool names_cpu(const char *controllers) {
-  char *list = braid__format(",%s,", controllers);
-  bool found = strstr(list, ",cpu,") != NULL;
-  free(list);
-  return found;
+static char *lines_of(const char *path, Text *text) {
+  return braid__text_add_file(text, path) == 0 ? braid__text_string(text) : NULL;
 }
 
-unsigned braid__cgroup_cpu_quota(const char *membership, const char *mount) {
-  Text text = {0};
-  unsigned quota = 0;
-  char *rest = braid__text_add_file(&text, membership) == 0 ? braid__text_string(&text) : NULL;
-  while (rest) {
+unsigned braid__cgroup_cpu_quota(const char *membership, const char *mount_table) {
+  Text cgroups = {0}, mounts = {0};
+  const char *in_version1 = NULL, *in_unified = NULL;
+  for (char *rest = lines_of(membership, &cgroups); rest;) {
     char *line = strsep(&rest, "\n"); /* id:controllers:path */
     strsep(&line, ":");
     const char *controllers = strsep(&line, ":");
-    if (line && (!*controllers || names_cpu(controllers)))
-      quota = tighter(quota, quota_along(mount, controllers, line));
+    if (line && !*controllers)
+      in_unified = line;
+    else if (line && names_cpu(controllers))
+      in_version1 = line;
   }
-  free(text.data);
+  unsigned quota = 0;
+  for (char *rest = lines_of(mount_table, &mounts); rest;) {
+    Mount mount;
+    if (!parse_mount(strsep(&rest, "\n"), &mount))
+      continue;
+    const char *cgroup = mount.unified ? in_unified : in_version1;
+    if (cgroup)
+      quota = tighter(quota, quota_along(&mount, cgroup));
+  }
+  free(cgroups.data);
+  free(mounts.data);
   return quota;
 }
 
@@ -79,6 +140,6 @@ unsigned braid_default_workers(void) {
   unsigned cpus = 1;
   if (sched_getaffinity(0, sizeof masks, masks) == 0)
     cpus = (unsigned)CPU_COUNT_S(sizeof masks, masks);
-  cpus = tighter(cpus, braid__cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
+  cpus = tighter(cpus, braid__cgroup_cpu_quota("/proc/self/cgroup", "/proc/self/mountinfo"));
   return BRAID_MIN(cpus, BRAID_MAX_WORKERS);
 }

@@ -53,9 +53,10 @@ static bool discover(hwloc_topology_t hwloc, const char *synthetic) {
   if (hwloc_topology_load(hwloc) != 0)
     return false;
   hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+  /* Without the flag a package that has lost its CPUs stays, for the sake of its memory. */
   if (allowed && hwloc_topology_is_thissystem(hwloc) &&
       hwloc_get_cpubind(hwloc, allowed, HWLOC_CPUBIND_PROCESS) == 0)
-    hwloc_topology_restrict(hwloc, allowed, 0);
+    hwloc_topology_restrict(hwloc, allowed, HWLOC_RESTRICT_FLAG_REMOVE_CPULESS);
   hwloc_bitmap_free(allowed);
   return true;
 }

@@ -77,12 +77,36 @@ TEST(the_default_follows_the_affinity_mask) {
   assert_int_equal(workers, 1);
 }
 
+TEST(a_package_with_no_allowed_cpu_is_left_out) {
+  cpu_set_t before, one;
+  assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
+  int cpu = sched_getcpu();
+  CPU_ZERO(&one);
+  CPU_SET(cpu, &one);
+  assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+  char *machine = braid__format("pack:4 numa:1 core:%d pu:1", cpu + 1);
+  setenv("HWLOC_SYNTHETIC", machine, 1);
+  setenv("HWLOC_THISSYSTEM", "1", 1);
+  Topology *topology = braid__topology_load(NULL);
+  unsetenv("HWLOC_SYNTHETIC");
+  unsetenv("HWLOC_THISSYSTEM");
+  free(machine);
+  sched_setaffinity(0, sizeof before, &before);
+
+  Text text = {0};
+  braid__topology_describe(topology, &text);
+  assert_string_equal(braid__text_string(&text),
+                      "1 package, 1 NUMA node, 1 core, 1 hardware thread");
+  free(text.data);
+  braid__topology_destroy(topology);
+}
+
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk) {
   (void)info, (void)type, (void)walk;
   return remove(path);
 }
 
-/* `files` holds pairs of a path and its contents, then null. */
+/* `files` holds pairs of a path and its contents, then null. An @ stands for their folder. */
 static unsigned quota_with(const char *const *files) {
   char root[] = "cgroup-XXXXXX";
   assert_non_null(mkdtemp(root));
@@ -95,18 +119,26 @@ static unsigned quota_with(const char *const *files) {
     }
     FILE *file = fopen(path, "w");
     CHECK(file);
-    fputs(files[1], file);
+    for (const char *next = files[1]; *next; next++)
+      CHECK((*next == '@' ? fputs(root, file) : fputc(*next, file)) != EOF);
     fclose(file);
     free(path);
   }
-  char *membership = braid__format("%s/self", root);
-  unsigned quota = braid__cgroup_cpu_quota(membership, root);
+  char *membership = braid__format("%s/self", root), *mounts = braid__format("%s/mounts", root);
+  unsigned quota = braid__cgroup_cpu_quota(membership, mounts);
+  free(mounts);
   free(membership);
   nftw(root, remove_entry, 8, FTW_DEPTH);
   return quota;
 }
 
-#define QUOTA(...) quota_with((const char *const[]){__VA_ARGS__, NULL})
+#define QUOTA_UNDER(mounts, ...) \
+  quota_with((const char *const[]){"mounts", mounts, __VA_ARGS__, NULL})
+#define QUOTA(...) QUOTA_UNDER(usual_mounts, __VA_ARGS__)
+
+static const char usual_mounts[] = "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n"
+                                   "21 20 0:1 / @ rw shared:4 master:2 - cgroup2 cgroup2 rw\n"
+                                   "22 20 0:2 / @/cpu,cpuacct rw - cgroup none rw,cpu,cpuacct\n";
 
 TEST(cgroup_quotas_round_up_and_the_tightest_wins) {
   assert_int_equal(QUOTA("self", "0::/a/b\n", "a/b/cpu.max", "250000 100000\n"), 3);
@@ -119,10 +151,34 @@ TEST(cgroup_quotas_round_up_and_the_tightest_wins) {
                          "cpu,cpuacct/x/cpu.cfs_quota_us", "200000\n",
                          "cpu,cpuacct/x/cpu.cfs_period_us", "100000\n"),
                    2);
-  assert_int_equal(QUOTA("self", "4:cpu:/\n", "cpu/cpu.cfs_quota_us", "-1\n",
-                         "cpu/cpu.cfs_period_us", "100000\n"),
+  assert_int_equal(QUOTA("self", "4:cpu,cpuacct:/\n", "cpu,cpuacct/cpu.cfs_quota_us", "-1\n",
+                         "cpu,cpuacct/cpu.cfs_period_us", "100000\n"),
                    0);
   assert_int_equal(QUOTA("self", "garbage"), 0);
+}
+
+TEST(a_hierarchy_is_found_wherever_it_is_mounted) {
+  static const char apart[] = "1 0 0:1 / @/cpu rw - cgroup none rw,cpuset\n"
+                              "2 0 0:2 / @/my\\040limits rw - cgroup none rw,cpuacct,cpu\n";
+  assert_int_equal(QUOTA_UNDER(apart, "self", "4:cpu,cpuacct:/x\n", "my limits/x/cpu.cfs_quota_us",
+                               "300", "my limits/x/cpu.cfs_period_us", "100",
+                               "cpu/x/cpu.cfs_quota_us", "100", "cpu/x/cpu.cfs_period_us", "100"),
+                   3);
+  assert_int_equal(QUOTA_UNDER("1 0 0:1 / @/unified rw - cgroup2 none rw\n", "self", "0::/a\n",
+                               "unified/a/cpu.max", "200 100", "a/cpu.max", "100 100"),
+                   2);
+  assert_int_equal(
+      QUOTA_UNDER("garbage\n - \n1 - cgroup2 a b\n", "self", "0::/\n", "cpu.max", "100 100"), 0);
+}
+
+TEST(a_mount_may_show_only_a_part_of_its_hierarchy) {
+  static const char part[] = "1 0 0:1 /pod/box @ rw - cgroup2 none rw\n";
+  assert_int_equal(QUOTA_UNDER(part, "self", "0::/pod/box\n", "cpu.max", "400 100"), 4);
+  assert_int_equal(
+      QUOTA_UNDER(part, "self", "0::/pod/box/job\n", "cpu.max", "400 100", "job/cpu.max", "2 1"),
+      2);
+  assert_int_equal(QUOTA_UNDER(part, "self", "0::/pod/box2\n", "cpu.max", "400 100"), 0);
+  assert_int_equal(QUOTA("self", "0::/../other\n", "cpu.max", "400 100"), 0);
 }
 
 int main(void) {
@@ -132,7 +188,10 @@ int main(void) {
       cmocka_unit_test(bad_options_are_refused),
       cmocka_unit_test(pinning_binds_workers_and_then_frees_the_caller),
       cmocka_unit_test(the_default_follows_the_affinity_mask),
+      cmocka_unit_test(a_package_with_no_allowed_cpu_is_left_out),
       cmocka_unit_test(cgroup_quotas_round_up_and_the_tightest_wins),
+      cmocka_unit_test(a_hierarchy_is_found_wherever_it_is_mounted),
+      cmocka_unit_test(a_mount_may_show_only_a_part_of_its_hierarchy),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
