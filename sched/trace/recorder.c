@@ -85,6 +85,9 @@ static void add_args(Text *text, const BraidTraceArg *args, size_t num_args) {
   braid__text_puts(text, "}}");
 }
 
+/* Viewers take the thread whose "tid" is the "pid" for the main one, and that is worker 0. */
+enum { PID = 0 };
+
 /* Writes `before`, and then an event that describes the file or a thread. */
 static void write_metadata(BraidTrace *trace, const char *before, const char *name, unsigned tid,
                            BraidTraceArg arg) {
@@ -93,7 +96,7 @@ static void write_metadata(BraidTrace *trace, const char *before, const char *na
   braid__json_begin(&text, NULL, '{');
   braid__json_add_word(&text, "ph", "M");
   braid__json_add_word(&text, "name", name);
-  braid__json_add_unsigned(&text, "pid", 1);
+  braid__json_add_unsigned(&text, "pid", PID);
   braid__json_add_unsigned(&text, "tid", tid);
   braid__json_add_unsigned(&text, "ts", 0);
   add_args(&text, &arg, 1);
@@ -110,7 +113,8 @@ static Lane *add_lane(BraidTrace *trace, unsigned tid) {
   lane->thread = cached.thread;
   lane->tid = tid;
   braid__text_reserve(&lane->buffer, FLUSH_BYTES + EVENT_ROOM);
-  lane->ids_length = (size_t)snprintf(lane->ids, sizeof lane->ids, ",\"pid\":1,\"tid\":%u", tid);
+  lane->ids_length =
+      (size_t)snprintf(lane->ids, sizeof lane->ids, ",\"pid\":%d,\"tid\":%u", PID, tid);
   lane->allocated = jemalloc_counter("thread.allocatedp");
   lane->deallocated = jemalloc_counter("thread.deallocatedp");
   braid__clock_start(&lane->clock, trace->origin_ns);

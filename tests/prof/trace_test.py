@@ -34,6 +34,15 @@ class TraceTest(Case):
                    if event["name"] == "allocated bytes"]
         self.assertGreater(max(samples), 100000)
 
+    def test_worker_0_is_the_main_thread(self):
+        """To a viewer that is the thread whose tid is the pid."""
+        recorded = self.record(CALLS, "func.func(braid-spin{us=2000})", "-j3")
+        self.prof("simulate", "trace.json", "-j3", "--trace=simulated.json")
+        for trace in (recorded, validator.load(self.folder / "simulated.json")):
+            names = {event["tid"]: event["args"]["name"] for event in trace["traceEvents"]
+                     if event["name"] == "thread_name"}
+            self.assertEqual({names[event["pid"]] for event in trace["traceEvents"]}, {"worker 0"})
+
     def counts(self, *flags):
         """Returns the trace of 40 slow functions, and each count summed over the workers."""
         trace = self.record(CALLS, "func.func(braid-spin{us=2000})", *flags)

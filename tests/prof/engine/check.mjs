@@ -10,7 +10,7 @@ for (const path of process.argv.slice(2)) {
   const { traceEvents } = JSON.parse(readFileSync(path, "utf8"));
   const spans = describe(traceEvents.filter(({ ph }) => ph === "X"));
   const { data } = (await analyzeEvents(traceEvents)).parsedTrace;
-  const threads = [...data.Renderer.processes.get(1).threads];
+  const threads = [...data.Renderer.processes.get(traceEvents[0].pid).threads];
   for (const [tid, thread] of threads) assert.equal(thread.name, `worker ${tid}`);
   const shown = threads.flatMap(([, thread]) => thread.entries)
     .filter((entry) => entry.ph === "X" && data.Renderer.entryToNode.has(entry));
