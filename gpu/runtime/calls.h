@@ -47,6 +47,7 @@
   X(cuDevicePrimaryCtxRetain, (Context *, Device))                                   \
   X(cuCtxSetCurrent, (Context))                                                      \
   X(cuModuleLoadDataEx, (Module *, const void *, unsigned, JitOption *, void **))    \
+  X(cuFuncGetAttribute, (int *, FunctionAttribute, Function))                        \
   X(cuFuncSetAttribute, (Function, FunctionAttribute, int))                          \
   X(cuMemcpyAsync, (Address, Address, size_t, Stream))                               \
   X(cuLaunchKernelEx, (const LaunchConfig *, Function, void **, void **))            \
@@ -71,14 +72,16 @@
   X(ATTACH_GLOBAL, 1, CU_MEM_ATTACH_GLOBAL, hipMemAttachGlobal)
 
 /* X(our name, value, the vendor's name) */
-#define BRAID_CUDA_CONSTANTS(X)                                             \
-  X(ERROR_STUB_LIBRARY, 34, CUDA_ERROR_STUB_LIBRARY)                        \
-  X(CAPABILITY_MAJOR, 75, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)     \
-  X(CAPABILITY_MINOR, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)     \
-  X(JIT_ERROR_LOG, 5, CU_JIT_ERROR_LOG_BUFFER)                              \
-  X(JIT_ERROR_LOG_SIZE, 6, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)              \
-  X(JIT_OPT_LEVEL, 7, CU_JIT_OPTIMIZATION_LEVEL)                            \
-  X(MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) \
+#define BRAID_CUDA_CONSTANTS(X)                                                         \
+  X(ERROR_STUB_LIBRARY, 34, CUDA_ERROR_STUB_LIBRARY)                                    \
+  X(CAPABILITY_MAJOR, 75, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)                 \
+  X(CAPABILITY_MINOR, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)                 \
+  X(CAN_REGISTER_READ_ONLY, 113, CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED) \
+  X(HOST_READ_ONLY, 8, CU_MEMHOSTREGISTER_READ_ONLY)                                    \
+  X(JIT_ERROR_LOG, 5, CU_JIT_ERROR_LOG_BUFFER)                                          \
+  X(JIT_ERROR_LOG_SIZE, 6, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)                          \
+  X(JIT_OPT_LEVEL, 7, CU_JIT_OPTIMIZATION_LEVEL)                                        \
+  X(MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)             \
   X(CLUSTER_DIMENSION, 4, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
 
 #define BRAID_HIP_CONSTANTS(X)                        \

@@ -97,8 +97,26 @@ static void launch_clusters(const Launch *launch) {
   BRAID_CALL(cuLaunchKernelEx, &config, launch->function, launch->arguments, launch->extra);
 }
 
+/* The limit belongs to the function, and not to a launch. It only ever rises, so it still holds
+ * when this thread comes to launch, whatever other threads have asked for meanwhile. */
 static void allow_shared_bytes(Function function, unsigned bytes) {
-  BRAID_CALL(cuFuncSetAttribute, function, MAX_DYNAMIC_SHARED, (int)bytes);
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  int limit = 0;
+  pthread_mutex_lock(&lock);
+  BRAID_CALL(cuFuncGetAttribute, &limit, MAX_DYNAMIC_SHARED, function);
+  if (bytes > (unsigned)limit)
+    BRAID_CALL(cuFuncSetAttribute, function, MAX_DYNAMIC_SHARED, (int)bytes);
+  pthread_mutex_unlock(&lock);
+}
+
+/* A device that lacks the flag refuses it, and may do without. A driver that is older than the flag
+ * does not know the attribute either. */
+static unsigned read_only_flag(int ordinal) {
+  Device device = 0;
+  int has_flag = 0;
+  BRAID_CALL(cuDeviceGet, &device, ordinal);
+  Status status = BRAID_TRY(cuDeviceGetAttribute, &has_flag, CAN_REGISTER_READ_ONLY, device);
+  return status == SUCCESS && has_flag ? HOST_READ_ONLY : 0;
 }
 
 const Vendor braid__cuda = {.id = BRAID_GPU_CUDA,
@@ -115,4 +133,5 @@ const Vendor braid__cuda = {.id = BRAID_GPU_CUDA,
                             .encode_tensor_map = encode_tensor_map,
                             .compile = compile,
                             .launch_clusters = launch_clusters,
-                            .allow_shared_bytes = allow_shared_bytes};
+                            .allow_shared_bytes = allow_shared_bytes,
+                            .read_only_flag = read_only_flag};

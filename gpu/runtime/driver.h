@@ -72,12 +72,13 @@ typedef struct Vendor {
   void (*use_device)(int ordinal); /* on this thread */
   void (*copy)(void *to, const void *from, size_t size, Stream stream);
 
-  /* Null if the vendor has no such thing. The last lifts a limit on dynamic shared memory. */
+  /* Null if the vendor has no such thing. */
   int (*cuda_version)(void);
   void (*encode_tensor_map)(TensorMap *map, const Tiling *tiling);
   Module (*compile)(const char *assembly, int opt_level);
   void (*launch_clusters)(const Launch *launch);
-  void (*allow_shared_bytes)(Function function, unsigned bytes);
+  void (*allow_shared_bytes)(Function function, unsigned bytes); /* at least so many, from now on */
+  unsigned (*read_only_flag)(int ordinal); /* for registering read-only memory; may return 0 */
 } Vendor;
 
 extern const Vendor braid__cuda, braid__hip;

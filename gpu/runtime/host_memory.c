@@ -1,7 +1,11 @@
 /* Host memory that is registered for the devices, and the addresses at which they see it. */
+#include "host_memory.h"
+
 #include "driver.h"
+#include "tensor_maps.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct Range {
@@ -15,9 +19,34 @@ typedef struct Range {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Range *ranges;
 
+/* Whether any of the range is mapped without leave to write. The kernel lists mappings in order, as
+ * "START-END rwxp ...". */
+static bool is_read_only(const Range *range) {
+  FILE *mappings = fopen("/proc/self/maps", "re");
+  if (!mappings)
+    return false;
+  uintptr_t first = (uintptr_t)range->start;
+  char *line = NULL;
+  bool found = false;
+  for (size_t room = 0; !found && getline(&line, &room, mappings) > 0;) {
+    char *rest = line;
+    uintptr_t start = strtoull(rest, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+    if (start >= first + range->size)
+      break;
+    found = end > first && rest[2] != 'w';
+  }
+  free(line);
+  fclose(mappings);
+  return found;
+}
+
 static void add_range(Range range) {
-  braid__driver_enter();
-  BRAID_CALL(braid__driver.register_host, range.start, range.size, HOST_PORTABLE | HOST_MAPPED);
+  int device = braid__driver_enter();
+  const Vendor *vendor = braid__driver.vendor;
+  unsigned flags = HOST_PORTABLE | HOST_MAPPED;
+  if (vendor->read_only_flag && is_read_only(&range))
+    flags |= vendor->read_only_flag(device);
+  BRAID_CALL(braid__driver.register_host, range.start, range.size, flags);
   Range *kept = braid__runtime_allocate(sizeof *kept);
   *kept = range;
   pthread_mutex_lock(&lock);
@@ -40,6 +69,7 @@ void mgpuMemHostUnregister(void *memory) {
     *link = range->next;
   pthread_mutex_unlock(&lock);
   free(range);
+  braid__free_tensor_maps(memory);
   braid__driver_enter();
   BRAID_CALL(braid__driver.unregister_host, memory);
 }
@@ -90,7 +120,7 @@ static Fit fit_of(const Range *range, const char *pointer, int64_t offset) {
   return is_of_buffer ? FIT_BUFFER : FIT_NONE;
 }
 
-void *braid_gpu_runtime_device_pointer(void *pointer, int64_t offset) {
+char *braid__registered_start(const void *pointer, int64_t offset) {
   char *start = NULL;
   Fit best = FIT_NONE;
   pthread_mutex_lock(&lock);
@@ -102,6 +132,11 @@ void *braid_gpu_runtime_device_pointer(void *pointer, int64_t offset) {
     }
   }
   pthread_mutex_unlock(&lock);
+  return start;
+}
+
+void *braid_gpu_runtime_device_pointer(void *pointer, int64_t offset) {
+  char *start = braid__registered_start(pointer, offset);
   if (!start)
     return pointer;
   Address mapped = NULL;

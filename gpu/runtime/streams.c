@@ -2,6 +2,7 @@
  * device of its stream or event current, whichever the thread has chosen since. */
 #include "driver.h"
 #include "handles.h"
+#include "tensor_maps.h"
 
 #define CALL_ON(handle, field, ...)               \
   do {                                            \
@@ -91,6 +92,7 @@ void mgpuMemFree(void *memory, void *stream) {
   if (!memory)
     return;
   mgpuStreamSynchronize(stream);
+  braid__free_tensor_maps(memory);
   CALL_ON(stream, release, memory);
 }
 

@@ -1,5 +1,8 @@
 /* Tensor maps, which tell Hopper's copy engine how to move tiles of a tensor. */
+#include "tensor_maps.h"
+
 #include "driver.h"
+#include "host_memory.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -22,16 +25,27 @@ void mgpuTensorMapEncodeTiled(void *map, uint32_t type, uint32_t rank, void *sta
                                            promotion, padding});
 }
 
-/* MLIR has no op that frees a map. Equal maps share one copy, so that a loop does not fill the
- * device. */
+/* MLIR has no op that frees a map, so a map goes with the buffer that holds its tensor. Until then
+ * equal maps share one copy, so that a loop does not fill the device. */
 typedef struct Upload {
-  char bytes[sizeof(TensorMapBytes)];
+  uintptr_t buffer;
   int device;
+  char bytes[sizeof(TensorMapBytes)];
   Address copy;
 } Upload;
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *uploads; /* a search tree, in which those of one buffer are neighbours */
+
+static int compare_buffers(const void *left, const void *right) {
+  const Upload *a = left, *b = right;
+  return (a->buffer > b->buffer) - (a->buffer < b->buffer);
+}
+
 static int compare_uploads(const void *left, const void *right) {
   const Upload *a = left, *b = right;
+  if (a->buffer != b->buffer)
+    return compare_buffers(a, b);
   return a->device != b->device ? a->device - b->device
                                 : memcmp(a->bytes, b->bytes, sizeof a->bytes);
 }
@@ -45,10 +59,9 @@ static Address copy_to_device(const TensorMapBytes *map) {
   return copy;
 }
 
-static Address upload(const TensorMapBytes *map) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static void *uploads;
+static Address upload(const TensorMapBytes *map, const void *buffer) {
   Upload *fresh = braid__runtime_allocate(sizeof *fresh);
+  fresh->buffer = (uintptr_t)buffer;
   memcpy(fresh->bytes, map->bytes, sizeof fresh->bytes);
   fresh->device = braid__driver_require(BRAID_GPU_ANY);
   pthread_mutex_lock(&lock);
@@ -60,8 +73,28 @@ static Address upload(const TensorMapBytes *map) {
     kept->copy = copy_to_device(map);
   else
     free(fresh);
+  Address copy = kept->copy;
   pthread_mutex_unlock(&lock);
-  return kept->copy;
+  return copy;
+}
+
+/* Removes any one upload of the buffer from the tree, and returns it; or null. */
+static Upload *take_upload(const void *buffer) {
+  pthread_mutex_lock(&lock);
+  Upload **node =
+      (Upload **)tfind(&(Upload){.buffer = (uintptr_t)buffer}, &uploads, compare_buffers);
+  Upload *taken = node ? *node : NULL;
+  if (taken)
+    tdelete(taken, &uploads, compare_uploads);
+  pthread_mutex_unlock(&lock);
+  return taken;
+}
+
+void braid__free_tensor_maps(const void *buffer) {
+  for (Upload *taken; (taken = take_upload(buffer)); free(taken)) {
+    braid__driver_use(taken->device);
+    BRAID_CALL(braid__driver.release, taken->copy);
+  }
 }
 
 static int64_t element_size_of(uint32_t type) {
@@ -94,8 +127,9 @@ void *mgpuTensorMapEncodeTiledMemref(int64_t rank, const BraidMemRef *memref, ui
     steps[inner] = 1;
   }
   TensorMapBytes map = {0};
-  mgpuTensorMapEncodeTiled(&map, type, (uint32_t)rank,
-                           memref->aligned + memref->offset * element_size, sizes, strides, tile,
-                           steps, interleave, swizzle, promotion, padding);
-  return upload(&map);
+  char *start = memref->aligned + memref->offset * element_size;
+  mgpuTensorMapEncodeTiled(&map, type, (uint32_t)rank, start, sizes, strides, tile, steps,
+                           interleave, swizzle, promotion, padding);
+  const char *registered = braid__registered_start(start, 0);
+  return upload(&map, registered ? registered : memref->allocated);
 }

@@ -5,13 +5,15 @@
  * of order or with no current device, a handle that is dead or of another device, an object for
  * another chip or driver or without the kernel, an empty launch, an argument that points at no
  * memory of the device, a tensor map that breaks a rule in cuda.h, memory that two streams touch in
- * no order, or anything left over at exit.
+ * no order, a limit on shared memory that is lowered, read-only memory that is registered as
+ * writable or is written, or anything left over at exit.
  *
  * Wherever the vendors allow a driver to be strict, it is. Each thread has its own current device,
  * and at first none. A device sees registered host memory at another address than the host does.
  *
  * MOCK_DEVICES, MOCK_CHIP and MOCK_CUDA_VERSION say what it has, and MOCK_FAIL is the CUDA name of
- * a call that is to fail. */
+ * a call that is to fail. With MOCK_HOST_PAGE_TABLES=1 a device neither needs nor takes CUDA's flag
+ * for read-only memory. */
 #ifndef BRAID_TESTS_MOCK_H
 #define BRAID_TESTS_MOCK_H
 
@@ -55,6 +57,7 @@ enum { MOCK_NO_CONTEXT = -1 };
 
 int mock_init(const char *vendor, const char *default_chip, unsigned flags);
 int mock_count_devices(void);
+bool mock_has_read_only_flag(void);
 int mock_cuda_version(void);
 const char *mock_chip(int device);
 void mock_use_device(int device);
@@ -71,6 +74,7 @@ typedef struct MockLaunch {
 void *mock_load(const void *image);
 void mock_unload(void *module);
 void *mock_get_function(void *module, const char *name);
+int mock_allowed_shared(void *function);
 void mock_allow_shared(void *function, int bytes);
 void mock_launch(const MockLaunch *launch);
 
@@ -89,7 +93,8 @@ void mock_order_after(void *stream, void *event);
 
 void *mock_allocate(size_t size, bool is_shared);
 void mock_free(void *memory);
-void mock_register(void *memory, size_t size, bool is_portable, bool is_mapped);
+void mock_register(void *memory, size_t size, bool is_portable, bool is_mapped, bool is_read_only);
+bool mock_host_can_write(void *memory, size_t size);
 void *mock_map(void *memory);
 void mock_unregister(void *memory);
 void mock_copy(void *to, const void *from, size_t size, void *stream);

@@ -43,6 +43,7 @@ static int setting(const char *name, int otherwise) {
 }
 
 int mock_count_devices(void) { return setting("MOCK_DEVICES", 1); }
+bool mock_has_read_only_flag(void) { return !setting("MOCK_HOST_PAGE_TABLES", 0); }
 int mock_cuda_version(void) { return setting("MOCK_CUDA_VERSION", LATEST_CUDA); }
 
 int mock_init(const char *vendor, const char *default_chip, unsigned flags) {
@@ -108,14 +109,9 @@ void mock_destroy(Thing *thing) {
   tdelete(thing, &live_things, compare_addresses);
 }
 
-/* MLIR has no way to free a tensor map. */
-static bool may_remain(const Thing *thing) {
-  return thing->kind == KERNEL || (thing->kind == MEMORY && thing->tensor);
-}
-
 __attribute__((destructor)) static void check_leftovers(void) {
   for (const Thing *thing = newest; thing; thing = thing->older) {
-    REQUIRE(!thing->is_live || may_remain(thing), "%s is left over", thing->name);
+    REQUIRE(!thing->is_live || thing->kind == KERNEL, "%s is left over", thing->name);
     REQUIRE(mock_is_awaited(&thing->clock), "nobody waited for %s", thing->name);
   }
   if (newest)

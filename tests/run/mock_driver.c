@@ -21,6 +21,9 @@ int cuDeviceGetCount(int *count) { MOCK(*count = mock_count_devices()); }
 int cuDeviceGet(int *device, int ordinal) { MOCK(mock_chip(*device = ordinal)); }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
+  if (attribute == 113) {
+    MOCK(*value = mock_has_read_only_flag());
+  }
   REQUIRE(attribute == 75 || attribute == 76, "attribute %d", attribute);
   int capability = (int)strtol(mock_chip(device) + strlen("sm_"), NULL, 10);
   MOCK(*value = attribute == 75 ? capability / 10 : capability % 10);
@@ -48,6 +51,11 @@ int cuModuleUnload(void *module) { MOCK(mock_unload(module)); }
 
 int cuModuleGetFunction(void **function, void *module, const char *name) {
   MOCK(*function = mock_get_function(module, name));
+}
+
+int cuFuncGetAttribute(int *value, int attribute, void *function) {
+  REQUIRE(attribute == 8, "attribute %d", attribute);
+  MOCK(*value = mock_allowed_shared(function));
 }
 
 int cuFuncSetAttribute(void *function, int attribute, int value) {
@@ -124,8 +132,10 @@ int cuMemsetD32Async(void *to, unsigned value, size_t count, void *stream) {
 }
 
 int cuMemHostRegister_v2(void *memory, size_t size, unsigned flags) {
-  REQUIRE(flags <= 3, "flags of a registration");
-  MOCK(mock_register(memory, size, flags & 1, flags & 2));
+  REQUIRE((flags & ~(mock_has_read_only_flag() ? 11U : 3U)) == 0, "flags of a registration");
+  REQUIRE(flags & 8 || !mock_has_read_only_flag() || mock_host_can_write(memory, size),
+          "read-only memory is registered as writable");
+  MOCK(mock_register(memory, size, flags & 1, flags & 2, flags & 8));
 }
 
 int cuMemHostGetDevicePointer_v2(void **mapped, void *memory, unsigned flags) {
@@ -178,7 +188,7 @@ int hipSetDevice(int device) { MOCK(mock_chip(device); mock_use_device(device));
 /* Memory is always portable, and by default mapped. */
 int hipHostRegister(void *memory, size_t size, unsigned flags) {
   REQUIRE(flags <= 3, "flags of a registration");
-  MOCK(mock_register(memory, size, true, flags != 1));
+  MOCK(mock_register(memory, size, true, flags != 1, false));
 }
 
 int hipGetDeviceProperties(char *properties, int device) {

@@ -40,8 +40,16 @@ void *mock_get_function(void *module, const char *name) {
   return owner->kernels = kernel;
 }
 
+int mock_allowed_shared(void *function) {
+  return (int)mock_current(function, KERNEL)->allowed_shared_bytes;
+}
+
+/* A driver would obey, and then refuse the launch that another thread was about to make. */
 void mock_allow_shared(void *function, int bytes) {
-  mock_current(function, KERNEL)->allowed_shared_bytes = (unsigned)bytes;
+  Thing *kernel = mock_current(function, KERNEL);
+  REQUIRE(bytes >= mock_allowed_shared(kernel), "the limit of %s falls to %d bytes", kernel->name,
+          bytes);
+  kernel->allowed_shared_bytes = (unsigned)bytes;
 }
 
 /* The test programs pass no number so large that it could be taken for an address. */

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 256, NUMBER_SHIFT = 48, MAX_NUMBER = 0x7FFF };
 
@@ -90,9 +91,25 @@ void mock_free(void *memory) {
   free(memory);
 }
 
-void mock_register(void *memory, size_t size, bool is_portable, bool is_mapped) {
+/* A byte of each page goes through a pipe and back, which the kernel refuses where it is read-only.
+ */
+bool mock_host_can_write(void *memory, size_t size) {
+  int ends[2];
+  REQUIRE(pipe(ends) == 0, "no pipe");
+  size_t page = (size_t)getpagesize();
+  bool can = true;
+  for (char *byte = memory; can && byte < (char *)memory + size;
+       byte += page - (uintptr_t)byte % page)
+    can = write(ends[1], byte, 1) == 1 && read(ends[0], byte, 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return can;
+}
+
+void mock_register(void *memory, size_t size, bool is_portable, bool is_mapped, bool is_read_only) {
   static unsigned count;
-  Thing *range = add_range(HOST, memory, size, "register");
+  Thing *range = add_range(HOST, memory, size, is_read_only ? "register read-only" : "register");
+  range->is_read_only = is_read_only;
   range->is_on_every_device = is_portable;
   range->is_mapped = is_mapped;
   range->number = count++ % MAX_NUMBER + 1;
@@ -111,6 +128,7 @@ void mock_copy(void *to, const void *from, size_t size, void *stream) {
   const Thing *queue = mock_enqueue(stream);
   const Thing *source = use(queue, memory_at(host_view(from)), from, size);
   Thing *destination = use(queue, memory_at(host_view(to)), to, size);
+  REQUIRE(!destination || !destination->is_read_only, "a copy to read-only memory");
   if (destination && !source)
     destination->tensor = mock_tensor_of(from, size);
   LOG("copy %zu bytes from %s to %s on %s", size, source ? source->name : "the host",
@@ -120,5 +138,6 @@ void mock_copy(void *to, const void *from, size_t size, void *stream) {
 void mock_fill(void *to, unsigned value, size_t width, size_t count, void *stream) {
   const Thing *queue = mock_enqueue(stream), *memory = mock_touch(queue, to, width * count);
   REQUIRE(memory, "a memset of no memory of the device");
+  REQUIRE(!memory->is_read_only, "a memset of read-only memory");
   LOG("fill %s with %zu %zu-byte %us on %s", memory->name, count, width, value, queue->name);
 }

@@ -48,7 +48,7 @@ struct Thing {
     struct {          /* memory */
       char *start;
       size_t size;
-      bool is_on_every_device, is_mapped;
+      bool is_on_every_device, is_mapped, is_read_only;
       unsigned number;
       const char *tensor; /* what it describes, if it holds a tensor map */
     };

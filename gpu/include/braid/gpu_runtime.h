@@ -117,7 +117,7 @@ void mgpuTensorMapEncodeTiled(void *map, uint32_t type, uint32_t rank, void *sta
                               uint32_t promotion, uint32_t padding);
 
 /* The second takes `box` in the memref's order. It returns a map in the memory of the thread's
- * device, which lasts until the process ends. */
+ * device, which lasts until the memref's memory is given to mgpuMemFree or is unregistered. */
 void *mgpuTensorMapEncodeTiledMemref(int64_t rank, const BraidMemRef *memref, uint32_t type,
                                      uint32_t interleave, uint32_t swizzle, uint32_t promotion,
                                      uint32_t padding, const int64_t *box);

@@ -7,6 +7,9 @@
 // RUN: %mock braid-run %s 2>&1 | uniq | FileCheck %s
 // RUN: %status 1 %mock braid-run %s --target=rocm | grep 'error: .*nvgpu.tma.create.descriptor'
 
+// A map is freed on its own device, and only with its own part of a buffer.
+// RUN: %mock MOCK_DEVICES=2 braid-run %s --entry=parts 2>&1 | FileCheck %s --check-prefix=PARTS
+
 // What the driver would not see, the runtime refuses.
 // DEFINE: %{edited} = %s | %status 1 %mock braid-run -
 // RUN: sed 's/%%c8 = arith.constant 8/%%c8 = arith.constant 4294967304/' %{edited} | grep "box needs sizes of 1 to 256, not 4294967304"
@@ -37,12 +40,22 @@ func.func @main() {
   %view = memref.subview %tensor[1, 0, 8] [3, 16, 64] [1, 1, 1] : memref<4x32x128xf16> to !view
   %unranked = memref.cast %view : !view to memref<*xf16>
   %map = nvgpu.tma.create.descriptor %unranked box[%c1, %c8, %c64] : memref<*xf16> -> !halves
+
+  // Every map of a buffer goes with it.
+  // CHECK: allocate memory3 of 128 bytes
+  // CHECK-DAG: free memory2
+  // CHECK-DAG: free memory3
+  // CHECK: free memory1
+  %whole = memref.cast %tensor : memref<4x32x128xf16> to memref<*xf16>
+  %other = nvgpu.tma.create.descriptor %whole box[%c1, %c8, %c64] : memref<*xf16> -> !halves
   gpu.dealloc %tensor : memref<4x32x128xf16>
 
   // A loop makes one copy of a map, here of host memory.
   // CHECK: map host1+0 as type 7 [8 of 64 by 4]
-  // CHECK-NEXT: allocate memory3
+  // CHECK-NEXT: allocate memory4
   // CHECK-NOT: allocate
+  // CHECK: free memory4
+  // CHECK-NEXT: unregister host1
   // CHECK: the calls were in order
   %host = memref.alloca() {alignment = 16} : memref<64xf32>
   %bytes = memref.cast %host : memref<64xf32> to memref<*xf32>
@@ -51,6 +64,29 @@ func.func @main() {
     %again = nvgpu.tma.create.descriptor %bytes box[%c8] : memref<*xf32> -> !row
   }
   gpu.host_unregister %bytes : memref<*xf32>
+  return
+}
+
+// PARTS: free memory1
+// PARTS-NEXT: use device 1
+// PARTS-NEXT: unregister host1
+// PARTS-NEXT: free memory2
+// PARTS-NEXT: unregister host2
+func.func @parts() {
+  %box = arith.constant 8 : index
+  %second = arith.constant 1 : i32
+  %host = memref.alloca() {alignment = 16} : memref<64xf32>
+  %low = memref.subview %host[0] [32] [1] : memref<64xf32> to memref<32xf32, strided<[1]>>
+  %high = memref.subview %host[32] [32] [1] : memref<64xf32> to memref<32xf32, strided<[1], offset: 32>>
+  %a = memref.cast %low : memref<32xf32, strided<[1]>> to memref<*xf32>
+  %b = memref.cast %high : memref<32xf32, strided<[1], offset: 32>> to memref<*xf32>
+  gpu.host_register %a : memref<*xf32>
+  gpu.host_register %b : memref<*xf32>
+  %of_a = nvgpu.tma.create.descriptor %a box[%box] : memref<*xf32> -> !row
+  gpu.set_default_device %second
+  %of_b = nvgpu.tma.create.descriptor %b box[%box] : memref<*xf32> -> !row
+  gpu.host_unregister %a : memref<*xf32>
+  gpu.host_unregister %b : memref<*xf32>
   return
 }
 
