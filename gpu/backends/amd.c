@@ -18,6 +18,17 @@ static void report_mishap(BraidGpuJob *job, const Mishap *mishap) {
                         braid__job_keep(job, braid__describe_mishap(mishap)));
 }
 
+/* An assembler that fails has said why. It leaves an empty object, which MLIR gives to the linker
+ * all the same. */
+static void report_consequence(BraidGpuJob *job, const Mishap *mishap) {
+  if (mishap->kind != MISHAP_EXIT) {
+    report_mishap(job, mishap);
+    return;
+  }
+  braid__job_say(job, braid__ref(mishap->log));
+  braid__job_mlir_error(job, AT_MODULE, "lld invocation failed");
+}
+
 /* Every use of a tool or a file begins here. A toolkit's own linker comes first, as in MLIR. */
 static const char *require_linker(BraidGpuJob *job) {
   job->report_mishap = report_mishap;
@@ -36,28 +47,54 @@ static const char *require_linker(BraidGpuJob *job) {
   return linker;
 }
 
+typedef struct Assembler {
+  BraidGpuJob *job;
+  MlirStringRef assembly; /* terminated */
+  Text code;
+} Assembler;
+
+static bool run_assembler(void *data) {
+  Assembler *assembler = data;
+  return braid__assemble_amdgpu(braid_gpu_job_module(assembler->job),
+                                braid_gpu_job_target(assembler->job), assembler->assembly,
+                                braid__collect, &assembler->code);
+}
+
+/* Returns the path of the relocatable object, or null. */
+static const char *make_object(BraidGpuJob *job, MlirStringRef assembly) {
+  Assembler assembler = {job, assembly, {0}};
+  bool may_print = strcasestr(assembly.data, ".print") || strcasestr(assembly.data, ".include");
+  bool made = may_print ? braid__job_order_output(job, run_assembler, &assembler)
+                        : run_assembler(&assembler);
+  Text *code = &assembler.code;
+  if (code->length == 0)
+    job->report_mishap = report_consequence;
+  MlirStringRef bytes = mlirStringRefCreate(braid__text_string(code), code->length);
+  const char *object = made ? braid_gpu_job_file(job, "kernel.o", bytes) : NULL;
+  free(code->data);
+  return object;
+}
+
 static MlirLogicalResult assemble(BraidGpuJob *job, MlirStringRef assembly, void *data) {
   (void)data;
-  const char *linker = require_linker(job), *object = NULL;
-  Text code = {0};
-  if (linker && braid__assemble_amdgpu(braid_gpu_job_module(job), braid_gpu_job_target(job),
-                                       assembly, braid__collect, &code))
-    object = braid_gpu_job_file(job, "kernel.o",
-                                mlirStringRefCreate(braid__text_string(&code), code.length));
-  free(code.data);
+  const char *linker = require_linker(job), *object = linker ? make_object(job, assembly) : NULL;
   if (!object)
     return mlirLogicalResultFailure();
 
   /* One thread, since the job has one worker's share of the machine. */
   const char *hsaco = braid_gpu_job_file(job, "kernel.hsaco", (MlirStringRef){0});
   const char *words[] = {linker, "--threads=1", "-shared", object, "-o", hsaco, NULL};
-  if (mlirLogicalResultIsFailure(braid_gpu_job_run(job, words)))
+  if (mlirLogicalResultIsFailure(braid__job_run_aloud(job, words)))
     return mlirLogicalResultFailure();
   return braid_gpu_job_write_file(job, hsaco);
 }
 
 static MlirLogicalResult identify(BraidGpuJob *job, void *data) {
   (void)data;
+  /* The linker writes this into the object, in place of its own version. */
+  const char *version = getenv("LLD_VERSION");
+  if (version)
+    braid_gpu_job_key(job, braid__ref(version));
   const char *linker = require_linker(job);
   return linker ? braid_gpu_job_key_tool(job, linker) : mlirLogicalResultFailure();
 }

@@ -162,16 +162,21 @@ static const char *keep(BraidGpuJob *job, MlirStringRef text) {
   return braid__job_keep(job, braid__copy_string(text.data, text.length));
 }
 
+static void add_argument(MlirStringRef argument, void *data) {
+  Command *command = data;
+  BRAID_PUSH(command->words, keep(command->job, argument));
+}
+
 /* Of the user's arguments, "-32" is for fatbinary and the rest are for ptxas. */
 static void add_user_argument(MlirStringRef argument, void *data) {
   Command *command = data;
   if (braid__ref_is(argument, "-32"))
     command->is_32_bit = true;
   else
-    BRAID_PUSH(command->words, keep(command->job, argument));
+    add_argument(argument, command);
 }
 
-static void add_target_arguments(Command *command, MlirAttribute flags) {
+static void list_target_arguments(MlirAttribute flags, MlirStringCallback each, void *data) {
   if (mlirAttributeIsNull(flags))
     return;
   MlirAttribute list = mlirDictionaryAttrGetElementByName(flags, braid__ref("ptxas-cmd-options"));
@@ -179,8 +184,7 @@ static void add_target_arguments(Command *command, MlirAttribute flags) {
     return;
   for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(list); i++)
     if (mlirAttributeIsAString(mlirArrayAttrGetElement(list, i)))
-      BRAID_PUSH(command->words,
-                 keep(command->job, mlirStringAttrGetValue(mlirArrayAttrGetElement(list, i))));
+      each(mlirStringAttrGetValue(mlirArrayAttrGetElement(list, i)), data);
 }
 
 static MlirLogicalResult run_ptxas(Command *command, const char *ptxas, const char *ptx,
@@ -193,7 +197,7 @@ static MlirLogicalResult run_ptxas(Command *command, const char *ptxas, const ch
   for (size_t i = 0; i < BRAID_COUNT(words); i++)
     BRAID_PUSH(command->words, words[i]);
   braid__split_arguments(braid_gpu_job_options(job)->tool_arguments, add_user_argument, command);
-  add_target_arguments(command, target->flags);
+  list_target_arguments(target->flags, add_argument, command);
   BRAID_PUSH(command->words, NULL);
   MlirLogicalResult result = braid_gpu_job_run(job, command->words.items);
   free((void *)command->words.items);
@@ -234,6 +238,7 @@ static MlirLogicalResult assemble(BraidGpuJob *job, MlirStringRef assembly, void
 
 static MlirLogicalResult identify(BraidGpuJob *job, void *data) {
   (void)data;
+  list_target_arguments(braid_gpu_job_target(job)->flags, braid__job_key_argument, job);
   Tools tools;
   if (!require_tools(job, &tools) ||
       mlirLogicalResultIsFailure(braid_gpu_job_key_tool(job, tools.ptxas)))

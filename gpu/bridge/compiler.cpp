@@ -1,5 +1,7 @@
 #include "bridge/compiler.h"
 
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -74,6 +76,24 @@ template <typename Serializer> struct Steps final : Compiler, Serializer {
       return failure();
     return this->translateModuleToISA(code, *machine, [&] { return this->module.emitError(); });
   }
+};
+
+struct ErrorHandler final : llvm::DiagnosticHandler {
+  ErrorHandler(MlirStringCallback report, void *data) : report(report), data(data) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo &diagnostic) override {
+    if (diagnostic.getSeverity() != llvm::DS_Error)
+      return false;
+    std::string message;
+    llvm::raw_string_ostream stream(message);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    diagnostic.print(printer);
+    report(wrap(StringRef(message)), data);
+    return true;
+  }
+
+  MlirStringCallback report;
+  void *data;
 };
 
 gpu::TargetOptions convert(MLIRContext *context, const BraidGpuOptions *options,
@@ -178,6 +198,10 @@ MlirAttribute braid__target_object(MlirAttribute target, MlirOperation module,
   return wrap(
       cast<gpu::TargetAttrInterface>(unwrap(target))
           .createObject(unwrap(module), copy, convert(unwrap(target).getContext(), options)));
+}
+
+void braid__context_take_errors(LLVMContextRef context, MlirStringCallback report, void *data) {
+  llvm::unwrap(context)->setDiagnosticHandler(std::make_unique<ErrorHandler>(report, data));
 }
 
 Compiler *braid__compiler_create(MlirOperation module, const BraidGpuTarget *target,

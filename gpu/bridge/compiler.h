@@ -36,6 +36,9 @@ bool braid__target_serialize(MlirAttribute target, MlirOperation module,
 MlirAttribute braid__target_object(MlirAttribute target, MlirOperation module,
                                    const BraidGpuOptions *options, MlirStringRef object);
 
+/* Gives the context's errors to `report`. LLVM prints its warnings, notes and remarks as ever. */
+void braid__context_take_errors(LLVMContextRef context, MlirStringCallback report, void *data);
+
 /* `vendor` picks whose device libraries are linked; it must be the attribute's kind, or
  * TARGET_OTHER for none. Each step reports its errors at `module`. */
 typedef struct Compiler Compiler;

@@ -51,6 +51,8 @@ const Cache *braid__cache_of(const BraidRunner *runner) {
   return cache && cache->directory ? cache : NULL;
 }
 
+const char *braid__cache_salt(const Cache *cache) { return cache->salt; }
+
 /* The length goes first, so that no two lists of parts hash alike. */
 void braid__cache_add_to_key(llvm_blake3_hasher *key, MlirStringRef part) {
   uint64_t length = part.length;

@@ -14,6 +14,8 @@ typedef struct Cache Cache;
 /* Returns the runner's cache, or else the default; null if that is off. `runner` may be null. */
 const Cache *braid__cache_of(const BraidRunner *runner);
 
+const char *braid__cache_salt(const Cache *cache);
+
 /* Returns a key, for free(), that already holds the running LLVM's version and the salt. */
 llvm_blake3_hasher *braid__cache_begin_key(const Cache *cache);
 void braid__cache_add_to_key(llvm_blake3_hasher *key, MlirStringRef part);

@@ -19,7 +19,7 @@ static void report(BraidGpuJob *job, MlirDiagnosticSeverity severity, const char
              BRAID_REF_ARGS(braid_op_symbol(job->original)), chip.length ? " for " : "",
              BRAID_REF_ARGS(chip), braid__text_string(&text));
   free(text.data);
-  *(severity == MlirDiagnosticError ? &job->has_error : &job->has_warning) = true;
+  job->has_error |= severity == MlirDiagnosticError;
 }
 
 MlirLogicalResult braid_gpu_job_error(BraidGpuJob *job, const char *format, ...) {

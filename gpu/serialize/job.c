@@ -25,20 +25,12 @@ typedef struct Build {
   BraidScope *step;
 } Build;
 
-/* Left to itself, LLVM would print these at once, and exit at the first error. */
-static void on_llvm_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *job) {
-  LLVMDiagnosticSeverity severity = LLVMGetDiagInfoSeverity(diagnostic);
-  if (severity != LLVMDSError && severity != LLVMDSWarning)
-    return;
-  char *message = LLVMGetDiagInfoDescription(diagnostic);
-  if (severity == LLVMDSError)
-    braid_gpu_job_error(job, "%s", message);
-  else
-    braid__job_warning(job, "%s", message);
-  LLVMDisposeMessage(message);
+/* Left to itself, LLVM would exit. */
+static void on_llvm_error(MlirStringRef message, void *job) {
+  braid_gpu_job_error(job, "%.*s", BRAID_REF_ARGS(message));
 }
 
-static void write_bitcode(LLVMModuleRef code, MlirStringCallback write, void *data) {
+void braid__write_bitcode(LLVMModuleRef code, MlirStringCallback write, void *data) {
   LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(code);
   write(mlirStringRefCreate(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)), data);
   LLVMDisposeMemoryBuffer(buffer);
@@ -78,26 +70,11 @@ static bool link_libraries(Build *build) {
   return braid__compiler_link(build->compiler, build->code);
 }
 
-static void add_to_key(MlirStringRef text, void *job) { braid_gpu_job_key(job, text); }
-
-/* The linked code stands for the module, for how it was lowered, and for every library. */
 static bool look_up(Build *build) {
   BraidGpuJob *job = build->job;
-  const BraidGpuOptions *options = &job->set->options;
-  job->key = braid__cache_begin_key(job->set->cache);
-  write_bitcode(build->code, add_to_key, job);
-  Text text = {0};
-  braid__text_printf(&text, "%s\n%d\n%s\n%.*s\n%.*s\n%.*s\n%d\n", job->backend->name,
-                     options->format, options->tool_arguments, BRAID_REF_ARGS(job->target.triple),
-                     BRAID_REF_ARGS(job->target.chip), BRAID_REF_ARGS(job->target.features),
-                     job->target.opt_level);
-  mlirAttributePrint(job->attribute, braid__collect, &text);
-  braid_gpu_job_key(job, braid__text_ref(&text));
-  free(text.data);
-  if (options->format >= BRAID_GPU_BINARY &&
-      mlirLogicalResultIsFailure(job->backend->identify(job, job->backend->data)))
+  if (!braid__job_make_key(job, build->code))
     return false;
-  job->was_cached = braid__cache_load(job->set->cache, job->key, &job->object);
+  job->was_cached = job->key && braid__cache_load(job->set->cache, job->key, &job->object);
   return true;
 }
 
@@ -105,7 +82,7 @@ static bool optimize(Build *build) {
   if (!braid__compiler_optimize(build->compiler, build->code))
     return false;
   if (build->job->set->options.format == BRAID_GPU_BITCODE)
-    write_bitcode(build->code, braid__collect, &build->job->object);
+    braid__write_bitcode(build->code, braid__collect, &build->job->object);
   return true;
 }
 
@@ -154,9 +131,7 @@ static bool run_steps(void *data) {
       (format >= BRAID_GPU_BINARY && !step(build, "assemble", assemble)))
     return false;
 
-  assert(!caches || job->key);
-  /* A hit could not repeat the warning. */
-  Problem problem = caches && !job->has_warning
+  Problem problem = braid__job_may_store(job)
                         ? braid__cache_store(job->set->cache, job->key, &job->object)
                         : NULL;
   if (problem)
@@ -188,7 +163,7 @@ static bool build_with_backend(BraidGpuJob *job) {
     return false;
   drop_spirv_modules(job->module);
   Build build = {.job = job, .context = LLVMContextCreate()};
-  LLVMContextSetDiagnosticHandler(build.context, on_llvm_diagnostic, job);
+  braid__context_take_errors(build.context, on_llvm_error, job);
   bool abandoned = false, succeeded = braid__job_survive(job, run_steps, &build, &abandoned);
   braid_scope_close(build.step);
   if (!abandoned) {
@@ -209,12 +184,17 @@ static bool is_thread_safe(MlirAttribute target) {
   return braid__ref_is(mlirDialectGetNamespace(mlirAttributeGetDialect(target)), "spirv");
 }
 
+static bool build_either_way(void *data) {
+  BraidGpuJob *job = data;
+  return job->backend ? build_with_backend(job) : build_with_mlir(job);
+}
+
 static void build_object(BraidGpuJob *job) {
   if (job->backend || is_thread_safe(job->attribute))
     pthread_rwlock_rdlock(&llvm_globals);
   else
     pthread_rwlock_wrlock(&llvm_globals);
-  bool built = job->backend ? build_with_backend(job) : build_with_mlir(job);
+  bool built = braid__job_order_errors(job, build_either_way, job);
   pthread_rwlock_unlock(&llvm_globals);
   if (!built) {
     braid__job_mlir_error(job, AT_MODULE, "An error happened while serializing the module.");
@@ -254,7 +234,7 @@ void braid__job_run(BraidGpuJob *job) {
   free(target.data);
   braid__job_free_strings(job);
   free((void *)job->libraries.items);
-  free(job->key);
+  braid__job_free_key(job);
   free(job->object.data);
 }
 
@@ -285,9 +265,4 @@ void braid_gpu_job_link(BraidGpuJob *job, const char *path) {
 
 void braid_gpu_job_write(BraidGpuJob *job, MlirStringRef bytes) {
   braid__collect(bytes, &job->object);
-}
-
-void braid_gpu_job_key(BraidGpuJob *job, MlirStringRef text) {
-  assert(job->key); /* it exists from the step that calls `identify` */
-  braid__cache_add_to_key(job->key, text);
 }

@@ -6,6 +6,7 @@
 #include "common.h"
 #include "serialize/cache.h"
 #include "support/process.h"
+#include "support/string_list.h"
 
 #include <llvm-c/blake3.h>
 #include <pthread.h>
@@ -46,11 +47,13 @@ struct BraidGpuJob {
   BraidGpuTarget target;
   MlirOperation module;
   Strings libraries;
-  Scratch directory; /* made on first use */
-  Strings strings;   /* freed when the job ends */
-  llvm_blake3_hasher *key;
+  Scratch directory;        /* made on first use */
+  Strings strings;          /* freed when the job ends */
+  llvm_blake3_hasher *key;  /* null unless the object may be cached */
+  StringList key_arguments; /* of its tools, which may name files */
+  Text named_files;         /* as they were when the key was made */
   Text object;
-  bool has_error, has_warning;
+  bool has_error, has_spoken;
   void (*report_mishap)(BraidGpuJob *job, const Mishap *mishap); /* null for Braid's own words */
 
   /* Its result. */
@@ -64,6 +67,30 @@ void braid__job_run(BraidGpuJob *job);
 /* Hands a string from malloc to the job, to be freed when it ends, and returns it. */
 const char *braid__job_keep(BraidGpuJob *job, char *string);
 void braid__job_free_strings(BraidGpuJob *job);
+
+void braid__write_bitcode(LLVMModuleRef code, MlirStringCallback write, void *data);
+
+/* key.c */
+
+/* Sets the job's key, if it may have one. Returns false if the back end fails to identify itself.
+ */
+bool braid__job_make_key(BraidGpuJob *job, LLVMModuleRef code);
+bool braid__job_may_store(const BraidGpuJob *job);
+void braid__job_free_key(BraidGpuJob *job);
+
+/* From `identify`, with the job as `data`: makes the key cover the files that a tool's argument
+ * names. It covers those of `opts` already. */
+void braid__job_key_argument(MlirStringRef argument, void *data);
+
+/* messages.c */
+
+/* Writes to standard error in the job's turn. */
+void braid__job_say(BraidGpuJob *job, MlirStringRef text);
+
+/* Each returns what its function does, and holds what that writes to llvm::errs(), or to
+ * llvm::outs(), for the job's turn. Jobs pass through the second one at a time. */
+bool braid__job_order_errors(BraidGpuJob *job, bool (*build)(void *), void *data);
+bool braid__job_order_output(BraidGpuJob *job, bool (*print)(void *), void *data);
 
 /* errors.c */
 
@@ -99,6 +126,9 @@ const char *braid__first_program(const char *const *paths, size_t count);
 /* Each returns a string that the job keeps, or null if there is no such place. */
 const char *braid__path_under(BraidGpuJob *job, const char *directory, const char *relative);
 const char *braid__path_on_search_path(BraidGpuJob *job, const char *program);
+
+/* Like braid_gpu_job_run, but if the program succeeds, what it printed goes to standard error. */
+MlirLogicalResult braid__job_run_aloud(BraidGpuJob *job, const char *const *arguments);
 
 /* The value of the first of the variables that is set, or null. */
 const char *braid__first_variable(const char *const *names);

@@ -98,6 +98,15 @@ MlirLogicalResult braid_gpu_job_run(BraidGpuJob *job, const char *const *argumen
   return result;
 }
 
+MlirLogicalResult braid__job_run_aloud(BraidGpuJob *job, const char *const *arguments) {
+  Text output = {0};
+  MlirLogicalResult result = run_and_read(job, arguments, &output);
+  if (mlirLogicalResultIsSuccess(result))
+    braid__job_say(job, braid__text_ref(&output));
+  free(output.data);
+  return result;
+}
+
 /* A failure is not remembered, so that every job reports it, whichever came first. */
 static const ToolIdentity *identity_of(BraidGpuJob *job, const char *program) {
   JobSet *set = job->set;

@@ -61,7 +61,8 @@ typedef struct BraidGpuBackend {
   MlirLogicalResult (*assemble)(BraidGpuJob *job, MlirStringRef assembly, void *data);
 
   /* With a cache: gives braid_gpu_job_key whatever shapes `assemble`'s result beyond the code, the
-   * target and the options. Without this callback, what `assemble` makes is not cached. */
+   * target, the options and the files that they name. Without this callback, what `assemble` makes
+   * is not cached. */
   MlirLogicalResult (*identify)(BraidGpuJob *job, void *data);
 
   void *data;
@@ -71,7 +72,8 @@ typedef struct BraidGpuBackend {
 
 /* Puts Braid's jobs behind gpu-module-to-binary, and registers braid-fn-attrs and
  * braid-gpu-streams; once. From the first job on, LLVM's fatal-error handler is Braid's, which
- * turns a fatal error in a job into that job's failure. */
+ * turns a fatal error in a job into that job's failure. What a job's thread writes to llvm::errs()
+ * comes out in the job's turn. */
 void braid_gpu_register_passes(void);
 
 /* A later back end is asked before an earlier one, and all before Braid's own. Targets that none
@@ -84,7 +86,8 @@ void braid_gpu_register_backend_sized(const BraidGpuBackend *backend, size_t siz
 
 /* Makes the runner keep objects in `directory`, which is created if need be; null turns that off.
  * `salt`, which may be null, becomes part of every key: give it any of LLVM's global options that
- * you have set. Both are copied. Only this runner must be idle. */
+ * you have set, one on each line, and the files that they name count too. Both are copied. Only
+ * this runner must be idle. */
 void braid_gpu_set_runner_cache(BraidRunner *runner, const char *directory, const char *salt);
 
 /* The same for every runner that has no setting of its own. */
