@@ -8,6 +8,7 @@
 #include <mlir/IR/AsmState.h>
 #include <mlir/IR/Diagnostics.h>
 #include <mlir/IR/Verifier.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
 
 using namespace mlir;
 
@@ -49,8 +50,20 @@ bool braid__name_is_isolated(MlirIdentifier name) {
 
 bool braid__op_is_module(MlirOperation op) { return isa<ModuleOp>(unwrap(op)); }
 
-MlirOperation braid__op_clone_without_regions(MlirOperation op) {
-  return wrap(unwrap(op)->cloneWithoutRegions());
+MlirOperation braid__function_stub(MlirOperation function) {
+  auto original = cast<FunctionOpInterface>(unwrap(function));
+  Location location = original.getLoc();
+  Operation *stub = original->cloneWithoutRegions();
+  Block &entry = stub->getRegion(0).emplaceBlock();
+  for (BlockArgument argument : original.getArguments())
+    entry.addArgument(argument.getType(), argument.getLoc());
+  auto builder = OpBuilder::atBlockEnd(&entry);
+  OperationState exit(location, (stub->getName().getDialectNamespace() + ".return").str());
+  if (ArrayRef<Type> types = original.getResultTypes(); !types.empty())
+    exit.addOperands(
+        UnrealizedConversionCastOp::create(builder, location, types, ValueRange()).getResults());
+  builder.create(exit);
+  return wrap(stub);
 }
 
 MlirOperation braid__op_shell(MlirOperation op) {

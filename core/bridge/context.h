@@ -20,7 +20,8 @@ bool braid__name_is_isolated(MlirIdentifier name);
 
 bool braid__op_is_module(MlirOperation op);
 
-MlirOperation braid__op_clone_without_regions(MlirOperation op);
+/* Returns a copy of a function whose body only returns, with the "return" op of its dialect. */
+MlirOperation braid__function_stub(MlirOperation function);
 
 /* Returns a copy of the op with one empty block in place of its body. */
 MlirOperation braid__op_shell(MlirOperation op);

@@ -77,11 +77,17 @@ void prefetch(const char *op) {
 
 struct Walk {
   Trail trail;
-  Contents contents{};
+  size_t numOps = 0;
+  unsigned references = 0;
   UseBalance uses{};
 
+  Contents finish(Digest digest) const {
+    return {digest, numOps, (references & REFERS_TO_MUTABLE) != 0,
+            (references & (REFERS_TO_BODIES | REFERS_TO_MODULE)) != 0 || !uses.isEven()};
+  }
+
   void follow(Operation &op) {
-    size_t index = contents.num_ops++;
+    size_t index = numOps++;
     if (index < trail.capacity)
       trail.ops[index] = reinterpret_cast<const char *>(&op);
     if (index + lookahead < trail.capacity)
@@ -89,13 +95,13 @@ struct Walk {
   }
 
   Digest ofType(Type type) {
-    contents.holds_mutable |= braid__type_holds_mutable(wrap(type));
+    references |= braid__type_references(wrap(type));
     return add(0, type.getAsOpaquePointer());
   }
 
   Digest ofOwnTerms(Operation &op) {
     Digest shared = sharedTerms(op);
-    contents.holds_mutable |= braid__op_holds_mutable(wrap(&op), shared);
+    references |= braid__op_references(wrap(&op), shared);
     return ownTerms(op, shared);
   }
 
@@ -115,7 +121,6 @@ struct Walk {
 
   Digest ofOp(Operation &op) {
     follow(op);
-    contents.reads_outside |= braid__op_reach(wrap(&op)) != REACH_USUAL;
     uses.used(op.getOpOperands());
     uses.used(op.getBlockOperands());
     for (Value result : op.getResults())
@@ -130,13 +135,34 @@ struct Walk {
   }
 };
 
+Digest structureOf(Operation &op) {
+  Digest digest = add(add(0, &op), op.getRawDictionaryAttrs().getAsOpaquePointer());
+  digest = braid__digest_words(digest, op.getPropertiesStorage().as<const char *>(),
+                               op.getPropertiesStorageSize());
+  Digest links = op.getNumOperands();
+  for (OpOperand &operand : op.getOpOperands())
+    links = add(links, operand.get().getAsOpaquePointer());
+  for (BlockOperand &successor : op.getBlockOperands())
+    links = add(links, successor.get());
+  for (Value result : op.getResults())
+    links = add(links, result.getType().getAsOpaquePointer());
+  for (Region &region : op.getRegions())
+    for (Block &block : region) {
+      links = add(links, &block);
+      for (BlockArgument argument : block.getArguments())
+        links =
+            add(add(links, argument.getAsOpaquePointer()), argument.getType().getAsOpaquePointer());
+      for (Operation &inner : block)
+        links = braid__digest_add(links, structureOf(inner));
+    }
+  return braid__digest_add(digest, links);
+}
+
 } // namespace
 
 Contents braid__digest_contents(MlirOperation op, Trail trail) {
   Walk walk{trail};
-  walk.contents.digest = walk.ofOp(*unwrap(op));
-  walk.contents.reads_outside |= !walk.uses.isEven();
-  return walk.contents;
+  return walk.finish(walk.ofOp(*unwrap(op)));
 }
 
 Contents braid__digest_signature(MlirOperation op) {
@@ -147,9 +173,10 @@ Contents braid__digest_signature(MlirOperation op) {
     for (BlockArgument argument : region.getArguments())
       digest = braid__digest_add(digest, walk.ofType(argument.getType()));
   }
-  walk.contents.digest = digest;
-  return walk.contents;
+  return walk.finish(digest);
 }
+
+Digest braid__digest_structure(MlirOperation op) { return structureOf(*unwrap(op)); }
 
 Digest braid__digest_shared_terms(MlirOperation op) { return sharedTerms(*unwrap(op)); }
 

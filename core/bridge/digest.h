@@ -51,6 +51,10 @@ Contents braid__digest_contents(MlirOperation op, Trail trail);
 /* The op without its regions, but for which are empty and the types of the others' arguments. */
 Contents braid__digest_signature(MlirOperation op);
 
+/* Enough to tell whether a rewrite could now do something else, and cheaper. It leaves out
+ * locations, and what properties point to. */
+Digest braid__digest_structure(MlirOperation op);
+
 /* The op's name, attributes, properties and result types, in which many ops are alike. */
 Digest braid__digest_shared_terms(MlirOperation op);
 

@@ -15,11 +15,11 @@ using namespace mlir;
 
 namespace {
 
-enum Findings : unsigned { NOTHING = 0, SYMBOL = 1, MUTABLE = 2 };
+constexpr unsigned NOTHING = 0;
 
 std::atomic<uint64_t> generation;
 
-// An entry is a key whose two lowest bits have given way to the answer. Zero is empty.
+// An entry is a key whose lowest bits have given way to the answer. Zero is empty.
 class Slot {
 public:
   explicit Slot(Digest digest)
@@ -36,12 +36,19 @@ public:
   }
 
 private:
-  static constexpr uint64_t answerBits = 3;
+  static constexpr uint64_t answerBits = 15;
   static constexpr unsigned logOfEntries = 13;
 
   uint64_t &entry() const {
-    thread_local std::vector<uint64_t> entries(size_t{1} << logOfEntries);
+    static thread_local uint64_t *entries; // a plain pointer needs no guard
+    if (LLVM_UNLIKELY(!entries))
+      entries = allocate();
     return entries[key >> (64 - logOfEntries)];
+  }
+
+  LLVM_ATTRIBUTE_NOINLINE static uint64_t *allocate() {
+    static thread_local std::vector<uint64_t> entries(size_t{1} << logOfEntries);
+    return entries.data();
   }
 
   Digest key;
@@ -103,12 +110,13 @@ private:
   template <typename Term> void open(Term term) {
     if constexpr (std::is_same_v<Term, Attribute>)
       if (auto reference = dyn_cast<SymbolRefAttr>(term)) {
-        found |= SYMBOL;
+        found |= REFERS_TO_SYMBOL;
         if (visit)
           visit(reference);
         return;
       }
-    found |= canChange(term) ? MUTABLE : NOTHING;
+    if (canChange(term))
+      found |= REFERS_TO_MUTABLE;
     term.walkImmediateSubElements([&](Attribute part) { add(part); },
                                   [&](Type part) { add(part); });
   }
@@ -118,29 +126,45 @@ private:
   SmallPtrSet<const void *, 16> seen;
 };
 
-template <typename Subject> unsigned findingsOf(Subject subject, Slot slot) {
-  if (std::optional<unsigned> known = slot.get())
-    return *known;
+LLVM_ATTRIBUTE_NOINLINE unsigned search(Type type) {
   Search search;
-  search.from(subject);
-  return slot.set(search.found);
+  search.from(type);
+  return search.found;
+}
+
+LLVM_ATTRIBUTE_NOINLINE unsigned search(OperationName name) {
+  Reach reach = braid__reach_of(wrap(name.getStringRef()));
+  return reach == REACH_USUAL    ? NOTHING
+         : reach == REACH_BODIES ? REFERS_TO_BODIES
+                                 : REFERS_TO_MODULE;
+}
+
+LLVM_ATTRIBUTE_NOINLINE unsigned search(Operation *op) {
+  Search inside;
+  inside.from(op);
+  return inside.found | search(op->getName());
+}
+
+template <typename Subject> unsigned lookUp(Subject subject, Slot slot) {
+  std::optional<unsigned> known = slot.get();
+  return known ? *known : slot.set(search(subject));
 }
 
 } // namespace
 
 void braid__references_forget(void) { generation.fetch_add(1, std::memory_order_relaxed); }
 
-Reach braid__op_reach(MlirOperation op) {
-  OperationName name = unwrap(op)->getName();
-  Slot slot(name.getAsOpaquePointer());
-  std::optional<unsigned> known = slot.get();
-  return Reach(known ? *known : slot.set(braid__reach_of(wrap(name.getStringRef()))));
+unsigned braid__op_references(MlirOperation op, Digest terms) {
+  return lookUp(unwrap(op), Slot(terms));
 }
 
+unsigned braid__type_references(MlirType type) { return lookUp(unwrap(type), Slot(type.ptr)); }
+
 bool braid__op_reads_other_symbols(MlirOperation op) {
-  Reach reach = braid__op_reach(op);
-  if (reach != REACH_BODIES)
-    return reach == REACH_MODULE;
+  OperationName name = unwrap(op)->getName();
+  unsigned reach = lookUp(name, Slot(name.getAsOpaquePointer()));
+  if (reach != REFERS_TO_BODIES)
+    return reach == REFERS_TO_MODULE;
   auto home = unwrap(op)->getParentOfType<SymbolOpInterface>();
   bool namesOther = false;
   Search([&](SymbolRefAttr reference) {
@@ -150,20 +174,10 @@ bool braid__op_reads_other_symbols(MlirOperation op) {
 }
 
 void braid__op_visit_references(MlirOperation op, void (*visit)(Reference, void *), void *data) {
-  if (!(findingsOf(unwrap(op), Slot(braid__digest_shared_terms(op))) & SYMBOL))
-    return;
   Search([&](SymbolRefAttr reference) {
     ArrayRef<FlatSymbolRefAttr> nested = reference.getNestedReferences();
     visit({wrap(reference.getRootReference().getValue()),
            wrap(nested.empty() ? StringRef() : nested.front().getValue())},
           data);
   }).from(unwrap(op));
-}
-
-bool braid__op_holds_mutable(MlirOperation op, Digest terms) {
-  return findingsOf(unwrap(op), Slot(terms)) & MUTABLE;
-}
-
-bool braid__type_holds_mutable(MlirType type) {
-  return findingsOf(unwrap(type), Slot(type.ptr)) & MUTABLE;
 }

@@ -14,8 +14,17 @@ extern "C" {
  * use again. Call this before asking about a context that may be new. */
 void braid__references_forget(void);
 
-/* Of the op itself, without its regions. */
-Reach braid__op_reach(MlirOperation op);
+/* What an op, without its regions, has in its attributes and result types; or what a type has. */
+enum {
+  REFERS_TO_SYMBOL = 1,
+  REFERS_TO_MUTABLE = 2, /* a resource, or a mutable type or attribute that may yet change */
+  REFERS_TO_BODIES = 4,  /* the op's reach is REACH_BODIES */
+  REFERS_TO_MODULE = 8,  /* it is REACH_MODULE */
+};
+
+/* `terms` must be braid__digest_shared_terms of the op. */
+unsigned braid__op_references(MlirOperation op, Digest terms);
+unsigned braid__type_references(MlirType type);
 
 /* Whether the op reads the body of any symbol but the one that it is in. */
 bool braid__op_reads_other_symbols(MlirOperation op);
@@ -26,14 +35,9 @@ typedef struct Reference {
 } Reference;
 
 /* Visits each symbol reference in the op's attributes and result types, at any depth. The op's
- * regions are left out. */
+ * regions are left out. This is slow, so first ask whether it has any. */
 void braid__op_visit_references(MlirOperation op, void (*visit)(Reference reference, void *data),
                                 void *data);
-
-/* Whether the op's attributes or result types hold a resource, or a mutable type or attribute that
- * may yet change. `terms` must be braid__digest_shared_terms of the op. */
-bool braid__op_holds_mutable(MlirOperation op, Digest terms);
-bool braid__type_holds_mutable(MlirType type);
 
 #ifdef __cplusplus
 }

@@ -39,13 +39,14 @@ static void note_reference(Reference reference, void *data) {
 static MlirWalkResult visit_op(MlirOperation op, void *data) {
   Visit *visit = data;
   Child *child = visit->child;
-  Reach reach = braid__op_reach(op);
+  unsigned references = braid__op_references(op, braid__digest_shared_terms(op));
   visit->mention.is_in_body = visit->function.ptr && visit->function.ptr != op.ptr;
-  visit->mention.reads_body = reach == REACH_BODIES;
+  visit->mention.reads_body = references & REFERS_TO_BODIES;
   child->size++;
   child->stub_size += !visit->mention.is_in_body;
-  braid__op_visit_references(op, note_reference, visit);
-  bool is_barred = reach == REACH_MODULE;
+  if (references & REFERS_TO_SYMBOL)
+    braid__op_visit_references(op, note_reference, visit);
+  bool is_barred = references & REFERS_TO_MODULE;
   BRAID_EACH (name, visit->census->barred)
     is_barred |= name->ptr == mlirOperationGetName(op).ptr;
   if (is_barred)
@@ -88,6 +89,15 @@ static void visit_child(void *data, size_t index) {
     object(child, "the module has two symbols named ", symbol);
 }
 
+/* A shard has no parent in which to go on looking. */
+static void object_to_outer_symbols(Shards *shards, Child *child) {
+  if (braid_op_is_symbol_table(child->op))
+    return;
+  BRAID_EACH (mention, child->mentions)
+    if (!braid__child_map_find(&shards->symbols, mention->reference.root.data))
+      object(child, "the module names an outer symbol, ", mention->reference.root);
+}
+
 bool braid__take_census(Shards *shards, Text *why_not) {
   BRAID_EACH_CHILD (op, shards->module) {
     if (!stands_alone(op))
@@ -102,9 +112,14 @@ bool braid__take_census(Shards *shards, Text *why_not) {
   braid__fan_out(
       &(BraidLoop){.count = shards->children.count, .body = visit_child, .data = &census},
       braid__strand()->runner->splitting == BRAID_SPLIT_NEVER);
+  visit_op(shards->module, &(Visit){.census = &census, .child = &shards->itself});
   free(census.barred.items);
-  BRAID_EACH (child, shards->children)
+  bool is_nested = !mlirOperationIsNull(mlirOperationGetParentOperation(shards->module));
+  BRAID_EACH (child, shards->children) {
+    if (is_nested)
+      object_to_outer_symbols(shards, child);
     if (child->obstacle)
       return braid__refuse_for(why_not, child->obstacle, child->culprit, "");
+  }
   return true;
 }

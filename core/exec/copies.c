@@ -1,11 +1,11 @@
 /* Lending a shard copies of the symbols that it names, and of those that the copies name in turn.
  *
- * Most are stubs, which leave out the bodies of functions. A pass cannot read those even under
- * MLIR's pass manager if it is nested, and the ops that read them all the same are far readers. */
+ * Most are stubs, in which each function's body only returns. A stub is valid, so no pass need know
+ * of it. The few ops that read the body of another function are far readers, and get it whole. */
 #include "bridge/context.h"
 #include "exec/shards.h"
 
-/* Functions of other kinds are copied whole, since a pass may count on their having a body. */
+/* Functions of other kinds are copied whole, since Braid does not know how they return. */
 bool braid__stub_drops_body(MlirOperation op) {
   static const char *const functions[] = {"llvm.func", "func.func", "gpu.func", NULL};
   return braid__ref_in(braid__op_name(op), functions) && braid_op_has_callable_body(op);
@@ -68,6 +68,7 @@ bool braid__copies_plan(Shards *shards, uint64_t budget) {
     Shard *shard = &shards->list.items[lender.index];
     BRAID_EACH (declaration, shards->declarations)
       lend(&lender, *declaration, NULL, false);
+    lend_mentioned(&lender, &shards->itself, false);
     for (size_t i = 0; i < shard->count; i++)
       lend_mentioned(&lender, &shards->children.items[shard->first + i], true);
     for (size_t i = 0; i < shard->copies.count; i++)
@@ -83,24 +84,9 @@ static MlirOperation append(MlirOperation parent, MlirOperation op) {
   return op;
 }
 
-/* A gpu.func cannot be only declared, so its stub returns at once. */
-static void add_empty_body(MlirOperation stub, MlirOperation function) {
-  MlirBlock entry = braid__body_of(function), block = mlirBlockCreate(0, NULL, NULL);
-  MlirLocation location = mlirOperationGetLocation(function);
-  for (intptr_t i = 0; i < mlirBlockGetNumArguments(entry); i++)
-    mlirBlockAddArgument(block, mlirValueGetType(mlirBlockGetArgument(entry, i)), location);
-  mlirRegionAppendOwnedBlock(mlirOperationGetFirstRegion(stub), block);
-  MlirOperationState state = mlirOperationStateGet(braid__ref("gpu.return"), location);
-  append(stub, mlirOperationCreate(&state));
-}
-
 static MlirOperation stub_of(MlirOperation op) {
-  if (braid__stub_drops_body(op)) {
-    MlirOperation stub = braid__op_clone_without_regions(op);
-    if (braid__ref_is(braid__op_name(op), "gpu.func"))
-      add_empty_body(stub, op);
-    return stub;
-  }
+  if (braid__stub_drops_body(op))
+    return braid__function_stub(op);
   if (!braid__stub_is_of_children(op))
     return mlirOperationClone(op);
   MlirOperation stub = braid__op_shell(op);

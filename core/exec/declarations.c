@@ -51,17 +51,22 @@ static void look_at_reference(Reference reference, void *data) {
 }
 
 static MlirWalkResult look_at_op(MlirOperation op, void *search) {
-  braid__op_visit_references(op, look_at_reference, search);
+  if (braid__op_references(op, braid__digest_shared_terms(op)) & REFERS_TO_SYMBOL)
+    braid__op_visit_references(op, look_at_reference, search);
   return MlirWalkResultAdvance;
 }
 
-/* What was added for a copy of an earlier child has been added in that child's shard too. */
-bool braid__declarations_are_early(Shards *shards, size_t shard) {
+static void look_at_copies(Search *search, MlirOperation op, MlirOperation end) {
+  for (; op.ptr != end.ptr; op = mlirOperationGetNextInBlock(op))
+    if (!is_new(search->shards, braid_op_symbol(op)))
+      mlirOperationWalk(op, look_at_op, search, MlirWalkPreOrder);
+}
+
+bool braid__declarations_are_for_copies(Shards *shards, size_t index) {
+  const Shard *shard = &shards->list.items[index];
   Search search = {shards, false};
-  for (MlirOperation op = shards->list.items[shard].back_fence; op.ptr;
-       op = mlirOperationGetNextInBlock(op))
-    if (!is_new(shards, braid_op_symbol(op)))
-      mlirOperationWalk(op, look_at_op, &search, MlirWalkPreOrder);
+  look_at_copies(&search, braid_op_first_child(shard->shell), braid__first_own_child(shard));
+  look_at_copies(&search, shard->back_fence, (MlirOperation){NULL});
   return search.found;
 }
 

@@ -31,8 +31,6 @@ static RoundSet next_round(Follower *follower) {
                                                     : beyond;
 }
 
-static Digest digest_of(MlirOperation op) { return braid__digest_contents(op, (Trail){0}).digest; }
-
 void braid__follow_round(MlirOperation op, bool *continues, void (*run)(void *), void *data) {
   Follower *follower = current;
   if (!follower || !mlirOperationEqual(op, follower->shell)) {
@@ -44,9 +42,9 @@ void braid__follow_round(MlirOperation op, bool *continues, void (*run)(void *),
     follower->num_drivers++;
   }
   RoundSet round = next_round(follower);
-  Digest before = follower->forced ? follower->digest : digest_of(op);
+  Digest before = follower->forced ? follower->digest : braid__digest_structure(op);
   run(data);
-  bool has_changed = *continues || (follower->digest = digest_of(op)) != before;
+  bool has_changed = *continues || (follower->digest = braid__digest_structure(op)) != before;
   if (has_changed)
     follower->rounds.needed |= follower->forced;
   follower->forced = has_changed && !*continues ? round : 0;

@@ -116,6 +116,7 @@ void braid__shards_destroy(Shards *shards) {
     braid__child_map_drain(&child->members, braid__child_entry_free, NULL);
     free(child->mentions.items);
   }
+  free(shards->itself.mentions.items);
   free(shards->children.items);
   free(shards->list.items);
   free(shards->costs.items);

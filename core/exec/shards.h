@@ -45,7 +45,7 @@ typedef struct Member {
 typedef struct Copy {
   const Child *original;
   const Member *member; /* if it is not null, the only part that is wanted */
-  bool has_bodies;      /* or else it is a stub, whose functions are only declared */
+  bool has_bodies;      /* or else it is a stub, whose functions only return */
 } Copy;
 
 typedef struct Shard {
@@ -58,6 +58,7 @@ typedef struct Shard {
 typedef struct Shards {
   MlirOperation module;
   const BraidSplitRule *rule;
+  Child itself; /* the module without its children, for the symbols that it names */
   BRAID_ARRAY(Child) children;
   ChildMap symbols; /* the children that have names */
   BRAID_ARRAY(Shard) list;
@@ -93,7 +94,8 @@ bool braid__take_census(Shards *shards, Text *why_not);
 
 /* copies.c */
 
-/* Whether a stub of the op is a declaration, and whether it is a module of its children's stubs. */
+/* Whether a stub of the op leaves out its body, and whether it is a module of its children's stubs.
+ */
 bool braid__stub_drops_body(MlirOperation op);
 bool braid__stub_is_of_children(MlirOperation op);
 
@@ -131,8 +133,8 @@ static inline bool braid__rule_adds_symbols(const BraidSplitRule *rule) {
  * has something else under such a name. */
 bool braid__declarations_find(Shards *shards, Text *why_not);
 
-/* Whether the pass may have added a symbol for a copy of a later child, and so before its turn. */
-bool braid__declarations_are_early(Shards *shards, size_t shard);
+/* Whether the pass may have added a symbol for a copy, and so out of its turn. */
+bool braid__declarations_are_for_copies(Shards *shards, size_t shard);
 
 /* Takes from a shard what the pass added. Shards must come in order. */
 void braid__declarations_collect(Shards *shards, size_t shard);

@@ -234,16 +234,23 @@ static Digest digest_of_functions(const Attempt *attempt) {
   return digest;
 }
 
+static bool are_alike(MlirOperation shell, MlirOperation module) {
+  return braid__digest_shared_terms(shell) == braid__digest_shared_terms(module) &&
+         mlirLocationEqual(mlirOperationGetLocation(shell), mlirOperationGetLocation(module));
+}
+
 static const char *why_not_kept(Attempt *attempt, bool has_next) {
   Split *split = attempt->split;
   if (!attempt->succeeded)
     return "it fails in a shard";
   if (!braid__transcript_is_empty(&attempt->output))
     return "it has something to say";
+  if (!are_alike(shard_of(attempt)->shell, split->shards.module))
+    return "it changes the module itself";
   if (attempt->analyses & KIND_OTHER)
     return "it leaves an analysis for later passes";
   if (braid__rule_adds_symbols(split->shards.rule) &&
-      braid__declarations_are_early(&split->shards, attempt->shard))
+      braid__declarations_are_for_copies(&split->shards, attempt->shard))
     return "shards would add its symbols in another order";
   if (has_next && split->frame->run->info.verifies && !attempt->clone->preserves_all &&
       !verify_children(attempt))

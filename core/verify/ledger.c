@@ -58,11 +58,6 @@ bool braid__ledger_list(Ledger *ledger) {
   return true;
 }
 
-/* The verifiers of the transform dialect read the bodies of the sequences that they call. */
-static bool hides_its_body(MlirOperation op) {
-  return braid__op_is_function(op) && !braid__ref_starts_with(braid__op_name(op), "transform.");
-}
-
 void braid__record_digest(Record *record) {
   record->contents = braid__digest_contents(braid__record_op(record), record->trail);
   size_t num_ops = record->contents.num_ops;
@@ -85,7 +80,7 @@ static void survey_batch(void *data, size_t index) {
   for (size_t i = 0; i < batch->count; i++) {
     Record *record = batch->records[i];
     MlirOperation op = braid__record_op(record);
-    record->is_function = hides_its_body(op);
+    record->is_function = braid__op_is_function(op);
     if (!record->is_function)
       braid__record_digest(record);
     Contents surface = record->is_function ? braid__digest_signature(op) : record->contents;

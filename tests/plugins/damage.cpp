@@ -7,6 +7,7 @@
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/IR/ExtensibleDialect.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Tools/Plugins/DialectPlugin.h>
@@ -22,6 +23,11 @@ using namespace mlir;
 namespace {
 
 std::atomic<unsigned> numVerified;
+auto &strays = *new std::vector<Operation *>;
+
+AsmResourceBlob &blobOf(Operation *op) {
+  return *op->getAttrOfType<DenseResourceElementsAttr>("blob").getRawHandle().getBlob();
+}
 
 // Does one kind of damage at a time, to an op that it chooses from within `root`.
 struct Vandal {
@@ -141,6 +147,34 @@ struct Vandal {
       op.erase();
   }
 
+  LLVM::LLVMStructType namedStruct() const {
+    return LLVM::LLVMStructType::getIdentified(root->getContext(), "named");
+  }
+
+  // Harmless until the struct is filled.
+  void nameStruct() {
+    if (auto op = pick<LLVM::ConstantOp>())
+      op.getResult().setType(namedStruct());
+  }
+
+  void fillStruct() { (void)namedStruct().setBody(builder.getI8Type(), false); }
+
+  void replaceBlob() {
+    if (Operation *op = pickNamed("probe.reads_blob"))
+      blobOf(op) = HeapAsmResourceBlob::allocateAndCopyInferAlign(ArrayRef<char>{9});
+  }
+
+  void overwriteBlob() {
+    if (Operation *op = pickNamed("probe.reads_blob"))
+      blobOf(op).getMutableData()[0] = 9;
+  }
+
+  // The copy outlives the context, so it is never destroyed.
+  void strayUser() {
+    if (Operation *op = pickNamed("probe.knows_users"))
+      strays.push_back(op->getNextNode()->clone());
+  }
+
   void forbidSymbol() {
     if (Operation *op = pickSymbol())
       op->setDiscardableAttr("probe.forbidden", builder.getUnitAttr());
@@ -175,6 +209,11 @@ const std::pair<StringRef, void (Vandal::*)()> kinds[] = {
     {"rename", &Vandal::rename},
     {"global", &Vandal::global},
     {"block-tag", &Vandal::blockTag},
+    {"name-struct", &Vandal::nameStruct},
+    {"fill-struct", &Vandal::fillStruct},
+    {"replace-blob", &Vandal::replaceBlob},
+    {"overwrite-blob", &Vandal::overwriteBlob},
+    {"stray-user", &Vandal::strayUser},
     {"forbid-symbol", &Vandal::forbidSymbol},
     {"forbid", &Vandal::forbid},
     {"module-attribute", &Vandal::moduleAttribute},
@@ -230,12 +269,24 @@ LogicalResult verifyLooksOut(Operation *op) {
   return op->emitOpError("sees what is forbidden");
 }
 
+LogicalResult verifyBlob(Operation *op) {
+  int first = static_cast<unsigned char>(blobOf(op).getData()[0]);
+  return first == 0 ? success() : op->emitOpError("has a blob that begins with ") << first;
+}
+
+LogicalResult verifyUsers(Operation *op) {
+  bool hasStray = llvm::any_of(op->getUsers(), [](Operation *user) { return !user->getBlock(); });
+  return hasStray ? op->emitOpError("has a user in no block") : success();
+}
+
 void addOps(MLIRContext *, DynamicDialect *dialect) {
   auto add = [&](StringRef name, LogicalResult (*verify)(Operation *)) {
     dialect->registerDynamicOp(
         DynamicOpDefinition::get(name, dialect, verify, [](Operation *) { return success(); }));
   };
   add("looks_out", verifyLooksOut);
+  add("reads_blob", verifyBlob);
+  add("knows_users", verifyUsers);
   add("counts", [](Operation *) { return success(++numVerified > 0); });
   add("warns", [](Operation *op) {
     emitWarning(op->getLoc(), "valid, but odd");

@@ -1,8 +1,8 @@
 /* Two module passes that are vetted for splitting, one of them wrongly.
  *
- * test-each goes through the module's children. It remarks on each, stops with an error at the one
- * named `fail-at`, and takes the terminator from the one named `break`.
- * test-number gives each child its place in the module. */
+ * test-each goes through the module's children. It remarks `say` on each, stops with an error at
+ * the one named `fail-at`, and takes the terminator from the one named `break`. test-number gives
+ * each child its place in the module. */
 #include <braid/analysis.h>
 #include <braid/ir.h>
 #include <braid/pass.h>
@@ -25,7 +25,8 @@ static void visit_each(BraidPass *pass, MlirOperation module, __attribute__((unu
       braid_pass_fail(pass);
       return;
     }
-    braid_emit(location, MlirDiagnosticRemark, "%s", braid_pass_string(pass, "say"));
+    if (*braid_pass_string(pass, "say"))
+      braid_emit(location, MlirDiagnosticRemark, "%s", braid_pass_string(pass, "say"));
     braid_pass_count(pass, 0, 1);
     if (is_named_by(pass, "break", child))
       mlirOperationDestroy(
@@ -43,7 +44,7 @@ static void number(BraidPass *pass, MlirOperation module, __attribute__((unused)
 
 static const BraidPassDef each_pass = {
     .name = "test-each",
-    .options = (const BraidOptionDef[]){{"say", BRAID_OPTION_STRING, .default_string = "seen"},
+    .options = (const BraidOptionDef[]){{"say", BRAID_OPTION_STRING, .default_string = ""},
                                         {"fail-at", BRAID_OPTION_STRING, .default_string = ""},
                                         {"break", BRAID_OPTION_STRING, .default_string = ""},
                                         {0}},

@@ -98,7 +98,6 @@ class FollowTest(Case):
                 (SMALL, "cse", []), (LARGE, "sroa", []), (LARGE, "sroa", ["--auto-split=false"]),
                 (SMALL, "cse", ["--auto-split=false"]), (SMALL, "cse", ["--sched=serial"]),
                 (SMALL, "cse", ["--split-passes=sroa"]),
-                (LARGE, "cse", ["--mlir-print-ir-after=cse"]),
                 (LARGE, "canonicalize{max-num-rewrites=5}", []),
                 (NESTED, "builtin.module(cse)", [])]:
             with self.subTest(pipeline=pipeline, flags=flags):

@@ -1,8 +1,9 @@
 /* Splitting: running a pass that was written for a whole module on parts of it, in parallel.
  *
- * A shard is a module with the real one's attributes and a run of its children. A pass may be split
- * if running it on each shard, and putting the shards together again, gives what running it on the
- * module would. docs/splitting.md has the conditions that Braid checks for every pass. */
+ * A shard is a module with the real one's attributes, a run of its children, and copies of the
+ * symbols that those name. A pass may be split if running it on each shard, and putting the shards
+ * together again, gives what running it on the module would. Where Braid sees that it does not, it
+ * undoes the shards' work and runs the pass whole; docs/splitting.md says when. */
 #ifndef BRAID_SPLIT_H
 #define BRAID_SPLIT_H
 
@@ -23,8 +24,9 @@ void braid_runner_set_splitting(BraidRunner *runner, BraidSplitting splitting);
 BraidSplitting braid_runner_splitting(const BraidRunner *runner);
 
 /* All zero describes a pass that reads and changes each child of the module on its own, and reads
- * nothing else but the module's attributes. Each list ends with null, may be null, and must last
- * for the process. */
+ * nothing else but the module's attributes and the symbols that the child names; of a function, not
+ * the body. It keeps no count or other state outside the IR and its statistics. Each list ends with
+ * null, may be null, and must last for the process. */
 typedef struct BraidSplitRule {
   /* The pass changes no symbol's name or type, and makes no use of a symbol that is not valid. So a
    * function may go on to the next pass before the module's symbol uses have been checked. */

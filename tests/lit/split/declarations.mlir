@@ -27,10 +27,10 @@
 // RUN: %{decide} %t.own | FileCheck %s --check-prefix=OWN
 // OWN: finalize-memref-to-llvm: whole, since the module has an @free of its own
 
+// A call is converted as its callee says, which is in another shard.
 // RUN: sed 's/^\(func.func @frees.*\) {/\1 attributes {llvm.bareptr} {/' %s > %t.bare
 // RUN: %{same} %t.bare > /dev/null
-// RUN: %{decide} %t.bare | FileCheck %s --check-prefix=BARE
-// BARE: convert-func-to-llvm: whole, since a call reads its callee's 'llvm.bareptr'
+// RUN: %{decide} %t.bare | FileCheck %s --check-prefix=SPLIT
 
 func.func @frees(%m: memref<4xf32>) {
   memref.dealloc %m : memref<4xf32>
