@@ -6,7 +6,6 @@ add_library(braid_core STATIC
   analysis/manager.c
   analysis/results.c
   analysis/symbol_table.c
-  bridge/checkpoint.cpp
   bridge/context.cpp
   bridge/diagnostics.cpp
   bridge/dialect_safety.c
@@ -17,6 +16,7 @@ add_library(braid_core STATIC
   bridge/passes.cpp
   bridge/plugins.cpp
   bridge/private_actions.cpp
+  bridge/private_checkpoint.cpp
   bridge/private_execution.cpp
   bridge/private_passes.cpp
   bridge/private_resources.cpp

@@ -24,6 +24,19 @@ static const char source[] =
     "  %b = arith.muli %x, %x : i32\n"
     "  %c = arith.subi %b, %a : i32\n"
     "  return %c : i32\n"
+    "}\n"
+    "llvm.func @slot(%c: i1, %x: i32) -> i1 {\n"
+    "  %one = llvm.mlir.constant(1 : i32) : i32\n"
+    "  %slot = llvm.alloca %one x i1 : (i32) -> !llvm.ptr\n"
+    "  llvm.store %c, %slot : i1, !llvm.ptr\n"
+    "  llvm.cond_br %c, ^flip, ^exit\n"
+    "^flip:\n"
+    "  %flipped = llvm.xor %c, %c : i1\n"
+    "  llvm.store %flipped, %slot : i1, !llvm.ptr\n"
+    "  llvm.br ^exit\n"
+    "^exit:\n"
+    "  %result = llvm.load %slot : !llvm.ptr -> i1\n"
+    "  llvm.return %result : i1\n"
     "}}\n";
 
 /* Bytecode has the locations, and the order of each value's uses. */
@@ -44,9 +57,13 @@ static MlirOperation first_in(MlirOperation root, const char *function) {
   return braid_op_first_child(find_symbol(root, function));
 }
 
-TEST(any_rewriting_is_undone) {
+TEST(any_rewriting_is_undone_and_can_be_done_again) {
   const char *const pipelines[] = {
-      "cse", "canonicalize", "convert-scf-to-cf", "func.func(strip-debuginfo)",
+      "cse",
+      "canonicalize",
+      "mem2reg",
+      "convert-scf-to-cf",
+      "func.func(strip-debuginfo)",
       "convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts,canonicalize"};
   for (size_t i = 0; i < BRAID_COUNT(pipelines); i++) {
     Fixture fixture;
@@ -58,10 +75,14 @@ TEST(any_rewriting_is_undone) {
     Checkpoint *checkpoint = braid__checkpoint_take(fixture.module, 0);
     assert_true(fixture_run(&fixture, pipelines[i]));
     assert_false(has_bytecode(fixture.module, &before));
+    Text after = bytecode_of(fixture.module);
     braid__checkpoint_restore(checkpoint);
     assert_true(mlirOperationVerify(fixture.module));
     assert_true(has_bytecode(fixture.module, &before));
+    assert_true(fixture_run(&fixture, pipelines[i]));
+    assert_true(has_bytecode(fixture.module, &after));
     braid__checkpoint_destroy(checkpoint);
+    free(after.data);
     free(before.data);
     fixture_close(&fixture);
   }
@@ -111,7 +132,7 @@ TEST(a_failure_leaves_the_ir_of_a_run_with_barriers) {
 int main(void) {
   register_passes();
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(any_rewriting_is_undone),
+      cmocka_unit_test(any_rewriting_is_undone_and_can_be_done_again),
       cmocka_unit_test(ops_that_survive_keep_their_addresses),
       cmocka_unit_test(a_failure_leaves_the_ir_of_a_run_with_barriers)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,10 +9,14 @@
 //
 // Addresses are only names, and are never followed. So writing the log needs no table, and all the
 // looking up is left to restoring, which is rare.
+//
+// An op's room for operands is restored too. When it runs out the operands move, and that changes
+// the order of their values' uses.
 
 #include "bridge/checkpoint.h"
 
 #include "bridge/digest.h"
+#include "bridge/private.h"
 
 #include <llvm/Support/Allocator.h>
 #include <mlir/CAPI/IR.h>
@@ -23,12 +27,16 @@ using namespace mlir;
 
 namespace {
 
+unsigned capacityOf(Operation &op) {
+  return op.hasOperandStorage ? op.getOperandStorage().capacity : 0;
+}
+
 // What many ops have in common.
 struct Shape {
   OperationName name;
   DictionaryAttr attributes;
   void *properties;
-  unsigned numOperands, numResults, numSuccessors, numRegions;
+  unsigned numOperands, capacity, numResults, numSuccessors, numRegions;
 
   bool hasFrameOf(Operation &op) const {
     return op.getName() == name && op.getNumResults() == numResults &&
@@ -110,7 +118,8 @@ private:
         braid__digest_add(op.getNumOperands(), uintptr_t(op.getName().getAsOpaquePointer()));
     auto &[example, shape] = recent[braid__digest_words(key, bytes.data(), bytes.size()) % 512];
     if (!example || !shape->hasFrameOf(op) || shape->numOperands != op.getNumOperands() ||
-        shape->attributes != op.getRawDictionaryAttrs() || propertyBytes(*example) != bytes) {
+        shape->capacity != capacityOf(op) || shape->attributes != op.getRawDictionaryAttrs() ||
+        propertyBytes(*example) != bytes) {
       example = &op;
       shape = addShape(op);
     }
@@ -125,7 +134,7 @@ private:
     }
     return &checkpoint.shapes.emplace_back(
         Shape{op.getName(), op.getRawDictionaryAttrs(), properties, op.getNumOperands(),
-              op.getNumResults(), op.getNumSuccessors(), op.getNumRegions()});
+              capacityOf(op), op.getNumResults(), op.getNumSuccessors(), op.getNumRegions()});
   }
 
   Checkpoint &checkpoint;
@@ -230,7 +239,11 @@ private:
     op->setDiscardableAttrs(shape.attributes);
     if (shape.properties)
       op->copyProperties(shape.properties);
-    op->setOperands(SmallVector<Value>(shape.numOperands, placeholder.getArgument(0)));
+    if (op->hasOperandStorage) {
+      op->setOperands(SmallVector<Value>(shape.capacity, placeholder.getArgument(0)));
+      op->eraseOperands(shape.numOperands, shape.capacity - shape.numOperands);
+      op->getOperandStorage().capacity = shape.capacity;
+    }
     readPlaces(op->getOpOperands(), operands);
     readPlaces(op->getBlockOperands(), successors);
     for (Value result : op->getResults())
@@ -243,7 +256,7 @@ private:
     Value value = placeholder.getArgument(0);
     return Operation::create(
         root.getLoc(), shape.name, SmallVector<Type>(shape.numResults, value.getType()),
-        SmallVector<Value>(shape.numOperands, value), shape.attributes, shape.properties,
+        SmallVector<Value>(shape.capacity, value), shape.attributes, shape.properties,
         SmallVector<Block *>(shape.numSuccessors, &placeholder), shape.numRegions);
   }
 
