@@ -176,6 +176,17 @@ Contents braid__digest_signature(MlirOperation op) {
   return walk.finish(digest);
 }
 
+Digest braid__digest_outline(MlirOperation op) {
+  bool isTable = unwrap(op)->hasTrait<OpTrait::SymbolTable>();
+  if (!isTable && !braid__op_is_function(op))
+    return structureOf(*unwrap(op));
+  Digest digest = braid__digest_add(sharedTerms(*unwrap(op)), unwrap(op)->getRegion(0).empty());
+  if (isTable)
+    for (Operation &child : unwrap(op)->getRegion(0).getOps())
+      digest = braid__digest_add(digest, braid__digest_outline(wrap(&child)));
+  return digest;
+}
+
 Digest braid__digest_structure(MlirOperation op) { return structureOf(*unwrap(op)); }
 
 Digest braid__digest_shared_terms(MlirOperation op) { return sharedTerms(*unwrap(op)); }

@@ -51,6 +51,9 @@ Contents braid__digest_contents(MlirOperation op, Trail trail);
 /* The op without its regions, but for which are empty and the types of the others' arguments. */
 Contents braid__digest_signature(MlirOperation op);
 
+/* What a sibling's verifier can read, if it is no far reader: all but the bodies of functions. */
+Digest braid__digest_outline(MlirOperation op);
+
 /* Enough to tell whether a rewrite could now do something else, and cheaper. It leaves out
  * locations, and what properties point to. */
 Digest braid__digest_structure(MlirOperation op);

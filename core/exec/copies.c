@@ -22,6 +22,7 @@ bool braid__stub_is_of_children(MlirOperation op) {
 
 typedef struct Lender {
   Shards *shards;
+  Shard *shard;
   size_t index;
   uint64_t size; /* of all copies so far */
 } Lender;
@@ -34,7 +35,7 @@ static void lend(Lender *lender, Child *child, const Member *member, bool has_bo
   if (!member)
     *(has_bodies ? &child->body_lent_to : &child->stub_lent_to) = mark;
   lender->size += member ? 1 : has_bodies ? child->size : child->stub_size;
-  BRAID_PUSH(lender->shards->list.items[lender->index].copies, (Copy){child, member, has_bodies});
+  BRAID_PUSH(lender->shard->copies, (Copy){child, member, has_bodies});
 }
 
 static void lend_mentioned(Lender *lender, const Child *user, bool has_bodies) {
@@ -65,7 +66,7 @@ bool braid__copies_plan(Shards *shards, uint64_t budget) {
     child->stub_lent_to = child->body_lent_to = 0;
   Lender lender = {.shards = shards};
   for (; lender.index < shards->list.count && lender.size <= budget; lender.index++) {
-    Shard *shard = &shards->list.items[lender.index];
+    Shard *shard = lender.shard = &shards->list.items[lender.index];
     BRAID_EACH (declaration, shards->declarations)
       lend(&lender, *declaration, NULL, false);
     lend_mentioned(&lender, &shards->itself, false);

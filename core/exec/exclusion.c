@@ -72,13 +72,10 @@ bool braid__pass_has_ties(void) {
   Exclusion *exclusion = &braid__strand()->exclusion;
   MlirOperation op = exclusion->unsearched;
   exclusion->unsearched.ptr = NULL;
-  bool found = false;
   if (op.ptr && braid_op_is_symbol_table(op) &&
       braid__context_has_far_readers(mlirOperationGetContext(op)))
-    mlirOperationWalk(op, stop_at_tie, &found, MlirWalkPreOrder);
-  if (found)
-    exclusion->loops = BRAID_MAX(exclusion->loops, LOOPS_INLINE_FOR_TIES);
-  return exclusion->loops == LOOPS_INLINE_FOR_TIES;
+    mlirOperationWalk(op, stop_at_tie, &exclusion->has_ties, MlirWalkPreOrder);
+  return exclusion->has_ties;
 }
 
 bool braid__admit_threading(const Plan *plan, MlirOperation target) {
@@ -148,7 +145,9 @@ static bool has_lock(MlirContext context) {
 
 /* A loop that is inline to be watched, or for ties, counts as parallel and so refuses no less. */
 Exclusion braid__exclusion_for_mlir_loop(Exclusion starter, MlirContext context) {
-  if (starter.unsearched.ptr && braid__pass_has_ties())
+  if (starter.unsearched.ptr)
+    starter.has_ties = braid__pass_has_ties();
+  if (starter.has_ties && starter.loops == LOOPS_PARALLEL)
     starter.loops = LOOPS_INLINE_FOR_TIES;
   if (has_lock(context))
     starter.loops = LOOPS_INLINE;

@@ -24,13 +24,6 @@ typedef struct Execution {
   BraidScope *scope;
 } Execution;
 
-/* Relaxed: the outermost frame reads the flag only after it has joined the task. Reading first
- * keeps the cache line shared. */
-static void note_unchecked_claim(Run *run) {
-  if (!atomic_load_explicit(&run->has_unchecked_claim, memory_order_relaxed))
-    atomic_store_explicit(&run->has_unchecked_claim, true, memory_order_relaxed);
-}
-
 static void call_pass(PassCall *call) {
   BraidPass *pass = call->pass;
   Strand *strand = braid__strand();
@@ -48,10 +41,11 @@ static void call_pass(PassCall *call) {
     braid__mlir_pass_run(pass->view.mlir);
     pass->preserves_all |= braid__mlir_pass_preserves_all(pass->view.mlir);
   }
+  if (((pass->preserves_all || pass->only_ran_pipelines) && !pass->is_known_honest) ||
+      (pass->only_ran_pipelines && braid__pass_has_ties()))
+    braid__doubt_validity(call->frame->run);
   strand->exclusion = outer;
   strand->is_in_pass = was_in_pass;
-  if ((pass->preserves_all || pass->only_ran_pipelines) && !pass->is_known_honest)
-    note_unchecked_claim(call->frame->run);
   assert(atomic_load(&call->claims) == 0); /* no pipeline outlives its pass */
   if (BRAID_UNLIKELY(atomic_load_explicit(&call->held, memory_order_relaxed)))
     braid__commit_held_output(call);
@@ -284,6 +278,7 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   if (caller && is_dynamic && caller->pass->def)
     braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});
 
+  Digest outline = caller ? braid__digest_outline(op) : 0;
   Instrumentor *hooks = caller ? run->plans.instrumentor : NULL;
   if (BRAID_UNLIKELY(hooks))
     braid__instrumentor_before_pipeline(hooks, plan->anchor, caller->as_parent);
@@ -296,6 +291,8 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   if (BRAID_UNLIKELY(hooks) && succeeded)
     braid__instrumentor_after_pipeline(hooks, plan->anchor, caller->as_parent);
 
+  if (caller && braid__digest_outline(op) != outline)
+    braid__doubt_validity(run);
   if (is_callers_op)
     braid__cpp_analyses_clear(analyses->cpp);
   else

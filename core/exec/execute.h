@@ -37,7 +37,7 @@ uint64_t *braid__estimate(const Run *run, size_t count, uint64_t (*cost)(void *d
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses);
 
 /* Returns an array, for free(), of braid__is_tied for each child of the frame's op; or null if none
- * is, or if nothing will run at once. */
+ * is. */
 bool *braid__find_ties(const Frame *frame);
 
 /* overlap.c */

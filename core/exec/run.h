@@ -25,12 +25,19 @@ typedef struct Run {
   bool root_is_verified; /* in full, and since then every pass has kept to its own op */
 
   /* Set by any task, and cleared when the root is verified in full: a pass that is not known to be
-   * honest has excused itself from verification. */
+   * honest has excused itself from verification, or has changed what a sibling's verifier reads. */
   atomic_bool has_unchecked_claim;
 
   /* Written by any task, and read after the run. */
   atomic_bool may_have_strayed; /* some pass may have written outside its op */
 } Run;
+
+/* Relaxed: the outermost frame reads the flag only after it has joined the task. Reading first
+ * keeps the cache line shared. */
+static inline void braid__doubt_validity(Run *run) {
+  if (!atomic_load_explicit(&run->has_unchecked_claim, memory_order_relaxed))
+    atomic_store_explicit(&run->has_unchecked_claim, true, memory_order_relaxed);
+}
 
 typedef struct Frame {
   Run *run;

@@ -104,7 +104,7 @@ bool braid__copies_plan(Shards *shards, uint64_t budget);
 
 /* Makes the shard's shell, with its copies and fences. Threads may do this for different shards at
  * once, while nothing changes the module. */
-void braid__copies_make(Shards *shards, size_t shard);
+void braid__copies_make(Shards *shards, size_t index);
 
 /* The rest are for the shard's owner. The first says whether the fences are still there, in their
  * order, and the others need that. */
@@ -134,7 +134,7 @@ static inline bool braid__rule_adds_symbols(const BraidSplitRule *rule) {
 bool braid__declarations_find(Shards *shards, Text *why_not);
 
 /* Whether the pass may have added a symbol for a copy, and so out of its turn. */
-bool braid__declarations_are_for_copies(Shards *shards, size_t shard);
+bool braid__declarations_are_for_copies(Shards *shards, size_t index);
 
 /* Takes from a shard what the pass added. Shards must come in order. */
 void braid__declarations_collect(Shards *shards, size_t shard);

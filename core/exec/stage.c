@@ -1,6 +1,6 @@
 /* A stage: each child of an op runs the branch that accepts it, all at once. A child that must
  * take turns runs alone, after those before it and before those after it. */
-#include "bridge/far_readers.h"
+#include "bridge/references.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
 
@@ -53,13 +53,13 @@ typedef struct TieSearch {
 static void look_for_tie(void *data, size_t index) {
   const TieSearch *search = data;
   MlirOperation op = search->children.items[index];
-  search->is_tied[index] =
-      braid_op_is_isolated(op) && braid__is_tied(braid__analyses_child(search->parent, op));
+  search->is_tied[index] = mlirOperationGetNumRegions(op) > 0
+                               ? braid__is_tied(braid__analyses_child(search->parent, op))
+                               : braid__op_reads_other_symbols(op);
 }
 
 bool *braid__find_ties(const Frame *frame) {
-  const Run *run = frame->run;
-  if (run->info.is_serial || braid_scheduler_is_sequential(run->runner->scheduler) ||
+  if (!braid_op_is_symbol_table(frame->op) ||
       !braid__context_has_far_readers(mlirOperationGetContext(frame->op)))
     return NULL;
   TieSearch search = {.parent = frame->analyses};
@@ -147,6 +147,8 @@ bool braid__execute_stage(const PassCall *call, const Step *step, BraidScope *sc
     turns += child.takes_turns;
     BRAID_PUSH(children, child);
   }
+  if (ties)
+    braid__doubt_validity(frame->run);
   free(ties);
 
   if (turns > 0)

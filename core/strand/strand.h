@@ -30,7 +30,8 @@ typedef enum LoopRule {
 typedef struct Exclusion {
   Company company;
   LoopRule loops;
-  MlirOperation unsearched; /* the op of a pass, until its first loop has looked for far readers */
+  MlirOperation unsearched; /* the op of a pass, until it has been searched for ties */
+  bool has_ties;
 } Exclusion;
 
 /* What to blame for a crash. */

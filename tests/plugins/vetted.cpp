@@ -94,7 +94,7 @@ template <typename... Passes> void registerVetted() {
   BraidSplitRule rule = {};
   rule.keeps_symbols = true;
   if (braid_pass_allow_split_sized)
-    (braid_pass_allow_split(Passes().getArgument().data(), &rule), ...);
+    (braid_pass_allow_split(Passes().getArgument().str().c_str(), &rule), ...);
 }
 
 } // namespace
