@@ -15,8 +15,9 @@ typedef struct Checkpoint Checkpoint;
 /* `op` must be isolated, and holds about `num_ops` ops. Nothing may be changing it. */
 Checkpoint *braid__checkpoint_take(MlirOperation op, size_t num_ops);
 
-/* The IR may be invalid by now. An op or a block that is still there keeps its address. */
-void braid__checkpoint_restore(const Checkpoint *checkpoint);
+/* The IR may be invalid by now. An op or a block that is still there keeps its address.
+ * Returns whether they all were. */
+bool braid__checkpoint_restore(const Checkpoint *checkpoint);
 
 /* Accepts null. */
 void braid__checkpoint_destroy(Checkpoint *checkpoint);

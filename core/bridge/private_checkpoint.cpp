@@ -147,7 +147,7 @@ public:
   explicit Restorer(const Checkpoint &checkpoint)
       : root(*checkpoint.root), next(checkpoint.log.begin()) {}
 
-  void run() {
+  bool run() {
     placeholder.addArgument(NoneType::get(root.getContext()), root.getLoc());
     dismantle(root);
     readRegions(root);
@@ -160,6 +160,7 @@ public:
       op->destroy();
     for (Block *block : spareBlocks)
       delete block;
+    return !hasMadeAny;
   }
 
 private:
@@ -210,7 +211,9 @@ private:
   void readRegions(Operation &op) {
     for (Region &region : op.getRegions())
       while (Block *address = read<Block>()) {
-        region.push_back(spareBlocks.erase(address) ? address : new Block);
+        bool isSpare = spareBlocks.erase(address);
+        hasMadeAny |= !isSpare;
+        region.push_back(isSpare ? address : new Block);
         readBlock(region.back());
       }
   }
@@ -253,6 +256,7 @@ private:
   }
 
   Operation *make(const Shape &shape) {
+    hasMadeAny = true;
     Value value = placeholder.getArgument(0);
     return Operation::create(
         root.getLoc(), shape.name, SmallVector<Type>(shape.numResults, value.getType()),
@@ -269,6 +273,7 @@ private:
 
   Operation &root;
   const void *const *next;
+  bool hasMadeAny = false;
   Block placeholder; // it and its argument stand for successors and operands until they are linked
   DenseSet<Operation *> spareOps;
   DenseSet<Block *> spareBlocks;
@@ -288,7 +293,7 @@ Checkpoint *braid__checkpoint_take(MlirOperation op, size_t num_ops) {
   return checkpoint;
 }
 
-void braid__checkpoint_restore(const Checkpoint *checkpoint) { Restorer(*checkpoint).run(); }
+bool braid__checkpoint_restore(const Checkpoint *checkpoint) { return Restorer(*checkpoint).run(); }
 
 void braid__checkpoint_destroy(Checkpoint *checkpoint) {
   if (!checkpoint)

@@ -1,11 +1,12 @@
 // Listing an op's attributes costs more than most passes spend on the op, but few ops differ in
-// them. So each thread keeps a small cache of what it has found, by the digest of what it looked
-// at.
+// them. So each thread keeps a small cache of answers, by the digest of what it looked at. Behind
+// that it remembers every attribute and type that it has searched, so that it searches none twice.
 
 #include "bridge/references.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 #include <mlir/IR/BuiltinAttributes.h>
 
@@ -65,71 +66,85 @@ bool canChange(Attribute attribute) {
          attribute.hasTrait<AttributeTrait::IsMutable>();
 }
 
-// Goes through a graph of attributes and types, which may be deep and may have cycles.
-class Search {
-public:
-  explicit Search(function_ref<void(SymbolRefAttr)> visit = {}) : visit(visit) {}
+using Term = PointerUnion<Attribute, Type>;
 
-  template <typename Term> void from(Term root) {
-    unsigned before = std::exchange(found, NOTHING);
-    add(root);
-    while (!waiting.empty()) {
-      auto next = waiting.pop_back_val();
-      isa<Type>(next) ? open(cast<Type>(next)) : open(cast<Attribute>(next));
-    }
-    if (found == NOTHING)
-      for (const void *term : seen)
-        Slot(term).set(NOTHING);
-    seen.clear();
-    found |= before;
+// Debug info is by far the largest graph in a module, and holds nothing that is sought here.
+void eachPart(Term term, function_ref<void(Term)> visit) {
+  if (auto type = dyn_cast<Type>(term))
+    type.walkImmediateSubElements(visit, visit);
+  else if (!isa<SymbolRefAttr, LLVM::DINodeAttr>(cast<Attribute>(term)))
+    cast<Attribute>(term).walkImmediateSubElements(visit, visit);
+}
+
+void eachTerm(Operation *op, function_ref<void(Term)> visit) {
+  NamedAttrList inherent;
+  if (op->isRegistered() && op->getPropertiesStorageSize() > 0)
+    op->getName().populateInherentAttrs(op, inherent);
+  else if (Attribute properties = op->getPropertiesAsAttribute())
+    visit(properties);
+  for (NamedAttribute attribute : inherent)
+    visit(attribute.getValue());
+  for (NamedAttribute attribute : op->getRawDictionaryAttrs())
+    visit(attribute.getValue());
+  for (Type type : op->getResultTypes())
+    visit(type);
+}
+
+unsigned ownAnswer(Term term) {
+  if (auto type = dyn_cast<Type>(term))
+    return canChange(type) ? REFERS_TO_MUTABLE : NOTHING;
+  if (isa<SymbolRefAttr>(cast<Attribute>(term)))
+    return REFERS_TO_SYMBOL;
+  return canChange(cast<Attribute>(term)) ? REFERS_TO_MUTABLE : NOTHING;
+}
+
+DenseMap<Term, unsigned> &answersOfThread() {
+  static thread_local std::pair<uint64_t, DenseMap<Term, unsigned>> kept;
+  if (uint64_t now = generation.load(std::memory_order_relaxed); kept.first != now)
+    kept = {now, DenseMap<Term, unsigned>()};
+  return kept.second;
+}
+
+// The graph may be deep and may have cycles. So its new part is listed first, and then each answer
+// is handed back to the terms that hold it.
+LLVM_ATTRIBUTE_NOINLINE unsigned search(Term root) {
+  DenseMap<Term, unsigned> &answers = answersOfThread();
+  if (auto [known, isNew] = answers.try_emplace(root, ownAnswer(root)); !isNew)
+    return known->second;
+  llvm::SmallDenseMap<Term, SmallVector<Term, 1>> holders;
+  for (SmallVector<Term> waiting{root}; !waiting.empty();) {
+    Term holder = waiting.pop_back_val();
+    eachPart(holder, [&](Term part) {
+      if (answers.try_emplace(part, ownAnswer(part)).second)
+        waiting.push_back(part);
+      holders[part].push_back(holder);
+    });
   }
-
-  void from(Operation *op) {
-    NamedAttrList inherent;
-    if (!op->isRegistered())
-      from(op->getPropertiesAsAttribute());
-    else if (op->getPropertiesStorageSize() > 0)
-      op->getName().populateInherentAttrs(op, inherent);
-    for (NamedAttribute attribute : inherent)
-      from(attribute.getValue());
-    for (NamedAttribute attribute : op->getRawDictionaryAttrs())
-      from(attribute.getValue());
-    for (Type type : op->getResultTypes())
-      from(type);
-  }
-
-  unsigned found = NOTHING;
-
-private:
-  template <typename Term> void add(Term term) {
-    if (term && Slot(term.getAsOpaquePointer()).get() != NOTHING &&
-        seen.insert(term.getAsOpaquePointer()).second)
-      waiting.push_back(term);
-  }
-
-  template <typename Term> void open(Term term) {
-    if constexpr (std::is_same_v<Term, Attribute>)
-      if (auto reference = dyn_cast<SymbolRefAttr>(term)) {
-        found |= REFERS_TO_SYMBOL;
-        if (visit)
-          visit(reference);
-        return;
+  for (auto news = llvm::to_vector(llvm::make_first_range(holders)); !news.empty();) {
+    Term part = news.pop_back_val();
+    unsigned answer = answers.lookup(part);
+    for (Term holder : answer ? holders.lookup(part) : SmallVector<Term, 1>())
+      if (unsigned &held = answers[holder]; (held | answer) != held) {
+        held |= answer;
+        news.push_back(holder);
       }
-    if (canChange(term))
-      found |= REFERS_TO_MUTABLE;
-    term.walkImmediateSubElements([&](Attribute part) { add(part); },
-                                  [&](Type part) { add(part); });
   }
+  return answers.lookup(root);
+}
 
-  function_ref<void(SymbolRefAttr)> visit;
-  SmallVector<PointerUnion<Attribute, Type>> waiting;
-  SmallPtrSet<const void *, 16> seen;
-};
-
-LLVM_ATTRIBUTE_NOINLINE unsigned search(Type type) {
-  Search search;
-  search.from(type);
-  return search.found;
+void eachReference(Operation *op, function_ref<void(SymbolRefAttr)> visit) {
+  SmallVector<Term> waiting;
+  llvm::SmallDenseSet<Term> seen;
+  auto add = [&](Term term) {
+    if ((search(term) & REFERS_TO_SYMBOL) && seen.insert(term).second)
+      waiting.push_back(term);
+  };
+  for (eachTerm(op, add); !waiting.empty();) {
+    Term term = waiting.pop_back_val();
+    if (auto reference = dyn_cast_if_present<SymbolRefAttr>(dyn_cast<Attribute>(term)))
+      visit(reference);
+    eachPart(term, add);
+  }
 }
 
 LLVM_ATTRIBUTE_NOINLINE unsigned search(OperationName name) {
@@ -140,9 +155,9 @@ LLVM_ATTRIBUTE_NOINLINE unsigned search(OperationName name) {
 }
 
 LLVM_ATTRIBUTE_NOINLINE unsigned search(Operation *op) {
-  Search inside;
-  inside.from(op);
-  return inside.found | search(op->getName());
+  unsigned answer = search(op->getName());
+  eachTerm(op, [&](Term term) { answer |= search(term); });
+  return answer;
 }
 
 template <typename Subject> unsigned lookUp(Subject subject, Slot slot) {
@@ -158,7 +173,9 @@ unsigned braid__op_references(MlirOperation op, Digest terms) {
   return lookUp(unwrap(op), Slot(terms));
 }
 
-unsigned braid__type_references(MlirType type) { return lookUp(unwrap(type), Slot(type.ptr)); }
+unsigned braid__type_references(MlirType type) {
+  return lookUp(Term(unwrap(type)), Slot(type.ptr));
+}
 
 bool braid__op_reads_other_symbols(MlirOperation op) {
   OperationName name = unwrap(op)->getName();
@@ -167,17 +184,17 @@ bool braid__op_reads_other_symbols(MlirOperation op) {
     return reach == REFERS_TO_MODULE;
   auto home = unwrap(op)->getParentOfType<SymbolOpInterface>();
   bool namesOther = false;
-  Search([&](SymbolRefAttr reference) {
+  eachReference(unwrap(op), [&](SymbolRefAttr reference) {
     namesOther |= !home || reference.getRootReference() != home.getNameAttr();
-  }).from(unwrap(op));
+  });
   return namesOther;
 }
 
 void braid__op_visit_references(MlirOperation op, void (*visit)(Reference, void *), void *data) {
-  Search([&](SymbolRefAttr reference) {
+  eachReference(unwrap(op), [&](SymbolRefAttr reference) {
     ArrayRef<FlatSymbolRefAttr> nested = reference.getNestedReferences();
     visit({wrap(reference.getRootReference().getValue()),
            wrap(nested.empty() ? StringRef() : nested.front().getValue())},
           data);
-  }).from(unwrap(op));
+  });
 }

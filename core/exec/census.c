@@ -2,6 +2,9 @@
 #include "exec/execute.h"
 #include "exec/shards.h"
 
+/* The function, its return, and the op that makes what it returns. */
+enum { STUB_SIZE = 3 };
+
 typedef struct Census {
   Shards *shards;
   BRAID_ARRAY(MlirIdentifier) barred;
@@ -43,7 +46,7 @@ static MlirWalkResult visit_op(MlirOperation op, void *data) {
   visit->mention.is_in_body = visit->function.ptr && visit->function.ptr != op.ptr;
   visit->mention.reads_body = references & REFERS_TO_BODIES;
   child->size++;
-  child->stub_size += !visit->mention.is_in_body;
+  child->stub_size += visit->function.ptr == op.ptr ? STUB_SIZE : !visit->mention.is_in_body;
   if (references & REFERS_TO_SYMBOL)
     braid__op_visit_references(op, note_reference, visit);
   bool is_barred = references & REFERS_TO_MODULE;

@@ -47,7 +47,8 @@ typedef struct Search {
 
 static void look_at_reference(Reference reference, void *data) {
   Search *search = data;
-  search->found |= is_new(search->shards, reference.root);
+  search->found |= is_new(search->shards, reference.root) &&
+                   !braid__child_map_find(&search->shards->added_names, reference.root.data);
 }
 
 static MlirWalkResult look_at_op(MlirOperation op, void *search) {
@@ -62,14 +63,6 @@ static void look_at_copies(Search *search, MlirOperation op, MlirOperation end) 
       mlirOperationWalk(op, look_at_op, search, MlirWalkPreOrder);
 }
 
-bool braid__declarations_are_for_copies(Shards *shards, size_t index) {
-  const Shard *shard = &shards->list.items[index];
-  Search search = {shards, false};
-  look_at_copies(&search, braid_op_first_child(shard->shell), braid__first_own_child(shard));
-  look_at_copies(&search, shard->back_fence, (MlirOperation){NULL});
-  return search.found;
-}
-
 static bool is_first_of_its_name(Shards *shards, MlirStringRef symbol) {
   ChildEntry *entry = BRAID_NEW(ChildEntry);
   entry->key = symbol.data;
@@ -77,6 +70,22 @@ static bool is_first_of_its_name(Shards *shards, MlirStringRef symbol) {
   if (!is_first)
     free(entry);
   return is_first;
+}
+
+/* A copy does no harm by needing a symbol that an earlier shard has added. */
+bool braid__declarations_are_in_order(Shards *shards) {
+  if (!braid__rule_adds_symbols(shards->rule))
+    return true;
+  Search search = {shards, false};
+  BRAID_EACH (shard, shards->list) {
+    look_at_copies(&search, braid_op_first_child(shard->shell), braid__first_own_child(shard));
+    look_at_copies(&search, shard->back_fence, (MlirOperation){NULL});
+    BRAID_EACH_CHILD (child, shard->shell)
+      if (is_new(shards, braid_op_symbol(child)))
+        is_first_of_its_name(shards, braid_op_symbol(child));
+  }
+  braid__child_map_drain(&shards->added_names, braid__child_entry_free, NULL);
+  return !search.found;
 }
 
 void braid__declarations_collect(Shards *shards, size_t shard) {

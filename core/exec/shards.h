@@ -133,8 +133,9 @@ static inline bool braid__rule_adds_symbols(const BraidSplitRule *rule) {
  * has something else under such a name. */
 bool braid__declarations_find(Shards *shards, Text *why_not);
 
-/* Whether the pass may have added a symbol for a copy, and so out of its turn. */
-bool braid__declarations_are_for_copies(Shards *shards, size_t index);
+/* After the pass. Returns false if it may have added a symbol for a copy, and so out of its turn.
+ */
+bool braid__declarations_are_in_order(Shards *shards);
 
 /* Takes from a shard what the pass added. Shards must come in order. */
 void braid__declarations_collect(Shards *shards, size_t shard);

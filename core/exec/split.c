@@ -38,6 +38,8 @@ typedef struct Attempt {
 typedef struct Progress {
   Checkpoint *checkpoint;
   OpTally tally;
+  bool is_verified; /* in this split, and since its last change */
+  bool has_moved;   /* restoring it gave an op or a block another address */
 } Progress;
 
 struct Split {
@@ -114,6 +116,8 @@ static const char *why_shards_will_not_do(const Split *split) {
   if (split->shards.has_copies && split->passes[0]->view.num_statistics > 0 &&
       is_watched(split->frame->run->runner))
     return "its statistics would count the symbols that shards are lent";
+  if (braid__cpp_analyses_kinds(split->frame->analyses->cpp) & KIND_OTHER)
+    return "the module has an analysis that a checkpoint would not restore";
   return braid__greedy_layout_holds() ? NULL : "Braid cannot follow this MLIR's greedy driver";
 }
 
@@ -249,13 +253,13 @@ static const char *why_not_kept(Attempt *attempt, bool has_next) {
     return "it changes the module itself";
   if (attempt->analyses & KIND_OTHER)
     return "it leaves an analysis for later passes";
-  if (braid__rule_adds_symbols(split->shards.rule) &&
-      braid__declarations_are_for_copies(&split->shards, attempt->shard))
-    return "shards would add its symbols in another order";
-  if (has_next && split->frame->run->info.verifies && !attempt->clone->preserves_all &&
-      !verify_children(attempt))
-    return "the verifier has something to say after it";
-  return NULL;
+  /* A change in any shard has MLIR verify them all. */
+  Progress *progress = &split->progress[attempt->shard];
+  if (!has_next || !split->frame->run->info.verifies ||
+      (progress->is_verified && attempt->clone->preserves_all))
+    return NULL;
+  progress->is_verified = verify_children(attempt);
+  return progress->is_verified ? NULL : "the verifier has something to say after it";
 }
 
 static void take_step(void *data, size_t unused) {
@@ -301,7 +305,7 @@ static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
 
 /* After the join */
 
-static Setback first_setback(const Split *split) {
+static Setback first_setback(Split *split) {
   for (size_t step = 0; step < split->length; step++) {
     Setback first = {0};
     Rounds all = {0};
@@ -317,20 +321,26 @@ static Setback first_setback(const Split *split) {
     if (is_set(first))
       return first;
   }
+  if (!braid__declarations_are_in_order(&split->shards))
+    return (Setback){0, "shards would add its symbols in another order"};
   return (Setback){0};
 }
 
 static void restore_shard(void *data, size_t shard) {
   const Split *split = data;
-  if (!split->progress[shard].checkpoint)
+  Progress *progress = &split->progress[shard];
+  if (!progress->checkpoint)
     return;
-  braid__checkpoint_restore(split->progress[shard].checkpoint);
+  progress->has_moved = !braid__checkpoint_restore(progress->checkpoint);
   braid__fences_find(&split->shards.list.items[shard]);
 }
 
 static void give_up(Split *split, Setback setback) {
-  braid__fan_out(
-      &(BraidLoop){.count = split->shards.list.count, .body = restore_shard, .data = split}, false);
+  size_t count = split->shards.list.count;
+  braid__fan_out(&(BraidLoop){.count = count, .body = restore_shard, .data = split}, false);
+  for (size_t i = 0; i < count; i++)
+    if (split->progress[i].has_moved)
+      braid_analyses_invalidate(split->frame->analyses);
   *split->setback = (Setback){split->index + setback.step, setback.why_whole};
   split->length = 0;
   if (setback.why_whole)
@@ -366,16 +376,13 @@ static unsigned absorb(const Split *split, const BraidPass *clone) {
   }
   intersect(&first->preserved, &clone->preserved);
   first->preserves_all = false;
-  braid__cpp_analyses_invalidate(split->frame->analyses->cpp,
-                                 clone->def ? (MlirPass){NULL} : clone->view.mlir);
   return clone->def ? 0 : braid__mlir_pass_preserved_kinds(clone->view.mlir);
 }
 
 /* The module keeps an analysis that it had, or that a pass computed in any shard, if every pass
- * since has preserved it in every shard. */
-static void keep(const Split *split) {
+ * since has preserved it in every shard. Takes and returns the kinds of its C++ analyses. */
+static unsigned keep(const Split *split, unsigned computed) {
   split->passes[0]->preserves_all = true;
-  unsigned computed = 0;
   for (size_t step = 0; step < split->length; step++) {
     unsigned preserved = ~0u;
     for (size_t shard = 0; shard < split->shards.list.count; shard++) {
@@ -385,7 +392,7 @@ static void keep(const Split *split) {
     }
     computed &= preserved;
   }
-  braid__cpp_analyses_compute(split->frame->analyses->cpp, computed);
+  return computed;
 }
 
 bool braid__split_run(Split *split) {
@@ -407,8 +414,12 @@ bool braid__split_run(Split *split) {
   if (is_set(setback))
     give_up(split, setback);
   braid__shards_merge(shards);
-  if (!is_set(setback))
-    keep(split);
+
+  /* The module's own analyses have seen nothing of what the shards did, or of its undoing. */
+  CppAnalyses *analyses = split->frame->analyses->cpp;
+  unsigned kinds = braid__cpp_analyses_kinds(analyses);
+  braid__cpp_analyses_clear(analyses);
+  braid__cpp_analyses_compute(analyses, is_set(setback) ? kinds : keep(split, kinds));
 
   BRAID_EACH (attempt, split->attempts)
     if (attempt->clone)

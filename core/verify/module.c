@@ -29,7 +29,7 @@ static void require(Attempt *attempt, bool holds) {
 }
 
 static Digest seal_of(const Attempt *attempt, Record *record) {
-  if (!attempt->check->uses_seals)
+  if (!attempt->check->uses_seals || !attempt->ledger->interface)
     return 0;
   if (record->is_function)
     braid__record_digest(record);

@@ -32,6 +32,12 @@
 // RUN: %{same} %t.bare > /dev/null
 // RUN: %{decide} %t.bare | FileCheck %s --check-prefix=SPLIT
 
+// The stub of @copies needs malloc too, which an earlier shard has declared.
+// RUN: (cat %s; echo 'func.func @last(%%m: memref<4xf32, strided<[2]>>) { \
+// RUN:   call @copies(%%m) : (memref<4xf32, strided<[2]>>) -> memref<*xf32> return }') > %t.last
+// RUN: %{same} %t.last > /dev/null
+// RUN: %{decide} %t.last | FileCheck %s --check-prefix=SPLIT
+
 func.func @frees(%m: memref<4xf32>) {
   memref.dealloc %m : memref<4xf32>
   return
