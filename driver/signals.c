@@ -17,7 +17,6 @@
 #include "watchdog.h"
 
 #include <errno.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* How long the ending thread may be blocked, in seconds. */
@@ -153,20 +152,11 @@ static void handle(int number, void (*handler)(int)) {
   sigaction(number, &action, NULL);
 }
 
-/* Linux leaves the first thread at least 128 MB to grow into, whatever the limit was at exec. */
-static void deepen_stack(void) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < BRAID_STACK_BYTES) {
-    limit.rlim_cur = BRAID_MIN(limit.rlim_max, BRAID_STACK_BYTES);
-    setrlimit(RLIMIT_STACK, &limit);
-  }
-}
-
 void braid__handle_signals(void) {
   static void *volatile signal_stack; /* for the rest of the process */
   signal_stack = braid__signal_stack_begin();
   (void)signal_stack;
-  deepen_stack();
+  braid__deepen_stack();
   for (size_t i = 0; i < BRAID_COUNT(interruptions); i++) {
     struct sigaction
         inherited; /* nohup, and a shell's background jobs, ask for some to be ignored */

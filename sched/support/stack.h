@@ -2,8 +2,11 @@
 #ifndef BRAID_SUPPORT_STACK_H
 #define BRAID_SUPPORT_STACK_H
 
+#include "support/memory.h"
+
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 enum {
   /* MLIR recurses over regions, and a join runs tasks on top of its own frames. Pages that are
@@ -12,6 +15,16 @@ enum {
   /* The handler of a crash may print IR. */
   BRAID_SIGNAL_STACK_BYTES = 1 << 20,
 };
+
+/* Lets the first thread's stack grow as deep as a worker's. Linux leaves it at least 128 MB to grow
+ * into, whatever the limit was at exec. */
+static inline void braid__deepen_stack(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < BRAID_STACK_BYTES) {
+    limit.rlim_cur = BRAID_MIN(limit.rlim_max, BRAID_STACK_BYTES);
+    setrlimit(RLIMIT_STACK, &limit);
+  }
+}
 
 /* Gives this thread a stack for signal handlers, unless it has one or there is no memory. Pass the
  * result to the function below. */

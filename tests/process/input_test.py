@@ -159,7 +159,7 @@ class Limits(InputTest):
         name = self.save(text)
         arguments = ["-j2", "--sched=static", "--emit-bytecode", "-o", "deep", "--trace=t.json"]
         self.opt(name, "-p", pipeline, *arguments)
-        self.finish(self.start("braid-prof", "report", "t.json"))
+        self.finish(self.start("sh", "-c", "ulimit -S -s 1024 && braid-prof report t.json"))
         self.assertEqual(self.opt("deep")[0].count("module"), 3 * (LIMIT - 1))
 
     def test_past_them_the_refusal_is_clear(self):

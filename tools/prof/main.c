@@ -2,6 +2,7 @@
 #include "options.h"
 #include "support/collisions.h"
 #include "support/output.h"
+#include "support/stack.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -80,6 +81,7 @@ int main(int argc, char **argv) {
   braid__name_program("braid-prof");
   signal(SIGPIPE, SIG_IGN); /* so that a failed write is reported like any other */
   signal(SIGXFSZ, SIG_IGN);
+  braid__deepen_stack();
   Options options;
   int status = EXIT_USAGE;
   if (braid__report(options_read(argv, &options)))
