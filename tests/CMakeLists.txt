@@ -5,16 +5,29 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 # When MLIR unlocks a mutex in a tail call, the call seems to come from Braid, while the matching
 # lock was ignored; that would be reported as misuse. Races and lock order are still checked.
-set(sanitizer_environment "TSAN_OPTIONS=halt_on_error=1 report_mutex_bugs=0 \
+set(sanitizer_environment "TSAN_OPTIONS=abort_on_error=1 halt_on_error=1 report_mutex_bugs=0 \
 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp")
+# A report must abort, since an exit status would satisfy a test that expects an error.
+list(APPEND sanitizer_environment ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1)
 
-# braid_test(sched/deque LIBRARIES...) builds sched/deque_test.c, or .cpp, as the test "sched/deque".
+# Adds a target to a group, by which CI builds no more than its tests need.
+function(braid_add_to_group group target)
+  if(NOT TARGET ${group})
+    add_custom_target(${group})
+  endif()
+  add_dependencies(${group} ${target})
+endfunction()
+
+# braid_test(sched/deque LIBRARIES...) builds sched/deque_test.c, or .cpp, as the test "sched/deque",
+# in the group sched_tests.
 function(braid_test name)
   string(REPLACE "/" "_" target ${name}_test)
   file(GLOB source ${name}_test.c ${name}_test.cpp)
   add_executable(${target} ${source})
   target_include_directories(${target} PRIVATE .)
   target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA ${ARGN})
+  cmake_path(GET name PARENT_PATH folder)
+  braid_add_to_group(${folder}_tests ${target})
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${sanitizer_environment}")
 endfunction()
@@ -59,6 +72,7 @@ function(braid_test_plugin name source)
   add_library(${name} MODULE ${source})
   set_target_properties(${name} PROPERTIES PREFIX "")
   target_link_libraries(${name} PRIVATE ${ARGN})
+  braid_add_to_group(test_plugins ${name})
 endfunction()
 
 braid_test_plugin(by_loops ${PROJECT_SOURCE_DIR}/docs/examples/by_loops.c braid)
@@ -86,12 +100,10 @@ braid_mlir_plugin(vetted plugins/vetted.cpp)
 target_include_directories(vetted PRIVATE ${PROJECT_SOURCE_DIR}/sched/include)
 braid_mlir_plugin(cpp_passes plugins/cpp_passes.cpp)
 braid_mlir_plugin(each_function ${PROJECT_SOURCE_DIR}/docs/examples/each_function.cpp)
-if(NOT BRAID_SANITIZE)
-  braid_mlir_plugin(alias_dialect plugins/alias_dialect.cpp)
-  braid_mlir_plugin(damage plugins/damage.cpp)
-  braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
-  braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
-endif()
+braid_mlir_plugin(alias_dialect plugins/alias_dialect.cpp)
+braid_mlir_plugin(damage plugins/damage.cpp)
+braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
+braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
 
 # A policy links nothing. It finds the braid_* functions in the program that loads it.
 braid_test_plugin(critical_path ${PROJECT_SOURCE_DIR}/docs/examples/critical_path.c)
@@ -125,6 +137,13 @@ foreach(suite bench driver dynamic fir gpu instrument io passes plans run split 
       -Dtest_dialect=$<BOOL:$<TARGET_PROPERTY:braid-opt,BRAID_HAS_TEST_DIALECT>>
       ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
   set_tests_properties(lit/${suite} PROPERTIES ENVIRONMENT "${sanitizer_environment}")
+  # lit succeeds when it has run nothing. Only Flang may be missing.
+  set(verdict FAIL)
+  if(suite STREQUAL fir)
+    set(verdict SKIP)
+  endif()
+  set_tests_properties(lit/${suite} PROPERTIES
+    ${verdict}_REGULAR_EXPRESSION "Unsupported *: +[0-9]+ .100.00%")
 endforeach()
 
 add_subdirectory(fuzz)
@@ -152,6 +171,7 @@ endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
 braid_python_test(audit/passes)
 braid_python_test(docs/links)
+braid_python_test(support/harness)
 # The manual's commands name build/, and one of them builds there.
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANITIZE)
   braid_python_test(docs/commands)

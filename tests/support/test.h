@@ -18,6 +18,10 @@
 
 #include <cmocka.h>
 
+#if BRAID_SANITIZED && defined(NDEBUG) && !defined(__cplusplus)
+#error "A sanitizer build is where Braid's assertions are checked, so it must not define NDEBUG"
+#endif
+
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 #define CHECK(condition)                                                      \

@@ -1,5 +1,4 @@
 // Plugins for mlir-opt. It is not built with sanitizers, so it cannot load one that is.
-// UNSUPPORTED: sanitizers
 
 // DEFINE: %{load} = %s --load-dialect-plugin=%plugins/mlir_plugin.so --load-pass-plugin=%plugins/mlir_plugin.so \
 // DEFINE:   -p 'builtin.module(plugin-report,func.func(plugin-report))'

@@ -1,6 +1,6 @@
 // Every failing module is reported, in source order, and none is converted.
 // A fatal error leaks its job's LLVM context, on purpose.
-// RUN: export ASAN_OPTIONS=detect_leaks=0
+// RUN: export LSAN_OPTIONS=detect_leaks=0
 // RUN: rm -rf %t && mkdir -p %t/tmp %t/toolkit/bin
 // RUN: env TMPDIR=%t/tmp schedules --fails %s --gpu-module-to-binary=format=isa --mlir-print-ir-after-failure | FileCheck %s
 

@@ -1,5 +1,4 @@
 // Braid names aliases by MLIR's rules. Each function is a slice of its own.
-// UNSUPPORTED: sanitizers
 
 // DEFINE: %{flags} = %s --load-dialect-plugin=%plugins/alias_dialect.so --split-input-file \
 // DEFINE:   --mlir-print-debuginfo --allow-unregistered-dialect
