@@ -102,6 +102,8 @@ braid_mlir_plugin(cpp_passes plugins/cpp_passes.cpp)
 braid_mlir_plugin(each_function ${PROJECT_SOURCE_DIR}/docs/examples/each_function.cpp)
 braid_mlir_plugin(alias_dialect plugins/alias_dialect.cpp)
 braid_mlir_plugin(damage plugins/damage.cpp)
+# It keeps some ops for ever, which would count as leaks once LLVM had unloaded it.
+target_link_options(damage PRIVATE LINKER:-z,nodelete)
 braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
 braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
 
