@@ -6,7 +6,9 @@ add_library(braid_core STATIC
   analysis/manager.c
   analysis/results.c
   analysis/symbol_table.c
+  analysis/watchpoint.c
   bridge/context.cpp
+  bridge/destructors.c
   bridge/diagnostics.cpp
   bridge/dialect_safety.c
   bridge/dialects.cpp
@@ -18,6 +20,7 @@ add_library(braid_core STATIC
   bridge/private_actions.cpp
   bridge/private_checkpoint.cpp
   bridge/private_execution.cpp
+  bridge/private_manager.cpp
   bridge/private_passes.cpp
   bridge/private_resources.cpp
   bridge/private_thread_pool.cpp
@@ -39,6 +42,7 @@ add_library(braid_core STATIC
   exec/hosted.c
   exec/outsider.c
   exec/overlap.c
+  exec/recovery.c
   exec/remedy.c
   exec/rounds.c
   exec/runner.c
@@ -96,6 +100,7 @@ add_library(braid_core STATIC
   plan/instances.c
   plan/loan.c
   plan/merge.c
+  plan/origin.c
   plan/pipeline.c
   plan/planner.c
   plan/plans.c
@@ -115,6 +120,7 @@ add_library(braid_core STATIC
   strand/sequence.c
   strand/strand.c
   strand/transcript.c
+  strand/turns.c
   verify/batches.c
   verify/ledger.c
   verify/module.c

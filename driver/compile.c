@@ -2,6 +2,7 @@
 
 #include "baseline.h"
 #include "bridge/context.h"
+#include "bridge/manager.h"
 #include "bridge/observers.h"
 #include "bridge/passes.h"
 #include "exec/runner.h"

@@ -70,6 +70,7 @@ static bool run(Program *program) {
     return false;
   driver->runner = braid_harness_runner(program->harness);
   braid_runner_set_incremental_verifier(driver->runner, !options->verifies_everything);
+  braid_runner_set_provisional_names(driver->runner, options->has_provisional_names);
   add_instruments(driver);
   braid_runner_set_splitting(driver->runner, options->splitting);
   if (driver->hooks.on_runner)

@@ -27,6 +27,7 @@ typedef struct Options {
   StringList dump_before, dump_after;
   bool timing, statistics;
   bool verifies_everything;
+  bool has_provisional_names;
   BraidReportOptions timing_report, statistics_report;
 
   NativeOptions native;

@@ -3,21 +3,14 @@
  * While tasks run, the tree only grows. Managers go when the owner of an op above them is alone:
  * between passes, or when a pass says so.
  *
- * MLIR tells nobody that an op was erased, and the allocator soon gives its address to another. So
- * a manager keeps a stamp of its op. One whose stamp no longer fits is not removed, which would
- * need the map to be quiescent, but gets a successor; the last of such a chain is the live one. */
+ * The allocator soon gives the address of an erased op to another. But a manager with no results is
+ * right for any op, and one that has results watches for the end of its op, and retires them. */
 #include "analysis/manager.h"
 
+#include "bridge/destructors.h"
 #include "common.h"
-#include "support/hash.h"
 
 #include <assert.h>
-
-static uint64_t stamp_of(MlirOperation op) {
-  uint64_t stamp = braid__mix((uintptr_t)mlirOperationGetName(op).ptr);
-  stamp = braid__mix(stamp ^ (uintptr_t)mlirOperationGetLocation(op).ptr);
-  return braid__mix(stamp ^ (uintptr_t)braid_op_symbol(op).data) | 1;
-}
 
 BraidAnalyses *braid__analyses_create(BraidRunner *runner, BraidAnalyses *parent,
                                       MlirOperation op) {
@@ -25,28 +18,15 @@ BraidAnalyses *braid__analyses_create(BraidRunner *runner, BraidAnalyses *parent
   analyses->entry.key = op.ptr;
   analyses->parent = parent;
   analyses->runner = runner;
-  analyses->first = analyses;
   analyses->children.locked = runner->options.child_map == BRAID_CHILD_MAP_MUTEX;
   return analyses;
 }
 
-static BraidAnalyses *successor_of(BraidAnalyses *analyses) {
-  return atomic_load_explicit(&analyses->successor, memory_order_acquire);
-}
-
-static BraidAnalyses *last_of(BraidAnalyses *analyses) {
-  for (BraidAnalyses *next; analyses && (next = successor_of(analyses));)
-    analyses = next;
-  return analyses;
-}
-
 void braid__analyses_destroy(BraidAnalyses *analyses) {
-  for (BraidAnalyses *next; analyses; analyses = next) {
-    assert(!analyses->cpp && atomic_load(&analyses->claims) == 0);
-    next = successor_of(analyses);
-    braid_analyses_invalidate(analyses);
-    free(analyses);
-  }
+  assert(!analyses->cpp && atomic_load(&analyses->claims) == 0);
+  braid__watchpoint_clear(&analyses->erasure);
+  braid_analyses_invalidate(analyses);
+  free(analyses);
 }
 
 static void destroy_entry(ChildEntry *entry, void *data) {
@@ -65,48 +45,23 @@ MlirOperation braid_analyses_op(const BraidAnalyses *analyses) {
 
 BraidAnalyses *braid_analyses_parent(const BraidAnalyses *analyses) { return analyses->parent; }
 
-static BraidAnalyses *find_first(BraidAnalyses *parent, MlirOperation child) {
+static BraidAnalyses *find_child(BraidAnalyses *parent, MlirOperation child) {
   return (BraidAnalyses *)braid__child_map_find(&parent->children, child.ptr);
 }
 
-/* A manager belongs to the first op that it is compared with. */
-static bool fits(BraidAnalyses *analyses) {
-  uint64_t stamp = stamp_of(braid_analyses_op(analyses));
-  uint64_t own = atomic_load_explicit(&analyses->stamp, memory_order_relaxed);
-  if (own == 0 && atomic_compare_exchange_strong_explicit(
-                      &analyses->stamp, &own, stamp, memory_order_relaxed, memory_order_relaxed))
-    return true;
-  return own == stamp;
-}
-
-BraidAnalyses *braid__analyses_at_address(BraidAnalyses *parent, MlirOperation child) {
-  BraidAnalyses *found = find_first(parent, child);
-  if (found)
+BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child) {
+  BraidAnalyses *found = find_child(parent, child);
+  if (found) {
+    /* In a plugin that MLIR's own tool has loaded, this may be another op by now. */
+    if (BRAID_UNLIKELY(!braid__destructors_are_seen()))
+      braid__results_retire(found);
     return found;
+  }
   BraidAnalyses *fresh = braid__analyses_create(parent->runner, parent, child);
   found = (BraidAnalyses *)braid__child_map_insert(&parent->children, &fresh->entry);
   if (found != fresh)
     free(fresh);
   return found;
-}
-
-BraidAnalyses *braid__analyses_current(BraidAnalyses *first) {
-  BraidAnalyses *last = last_of(first);
-  while (!fits(last)) {
-    BraidAnalyses *rival = NULL, *fresh = braid__analyses_create(first->runner, first->parent,
-                                                                 braid_analyses_op(first));
-    fresh->first = first;
-    if (!atomic_compare_exchange_strong(&last->successor, &rival, fresh))
-      free(fresh);
-    last = last_of(last);
-  }
-  return last;
-}
-
-/* An op that is claimed has not been erased, and must not be read. */
-BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child) {
-  BraidAnalyses *first = braid__analyses_at_address(parent, child);
-  return atomic_load(&first->claims) != 0 ? last_of(first) : braid__analyses_current(first);
 }
 
 BraidAnalyses *braid_analyses_nest(BraidAnalyses *analyses, MlirOperation op) {
@@ -123,22 +78,13 @@ void braid_analyses_erase_op(BraidAnalyses *analyses, MlirOperation op) {
   BraidAnalyses *erased = braid_analyses_nest(analyses, op);
   if (!erased || erased == analyses)
     braid__fatal("braid_analyses_erase_op needs an op that is nested under the manager's");
-  /* An empty manager is right for whichever op comes to this address. */
   braid_analyses_invalidate(erased);
   mlirOperationDestroy(op);
 }
 
-/* Destroys a chain, except for its last manager if that is in `survivors`. */
 static void destroy_unless_surviving(ChildEntry *entry, void *survivors) {
-  BraidAnalyses *first = (BraidAnalyses *)entry;
-  const ChildEntry *survivor = braid__child_map_find(survivors, entry->key);
-  if (survivor == entry)
-    return;
-  BraidAnalyses *link = first;
-  while (successor_of(link) && &successor_of(link)->entry != survivor)
-    link = successor_of(link);
-  atomic_store_explicit(&link->successor, NULL, memory_order_relaxed);
-  braid__analyses_destroy(first);
+  if (!braid__child_map_find(survivors, entry->key))
+    braid__analyses_destroy((BraidAnalyses *)entry);
 }
 
 void braid__analyses_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept) {
@@ -153,9 +99,8 @@ void braid__analyses_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept)
   /* The map's keys may dangle, so the survivors are found from the IR. */
   ChildMap survivors = {.locked = analyses->children.locked};
   BRAID_EACH_CHILD (child, braid_analyses_op(analyses)) {
-    BraidAnalyses *manager = last_of(find_first(analyses, child));
-    if (manager && fits(manager)) {
-      manager->first = manager;
+    BraidAnalyses *manager = find_child(analyses, child);
+    if (manager) {
       braid__analyses_keep_only(manager, kept);
       braid__child_map_insert(&survivors, &manager->entry);
     }

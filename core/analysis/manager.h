@@ -3,6 +3,7 @@
 #define BRAID_ANALYSIS_MANAGER_H
 
 #include "analysis/child_map.h"
+#include "analysis/watchpoint.h"
 #include "braid/analysis.h"
 #include "bridge/execution.h"
 #include "strand/runner.h"
@@ -14,12 +15,11 @@ struct BraidAnalyses {
   ChildEntry entry; /* the key is the op */
   BraidAnalyses *parent;
   BraidRunner *runner;
-  BraidAnalyses *first; /* the oldest manager of an op at this address; often this one */
 
   /* Threads add to these at once; only the op's owner, alone, removes. */
-  _Atomic(uint64_t) stamp; /* tells the op from a later one at its address; 0 until it is read */
-  _Atomic(BraidAnalyses *) successor; /* the manager of a later op at this address */
   _Atomic(Result *) results;
+  _Atomic(Result *) retired; /* those of earlier ops at this address; see results.c */
+  Watchpoint erasure;
   ChildMap children;
 
   /* Set, by its task, while a plan is running on the op. */
@@ -27,7 +27,7 @@ struct BraidAnalyses {
   bool owns_cpp;
 
   /* For dynamic pipelines (exec/claim.c). */
-  atomic_int claims;              /* only that of `first` is used */
+  atomic_int claims;
   atomic_bool has_changed_inside; /* one has changed an op under this one */
 };
 
@@ -37,13 +37,8 @@ typedef BRAID_ARRAY(const BraidAnalysisDef *) AnalysisSet;
 BraidAnalyses *braid__analyses_create(BraidRunner *runner, BraidAnalyses *parent, MlirOperation op);
 void braid__analyses_destroy(BraidAnalyses *analyses);
 
-/* braid_analyses_nest, for a direct child. */
+/* braid_analyses_nest, for a direct child. It does not read the op. */
 BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child);
-
-/* The two halves of that. The first returns `first` for the child's address, and does not read the
- * op. The second reads it, so no pipeline may be running on it. */
-BraidAnalyses *braid__analyses_at_address(BraidAnalyses *parent, MlirOperation child);
-BraidAnalyses *braid__analyses_current(BraidAnalyses *first);
 
 /* braid_op_cost, cached apart. Only some schedules ask for costs, so a pass must not be able to
  * tell whether one did. */
@@ -59,6 +54,9 @@ void braid__analyses_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept)
 
 /* Drops this manager's results but `kept`, which may be null; its children keep theirs. */
 void braid__results_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept);
+
+/* Hides this manager's results, which last until it next drops any. Any thread may call this. */
+void braid__results_retire(BraidAnalyses *analyses);
 
 /* cpp_analyses.c. These go around a plan, and set `cpp` meanwhile. A cache that has no other above
  * it gets `instrumentor`. Like MLIR, the second drops every C++ analysis of the op. */

@@ -4,7 +4,10 @@
  * computes it; others that find it unfinished sleep on its state.
  *
  * No wait can be circular. A result's dependencies are finished before it is linked in, and while
- * it is being computed its thread may wait only for results of ops strictly under its own. */
+ * it is being computed its thread may wait only for results of ops strictly under its own.
+ *
+ * When the op is erased the list is retired, not destroyed, since the pass may still hold a result.
+ */
 #include "analysis/manager.h"
 
 #include "strand/scope.h"
@@ -17,7 +20,8 @@ enum { MAX_DEPENDENCY_DEPTH = 64 };
 
 struct Result {
   const BraidAnalysisDef *def;
-  Result *next; /* older; a result's dependencies are always older than it */
+  Result *next;           /* older; a result's dependencies are always older than it */
+  Result *retired_before; /* at the head of a retired list: the one retired before it */
   atomic_uint state;
   void *value; /* published by the store of RESULT_READY */
 };
@@ -75,6 +79,22 @@ static void await(BraidAnalyses *analyses, Result *result) {
   braid__scope_leave(&scope, false);
 }
 
+void braid__results_retire(BraidAnalyses *analyses) {
+  Result *head = atomic_exchange(&analyses->results, NULL);
+  if (head)
+    head->retired_before = atomic_exchange(&analyses->retired, head);
+}
+
+static void notice_erasure(Watchpoint *erasure) {
+  braid__results_retire((BraidAnalyses *)((char *)erasure - offsetof(BraidAnalyses, erasure)));
+}
+
+/* No pass can preserve what a stage asks for, so that goes before any pass could replace the op. */
+static bool is_for_a_stage(void) {
+  const Strand *strand = braid__strand();
+  return strand && strand->run && !strand->pass;
+}
+
 /* Returns the finished result, or null if its dependencies never end. */
 static Result *obtain(BraidAnalyses *analyses, const BraidAnalysisDef *def, int depth) {
   Result *result = find(newest(analyses), def);
@@ -86,6 +106,8 @@ static Result *obtain(BraidAnalyses *analyses, const BraidAnalysisDef *def, int 
     if (!obtain(analyses, *needed, depth + 1))
       return NULL;
 
+  if (!is_for_a_stage())
+    braid__watchpoint_set(&analyses->erasure, analyses->entry.key, notice_erasure);
   Result *fresh = BRAID_NEW(Result);
   fresh->def = def;
   fresh->next = newest(analyses);
@@ -145,11 +167,9 @@ static bool survives(const BraidAnalysisDef *def, const AnalysisSet *kept) {
   return named;
 }
 
-/* Newest first, so that a result is destroyed before those that it may point into. */
-void braid__results_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept) {
-  Result *head = newest(analyses);
-  if (!head)
-    return;
+/* Returns what is left of the list. It goes newest first, so that a result is destroyed before
+ * those that it may point into. */
+static Result *destroy_all_but(Result *head, const AnalysisSet *kept) {
   for (Result **link = &head, *result; (result = *link);) {
     if (kept && survives(result->def, kept)) {
       link = &result->next;
@@ -160,5 +180,15 @@ void braid__results_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept) 
       result->def->destroy(result->value);
     free(result);
   }
-  atomic_store_explicit(&analyses->results, head, memory_order_relaxed);
+  return head;
+}
+
+void braid__results_keep_only(BraidAnalyses *analyses, const AnalysisSet *kept) {
+  for (Result *head; (head = atomic_load_explicit(&analyses->retired, memory_order_relaxed));) {
+    atomic_store_explicit(&analyses->retired, head->retired_before, memory_order_relaxed);
+    destroy_all_but(head, NULL);
+  }
+  Result *head = newest(analyses);
+  if (head)
+    atomic_store_explicit(&analyses->results, destroy_all_but(head, kept), memory_order_relaxed);
 }

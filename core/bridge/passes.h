@@ -21,9 +21,6 @@ MlirStringRef braid__manager_anchor(MlirOpPassManager manager);
 size_t braid__manager_size(MlirOpPassManager manager);
 MlirPass braid__manager_pass(MlirOpPassManager manager, size_t index);
 
-/* Whether `manager` verifies after each pass. */
-bool braid__manager_verifies(MlirPassManager manager);
-
 /* The number by which MLIR tells whether it has initialized the manager. It is 0 in a new manager,
  * and a copy inherits it. */
 unsigned braid__manager_generation(MlirOpPassManager manager);
@@ -48,8 +45,14 @@ MlirStringRef braid__mlir_pass_title(MlirPass pass);
 const void *braid__mlir_pass_class(MlirPass pass);
 bool braid__mlir_pass_has_anchor(MlirPass pass);
 void braid__mlir_pass_print(MlirPass pass, MlirStringCallback callback, void *data);
-bool braid__mlir_pass_initialize(MlirPass pass, MlirContext context);
 bool braid__mlir_pass_accepts(MlirPass pass, MlirOperation op);
+
+bool braid__mlir_pass_initialize(MlirPass pass, MlirContext context);
+
+/* Whether this very object, and not one that it was cloned from, has been initialized by the call
+ * above, been marked, or run. */
+bool braid__mlir_pass_is_initialized(MlirPass pass);
+void braid__mlir_pass_mark_initialized(MlirPass pass);
 
 /* `name` must be that of a registered op. */
 bool braid__mlir_pass_accepts_name(MlirPass pass, MlirIdentifier name);

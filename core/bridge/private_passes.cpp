@@ -75,10 +75,19 @@ bool braid__manager_merge_adaptors(MlirOpPassManager manager, MlirContext contex
   return succeeded(unwrap(manager)->getImpl().finalizePassList(unwrap(context)));
 }
 
-bool braid__manager_verifies(MlirPassManager manager) { return unwrap(manager)->verifyPasses; }
-
 bool braid__mlir_pass_initialize(MlirPass pass, MlirContext context) {
-  return succeeded(unwrap(pass)->initialize(unwrap(context)));
+  if (failed(unwrap(pass)->initialize(unwrap(context))))
+    return false;
+  braid__mlir_pass_mark_initialized(pass);
+  return true;
+}
+
+// A new pass has no state, and MLIR never takes away the one that it gives a pass to run it.
+bool braid__mlir_pass_is_initialized(MlirPass pass) { return unwrap(pass)->passState.has_value(); }
+
+void braid__mlir_pass_mark_initialized(MlirPass pass) {
+  if (!unwrap(pass)->passState)
+    unwrap(pass)->passState.emplace(nullptr, AnalysisManager(nullptr), nullptr);
 }
 
 MlirPass braid__mlir_pass_clone(MlirPass pass, MlirPass original) {

@@ -1,7 +1,7 @@
 // MLIR has no hook for the making of a resource. So this file defines the three members of
 // DialectResourceBlobManager that make and find them, and the dynamic linker prefers these to
 // MLIR's own wherever libbraid.so comes first. They do what MLIR's do, with two additions: `insert`
-// tells a watcher, and `lookup` copes with resources that have traded names.
+// goes through an interceptor, and `lookup` copes with resources that have traded names.
 //
 // A resource cannot move, and stays filed under the name that it first got. Trading only permutes
 // the names, so following "the resource filed under this one's name" leads round to any holder.
@@ -22,7 +22,7 @@ using Table = DialectResourceBlobManager;
 
 namespace {
 
-std::atomic<void (*)(ResourceTable *, Resource *, MlirStringRef)> watcher;
+std::atomic<Resource *(*)(const ResourceRequest *)> interceptor = braid__resource_add;
 
 Table *unwrap(ResourceTable *table) { return reinterpret_cast<Table *>(table); }
 Table::BlobEntry *unwrap(Resource *entry) { return reinterpret_cast<Table::BlobEntry *>(entry); }
@@ -40,18 +40,8 @@ Table::BlobEntry *addIfFree(Table &table, StringRef name) {
 } // namespace
 
 Table::BlobEntry &Table::insert(StringRef name, std::optional<AsmResourceBlob> blob) {
-  BlobEntry *entry = nullptr;
-  {
-    llvm::sys::SmartScopedWriter<true> lock(blobMapLock);
-    SmallString<64> numbered;
-    entry = addIfFree(*this, name);
-    for (size_t number = 1; !entry; number++, numbered.clear())
-      entry = addIfFree(*this, (name + "_" + Twine(number)).toStringRef(numbered));
-    entry->blob = std::move(blob);
-  }
-  if (auto *made = watcher.load(std::memory_order_relaxed))
-    made(reinterpret_cast<ResourceTable *>(this), wrap(entry), wrap(name));
-  return *entry;
+  ResourceRequest request = {reinterpret_cast<ResourceTable *>(this), wrap(name), &blob};
+  return *unwrap(interceptor.load(std::memory_order_relaxed)(&request));
 }
 
 Table::BlobEntry *Table::lookup(StringRef name) {
@@ -66,8 +56,20 @@ void Table::update(StringRef name, AsmResourceBlob &&newBlob) {
   lookup(name)->setBlob(std::move(newBlob));
 }
 
-void braid__resources_watch(void (*made)(ResourceTable *, Resource *, MlirStringRef)) {
-  watcher.store(made, std::memory_order_relaxed);
+void braid__resources_intercept(Resource *(*make)(const ResourceRequest *)) {
+  interceptor.store(make, std::memory_order_relaxed);
+}
+
+Resource *braid__resource_add(const ResourceRequest *request) {
+  Table &table = *unwrap(request->table);
+  StringRef name = unwrap(request->wanted_name);
+  llvm::sys::SmartScopedWriter<true> lock(table.blobMapLock);
+  SmallString<64> numbered;
+  Table::BlobEntry *entry = addIfFree(table, name);
+  for (size_t number = 1; !entry; number++, numbered.clear())
+    entry = addIfFree(table, (name + "_" + Twine(number)).toStringRef(numbered));
+  entry->blob = std::move(*static_cast<std::optional<AsmResourceBlob> *>(request->data));
+  return wrap(entry);
 }
 
 MlirStringRef braid__resource_name(const Resource *resource) {

@@ -73,7 +73,10 @@ public:
 
   void wait() override { calls->wait_for_all(pool); }
   void wait(llvm::ThreadPoolTaskGroup &group) override { calls->wait(pool, &group); }
-  unsigned getMaxConcurrency() const override { return concurrency; }
+  unsigned getMaxConcurrency() const override {
+    calls->note_size_read(pool);
+    return concurrency;
+  }
 
 private:
   void asyncEnqueue(Task task, llvm::ThreadPoolTaskGroup *group) override {
@@ -119,7 +122,7 @@ __attribute__((no_sanitize("undefined"))) bool braid__mlir_loop_run_item(const M
 bool braid__mlir_loop_layout_holds(MlirContext context) {
   static const PoolCalls calls = {runBackwards,
                                   [](void *, const void *, PoolTask task) { task.call(task.data); },
-                                  [](void *, const void *) {}, [](void *) {}};
+                                  [](void *, const void *) {}, [](void *) {}, [](void *) {}};
   ForwardingPool pool(&calls, context.ptr, 2);
   unwrap(context)->setThreadPool(pool);
   std::vector<size_t> items;

@@ -14,9 +14,18 @@ extern "C" {
 typedef struct ResourceTable ResourceTable;
 typedef struct Resource Resource;
 
-/* From now on, the thread that makes a resource in any table calls `made` with it. */
-void braid__resources_watch(void (*made)(ResourceTable *table, Resource *resource,
-                                         MlirStringRef wanted_name));
+/* A resource that somebody has asked for. */
+typedef struct ResourceRequest {
+  ResourceTable *table;
+  MlirStringRef wanted_name;
+  void *data; /* for the next call */
+} ResourceRequest;
+
+/* From now on, a thread that asks any table for a new resource gets what `make` returns. */
+void braid__resources_intercept(Resource *(*make)(const ResourceRequest *request));
+
+/* Makes the resource as MLIR would. */
+Resource *braid__resource_add(const ResourceRequest *request);
 
 /* The text lasts as long as the table. */
 MlirStringRef braid__resource_name(const Resource *resource);

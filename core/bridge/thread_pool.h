@@ -35,6 +35,7 @@ typedef struct PoolCalls {
   void (*submit)(void *pool, const void *group, PoolTask task);
   void (*wait)(void *pool, const void *group);
   void (*wait_for_all)(void *pool);
+  void (*note_size_read)(void *pool); /* somebody has asked for the concurrency */
 } PoolCalls;
 
 MlirLlvmThreadPool braid__thread_pool_create(const PoolCalls *calls, void *pool,

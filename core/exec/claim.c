@@ -37,7 +37,7 @@ static void refuse_as_mlir(const PassCall *call, MlirOperation target, const cha
 }
 
 static atomic_int *word_of(PassCall *call, BraidAnalyses *analyses) {
-  return analyses == call->frame->analyses ? &call->claims : &analyses->first->claims;
+  return analyses == call->frame->analyses ? &call->claims : &analyses->claims;
 }
 
 static bool share(atomic_int *word) {
@@ -57,19 +57,14 @@ static void unshare_above(PassCall *call, BraidAnalyses *analyses, bool changed)
   }
 }
 
-/* For an op whose word is held. */
-static BraidAnalyses *current(const PassCall *call, BraidAnalyses *analyses) {
-  return analyses == call->frame->analyses ? analyses : braid__analyses_current(analyses);
-}
-
 static BraidAnalyses *claim_path(PassCall *call, MlirOperation target, OpPath *path) {
   BraidAnalyses *analyses = call->frame->analyses;
   while (path->count > 0 && share(word_of(call, analyses)))
-    analyses = braid__analyses_at_address(current(call, analyses), path->items[--path->count]);
+    analyses = braid__analyses_child(analyses, path->items[--path->count]);
   int found = 0;
   if (path->count == 0 &&
       atomic_compare_exchange_strong(word_of(call, analyses), &found, EXCLUSIVE))
-    return current(call, analyses);
+    return analyses;
 
   unshare_above(call, analyses, false);
   if (path->count > 0)

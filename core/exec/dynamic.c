@@ -45,7 +45,8 @@ static bool admit(PassCall *call, Spawn *spawn) {
   if (!claimed)
     return false;
   Plans *plans = &call->frame->run->plans;
-  PlanRequest request = {spawn->target, !spawn->pipeline && braid__may_load_dialects()};
+  PlanRequest request = {spawn->target, !spawn->pipeline && braid__may_load_dialects(), call->pass,
+                         &call->origin};
   Plan *plan = spawn->pipeline ? braid__plan_dynamic(plans, spawn->pipeline, request)
                                : braid__plan_borrow(plans, spawn->manager, request);
   if (!plan || (spawn->pipeline && !check_anchor(plan, spawn->target))) {

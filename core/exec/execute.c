@@ -31,9 +31,11 @@ static void call_pass(PassCall *call) {
       braid__may_stray(pass->prototype, call->frame->op))
     atomic_store(&call->frame->run->may_have_strayed, true);
   Exclusion outer = strand->exclusion;
-  bool was_in_pass = strand->is_in_pass;
+  const BraidPass *outer_pass = strand->pass;
+  unsigned outer_reads = strand->pool_size_reads;
   strand->exclusion = braid__exclusion_for_pass(outer, pass, call->frame->op);
-  strand->is_in_pass = true;
+  strand->pass = pass;
+  strand->pool_size_reads = 0;
   call->origin = *strand;
   if (pass->def) {
     pass->def->run(pass, call->frame->op, pass->data);
@@ -45,7 +47,8 @@ static void call_pass(PassCall *call) {
       (pass->only_ran_pipelines && braid__pass_has_ties()))
     braid__doubt_validity(call->frame->run);
   strand->exclusion = outer;
-  strand->is_in_pass = was_in_pass;
+  strand->pass = outer_pass;
+  strand->pool_size_reads = outer_reads;
   assert(atomic_load(&call->claims) == 0); /* no pipeline outlives its pass */
   if (BRAID_UNLIKELY(atomic_load_explicit(&call->held, memory_order_relaxed)))
     braid__commit_held_output(call);

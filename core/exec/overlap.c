@@ -11,6 +11,7 @@
 #include "exec/execute.h"
 #include "exec/split.h"
 #include "strand/sequence.h"
+#include "strand/turns.h"
 
 static bool keeps_symbols(const Step *step) {
   const BraidSplitRule *rule = step->prototype->vetting.rule;
@@ -53,6 +54,7 @@ typedef struct Overlap {
   BRAID_ARRAY(MlirOperation) children;
   Handover handover;
   Sequence outputs; /* by stage, and then by child */
+  Turns turns;      /* likewise */
 
   /* The first stage that is known to have failed, or SIZE_MAX. Relaxed: a stale value only wastes
    * work, and the join orders the last write before the reads that decide anything. */
@@ -88,21 +90,25 @@ static void run_child_in_stage(void *data, size_t index) {
                               braid__analyses_child(frame->analyses, child), plan, false);
 }
 
+static void visit_child(void *data, size_t position) {
+  Overlap *overlap = data;
+  Visit visit = {overlap, .stage = position / overlap->children.count};
+  if (visit.stage > atomic_load_explicit(&overlap->failed_stage, memory_order_relaxed))
+    return;
+  Transcript *output = &overlap->outputs.transcripts[position];
+  braid__handover_run(&overlap->handover, output, run_child_in_stage, &visit,
+                      position % overlap->children.count);
+  /* An output that is not finished holds back all that come after it. */
+  if (visit.failed)
+    braid__lower_to(&overlap->failed_stage, visit.stage);
+  else
+    braid__sequence_finish(&overlap->outputs, output);
+}
+
 static void run_child(void *data, size_t index) {
   Overlap *overlap = data;
-  for (Visit visit = {.overlap = overlap};
-       visit.stage < overlap->num_stages &&
-       visit.stage <= atomic_load_explicit(&overlap->failed_stage, memory_order_relaxed);
-       visit.stage++) {
-    Transcript *output =
-        &overlap->outputs.transcripts[visit.stage * overlap->children.count + index];
-    braid__handover_run(&overlap->handover, output, run_child_in_stage, &visit, index);
-    /* An output that is not finished holds back all that come after it. */
-    if (visit.failed)
-      braid__lower_to(&overlap->failed_stage, visit.stage);
-    else
-      braid__sequence_finish(&overlap->outputs, output);
-  }
+  for (size_t stage = 0; stage < overlap->num_stages; stage++)
+    braid__turns_take(&overlap->turns, stage * overlap->children.count + index);
 }
 
 static void describe_child(void *data, size_t index, BraidTaskInfo *info) {
@@ -139,9 +145,11 @@ bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t
   braid__sequence_open(&overlap.outputs, &overlap.handover, num_children * count, true);
   if (frame->run->info.verifies)
     braid__verifier_begin_stage(frame->verifier);
+  braid__turns_open(&overlap.turns, &overlap.handover, num_children * count, visit_child, &overlap);
   braid__handover_collect(&overlap.handover);
   braid__handover_join(&overlap.handover, &(BraidLoop){num_children, run_child, &overlap, costs,
                                                        .describe = describe_child});
+  braid__turns_close(&overlap.turns);
   braid__handover_stop_collecting(&overlap.handover);
   braid__verifier_end_stage(frame->verifier);
   size_t failed_stage = atomic_load_explicit(&overlap.failed_stage, memory_order_relaxed);

@@ -18,6 +18,7 @@ typedef struct Run {
   pthread_t caller;
   bool has_actions;             /* the context logs or counts each pass execution */
   bool discards_failed_ir;      /* its caller will not look at what a failure leaves */
+  bool pauses_threads;          /* it has turned off the context's multithreading */
   Instrumentor *analysis_hooks; /* if the run has MLIR's instrumentation: that and Braid's own */
 
   /* Written by the outermost frame. */
@@ -27,6 +28,8 @@ typedef struct Run {
   /* Set by any task, and cleared when the root is verified in full: a pass that is not known to be
    * honest has excused itself from verification, or has changed what a sibling's verifier reads. */
   atomic_bool has_unchecked_claim;
+
+  atomic_bool awaits_turns; /* see strand/turns.h */
 
   /* Written by any task, and read after the run. */
   atomic_bool may_have_strayed; /* some pass may have written outside its op */

@@ -1,6 +1,8 @@
 #include "exec/runner.h"
 
 #include "bridge/context.h"
+#include "bridge/destructors.h"
+#include "bridge/manager.h"
 #include "bridge/passes.h"
 #include "bridge/references.h"
 #include "exec/actions.h"
@@ -34,6 +36,7 @@ BraidRunner *braid_runner_create_like(BraidScheduler *scheduler, const BraidRunn
   runner->splitting = model->splitting;
   runner->skips_verifier = model->skips_verifier;
   runner->verifies_everything = model->verifies_everything;
+  runner->skips_turns = model->skips_turns;
   BRAID_EACH (kept, model->data)
     braid_runner_set_data(runner, kept->key, kept->value, NULL);
   return runner;
@@ -78,7 +81,7 @@ static void make_plan(void *data) {
   Plans *plans = &start->run.plans;
   start->plan = launch->pipeline ? braid__plan_root(plans, launch->pipeline, launch->op)
                                  : braid__plan_stand_in(plans, launch->stand_in,
-                                                        (PlanRequest){launch->op, false});
+                                                        (PlanRequest){.target = launch->op});
 }
 
 static void plan_and_execute(void *data, size_t index) {
@@ -91,6 +94,8 @@ static void plan_and_execute(void *data, size_t index) {
     return;
   start->succeeded =
       (launch->execute ? launch->execute : braid__execute_root)(&start->run, plan, launch->op);
+  if (launch->manager.ptr)
+    braid__manager_report_statistics(launch->manager);
   /* Only a later pass on the root verifies what a pass adds outside its op. */
   launch->is_verified = plan->num_passes == 0 || start->run.root_is_verified ||
                         (launch->verifies && !atomic_load(&start->run.may_have_strayed));
@@ -99,25 +104,44 @@ static void plan_and_execute(void *data, size_t index) {
     braid__plan_destroy(plan);
 }
 
+/* A hook reads the IR as it is at that moment, so it cannot be put in order afterwards. */
+static bool hooks_need_serial(const Launch *launch) {
+  MlirPassManager manager = launch->manager;
+  return manager.ptr &&
+         (launch->runner->has_parallel_instrumentation ? braid__manager_has_reproducer(manager)
+                                                       : braid__manager_has_observers(manager));
+}
+
 static void open_run(Run *run, const Launch *launch) {
   MlirContext context = mlirOperationGetContext(launch->op);
   *run = (Run){.runner = launch->runner,
                .info.verifies = launch->verifies,
                .caller = launch->caller,
-               .discards_failed_ir = launch->discards_failed_ir};
+               .discards_failed_ir = launch->discards_failed_ir,
+               .awaits_turns = !launch->runner->skips_turns};
   if (launch->pipeline)
     run->info.manager = launch->pipeline->manager;
-  if (launch->instrumentor)
-    run->analysis_hooks = braid__analysis_hooks_create(launch->instrumentor);
+  braid__plans_open(&run->plans, launch->runner, launch->op, launch->manager);
+  if (run->plans.instrumentor)
+    run->analysis_hooks = braid__analysis_hooks_create(run->plans.instrumentor);
   run->has_actions = braid__has_host_actions(context);
-  run->info.is_serial =
-      launch->runner->needs_serial || run->has_actions || !braid__context_is_multithreaded(context);
+  run->info.is_serial = launch->runner->needs_serial || run->has_actions ||
+                        !braid__context_is_multithreaded(context) || hooks_need_serial(launch);
+  /* A stand-in's run has no say over the context, which MLIR's own manager is using. */
+  run->pauses_threads =
+      launch->pipeline && run->info.is_serial && braid__context_is_multithreaded(context);
   braid__references_forget();
-  braid__plans_open(&run->plans, launch->runner, launch->op, launch->instrumentor);
 }
 
 bool braid__launch(Launch *launch) {
   MlirContext context = mlirOperationGetContext(launch->op);
+  /* A stand-in's run needs them only to keep analyses, and can do without. */
+  if (!braid__definitions_are_in_effect(context) && launch->pipeline) {
+    braid_emit(mlirOperationGetLocation(launch->op), MlirDiagnosticError,
+               "libMLIR.so was loaded before libbraid.so, so Braid cannot give a serial run's "
+               "result; put -lbraid before -lMLIR on the link line, or libbraid.so in LD_PRELOAD");
+    return false;
+  }
   Handover handover = {.parent = braid__strand() ? *braid__strand() : (Strand){0}};
   Strand *strand = &handover.parent;
   if (!mlirContextEqual(strand->context, context))
@@ -126,15 +150,14 @@ bool braid__launch(Launch *launch) {
   Run *run = &start.run;
   open_run(run, launch);
 
-  /* A stand-in's run has no say over the context, which MLIR's own manager is using. */
-  bool pauses_threads =
-      launch->pipeline && run->info.is_serial && braid__context_is_multithreaded(context);
   bool hooks_actions = launch->pipeline && !run->has_actions;
-  if (pauses_threads)
+  if (run->pauses_threads)
     mlirContextEnableMultithreading(context, false);
   if (hooks_actions)
     braid__action_hooks_retain(context);
 
+  if (!strand->run)
+    strand->awaits_turns = &run->awaits_turns;
   strand->runner = launch->runner;
   strand->run = run;
   strand->context = context;
@@ -143,7 +166,7 @@ bool braid__launch(Launch *launch) {
 
   if (hooks_actions)
     braid__action_hooks_release(context);
-  if (pauses_threads)
+  if (run->pauses_threads)
     mlirContextEnableMultithreading(context, true);
   braid__plans_close(&run->plans);
   braid__instrumentor_destroy(run->analysis_hooks);
@@ -181,7 +204,9 @@ MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text,
 
 static bool run_manager(Launch *launch, MlirPassManager manager) {
   launch->pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
-  launch->instrumentor = braid__manager_instrumentor(manager);
+  launch->manager = manager;
+  if (braid__manager_has_reproducer(manager))
+    launch->execute = braid__execute_with_reproducer;
   launch->verifies = braid__manager_verifies(manager);
   bool succeeded = run_pipeline(launch);
   braid_pipeline_destroy(launch->pipeline);

@@ -10,7 +10,7 @@ typedef struct Launch {
   MlirOperation op;
   BraidPipeline *pipeline;
   MlirPass stand_in;
-  Instrumentor *instrumentor; /* may be null */
+  MlirPassManager manager; /* that the pipeline is borrowed from; may be null */
   pthread_t caller;
   bool verifies, discards_failed_ir;
 
@@ -22,6 +22,9 @@ typedef struct Launch {
 
 bool braid__launch(Launch *launch);
 bool braid__execute_root(Run *run, Plan *plan, MlirOperation op);
+
+/* recovery.c. For `execute`, if the manager has a crash reproducer. */
+bool braid__execute_with_reproducer(Run *run, Plan *plan, MlirOperation op);
 
 /* braid_runner_run_manager, for a caller that will not look at the IR after a failure. It also
  * clears `*is_verified` unless the verifier has seen every change. */

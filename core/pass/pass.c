@@ -60,7 +60,7 @@ BraidPass *braid__pass_instantiate(const BraidPass *prototype, MlirPass mlir) {
 }
 
 void braid__pass_destroy(BraidPass *pass) {
-  assert(!pass->call);
+  assert(!pass->call || pass->site->has_crashed);
   if (pass->owns_data && pass->def->destruct)
     pass->def->destruct(pass->data);
   if (pass->owns_mlir)

@@ -18,7 +18,14 @@ typedef struct PassSite {
   MlirLocation location; /* the root's, for errors that have no op of their own */
   BraidPipeline *(*intern)(BraidPass *pass, MlirStringRef elements, MlirStringCallback on_error,
                            void *data); /* braid_pass_intern */
+  bool has_crashed; /* and the run goes on, to report it; some passes then never ended */
 } PassSite;
+
+/* Passes with the same place would be one in a serial run; see plan/origin.h. */
+typedef struct Place {
+  struct Origin *origin; /* of the manager that holds the pass, if that can have twins */
+  uint64_t number;       /* within that manager, or else within the run */
+} Place;
 
 struct BraidPass {
   /* Constant once the plan is made. */
@@ -33,6 +40,7 @@ struct BraidPass {
 
   /* The prototype's alone. */
   struct Planner *planner; /* during construct and initialize */
+  Place place;
   OptionValue *options;
   BRAID_ARRAY(BraidPipeline *) declared;
   Vetting vetting;
@@ -40,6 +48,9 @@ struct BraidPass {
   bool adds_no_escapes;
   BraidThreading own_threading;
   BraidThreading pipelines_threading; /* the strictest of any pipeline that it may run */
+
+  /* The origins of the managers that this instance has lent, newest first. */
+  struct Origin *lent, *first_lent;
 
   /* Set while it runs. */
   struct PassCall *call;

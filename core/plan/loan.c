@@ -11,12 +11,10 @@
  * to its options.
  *
  * A loan's lock is taken before that of the plans, and is not held while a pipeline runs. */
-#include "bridge/diagnostics.h"
 #include "bridge/passes.h"
 #include "pass/registry.h"
-#include "plan/plan.h"
-#include "strand/once.h"
-#include "strand/transcript.h"
+#include "plan/origin.h"
+#include "strand/turns.h"
 #include "support/hash.h"
 
 #include <assert.h>
@@ -30,7 +28,9 @@ typedef struct Loan {
   unsigned users;
   Plan *plan;
   uint64_t shape;
-  BRAID_ARRAY(MlirDiagnostic) diagnostics; /* from initializing the passes */
+  bool cannot_initialize;
+  Origin *origin; /* null if it can have no twin */
+  Once *once;     /* what initializing the passes said and made; may be null */
 } Loan;
 
 static const void *key_of(unsigned generation) { return (const void *)(uintptr_t)generation; }
@@ -64,14 +64,21 @@ static uint64_t shape_of(MlirOpPassManager manager) {
   return shape;
 }
 
-static bool initialize_cpp_passes(MlirOpPassManager manager, MlirContext context) {
+/* Which of a manager's C++ passes are yet to be initialized. */
+typedef enum Pending { PENDING_NONE, PENDING_NEW, PENDING_ALL } Pending;
+
+static bool initialize_cpp_passes(MlirOpPassManager manager, MlirContext context, Pending pending) {
   for (size_t i = 0; i < braid__manager_size(manager); i++) {
     MlirPass pass = braid__manager_pass(manager, i);
     for (size_t j = 0; j < braid__adaptor_size(pass); j++)
-      if (!initialize_cpp_passes(braid__adaptor_manager(pass, j), context))
+      if (!initialize_cpp_passes(braid__adaptor_manager(pass, j), context, pending))
         return false;
-    if (!braid__stand_in_def(pass) && !braid__replacement_for(braid__mlir_pass_name(pass)) &&
-        !braid__mlir_pass_initialize(pass, context))
+    if (braid__stand_in_def(pass) || braid__replacement_for(braid__mlir_pass_name(pass)))
+      continue;
+    if (pending == PENDING_NONE)
+      braid__mlir_pass_mark_initialized(pass);
+    else if ((pending == PENDING_ALL || !braid__mlir_pass_is_initialized(pass)) &&
+             !braid__mlir_pass_initialize(pass, context))
       return false;
   }
   return true;
@@ -82,75 +89,103 @@ typedef struct Preparation {
   Loan *loan;
   MlirOpPassManager manager;
   PlanRequest request;
+  Pending pending;
+  const Strand *waiter; /* whose turn must come before anything is said or made */
+  bool is_in_planner;
 } Preparation;
 
-/* As in MLIR, a copy of a manager that this run has initialized is not initialized again; and where
- * a dialect is loaded late, the passes are initialized without it. Initializing can take long, so
- * it is done outside the planner, whose lock all tasks share. */
-static void make_plan(void *data, size_t index) {
-  (void)index;
-  const Preparation *work = data;
+static bool initialize(Preparation *work) {
   MlirContext context = work->plans->site.context;
-  unsigned generation = braid__manager_generation(work->manager);
-  bool is_initialized =
-      generation != work->loan->generation &&
-      braid__child_map_find(&work->plans->loans_by_generation, key_of(generation));
-  if (!is_initialized && work->request.may_load &&
-      !(is_initialized = initialize_cpp_passes(work->manager, context)))
-    return;
+  work->loan->cannot_initialize = !initialize_cpp_passes(work->manager, context, work->pending);
+  return !work->loan->cannot_initialize;
+}
+
+/* As in MLIR, where a dialect is loaded late the passes are initialized without it. Initializing
+ * can take long, so it is done outside the planner, whose lock all tasks share.
+ *
+ * A refusal is about the target, so it is not remembered, and each call reports it. */
+static bool make_plan(void *data) {
+  Preparation *work = data;
+  if (!braid__manager_merge_adaptors(work->manager, work->plans->site.context))
+    return false;
+  if (work->request.may_load && !initialize(work))
+    return true;
+  work->is_in_planner = true;
   Plan *plan = braid__plan_manager(work->plans, work->manager, work->request);
-  if (plan && (is_initialized || initialize_cpp_passes(work->manager, context)))
+  work->is_in_planner = false;
+  if (plan && (work->request.may_load || initialize(work)))
     work->loan->plan = plan;
   else
     braid__plan_destroy(plan);
+  return work->loan->plan || work->loan->cannot_initialize;
+}
+
+static Once *choose_once(void *data) {
+  const Preparation *work = data;
+  return braid__origin_once(work->loan->origin,
+                            !work->is_in_planner && braid__await_turn(work->waiter));
 }
 
 static void forget_plan(Loan *loan) {
   braid__plan_destroy(loan->plan);
+  braid__once_release(loan->once);
   loan->plan = NULL;
-  BRAID_EACH (diagnostic, loan->diagnostics)
-    braid__diagnostic_destroy(*diagnostic);
-  loan->diagnostics.count = 0;
+  loan->once = NULL;
+  loan->cannot_initialize = false;
 }
 
-static void keep_diagnostic(MlirDiagnostic diagnostic, void *loan) {
-  BRAID_PUSH(((Loan *)loan)->diagnostics, diagnostic);
+/* As in MLIR, a copy of a manager that this run has initialized is not initialized again. */
+static Pending pending_in(Plans *plans, const Loan *loan, MlirOpPassManager manager) {
+  unsigned generation = braid__manager_generation(manager);
+  if (generation == loan->generation)
+    return PENDING_NEW;
+  return braid__child_map_find(&plans->loans_by_generation, key_of(generation)) ? PENDING_NONE
+                                                                                : PENDING_ALL;
 }
 
-/* Which call plans a manager, and how many copies of it there are, depends on the schedule. So a
- * failure is not remembered, and each call reports it; what a success says is kept for every call
- * to offer, and is shown once. */
+/* The pass's other tasks may be waiting for the loan's lock. So unless the manager is this task's
+ * own, the task waits only for what comes before the pass. */
 static void prepare(Preparation *work, Transcript *output) {
   Loan *loan = work->loan;
+  const PlanRequest *request = &work->request;
   forget_plan(loan);
-  Handover handover = {.parent = *braid__strand()};
-  braid__handover_collect(&handover);
-  braid__handover_run(&handover, output, make_plan, work, 0);
-  braid__handover_stop_collecting(&handover);
+  work->pending = pending_in(work->plans, loan, work->manager);
+  work->waiter = braid__manager_is_local(work->manager) ? braid__strand() : request->call;
+  if (work->pending != PENDING_NEW)
+    braid__origin_note_replaced(loan->origin, request->lender);
+  loan->origin = braid__origin_create(work->plans, work->manager, request->lender, request->call);
+  loan->once = braid__once_record(&(Initialization){make_plan, choose_once, work}, output);
+  if (!loan->plan && !loan->cannot_initialize)
+    return;
+  loan->shape = shape_of(work->manager);
+  braid__manager_set_generation(work->manager, loan->generation);
   if (!loan->plan)
     return;
-  braid__transcript_extract_diagnostics(output, keep_diagnostic, loan);
   loan->plan->loan = loan;
-  loan->shape = shape_of(work->manager);
+  braid__origin_adopt(loan->origin, loan->plan);
   braid__child_map_insert(&work->plans->loans_by_generation, &loan->by_generation);
-  braid__manager_set_generation(work->manager, loan->generation);
+}
+
+static bool is_current(const Loan *loan, MlirOpPassManager manager) {
+  return (loan->plan || loan->cannot_initialize) &&
+         braid__manager_generation(manager) == loan->generation && shape_of(manager) == loan->shape;
 }
 
 Plan *braid__plan_borrow(Plans *plans, MlirOpPassManager manager, PlanRequest request) {
   Loan *loan = loan_of(plans, manager);
   Transcript output = {0};
   pthread_mutex_lock(&loan->lock);
-  if (loan->users == 0 && (!loan->plan || braid__manager_generation(manager) != loan->generation ||
-                           shape_of(manager) != loan->shape))
-    prepare(&(Preparation){plans, loan, manager, request}, &output);
+  if (loan->users == 0 && !is_current(loan, manager))
+    prepare(&(Preparation){plans, loan, manager, .request = request}, &output);
   Plan *plan = loan->plan;
   if (plan && loan->users++ == 0)
     braid__instances_begin_loan(plan);
+  Once *once = loan->once ? braid__once_retain(loan->once) : NULL;
   pthread_mutex_unlock(&loan->lock);
 
   braid__transcript_commit(&output);
-  for (size_t i = 0; plan && i < loan->diagnostics.count; i++)
-    braid__emit_once(plans->shown, loan->diagnostics.items[i]);
+  braid__once_offer(once);
+  braid__once_release(once);
   return plan;
 }
 
@@ -168,14 +203,13 @@ void braid__plan_give_back(Plan *plan) {
 static void destroy(ChildEntry *entry, void *data) {
   (void)data;
   Loan *loan = (Loan *)entry;
-  assert(loan->users == 0);
+  assert(loan->users == 0 || ((const Plans *)data)->site.has_crashed);
   forget_plan(loan);
-  free(loan->diagnostics.items);
   pthread_mutex_destroy(&loan->lock);
   free(loan);
 }
 
 void braid__loans_destroy(Plans *plans) {
   braid__child_map_drain(&plans->loans_by_generation, NULL, NULL);
-  braid__child_map_drain(&plans->loans_by_address, destroy, NULL);
+  braid__child_map_drain(&plans->loans_by_address, destroy, plans);
 }

@@ -52,6 +52,16 @@ static void absorb_branch(Step *stage, Plan *branch) {
   BRAID_PUSH(stage->branches, branch);
 }
 
+/* By anchor, with "any" last. It is the order in which their passes are initialized. */
+static int compare_branches(const void *left, const void *right) {
+  MlirIdentifier a = (*(Plan *const *)left)->anchor, b = (*(Plan *const *)right)->anchor;
+  if (!a.ptr || !b.ptr)
+    return BRAID_COMPARE(!a.ptr, !b.ptr);
+  MlirStringRef first = mlirIdentifierStr(a), second = mlirIdentifierStr(b);
+  int order = memcmp(first.data, second.data, BRAID_MIN(first.length, second.length));
+  return order ? order : BRAID_COMPARE(first.length, second.length);
+}
+
 void braid__plan_merge(Plan *plan) {
   size_t kept = 0;
   BRAID_EACH (step, plan->steps) {
@@ -63,6 +73,7 @@ void braid__plan_merge(Plan *plan) {
     }
     BRAID_EACH (branch, step->branches)
       absorb_branch(previous, *branch);
+    BRAID_SORT(previous->branches, compare_branches);
     free((void *)step->branches.items);
     braid__pass_destroy(step->prototype);
   }

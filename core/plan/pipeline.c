@@ -2,6 +2,7 @@
 
 #include "bridge/passes.h"
 #include "plan/text.h"
+#include "strand/once.h"
 
 BraidPipeline *braid_pipeline_borrow(MlirOpPassManager manager) {
   BraidPipeline *pipeline = BRAID_NEW(BraidPipeline);
@@ -108,6 +109,8 @@ void braid__pipeline_unplan(BraidPipeline *pipeline) {
   memmove((void *)place, (void *)(place + 1), (size_t)(end - place) * sizeof *place);
   Plan *plan = pipeline->plan;
   pipeline->plan = NULL;
+  braid__once_release(pipeline->once);
+  pipeline->once = NULL;
   atomic_store(&pipeline->is_ready, false);
   /* Destructing a pass may destroy other pipelines, so the list is put right first. */
   braid__plan_destroy(plan);

@@ -78,23 +78,29 @@ typedef struct Interned {
 typedef struct Plans {
   /* Constant. */
   PassSite site;
-  Instrumentor *instrumentor; /* that of the manager which the run began with; may be null */
+  MlirPassManager root_manager; /* null unless the run began with one */
+  Instrumentor *instrumentor;   /* that manager's; may be null */
   const BraidPipeline *root_pipeline;
 
-  pthread_mutex_t lock; /* recursive; guards the next three and the making of plans */
+  pthread_mutex_t lock; /* recursive; guards the next four and the making of plans */
   BRAID_ARRAY(BraidPipeline *) adopted;
   BRAID_ARRAY(Interned) interned;
   unsigned loading_bans;
+  uint64_t num_places, num_root_places; /* those of the root pipeline come first */
 
   /* loan.c */
   ChildMap loans_by_address, loans_by_generation;
-  struct ShownDiagnostics *shown;
+
+  /* origin.c */
+  pthread_mutex_t origins_lock;
+  struct Origin *origins;
+  ChildMap first_twins;
 } Plans;
 
 /* plans.c */
 
 void braid__plans_open(Plans *plans, BraidRunner *runner, MlirOperation root,
-                       Instrumentor *instrumentor);
+                       MlirPassManager root_manager);
 
 /* Destroys every plan, and the pipelines that the run owns. Nothing may be running. */
 void braid__plans_close(Plans *plans);
@@ -114,6 +120,10 @@ Plan *braid__plan_root(Plans *plans, BraidPipeline *pipeline, MlirOperation root
 typedef struct PlanRequest {
   MlirOperation target; /* errors are at its location */
   bool may_load;        /* nothing else is running, so dialects can still be loaded */
+
+  /* For a dynamic pipeline: the pass that runs it, and the strand with which that began. */
+  BraidPass *lender;
+  const Strand *call;
 } PlanRequest;
 
 /* Returns the plan of a dynamic pipeline, making it if it was not declared. Any task may call this.

@@ -9,9 +9,11 @@
  *   4. Work out how parallel each plan may be. */
 #include "braid/dynamic.h"
 #include "bridge/context.h"
+#include "bridge/manager.h"
 #include "bridge/passes.h"
 #include "pass/facts.h"
 #include "pass/registry.h"
+#include "plan/origin.h"
 #include "plan/pipeline.h"
 
 typedef struct Planner {
@@ -53,6 +55,7 @@ static BraidPass *make_prototype(Planner *planner, MlirPass pass) {
   const BraidPassDef *def =
       stand_in ? stand_in : braid__replacement_for(braid__mlir_pass_name(pass));
   BraidPass *prototype = braid__pass_create(site, pass, def);
+  prototype->place.number = planner->plans->num_places++;
   prototype->vetting = braid__vetting_of(pass, def != NULL);
   prototype->adds_no_escapes = braid__adds_no_escapes(prototype->name, def != NULL);
   BraidThreading known = stand_in ? braid__threading_by_name(site->runner, prototype->name)
@@ -183,6 +186,30 @@ static void complete(Planner *planner, Plan *plan, bool with_cpp_passes) {
                     !initialize(planner->plans, plan, with_cpp_passes);
 }
 
+static bool has_new_cpp_pass(const Plan *plan) {
+  BRAID_EACH (step, plan->steps) {
+    BRAID_EACH (branch, step->branches)
+      if (has_new_cpp_pass(*branch))
+        return true;
+    if (!braid__step_is_stage(step) && !step->prototype->def &&
+        !braid__mlir_pass_is_initialized(step->prototype->view.mlir))
+      return true;
+  }
+  return false;
+}
+
+/* As in MLIR, a manager that runs again is initialized again only if it or its context changed. */
+static void complete_root_manager(Planner *planner, Plan *plan) {
+  if (planner->failed)
+    return;
+  MlirPassManager manager = planner->plans->root_manager;
+  bool has_changed = !braid__manager_knows_context(manager) || has_new_cpp_pass(plan);
+  braid__origins_inherit(planner->plans, !has_changed);
+  complete(planner, plan, has_changed);
+  if (!planner->failed)
+    braid__manager_note_context(manager);
+}
+
 static void raise_to(BraidThreading *threading, BraidThreading floor, bool *changed) {
   if (*threading < floor) {
     *threading = floor;
@@ -221,15 +248,20 @@ static bool finish(Planner *planner, Plan *loose) {
   for (size_t i = first; i < plans->adopted.count && !planner->failed; i++) {
     BraidPipeline *pipeline = plans->adopted.items[i];
     pipeline->plan = translate(planner, pipeline->manager);
-    if (pipeline == plans->root_pipeline)
+    if (pipeline == plans->root_pipeline) {
       pipeline->plan->originals = ORIGINALS_ONLY;
+      plans->num_root_places = plans->num_places;
+    }
   }
   if (!planner->failed)
     provide_needs(planner);
   if (loose)
     complete(planner, loose, false);
   for (size_t i = first; i < plans->adopted.count; i++)
-    complete(planner, plans->adopted.items[i]->plan, true);
+    if (plans->root_manager.ptr && plans->adopted.items[i] == plans->root_pipeline)
+      complete_root_manager(planner, plans->adopted.items[i]->plan);
+    else
+      complete(planner, plans->adopted.items[i]->plan, true);
 
   /* Pipelines can declare each other, so this goes round until nothing changes. */
   for (bool changed = !planner->failed; changed;) {
@@ -286,14 +318,59 @@ Plan *braid__plan_root(Plans *plans, BraidPipeline *pipeline, MlirOperation root
   return finish(&planner, NULL) ? pipeline->plan : NULL;
 }
 
+typedef struct LatePlanning {
+  Plans *plans;
+  BraidPipeline *pipeline;
+  PlanRequest request;
+  Plan *plan;
+} LatePlanning;
+
+static bool plan_late(void *data) {
+  LatePlanning *work = data;
+  Planner planner = begin(work->plans, work->request);
+  adopt(&planner, work->pipeline);
+  work->plan = finish(&planner, NULL) ? work->pipeline->plan : NULL;
+  return work->plan != NULL;
+}
+
+static Once *choose_anew(void *data) {
+  (void)data;
+  return braid__once_create();
+}
+
+static bool is_planned(const Plans *plans, const BraidPipeline *pipeline) {
+  return atomic_load_explicit(&pipeline->is_ready, memory_order_acquire) &&
+         atomic_load_explicit(&pipeline->owner, memory_order_relaxed) == plans &&
+         pipeline != plans->root_pipeline;
+}
+
+/* Whichever task comes first plans it. */
+static bool plan_undeclared(LatePlanning *work) {
+  BraidPipeline *pipeline = work->pipeline;
+  Transcript output = {0};
+  Once *of_failure = NULL;
+  pthread_mutex_lock(&work->plans->lock);
+  if (is_planned(work->plans, pipeline)) {
+    work->plan = pipeline->plan;
+  } else {
+    atomic_store(&pipeline->is_recording, true);
+    Once *once = braid__once_record(&(Initialization){plan_late, choose_anew, work}, &output);
+    *(work->plan ? &pipeline->once : &of_failure) = once;
+    atomic_store(&pipeline->is_recording, false);
+  }
+  pthread_mutex_unlock(&work->plans->lock);
+  braid__transcript_commit(&output);
+  braid__once_offer(of_failure);
+  braid__once_release(of_failure);
+  return work->plan != NULL;
+}
+
 Plan *braid__plan_dynamic(Plans *plans, BraidPipeline *pipeline, PlanRequest request) {
-  if (BRAID_LIKELY(atomic_load_explicit(&pipeline->is_ready, memory_order_acquire) &&
-                   atomic_load_explicit(&pipeline->owner, memory_order_relaxed) == plans &&
-                   pipeline != plans->root_pipeline))
-    return pipeline->plan;
-  Planner planner = begin(plans, request);
-  adopt(&planner, pipeline);
-  return finish(&planner, NULL) ? pipeline->plan : NULL;
+  if (BRAID_UNLIKELY(!is_planned(plans, pipeline) || atomic_load(&pipeline->is_recording)) &&
+      !plan_undeclared(&(LatePlanning){plans, pipeline, request, NULL}))
+    return NULL;
+  braid__once_offer(pipeline->once);
+  return pipeline->plan;
 }
 
 static Plan *finish_loose(Planner *planner, Plan *plan, Originals originals) {
@@ -305,8 +382,6 @@ static Plan *finish_loose(Planner *planner, Plan *plan, Originals originals) {
 }
 
 Plan *braid__plan_manager(Plans *plans, MlirOpPassManager manager, PlanRequest request) {
-  if (plans->instrumentor && !braid__manager_merge_adaptors(manager, plans->site.context))
-    return NULL;
   Planner planner = begin(plans, request);
   return finish_loose(&planner, translate(&planner, manager), ORIGINALS_WHEN_FREE);
 }

@@ -1,18 +1,21 @@
 /* The plans of one run, and the pipelines that it owns. */
 #include "braid/dynamic.h"
+#include "plan/origin.h"
 #include "plan/pipeline.h"
-#include "strand/once.h"
 
 void braid__plans_open(Plans *plans, BraidRunner *runner, MlirOperation root,
-                       Instrumentor *instrumentor) {
-  *plans = (Plans){.site = {runner, mlirOperationGetContext(root), mlirOperationGetLocation(root),
-                            braid_pass_intern},
-                   .instrumentor = instrumentor,
-                   .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
-                   .shown = braid__shown_create()};
+                       MlirPassManager root_manager) {
+  *plans =
+      (Plans){.site = {runner, mlirOperationGetContext(root), mlirOperationGetLocation(root),
+                       .intern = braid_pass_intern},
+              .root_manager = root_manager,
+              .instrumentor = root_manager.ptr ? braid__manager_instrumentor(root_manager) : NULL,
+              .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+              .origins_lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void braid__plans_close(Plans *plans) {
+  braid__origins_destroy(plans); /* first, since the end of a clone now says nothing of its pass */
   braid__loans_destroy(plans);
   while (plans->adopted.count > 0)
     braid__pipeline_unplan(plans->adopted.items[plans->adopted.count - 1]);
@@ -20,7 +23,7 @@ void braid__plans_close(Plans *plans) {
   BRAID_EACH (interned, plans->interned)
     braid_pipeline_destroy(interned->pipeline);
   free(plans->interned.items);
-  braid__shown_release(plans->shown);
+  pthread_mutex_destroy(&plans->origins_lock);
   pthread_mutex_destroy(&plans->lock);
 }
 

@@ -1,7 +1,7 @@
 #include "strand/entry.h"
 
 #include "bridge/diagnostics.h"
-#include "strand/strand.h"
+#include "strand/once.h"
 
 /* The diagnostic that this thread is giving to the handlers. Its text goes on waiting until it is
  * printed or has a new entry, so that a rescue neither misses it nor repeats it. */
@@ -52,6 +52,13 @@ static void emit_diagnostic(Entry *entry) {
   drop_text(entry);
 }
 
+static void forget_resource(const NewResource *made) {
+  if (made->once)
+    braid__once_release(made->once);
+  else
+    free(made->wanted_name);
+}
+
 void braid__entry_emit(Entry *entry) {
   switch (entry->kind) {
   case ENTRY_TEXT:
@@ -64,7 +71,7 @@ void braid__entry_emit(Entry *entry) {
     entry->emit(entry->data, true);
     break;
   case ENTRY_RESOURCE:
-    free(entry->resource.wanted_name);
+    forget_resource(&entry->resource);
   }
 }
 
@@ -82,6 +89,6 @@ void braid__entry_drop(Entry *entry) {
     entry->emit(entry->data, false);
     break;
   case ENTRY_RESOURCE:
-    free(entry->resource.wanted_name);
+    forget_resource(&entry->resource);
   }
 }

@@ -9,6 +9,7 @@
 
 #include "strand/scope.h"
 #include "strand/transcript.h"
+#include "strand/turns.h"
 
 #include <semaphore.h>
 
@@ -16,10 +17,12 @@ typedef struct Loop {
   const MlirLoop *view;
   Handover handover;
   Transcript *transcripts;
+  Turns turns;
 
-  /* Keeps to the pool's concurrency when guests help the workers. An item never waits for another
-   * of its loop, so whoever has a place will give it up. */
+  /* Keeps to the pool's concurrency when guests help the workers. An item waits only for earlier
+   * ones, which have a place or can do without, so whoever has a place will give it up. */
   sem_t places;
+  atomic_size_t next; /* if the items start in order */
 
   /* One past the first item that is known to have failed, or SIZE_MAX. Relaxed: a stale value only
    * wastes work, and the join orders the last write before the reads that decide anything. */
@@ -34,11 +37,17 @@ static void call_item(void *data, size_t index) {
 
 static void run_item(void *data, size_t index) {
   Loop *loop = data;
-  if (index >= atomic_load_explicit(&loop->end, memory_order_relaxed))
-    return;
+  if (index < atomic_load_explicit(&loop->end, memory_order_relaxed))
+    braid__handover_run(&loop->handover, &loop->transcripts[index], call_item, loop, index);
+}
+
+static void take_item(void *data, size_t index) {
+  Loop *loop = data;
   while (sem_wait(&loop->places) != 0)
     continue;
-  braid__handover_run(&loop->handover, &loop->transcripts[index], call_item, loop, index);
+  if (loop->turns.start_in_order)
+    index = atomic_fetch_add_explicit(&loop->next, 1, memory_order_relaxed);
+  braid__turns_take(&loop->turns, index);
   sem_post(&loop->places);
 }
 
@@ -58,29 +67,33 @@ static Strand inherit(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
   return strand;
 }
 
-static void run_items(Loop *loop, BraidScheduler *scheduler) {
+static void run_items(Loop *loop, BraidScheduler *scheduler, bool is_bounded) {
   const Strand *parent = &loop->handover.parent;
   size_t count = loop->view->count;
   if (parent->exclusion.loops != LOOPS_PARALLEL) {
+    loop->handover.runs_in_order = true;
     for (size_t i = 0; i < count; i++)
       run_item(loop, i);
     return;
   }
   BraidScope wait;
   braid__scope_enter(&wait, parent->runner, (ScopeInfo){.kind = BRAID_SCOPE_WAIT});
-  braid_loop_run(scheduler, &(BraidLoop){count, run_item, loop, .describe = describe_item});
+  braid__turns_open(&loop->turns, &loop->handover, count, run_item, loop);
+  loop->turns.start_in_order = is_bounded;
+  braid_loop_run(scheduler, &(BraidLoop){count, take_item, loop, .describe = describe_item});
+  braid__turns_close(&loop->turns);
   braid__scope_leave(&wait, false);
 }
 
 bool braid__mlir_loop_run(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
-                          const MlirLoop *view) {
+                          const MlirLoop *view, bool is_bounded) {
   Loop loop = {view,
                {inherit(runner, exclusion_for_loop, view->context), .opens_task_scopes = true},
                BRAID_NEW_ARRAY(Transcript, view->count),
                .end = SIZE_MAX};
   sem_init(&loop.places, false, braid_scheduler_workers(runner->scheduler));
   braid__handover_collect(&loop.handover);
-  run_items(&loop, runner->scheduler);
+  run_items(&loop, runner->scheduler, is_bounded);
   braid__handover_stop_collecting(&loop.handover);
   sem_destroy(&loop.places);
 

@@ -25,6 +25,10 @@ struct Pool {
   MlirLlvmThreadPool interface;
   pthread_mutex_t lock;
   OpenGroup *groups; /* few, so a list will do */
+
+  /* Each of MLIR's loops reads the pool's size once, and takes that off again. Any other reader may
+   * have something for each thread, as MLIR's inliner has a pass manager. */
+  atomic_uint size_reads;
 };
 
 typedef struct LooseTask {
@@ -79,9 +83,19 @@ static void run_loose_task(void *data) {
   free(task);
 }
 
+/* Relaxed: a read matters only to loops that are ordered after it. */
+static void note_size_read(void *data) {
+  atomic_fetch_add_explicit(&((Pool *)data)->size_reads, 1, memory_order_relaxed);
+  if (braid__strand())
+    braid__strand()->pool_size_reads++;
+}
+
 static bool run_loop(void *data, const MlirLoop *loop) {
-  const Pool *pool = data;
-  return braid__mlir_loop_run(pool->runner, pool->exclusion_for_loop, loop);
+  Pool *pool = data;
+  bool is_bounded = atomic_fetch_sub_explicit(&pool->size_reads, 1, memory_order_relaxed) != 1;
+  if (braid__strand())
+    braid__strand()->pool_size_reads--;
+  return braid__mlir_loop_run(pool->runner, pool->exclusion_for_loop, loop, is_bounded);
 }
 
 static void submit(void *data, const void *key, PoolTask work) {
@@ -126,7 +140,7 @@ static void wait_for_all(void *data) {
 }
 
 Pool *braid__pool_create(BraidRunner *runner, LoopExclusionFn exclusion_for_loop) {
-  static const PoolCalls calls = {run_loop, submit, wait_for, wait_for_all};
+  static const PoolCalls calls = {run_loop, submit, wait_for, wait_for_all, note_size_read};
   Pool *pool = BRAID_NEW(Pool);
   pool->runner = runner;
   pool->exclusion_for_loop = exclusion_for_loop;

@@ -19,8 +19,9 @@ void braid__pool_destroy(Pool *pool);
 void braid__pool_attach(Pool *pool, MlirContext context);
 
 /* mlir_loop.c. Runs the whole of a loop that the calling thread has started, and commits its
- * output. Returns whether every item succeeded. */
+ * output. Returns whether every item succeeded. `is_bounded` says that the items may count on
+ * no more of them running at once than the pool has threads. */
 bool braid__mlir_loop_run(BraidRunner *runner, LoopExclusionFn exclusion_for_loop,
-                          const MlirLoop *view);
+                          const MlirLoop *view, bool is_bounded);
 
 #endif

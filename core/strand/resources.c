@@ -21,6 +21,12 @@ struct Renaming {
   Names provisional;
 };
 
+NewResource braid__resource_make(const ResourceRequest *request) {
+  MlirStringRef name = request->wanted_name;
+  return (NewResource){request->table, braid__resource_add(request),
+                       braid__copy_string(name.data, name.length), .wanted_length = name.length};
+}
+
 static int compare_texts(const void *left, const void *right) {
   MlirStringRef a = ((const Name *)left)->text, b = ((const Name *)right)->text;
   return a.length != b.length ? BRAID_COMPARE(a.length, b.length)

@@ -1,7 +1,8 @@
 /* Giving new resources the names that a serial run would have given them.
  *
- * Tasks that ask for one name get NAME, NAME_1, NAME_2 in the order in which they happen to come.
- * Those names are provisional: once the tasks have ended, the resources trade them. */
+ * Tasks that ask for one name get NAME, NAME_1, NAME_2 in the order in which they come. So a task
+ * waits for its turn before it makes a resource. Where it cannot (see turns.h), the name that it
+ * gets is provisional: once the tasks have ended, the resources trade names. */
 #ifndef BRAID_STRAND_RESOURCES_H
 #define BRAID_STRAND_RESOURCES_H
 
@@ -13,9 +14,14 @@ typedef struct NewResource {
   Resource *resource;
   char *wanted_name;
   size_t wanted_length;
+  struct Once *once; /* null unless several tasks offer it; that then owns the name */
+  size_t index;      /* among those of `once` */
 } NewResource;
 
 typedef BRAID_ARRAY(NewResource) NewResources;
+
+/* Makes a resource, and a record of it that owns a copy of the wanted name. */
+NewResource braid__resource_make(const ResourceRequest *request);
 
 /* Maps provisional names to final ones. */
 typedef struct Renaming Renaming;

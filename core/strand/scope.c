@@ -75,6 +75,10 @@ void braid__scope_end(BraidScope *scope, bool failed) {
     scope->strand->scope = scope->parent;
 }
 
+BraidScope *braid__innermost_scope(void) { return innermost; }
+
+void braid__scopes_abandon(BraidScope *outer) { innermost = outer; }
+
 BraidScope *braid__scope_open(const ScopeInfo *info) {
   const Strand *strand = braid__strand();
   if (!strand || !strand->runner || strand->runner->num_instruments == 0)

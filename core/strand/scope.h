@@ -72,6 +72,11 @@ static inline void braid__scope_note(BraidScope *scope, BraidTraceArg fact) {
  * nobody is watching. */
 BraidScope *braid__scope_open(const ScopeInfo *info);
 
+/* For a thread that survives a crash. The second forgets the scopes that it has entered since the
+ * first, whose memory is gone. */
+BraidScope *braid__innermost_scope(void);
+void braid__scopes_abandon(BraidScope *outer);
+
 /* For the hooks around one of MLIR's analyses, which cannot pass a scope from one to the other. */
 void braid__scope_begin_analysis(MlirStringRef name, MlirOperation op);
 void braid__scope_end_analysis(void);

@@ -14,7 +14,7 @@ void braid__sequence_open(Sequence *sequence, Handover *handover, size_t count, 
     sequence->root = sequence;
   else if (outer && !outer->is_tentative)
     sequence->root = outer->root;
-  sequence->sends_diagnostics = !parent->is_in_pass && braid__strand_outlet(parent)->render;
+  sequence->sends_diagnostics = !parent->pass && braid__strand_outlet(parent)->render;
   handover->sequence = sequence;
 }
 
@@ -91,14 +91,14 @@ static void send(Sequence *sequence, bool is_in_pass) {
   braid__sequence_unlock(sequence);
 }
 
-void braid__sequence_send(Sequence *sequence) { send(sequence, braid__strand()->is_in_pass); }
+void braid__sequence_send(Sequence *sequence) { send(sequence, braid__strand()->pass != NULL); }
 
 void braid__sequence_finish(Sequence *sequence, Transcript *transcript) {
   if (!sequence->root)
     return;
   atomic_store(&transcript->is_finished, true);
   if (atomic_load(&sequence->root->has_output))
-    send(sequence, sequence->handover->parent.is_in_pass);
+    send(sequence, sequence->handover->parent.pass != NULL);
 }
 
 void braid__sequence_close(Sequence *sequence) {

@@ -3,6 +3,7 @@
 #include "bridge/passes.h"
 #include "strand/scope.h"
 #include "strand/sequence.h"
+#include "strand/turns.h"
 
 #include <assert.h>
 
@@ -88,6 +89,7 @@ void braid__handover_join(const Handover *handover, const BraidLoop *loop) {
 
 typedef struct Items {
   Sequence sequence;
+  Turns turns;
   const BraidLoop *loop;
 } Items;
 
@@ -97,6 +99,10 @@ static void run_item(void *data, size_t index) {
   braid__handover_run(items->sequence.handover, transcript, items->loop->body, items->loop->data,
                       index);
   braid__sequence_finish(&items->sequence, transcript);
+}
+
+static void take_item(void *data, size_t index) {
+  braid__turns_take(&((Items *)data)->turns, index);
 }
 
 static void describe_item(void *data, size_t index, BraidTaskInfo *info) {
@@ -110,12 +116,14 @@ static void describe_item(void *data, size_t index, BraidTaskInfo *info) {
 __attribute__((noinline)) static void run_as_tasks(Handover *handover, const BraidLoop *loop) {
   Items items = {.loop = loop};
   BraidLoop wrapped = *loop;
-  wrapped.body = run_item;
+  wrapped.body = take_item;
   wrapped.describe = describe_item;
   wrapped.data = &items;
   braid__sequence_open(&items.sequence, handover, loop->count, false);
+  braid__turns_open(&items.turns, handover, loop->count, run_item, &items);
   braid__handover_collect(handover);
   braid__handover_join(handover, &wrapped);
+  braid__turns_close(&items.turns);
   braid__handover_stop_collecting(handover);
   braid__sequence_close(&items.sequence);
   handover->sequence = NULL;

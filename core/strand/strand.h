@@ -11,6 +11,7 @@
 typedef struct Transcript Transcript;
 typedef struct Handover Handover;
 typedef struct Sequence Sequence;
+typedef struct Turns Turns;
 
 /* Where other passes of the run may be running. This describes the plan, not the schedule, so it is
  * the same with one worker. */
@@ -48,12 +49,18 @@ typedef struct Strand {
   const BraidScope *scope;
   const Activity *activity; /* may be null */
   Exclusion exclusion;
-  bool is_in_pass; /* some pass's own code is waiting for it, and may have attached a handler */
+
+  /* The innermost pass whose own code is waiting for it, and may have attached a handler; or null.
+   */
+  const BraidPass *pass;
+  unsigned pool_size_reads; /* by that pass's own code, as opposed to MLIR's loops */
 
   Transcript *transcript;    /* where output waits; null if it can go out at once */
   const Handover *collector; /* whose diagnostic handler fills that transcript */
   Position position;
-  size_t num_diagnostics; /* that the handler has had from it */
+  size_t num_diagnostics;      /* that the handler has had from it */
+  atomic_bool *awaits_turns;   /* its run's; null while it holds a lock that other tasks need */
+  struct Recording *recording; /* see once.c */
 
   /* The innermost analysis that is being computed, and on which manager. */
   const BraidAnalysisDef *computing_def;
@@ -69,7 +76,7 @@ static inline void braid__strand_leave_run(Strand *strand) {
   *strand = (Strand){.runner = strand->runner,
                      .scope = strand->scope,
                      .activity = strand->activity,
-                     .is_in_pass = strand->is_in_pass};
+                     .pass = strand->pass};
 }
 
 /* A strand that is being passed on to other tasks. What it points to must outlast them. */
@@ -79,6 +86,8 @@ struct Handover {
   bool is_collecting;
   MlirDiagnosticHandlerID handler;
   Sequence *sequence; /* null unless the order of the tasks' transcripts is known beforehand */
+  Turns *turns;       /* null if its tasks cannot wait for each other */
+  bool runs_in_order; /* they need not */
   Outlet *outlet;     /* while it is collecting */
 };
 

@@ -1,7 +1,9 @@
 #include "strand/transcript.h"
 
 #include "bridge/diagnostics.h"
+#include "strand/once.h"
 #include "strand/sequence.h"
+#include "strand/turns.h"
 
 #include <assert.h>
 
@@ -101,15 +103,23 @@ void braid_emit_in_order(void (*emit)(void *, bool), void *data) {
     emit(data, true);
 }
 
-static void note_resource(ResourceTable *table, Resource *resource, MlirStringRef wanted_name) {
-  if (!own_transcript())
-    return;
-  NewResource made = {table, resource, braid__copy_string(wanted_name.data, wanted_name.length),
-                      wanted_name.length};
+void braid__transcript_add_resource(NewResource made) {
   record(braid__strand(), (Entry){.kind = ENTRY_RESOURCE, .resource = made});
 }
 
-void braid__transcripts_watch_resources(void) { braid__resources_watch(note_resource); }
+static Resource *make_resource(const ResourceRequest *request) {
+  if (!own_transcript())
+    return braid__resource_add(request);
+  Resource *shared = braid__once_make_resource(request);
+  if (shared)
+    return shared;
+  braid__await_turn(braid__strand());
+  NewResource made = braid__resource_make(request);
+  braid__transcript_add_resource(made);
+  return made.resource;
+}
+
+void braid__transcripts_watch_resources(void) { braid__resources_intercept(make_resource); }
 
 void braid__transcript_append(Transcript *to, Transcript *from) {
   if (!from->first)
@@ -134,7 +144,7 @@ void braid__transcript_discard(Transcript *transcript) {
 
 void braid__transcript_retract(Transcript *transcript) {
   for (Entry *entry; (entry = braid__transcript_pop(transcript)); free(entry)) {
-    if (entry->kind == ENTRY_RESOURCE)
+    if (entry->kind == ENTRY_RESOURCE && !entry->resource.once)
       braid__resource_erase(entry->resource.table, entry->resource.resource);
     braid__entry_drop(entry);
   }
@@ -170,7 +180,8 @@ static MlirStringRef rename_in_piece(MlirStringRef piece, void *data) {
 static Renaming *name_resources(const Transcript *transcript) {
   NewResources made = {0};
   for (const Entry *entry = transcript->first; entry; entry = entry->next)
-    if (entry->kind == ENTRY_RESOURCE)
+    if (entry->kind == ENTRY_RESOURCE &&
+        (!entry->resource.once || braid__once_place(&entry->resource)))
       BRAID_PUSH(made, entry->resource);
   Renaming *result = braid__resources_name_in_order(&made);
   free(made.items);

@@ -33,6 +33,9 @@ bool braid__transcript_offer_diagnostic(Strand *strand, MlirDiagnostic diagnosti
 /* Makes new resources take their final names in the order of the output. */
 void braid__transcripts_watch_resources(void);
 
+/* Gives a resource its place in the calling task's transcript, which it must have. */
+void braid__transcript_add_resource(NewResource made);
+
 /* Empties `from` onto the end of `to`. */
 void braid__transcript_append(Transcript *to, Transcript *from);
 

@@ -186,27 +186,37 @@ TEST(a_nested_pass_reads_its_parents_cache) {
   fixture_close(&fixture);
 }
 
-static void rename_to(MlirOperation op, const char *symbol) {
-  mlirOperationSetAttributeByName(
-      op, braid__ref("sym_name"),
-      mlirStringAttrGet(mlirOperationGetContext(op), braid__ref(symbol)));
-}
-
-/* No allocator promises to reuse an address. To a manager, an op that is renamed behind its back is
- * just what a new op at the old address would be. */
-static void replace_children(BraidPass *pass, MlirOperation op) {
+static void erase_one_child(BraidPass *pass, MlirOperation op) {
   braid_pass_preserve(pass, &base);
   if (visit++ > 0) {
-    CHECK(destroyed == 3 && !braid_analyses_cached(child(pass, op, "later"), &base));
+    CHECK(destroyed == 1 && braid_analyses_cached(child(pass, op, "f"), &base));
     return;
   }
-  MlirOperation f = find_symbol(op, "f"), g = find_symbol(op, "g");
-  CHECK(strcmp(braid_analyses_get(child(pass, op, "f"), &base), "f") == 0);
-  rename_to(f, "new");
-  CHECK(strcmp(braid_analyses_get(child(pass, op, "new"), &base), "new") == 0);
-  rename_to(f, "later");
-  braid_analyses_get(child(pass, op, "g"), &base);
-  mlirOperationDestroy(g);
+  braid_analyses_get(child(pass, op, "f"), &base);
+  const char *held = braid_analyses_get(child(pass, op, "g"), &base);
+  mlirOperationDestroy(find_symbol(op, "g"));
+  CHECK(destroyed == 0 && strcmp(held, "g") == 0);
+}
+
+static int reuses;
+
+/* Each twin is erased behind Braid's back: by itself, or with the op around it. */
+static void rebuild_in_place(BraidPass *pass, MlirOperation op) {
+  MlirOperation g = find_symbol(op, "g");
+  const void *last = NULL;
+  for (int i = 0; i < 100; i++) {
+    MlirOperation home = mlirModuleGetOperation(mlirModuleCreateEmpty(mlirOperationGetLocation(g)));
+    MlirOperation twin = mlirOperationClone(g);
+    mlirBlockAppendOwnedOperation(mlirOperationGetBlock(g), home);
+    mlirBlockAppendOwnedOperation(braid__body_of(home), twin);
+    BraidAnalyses *manager = braid_analyses_nest(braid_pass_analyses(pass), twin);
+    CHECK(!braid_analyses_cached(manager, &base) && braid_analyses_get(manager, &base));
+    reuses += manager == last;
+    last = manager;
+    if (i % 2)
+      mlirOperationDestroy(twin);
+    mlirOperationDestroy(home);
+  }
 }
 
 static void erase_and_recreate(BraidPass *pass, MlirOperation op) {
@@ -227,8 +237,12 @@ TEST(an_erased_op_leaves_nothing_for_the_next) {
     fixture_open(&fixture, (BraidSchedulerOptions){0}, (BraidChildMap)map, small);
     assert_true(fixture_run_body(&fixture, "test-body", erase_and_recreate));
     assert_int_equal(destroyed, 100);
+    destroyed = reuses = 0;
+    assert_true(fixture_run_body(&fixture, "test-body", rebuild_in_place));
+    assert_int_equal(destroyed, 100);
+    assert_true(reuses > 0 || BRAID_SANITIZED); /* a sanitizer holds freed memory back */
     destroyed = 0;
-    assert_true(fixture_run_body(&fixture, "test-body,test-body", replace_children));
+    assert_true(fixture_run_body(&fixture, "test-body,test-body", erase_one_child));
     assert_int_equal(visit, 2);
     fixture_close(&fixture);
   }

@@ -5,6 +5,8 @@
 #include "plugins/cpp_passes.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/ThreadPool.h>
 #include <mlir-c/RegisterEverything.h>
 #include <mlir/IR/BuiltinDialect.h>
@@ -12,8 +14,10 @@
 #include <mlir/IR/Threading.h>
 #include <mlir/Parser/Parser.h>
 
+#include <csignal>
 #include <mutex>
 #include <thread>
+#include <unistd.h>
 
 // cmocka defines macros, such as fail(), that the headers above cannot bear.
 extern "C" {
@@ -162,6 +166,7 @@ struct Recorder : PassInstrumentation {
 // Zero workers means MLIR's own pass manager, on one thread.
 std::string eventsOf(StringRef pipeline, unsigned workers, bool sorted) {
   Host host(std::max(workers, 1U), workers > 0);
+  braid_runner_set_parallel_instrumentation(host.runner, sorted);
   std::vector<std::string> events;
   PassManager manager(&host.context, "builtin.module");
   CHECK(succeeded(parsePassPipeline(pipeline, manager)));
@@ -180,6 +185,7 @@ TEST(instrumentation_is_called_as_mlir_calls_it) {
     std::string expected = eventsOf(pipeline, 0, false);
     assert_contains(expected.c_str(), " under ");
     assert_string_equal(eventsOf(pipeline, 1, false).c_str(), expected.c_str());
+    assert_string_equal(eventsOf(pipeline, 4, false).c_str(), expected.c_str());
     assert_string_equal(eventsOf(pipeline, 4, true).c_str(), eventsOf(pipeline, 0, true).c_str());
   }
 }
@@ -204,6 +210,209 @@ TEST(mlirs_own_timing_and_printing_work) {
   assert_int_equal(StringRef(dumpStream.text).count("IR Dump After CSE"), numFunctions);
   assert_contains(report.c_str(), "  'func.func' Pipeline\n");
   assert_contains(report.c_str(), "  SCCP\n");
+}
+
+TEST(timing_alone_leaves_a_run_parallel) {
+  Host host(4);
+  std::string report;
+  llvm::raw_string_ostream reportStream(report);
+  auto timing = std::make_unique<DefaultTimingManager>();
+  timing->setEnabled(true);
+  timing->setOutput(createOutputStrategy(DefaultTimingManager::OutputFormat::Text, reportStream));
+  PassManager manager(&host.context);
+  manager.enableTiming(std::move(timing));
+  bool isParallel = false;
+  manager.addPass(std::make_unique<Lambda>(
+      [&](Lambda &pass) { isParallel = pass.getContext().isMultithreadingEnabled(); }));
+  assert_true(host.run(manager) && isParallel);
+}
+
+// A manager's other settings
+
+struct StringReproducer : ReproducerStream {
+  explicit StringReproducer(llvm::raw_ostream &stream) : stream(stream) {}
+  StringRef description() override { return "a string"; }
+  llvm::raw_ostream &os() override { return stream; }
+  llvm::raw_ostream &stream;
+};
+
+using Setting = std::function<void(PassManager &, llvm::raw_ostream &)>;
+
+// All that two runs of a manager write, say and leave. The setting is made with threads off.
+std::string outcomeOf(StringRef pipeline, const Setting &setting, bool onBraid, bool attaches) {
+  Host host(4, false);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  ScopedDiagnosticHandler listener(&host.context, [&](Diagnostic &each) {
+    stream << each.getLocation() << each << "\n";
+    for (Diagnostic &note : each.getNotes())
+      stream << note << "\n";
+  });
+  PassManager manager(&host.context, "builtin.module");
+  CHECK(succeeded(parsePassPipeline(pipeline, manager)));
+  setting(manager, stream);
+  if (attaches)
+    braid_runner_attach(host.runner, wrap(&host.context));
+  for (int run = 0; run < 2; run++)
+    stream << ((onBraid ? host.run(manager) : succeeded(manager.run(*host.module))) ? "+" : "-");
+  stream << *host.module;
+  return text;
+}
+
+void assertLikeMlir(StringRef pipeline, const Setting &setting, const char *part) {
+  std::string expected = outcomeOf(pipeline, setting, false, false);
+  assert_contains(expected.c_str(), part);
+  assert_string_equal(outcomeOf(pipeline, setting, true, false).c_str(), expected.c_str());
+  std::string threaded = outcomeOf(pipeline, setting, true, true);
+  const std::string flag = "disable_threading: false";
+  for (size_t at = 0; (at = threaded.find(flag)) != std::string::npos;)
+    threaded.replace(at, flag.size(), "disable_threading: true");
+  assert_string_equal(threaded.c_str(), expected.c_str());
+}
+
+Setting reproducer(bool isLocal) {
+  return [isLocal](PassManager &manager, llvm::raw_ostream &stream) {
+    manager.enableCrashReproducerGeneration(
+        [&stream](std::string &) { return std::make_unique<StringReproducer>(stream); }, isLocal);
+  };
+}
+
+TEST(a_reproducer_is_mlirs) {
+  assertLikeMlir("func.func(cse),func.func(canonicalize,cpp-say{fail-at=f9,f4})", reproducer(false),
+                 "while executing [`");
+  assertLikeMlir("func.func(canonicalize,cpp-say{fail-at=f15})", reproducer(true),
+                 "pipeline: \"builtin.module(func.func(cpp-say");
+  assertLikeMlir("func.func(cse)", reproducer(false), "++");
+}
+
+TEST(a_reproducer_goes_to_its_file) {
+  SmallString<64> path;
+  CHECK(!llvm::sys::fs::createTemporaryFile("reproducer", "mlir", path));
+  Host host(4);
+  PassManager manager(&host.context);
+  CHECK(succeeded(parsePassPipeline("func.func(cpp-say{fail-at=f3})", manager)));
+  manager.enableCrashReproducerGeneration(path);
+  assert_false(host.run(manager));
+  std::string text = (*llvm::MemoryBuffer::getFile(path))->getBuffer().str();
+  CHECK(!llvm::sys::fs::remove(path));
+  assert_contains(text.c_str(), "func.func @f15");
+  assert_contains(text.c_str(), "disable_threading: false");
+}
+
+TEST(with_a_reproducer_a_crash_only_fails_the_run) {
+  if (BRAID_SANITIZED) // what the crashed frames held is lost, as in MLIR
+    skip();
+  for (bool isLocal : {false, true})
+    assertLikeMlir(
+        "func.func(canonicalize)",
+        [isLocal](PassManager &manager, llvm::raw_ostream &stream) {
+          manager.nest("func.func").addPass(std::make_unique<Lambda>([](Lambda &pass) {
+            if (symbolOf(pass.getOperation()) == "f6")
+              std::raise(SIGSEGV);
+          }));
+          reproducer(isLocal)(manager, stream);
+        },
+        "operation: @f6");
+}
+
+TEST(ir_printing_is_in_order) {
+  assertLikeMlir(
+      "func.func(cse,cpp-resource),cpp-fan{pipeline=canonicalize}",
+      [](PassManager &manager, llvm::raw_ostream &stream) {
+        auto always = [](Pass *, Operation *) { return true; };
+        manager.enableIRPrinting(always, always, true, false, false, stream);
+      },
+      "IR Dump After CSE");
+}
+
+TEST(statistics_are_reported) {
+  auto report = [](bool onBraid) {
+    Host host(4, onBraid);
+    PassManager manager(&host.context);
+    CHECK(succeeded(parsePassPipeline("func.func(cse)", manager)));
+    manager.enableStatistics();
+    FILE *file = tmpfile();
+    int original = dup(STDERR_FILENO);
+    if (!file || original < 0)
+      abort();
+    int descriptor = fileno(file);
+    if (descriptor < 0 || dup2(descriptor, STDERR_FILENO) < 0)
+      abort();
+    bool passed = onBraid ? host.run(manager) : succeeded(manager.run(*host.module));
+    dup2(original, STDERR_FILENO);
+    close(original);
+    std::string text(4096, '\0');
+    CHECK(passed && pread(descriptor, text.data(), text.size() - 1, 0) > 0 && fclose(file) == 0);
+    return text;
+  };
+  assert_contains(report(false).c_str(), "Pass statistics report");
+  assert_string_equal(report(true).c_str(), report(false).c_str());
+}
+
+TEST(a_manager_that_runs_again_is_not_initialized_again) {
+  assertLikeMlir(
+      "cpp-stamp,cpp-keep{pipeline=cpp-stamp},func.func(cpp-stamp,cpp-keep{pipeline={"
+      "cpp-keep{pipeline=cpp-stamp}}},cpp-keep{brief=heap pipeline=cpp-stamp})",
+      [](PassManager &, llvm::raw_ostream &) {}, "blob_1");
+}
+
+// Resources
+
+Attribute makeResource(MLIRContext *context) {
+  return DenseI8ResourceElementsAttr::get(
+      RankedTensorType::get({1}, IntegerType::get(context, 8)), "blob",
+      HeapAsmResourceBlob::allocateAndCopyInferAlign(ArrayRef<int8_t>{1}));
+}
+
+StringRef resourceOn(Operation *op, StringRef attribute) {
+  return op->getAttrOfType<DenseResourceElementsAttr>(attribute).getRawHandle().getKey();
+}
+
+TEST(a_pass_may_hold_a_lock_while_it_makes_a_resource) {
+  Host host(2);
+  assert_true(runBody(host, [](Lambda &pass) {
+    std::mutex mutex;
+    std::atomic<bool> secondHasLock = false;
+    SmallVector<Operation *> ops = pass.children();
+    parallelFor(&pass.getContext(), 0, 2, [&](size_t index) {
+      if (index == 0)
+        AWAIT(secondHasLock);
+      std::lock_guard<std::mutex> lock(mutex);
+      secondHasLock = true;
+      ops[index]->setAttr("cpp.data", makeResource(&pass.getContext()));
+    });
+    CHECK(resourceOn(ops[0], "cpp.data") == "blob" && resourceOn(ops[1], "cpp.data") == "blob_1");
+  }));
+}
+
+// The first op's own resource comes before that of the pipeline, whichever task plans that.
+TEST(a_c_pass_is_constructed_in_its_turn) {
+  static BraidPassDef stamp = {};
+  stamp.name = "stamp";
+  stamp.construct = [](BraidPass *pass, void *) {
+    return const_cast<void *>(makeResource(unwrap(braid_pass_context(pass))).getAsOpaquePointer());
+  };
+  stamp.run = [](BraidPass *, MlirOperation op, void *data) {
+    unwrap(op)->setAttr("cpp.stamp", Attribute::getFromOpaquePointer(data));
+  };
+  Host host(4);
+  BraidPipeline *undeclared = braid_pipeline_create(wrap(StringRef("any")));
+  braid_pipeline_add_pass(undeclared, braid_pass_create(&stamp));
+  assert_true(runBody(host, [&](Lambda &pass) {
+    std::atomic<bool> isPlanned = false;
+    SmallVector<Operation *> ops = pass.children();
+    parallelFor(&pass.getContext(), 0, 2, [&](size_t index) {
+      if (index == 0) {
+        AWAIT(isPlanned);
+        ops[0]->setAttr("cpp.data", makeResource(&pass.getContext()));
+      }
+      CHECK(mlirLogicalResultIsSuccess(braid_run_pipeline(
+          braid_pass_of(wrap(static_cast<Pass *>(&pass))), undeclared, wrap(ops[index]))));
+      isPlanned = true;
+    });
+    CHECK(resourceOn(ops[0], "cpp.data") == "blob" && resourceOn(ops[0], "cpp.stamp") == "blob_1");
+  }));
+  braid_pipeline_destroy(undeclared);
 }
 
 // Lent managers
@@ -412,6 +621,15 @@ int main() {
   const CMUnitTest tests[] = {
       cmocka_unit_test(instrumentation_is_called_as_mlir_calls_it),
       cmocka_unit_test(mlirs_own_timing_and_printing_work),
+      cmocka_unit_test(timing_alone_leaves_a_run_parallel),
+      cmocka_unit_test(a_reproducer_is_mlirs),
+      cmocka_unit_test(a_reproducer_goes_to_its_file),
+      cmocka_unit_test(with_a_reproducer_a_crash_only_fails_the_run),
+      cmocka_unit_test(ir_printing_is_in_order),
+      cmocka_unit_test(statistics_are_reported),
+      cmocka_unit_test(a_manager_that_runs_again_is_not_initialized_again),
+      cmocka_unit_test(a_pass_may_hold_a_lock_while_it_makes_a_resource),
+      cmocka_unit_test(a_c_pass_is_constructed_in_its_turn),
       cmocka_unit_test(a_shared_manager_is_planned_once),
       cmocka_unit_test(a_manager_may_change_or_go_between_calls),
       cmocka_unit_test(recursion_from_cpp_is_stopped),

@@ -107,18 +107,32 @@ struct Fan : AnyOpPass<Fan> {
   }
 };
 
-// Each clone makes a pipeline of its own the first time that it runs, and keeps it.
+// Each clone makes a pipeline of its own the first time that it runs, and keeps it. With `brief`,
+// it makes one for each op, on the "stack" or the "heap".
 struct Keep : AnyOpPass<Keep> {
   TEST_PASS(Keep, "cpp-keep")
-  Option<std::string> text{*this, "pipeline"};
-  std::optional<OpPassManager> pipeline;
+  Option<std::string> text{*this, "pipeline"}, brief{*this, "brief"};
+  Option<bool> twice{*this, "twice"}; // it has two pipelines that are alike
+  std::vector<OpPassManager> pipelines;
 
   void getDependentDialects(DialectRegistry &registry) const override {
     parse(text).getDependentDialects(registry);
   }
-  void runOnOperation() override {
-    if (failed(runPipeline(pipeline ? *pipeline : pipeline.emplace(parse(text)), getOperation())))
+  void run(OpPassManager &pipeline) {
+    if (failed(runPipeline(pipeline, getOperation())))
       signalPassFailure();
+  }
+  void runOnOperation() override {
+    if (brief == "stack") {
+      OpPassManager pipeline = parse(text);
+      return run(pipeline);
+    }
+    if (pipelines.empty())
+      pipelines.assign(twice ? 2 : 1, parse(text));
+    for (OpPassManager &pipeline : pipelines)
+      run(pipeline);
+    if (brief == "heap")
+      pipelines.clear();
   }
 };
 
@@ -168,6 +182,7 @@ struct MakeResource : AnyOpPass<MakeResource> {
   TEST_PASS(MakeResource, "cpp-resource")
   Option<std::string> name{*this, "name", llvm::cl::init("blob")};
   Option<bool> shows{*this, "show"};
+  Option<bool> reads{*this, "read"}; // copies the name that it got to an attribute and a remark
 
   void runOnOperation() override {
     Operation *op = getOperation();
@@ -182,6 +197,36 @@ struct MakeResource : AnyOpPass<MakeResource> {
                                                      ArrayRef<char>(bytes.data(), bytes.size()))));
     if (shows)
       op->emitRemark() << "holds " << op->getAttr("cpp.data");
+    if (!reads)
+      return;
+    StringRef key =
+        op->getAttrOfType<DenseResourceElementsAttr>("cpp.data").getRawHandle().getKey();
+    op->setAttr("cpp.name", StringAttr::get(&getContext(), key.upper()));
+    emitRemark(op->getLoc()) << "named " << key;
+  }
+};
+
+// Makes a resource when it is initialized, and adds that to a list on each op.
+struct Stamp : AnyOpPass<Stamp> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Stamp)
+  Stamp() = default;
+  Stamp(const Stamp &other) : PassWrapper(other), stamp(other.stamp) {}
+  StringRef getArgument() const override { return "cpp-stamp"; }
+  Option<unsigned> value{*this, "value"};
+  Attribute stamp;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    stamp = DenseUI32ResourceElementsAttr::get(
+        RankedTensorType::get({1}, IntegerType::get(context, 32, IntegerType::Unsigned)), "blob",
+        HeapAsmResourceBlob::allocateAndCopyInferAlign(ArrayRef<uint32_t>(value.getValue())));
+    emitRemark(UnknownLoc::get(context)) << "made " << stamp;
+    return success();
+  }
+  void runOnOperation() override {
+    auto old = getOperation()->getAttrOfType<ArrayAttr>("cpp.stamps");
+    llvm::SetVector<Attribute> list(llvm::from_range, old ? old.getValue() : ArrayRef<Attribute>());
+    list.insert(stamp);
+    getOperation()->setAttr("cpp.stamps", ArrayAttr::get(&getContext(), list.getArrayRef()));
   }
 };
 
@@ -250,7 +295,7 @@ template <typename... Passes> void registerEach() { (PassRegistration<Passes>(),
 } // namespace
 
 void register_cpp_passes() {
-  registerEach<Fan, Keep, OwnManager, Say, MakeResource, Enrol, SetAnalyses, GetAnalyses>();
+  registerEach<Fan, Keep, OwnManager, Say, MakeResource, Stamp, Enrol, SetAnalyses, GetAnalyses>();
 }
 
 extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {

@@ -48,7 +48,8 @@ class LibraryTest(unittest.TestCase):
     def test_the_rest_is_from_mlir(self):
         names = exported()
         self.assertIn("mlirContextCreate", names)
-        allowed = re.compile("braid_[a-z]|mlir|_ZN4mlir26DialectResourceBlobManager")
+        allowed = re.compile("braid_[a-z]|mlir|_ZN4mlir26DialectResourceBlobManager"
+                             "|_ZN4mlir(9Operation|13OpPassManager|11PassManager)D1Ev")
         self.assertEqual([name for name in names if not allowed.match(name)], [])
 
     def test_it_leaves_a_hosts_uniquer_alone(self):
@@ -58,3 +59,10 @@ class LibraryTest(unittest.TestCase):
         needed = re.findall(r"\[lib(braid|MLIR)\.so",
                             output_of("readelf", "--dynamic", PROGRAMS / "hooked-opt"))
         self.assertEqual(needed[0], "braid")
+
+    def test_a_run_is_refused_if_mlir_is_loaded_first(self):
+        mlir = re.search(r"/\S*libMLIR\.so\S*", output_of("ldd", PROGRAMS / "hooked-opt"))[0]
+        done = subprocess.run([PROGRAMS / "hooked-opt", "--cse"], input="", text=True,
+                              capture_output=True, env={**os.environ, "LD_PRELOAD": mlir})
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn("put -lbraid before -lMLIR", done.stderr)

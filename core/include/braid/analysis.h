@@ -49,10 +49,8 @@ void *braid_analyses_cached(const BraidAnalyses *analyses, const BraidAnalysisDe
  * pass calls it after changing an op that it will ask about again. */
 void braid_analyses_invalidate(BraidAnalyses *analyses);
 
-/* Erases `op`, which is nested under the manager's op, and its results with it.
- *
- * An op that is erased in any other way loses its manager when the pass returns, and a new op at
- * its address gets a new manager unless it has the same name, location and symbol. */
+/* Erases `op`, which is nested under the manager's op, and its results with it. The results of an
+ * op that is erased in any other way last until the pass returns, but no later op is given them. */
 void braid_analyses_erase_op(BraidAnalyses *analyses, MlirOperation op);
 
 /* The number of ops nested in an op, at any depth. The scheduler orders work by it. */

@@ -1,0 +1,18 @@
+/* Learning that MLIR has destroyed an op or a pass manager. */
+#ifndef BRAID_BRIDGE_DESTRUCTORS_H
+#define BRAID_BRIDGE_DESTRUCTORS_H
+
+#include <mlir-c/IR.h>
+
+/* From now on, the thread that destroys an op or a manager first calls `notice` with its address.
+ */
+void braid__destructors_watch(void (*notice)(const void *address));
+
+/* Whether MLIR calls Braid's definitions of its members: these destructors, and those in
+ * private_resources.cpp. It calls its own if libMLIR.so was loaded first. */
+bool braid__definitions_are_in_effect(MlirContext context);
+
+/* What that last returned. */
+bool braid__destructors_are_seen(void);
+
+#endif
