@@ -11,8 +11,8 @@ extern "C" {
 /* Whether it verifies after each pass. */
 bool braid__manager_verifies(MlirPassManager manager);
 
-/* Whether it has any instrumentation but MLIR's timing. */
-bool braid__manager_has_observers(MlirPassManager manager);
+/* Whether enableIRPrinting was called on it. */
+bool braid__manager_prints_ir(MlirPassManager manager);
 
 /* Whether the context has the dialects that it had when the second was last called, or when MLIR
  * last initialized the manager. */

@@ -9,7 +9,6 @@
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/Pass/Pass.h>
-#include <mlir/Support/Timing.h>
 
 #include <cstring>
 
@@ -37,13 +36,9 @@ const void *classOf(const std::unique_ptr<PassInstrumentation> &instrumentation)
   return table;
 }
 
-const void *classOfTiming(MLIRContext *context) {
-  DefaultTimingManager timing;
-  timing.setEnabled(true);
-  TimingScope scope = timing.getRootScope();
-  timing.setEnabled(false); // or it would report
+const void *classOfPrinter(MLIRContext *context) {
   PassManager probe(context);
-  probe.enableTiming(scope);
+  probe.enableIRPrinting(std::make_unique<PassManager::IRPrinterConfig>());
   return classOf(probe.instrumentor->impl->instrumentations.front());
 }
 
@@ -51,13 +46,13 @@ const void *classOfTiming(MLIRContext *context) {
 
 bool braid__manager_verifies(MlirPassManager manager) { return unwrap(manager)->verifyPasses; }
 
-bool braid__manager_has_observers(MlirPassManager manager) {
+bool braid__manager_prints_ir(MlirPassManager manager) {
   const PassInstrumentor *instrumentor = unwrap(manager)->instrumentor.get();
   if (!instrumentor)
     return false;
-  static const void *const timing = classOfTiming(unwrap(manager)->getContext());
+  static const void *const printer = classOfPrinter(unwrap(manager)->getContext());
   return llvm::any_of(instrumentor->impl->instrumentations,
-                      [](const auto &each) { return classOf(each) != timing; });
+                      [](const auto &each) { return classOf(each) == printer; });
 }
 
 bool braid__manager_knows_context(MlirPassManager manager) {

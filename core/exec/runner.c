@@ -104,12 +104,11 @@ static void plan_and_execute(void *data, size_t index) {
     braid__plan_destroy(plan);
 }
 
-/* A hook reads the IR as it is at that moment, so it cannot be put in order afterwards. */
+/* MLIR's printer and reproducer write where no transcript can put them in order. */
 static bool hooks_need_serial(const Launch *launch) {
   MlirPassManager manager = launch->manager;
   return manager.ptr &&
-         (launch->runner->has_parallel_instrumentation ? braid__manager_has_reproducer(manager)
-                                                       : braid__manager_has_observers(manager));
+         (braid__manager_has_reproducer(manager) || braid__manager_prints_ir(manager));
 }
 
 static void open_run(Run *run, const Launch *launch) {

@@ -13,10 +13,6 @@ void braid_runner_set_incremental_verifier(BraidRunner *runner, bool enabled) {
   runner->verifies_everything = !enabled;
 }
 
-void braid_runner_set_parallel_instrumentation(BraidRunner *runner, bool enabled) {
-  runner->has_parallel_instrumentation = enabled;
-}
-
 void braid_runner_set_provisional_names(BraidRunner *runner, bool enabled) {
   runner->skips_turns = enabled;
 }

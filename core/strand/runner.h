@@ -26,7 +26,7 @@ struct BraidRunner {
   unsigned num_bystanders;            /* those that can do without a scope around each whole step */
   bool needs_serial, reads_failed_ir; /* true if any instrument says so */
   bool skips_verifier, verifies_everything;
-  bool has_parallel_instrumentation, skips_turns;
+  bool skips_turns;
   BRAID_ARRAY(RunnerData) data;
 
   atomic_bool is_cancelled;

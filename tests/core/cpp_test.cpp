@@ -166,7 +166,6 @@ struct Recorder : PassInstrumentation {
 // Zero workers means MLIR's own pass manager, on one thread.
 std::string eventsOf(StringRef pipeline, unsigned workers, bool sorted) {
   Host host(std::max(workers, 1U), workers > 0);
-  braid_runner_set_parallel_instrumentation(host.runner, sorted);
   std::vector<std::string> events;
   PassManager manager(&host.context, "builtin.module");
   CHECK(succeeded(parsePassPipeline(pipeline, manager)));
@@ -185,7 +184,6 @@ TEST(instrumentation_is_called_as_mlir_calls_it) {
     std::string expected = eventsOf(pipeline, 0, false);
     assert_contains(expected.c_str(), " under ");
     assert_string_equal(eventsOf(pipeline, 1, false).c_str(), expected.c_str());
-    assert_string_equal(eventsOf(pipeline, 4, false).c_str(), expected.c_str());
     assert_string_equal(eventsOf(pipeline, 4, true).c_str(), eventsOf(pipeline, 0, true).c_str());
   }
 }
@@ -212,7 +210,7 @@ TEST(mlirs_own_timing_and_printing_work) {
   assert_contains(report.c_str(), "  SCCP\n");
 }
 
-TEST(timing_alone_leaves_a_run_parallel) {
+TEST(timing_leaves_a_run_parallel) {
   Host host(4);
   std::string report;
   llvm::raw_string_ostream reportStream(report);
@@ -621,7 +619,7 @@ int main() {
   const CMUnitTest tests[] = {
       cmocka_unit_test(instrumentation_is_called_as_mlir_calls_it),
       cmocka_unit_test(mlirs_own_timing_and_printing_work),
-      cmocka_unit_test(timing_alone_leaves_a_run_parallel),
+      cmocka_unit_test(timing_leaves_a_run_parallel),
       cmocka_unit_test(a_reproducer_is_mlirs),
       cmocka_unit_test(a_reproducer_goes_to_its_file),
       cmocka_unit_test(with_a_reproducer_a_crash_only_fails_the_run),

@@ -63,11 +63,6 @@ void braid_runner_set_verifier(BraidRunner *runner, bool enabled);
  * result and the diagnostics are the same either way. Nothing may be running. */
 void braid_runner_set_incremental_verifier(BraidRunner *runner, bool enabled);
 
-/* Whether a manager that has mlir::PassInstrumentation runs in parallel, with the hooks for
- * different ops in no fixed order. By default it runs on one thread, unless MLIR's timing is all
- * that it has. Nothing may be running. */
-void braid_runner_set_parallel_instrumentation(BraidRunner *runner, bool enabled);
-
 /* Whether a task makes a resource without waiting for its turn, as it does by default. The resource
  * still ends with the name that a serial run gives it, but a pass that reads the name sooner may
  * see another. Nothing may be running. */
@@ -95,7 +90,7 @@ MlirLogicalResult braid_runner_run(BraidRunner *runner, BraidPipeline *pipeline,
 MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text, MlirOperation op);
 
 /* The second takes the passes of `manager` and all of its settings: the verifier, instrumentation,
- * IR printing, timing, statistics and the crash reproducer, which makes the run serial. */
+ * timing and statistics; and IR printing and the crash reproducer, which make the run serial. */
 MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
                                            MlirOperation op);
 
