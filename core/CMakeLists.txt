@@ -22,7 +22,9 @@ add_library(braid_core STATIC
   bridge/private_execution.cpp
   bridge/private_manager.cpp
   bridge/private_passes.cpp
+  bridge/private_print_hooks.cpp
   bridge/private_resources.cpp
+  bridge/private_structs.cpp
   bridge/private_thread_pool.cpp
   bridge/references.cpp
   bridge/stand_in.cpp
@@ -66,11 +68,13 @@ add_library(braid_core STATIC
   io/bridge/private_printer.cpp
   io/bridge/private_sightings.cpp
   io/bridge/source.cpp
+  io/bulk.c
   io/excerpt.c
   io/input.c
   io/module.c
   io/modules.c
   io/names.c
+  io/nesting.c
   io/parse.c
   io/print.c
   io/readers.c

@@ -143,8 +143,8 @@ static bool parse(Compilation *compilation, MlirStringRef part) {
 
 static void verify_roundtrip(void *data) {
   Compilation *compilation = data;
-  compilation->succeeded =
-      braid__verify_roundtrip(compilation->op, make_context, compilation->driver);
+  compilation->succeeded = braid__verify_roundtrip(
+      compilation->op, compilation->flags->verify_input, make_context, compilation->driver);
 }
 
 static void write_bytecode(void *data) {

@@ -62,6 +62,9 @@ target_compile_definitions(core_property_test PRIVATE MLIR_OPT="${LLVM_BINDIR}/m
   CPP_PASSES="$<TARGET_FILE:cpp_passes>")
 add_dependencies(core_property_test cpp_passes)
 
+braid_test(core/print_hooks braid)
+target_include_directories(core_print_hooks_test PRIVATE ${PROJECT_SOURCE_DIR}/sched)
+
 foreach(name unique_table uniquer)
   braid_test(core/${name} braid_uniquer braid_core ${MLIR_LIBRARY} ${LLVM_LIBRARY})
 endforeach()
@@ -105,6 +108,7 @@ braid_mlir_plugin(damage plugins/damage.cpp)
 # It keeps some ops for ever, which would count as leaks once LLVM had unloaded it.
 target_link_options(damage PRIVATE LINKER:-z,nodelete)
 braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
+braid_mlir_plugin(roaming_dialect plugins/roaming_dialect.cpp)
 braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
 
 # A policy links nothing. It finds the braid_* functions in the program that loads it.
@@ -180,7 +184,7 @@ if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANIT
   set_tests_properties(docs/commands PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 endif()
 set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
-foreach(name ending input jobserver layers library rescue twin writes)
+foreach(name ending input io_cost jobserver layers library rescue twin writes)
   braid_python_test(process/${name})
 endforeach()
 

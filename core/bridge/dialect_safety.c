@@ -1,4 +1,4 @@
-/* What is known of each dialect, and the lock for printers that need one. */
+/* What is known of each dialect, and the locks for printers that need one. */
 #include "bridge/dialects.h"
 #include "common.h"
 
@@ -28,16 +28,22 @@ static const char *const read_symbols_in_rewrites[] = {"shard", "transform", NUL
 static BRAID_ARRAY(Safety *) known;
 static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* For the process, since an unsafe printer's state may be shared between contexts. Recursive, so
- * that a thread which crashes in a printer can still print a reproducer. */
+/* For the process, since an unsafe printer's state may be shared between contexts. The first goes
+ * around a whole print, which may verify and so take MLIR's lock of diagnostics. A handler holds
+ * that one when it prints a type, so hooks need a lock that comes after it. */
 static pthread_mutex_t printing_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t hook_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The thread holds hook_lock, or prints only what is safe. */
+static BRAID_THREAD_LOCAL bool needs_no_turn;
 
 static Safety *first_impression(MlirStringRef dialect) {
   Safety *safety = BRAID_NEW(Safety);
   safety->dialect = braid__copy_string(dialect.data, dialect.length);
   if (braid__ref_in(dialect, upstream))
     safety->flags = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY |
-                    BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY;
+                    BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY |
+                    BRAID_DIALECT_ENDS_OPS_CLEARLY;
   if (braid__ref_in(dialect, read_symbols_in_rewrites))
     safety->flags &= ~(unsigned)BRAID_DIALECT_REWRITES_LOCALLY;
   safety->why_not_parsed =
@@ -66,8 +72,12 @@ void braid_dialect_declare_safe(const char *dialect, unsigned safety,
   entry->exceptions = exceptions;
 }
 
+bool braid__dialect_has(MlirStringRef dialect, unsigned flag) {
+  return safety_of(dialect)->flags & flag;
+}
+
 static bool lacks(MlirStringRef dialect, const void *flag) {
-  return !(safety_of(dialect)->flags & *(const unsigned *)flag);
+  return !braid__dialect_has(dialect, *(const unsigned *)flag);
 }
 
 MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag) {
@@ -176,3 +186,21 @@ void braid_printing_end(bool begun) {
   if (begun)
     pthread_mutex_unlock(&printing_lock);
 }
+
+bool braid__may_print_unsafely(MlirStringRef dialect) { return may_print_unsafely(dialect, NULL); }
+
+bool braid__print_hook_begin(void) {
+  if (needs_no_turn)
+    return false;
+  pthread_mutex_lock(&hook_lock);
+  return needs_no_turn = true;
+}
+
+void braid__print_hook_end(bool begun) {
+  if (!begun)
+    return;
+  needs_no_turn = false;
+  pthread_mutex_unlock(&hook_lock);
+}
+
+void braid__set_prints_safely(bool prints_safely) { needs_no_turn = prints_safely; }

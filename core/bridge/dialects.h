@@ -27,7 +27,8 @@ typedef bool (*KindTest)(MlirStringRef dialect, MlirStringRef kind, void *data);
 MlirStringRef braid__find_dialect_in_op(MlirOperation root, bool with_locations, KindTest test,
                                         void *data);
 
-/* A loaded dialect that is not known to have this flag of braid/io.h. */
+/* Whether the dialect is known to have this flag of braid/io.h; and a loaded one that is not. */
+bool braid__dialect_has(MlirStringRef dialect, unsigned flag);
 MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag);
 
 /* Each of these returns a reason that names a dialect and lasts for the process; or null. Those
@@ -41,6 +42,19 @@ const char *braid__why_unsafe_to_parse_with_loaded(MlirContext context);
 /* Whether anything that the context has loaded could be; and whether this op is. */
 const char *braid__why_unsafe_to_print_with_loaded(MlirContext context);
 const char *braid__why_unsafe_to_print(MlirOperation op, bool with_locations, bool *has_exception);
+
+/* From now on, the print hooks of each dialect that may print unsafely take turns in the process,
+ * whoever calls them. Those are the printers of its ops, types and attributes, and what names its
+ * aliases, values and blocks. Nothing may be using the context. */
+void braid__context_print_in_turns(MlirContext context);
+bool braid__may_print_unsafely(MlirStringRef dialect);
+
+/* These go around each call of such a hook, and nest. */
+bool braid__print_hook_begin(void);
+void braid__print_hook_end(bool begun);
+
+/* While this is set, the calling thread takes no turns. It must print only what is safe. */
+void braid__set_prints_safely(bool prints_safely);
 
 #ifdef __cplusplus
 }

@@ -2,9 +2,11 @@
 
 #include "bridge/context.h"
 #include "bridge/destructors.h"
+#include "bridge/dialects.h"
 #include "bridge/manager.h"
 #include "bridge/passes.h"
 #include "bridge/references.h"
+#include "bridge/structs.h"
 #include "exec/actions.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
@@ -59,6 +61,7 @@ void braid_runner_destroy(BraidRunner *runner) {
 
 void braid_runner_attach(BraidRunner *runner, MlirContext context) {
   braid__pool_attach(runner->pool, context);
+  braid__context_print_in_turns(context);
 }
 
 bool braid__execute_root(Run *run, Plan *plan, MlirOperation op) {
@@ -125,7 +128,8 @@ static void open_run(Run *run, const Launch *launch) {
     run->analysis_hooks = braid__analysis_hooks_create(run->plans.instrumentor);
   run->has_actions = braid__has_host_actions(context);
   run->info.is_serial = launch->runner->needs_serial || run->has_actions ||
-                        !braid__context_is_multithreaded(context) || hooks_need_serial(launch);
+                        !braid__context_is_multithreaded(context) || hooks_need_serial(launch) ||
+                        braid__context_has_tangled_struct(context);
   /* A stand-in's run has no say over the context, which MLIR's own manager is using. */
   run->pauses_threads =
       launch->pipeline && run->info.is_serial && braid__context_is_multithreaded(context);
@@ -150,6 +154,8 @@ bool braid__launch(Launch *launch) {
   open_run(run, launch);
 
   bool hooks_actions = launch->pipeline && !run->has_actions;
+  if (launch->pipeline && !strand->run)
+    braid__context_print_in_turns(context);
   if (run->pauses_threads)
     mlirContextEnableMultithreading(context, false);
   if (hooks_actions)

@@ -40,15 +40,38 @@ static Excerpt end_with(Excerpt *excerpt, const char *closing) {
   return *excerpt;
 }
 
-Excerpt braid__excerpt_of_fragment(MlirStringRef text, Position position,
-                                   const Fragment *fragment) {
+static Excerpt begin_with(MlirStringRef text, Position position, const Fragment *fragment) {
   static const char *const openings[] = {[FRAGMENT_ALIASES] = "",
                                          [FRAGMENT_OPS] = "module {",
                                          [FRAGMENT_GPU_OPS] = "gpu.module @fragment {"};
   Position start = {position.line + fragment->line, fragment->line > 0 ? 0 : position.column};
   Excerpt excerpt = begin_at(start, fragment->offset, openings[fragment->kind], fragment->length);
   braid__text_add(&excerpt.text, text.data + fragment->offset, fragment->length);
+  excerpt.cut = excerpt.text.length;
+  return excerpt;
+}
+
+Excerpt braid__excerpt_of_fragment(MlirStringRef text, Position position,
+                                   const Fragment *fragment) {
+  Excerpt excerpt = begin_with(text, position, fragment);
   return end_with(&excerpt, fragment->kind == FRAGMENT_ALIASES ? "" : "}");
+}
+
+Excerpt braid__excerpt_past_fragment(MlirStringRef text, Position position,
+                                     const Fragment *fragment) {
+  Excerpt excerpt = begin_with(text, position, fragment);
+  const char *cut = text.data + fragment->offset + fragment->length;
+  Tokens rest = {cut, text.data + text.length};
+  braid__skip_token(&rest);
+  braid__collect(braid__between(cut, rest.at), &excerpt.text);
+  return end_with(&excerpt, "");
+}
+
+static bool ends_aliases(const Layout *layout, const Fragment *fragment) {
+  const Fragment *next = fragment + 1;
+  return fragment->kind == FRAGMENT_ALIASES &&
+         (next == layout->fragments.items + layout->fragments.count ||
+          next->kind != FRAGMENT_ALIASES || next->offset > fragment->offset + fragment->length);
 }
 
 Excerpt braid__excerpt_of_skeleton(MlirStringRef text, Position position, const Layout *layout) {
@@ -57,9 +80,9 @@ Excerpt braid__excerpt_of_skeleton(MlirStringRef text, Position position, const 
   BRAID_EACH (fragment, layout->fragments) {
     braid__text_add(&excerpt.text, text.data + copied, fragment->offset - copied);
     copied = fragment->offset + fragment->length;
-    if (fragment->kind == FRAGMENT_ALIASES)
+    if (ends_aliases(layout, fragment))
       add_stop(&excerpt, copied);
-    else if (fragment->kind != FRAGMENT_BLOBS)
+    else if (fragment->kind != FRAGMENT_ALIASES && fragment->kind != FRAGMENT_BLOBS)
       braid__text_puts(&excerpt.text, "builtin.module @\"" BRAID_FRAGMENT_MARKER "\" {}");
     pad(&excerpt.text, '\n', fragment->last_line - fragment->line);
     /* Only braces follow the blobs on their line, which may be enormous. */

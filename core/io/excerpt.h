@@ -20,6 +20,7 @@ typedef struct Excerpt {
   Text text;
   size_t start;  /* where the parser begins, at its first stop */
   size_t origin; /* where line 1 of the file would begin */
+  size_t cut;    /* where the text of a fragment ends */
 
   /* For each BRAID_PARSER_STOP: aliases defined before this offset in the file are known from there
    * on. Those that follow an op come after it here too, since only locations may refer forward. */
@@ -28,6 +29,10 @@ typedef struct Excerpt {
 
 /* `text` begins at `position` in its file. A fragment of ops comes in a module of its own. */
 Excerpt braid__excerpt_of_fragment(MlirStringRef text, Position position, const Fragment *fragment);
+
+/* The same, but with the token that follows the fragment in place of the module's end. */
+Excerpt braid__excerpt_past_fragment(MlirStringRef text, Position position,
+                                     const Fragment *fragment);
 
 /* The text without its fragments, and with a marker for each that holds ops. */
 Excerpt braid__excerpt_of_skeleton(MlirStringRef text, Position position, const Layout *layout);

@@ -1,6 +1,6 @@
 #include "io/input.h"
 
-#include "io/blocks.h"
+#include "io/nesting.h"
 #include "io/tokens.h"
 
 #include <ctype.h>
@@ -91,53 +91,43 @@ const char *braid__misfit_of(MlirStringRef bytes) {
   return NULL;
 }
 
-/* The body of an unknown dialect's attribute may hold something like a URL. */
-static bool is_comment(const char *at, const char *end, bool is_in_angles) {
-  return at + 1 < end && at[1] == '/' && (!is_in_angles || isspace((unsigned char)at[-1]));
-}
-
-const char *braid__find_too_deep(MlirStringRef text, size_t limit) {
-  enum { PLAIN, QUOTE, SLASH, OPENS, CLOSES = OPENS + 4 };
-  static const unsigned char classes[256] = {
-      ['"'] = QUOTE,     ['/'] = SLASH,      ['('] = OPENS,     [')'] = CLOSES,
-      ['['] = OPENS + 1, [']'] = CLOSES + 1, ['{'] = OPENS + 2, ['}'] = CLOSES + 2,
-      ['<'] = OPENS + 3, ['>'] = CLOSES + 3};
-  if (text.length == 0 || braid__has_few_openers(text.data, text.data + text.length, limit))
-    return NULL;
-  size_t depths[4] = {0};
-  for (const char *at = text.data, *end = at + text.length; at < end; at++) {
-    unsigned kind = classes[(unsigned char)*at];
-    if (BRAID_LIKELY(kind == PLAIN))
-      continue;
-    bool is_last = at + 1 == end;
-    if (kind == QUOTE)
-      at = braid__skip_string(at, end) - 1;
-    else if (kind == SLASH)
-      at = is_comment(at, end, depths[3] > 0) ? braid__skip_comment(at, end) - 1 : at;
-    else if (kind >= CLOSES) /* "->" closes nothing */
-      depths[kind - CLOSES] -= depths[kind - CLOSES] > 0 && !(*at == '>' && at[-1] == '-');
-    else if (!(*at == '<' && !is_last && at[1] == '=') && ++depths[kind - OPENS] > limit)
-      return at;
+static void report_excess(MlirLocation file, Excess excess, size_t line) {
+  switch (excess.kind) {
+  case EXCESS_BRACKETS:
+    braid_emit(file, MlirDiagnosticError, "the input nests more than %d levels deep, at line %zu",
+               BRAID_MAX_NESTING, line);
+    break;
+  case EXCESS_ALIASES:
+    braid_emit(file, MlirDiagnosticError,
+               "the input has a chain of more than %d aliases, at line %zu", BRAID_MAX_ALIAS_CHAIN,
+               line);
+    break;
+  case EXCESS_CHAIN_BRACKETS:
+    braid_emit(file, MlirDiagnosticError,
+               "a chain of aliases nests more than %d levels deep, at line %zu",
+               BRAID_MAX_CHAIN_BRACKETS, line);
+    break;
+  case EXCESS_OPERATORS:
+    braid_emit(file, MlirDiagnosticError, "an expression has more than %d operators, at line %zu",
+               BRAID_MAX_OPERATORS, line);
   }
-  return NULL;
 }
 
 bool braid__check_input(MlirContext context, MlirStringRef file_name, size_t offset,
                         MlirStringRef part) {
-  const char *misfit = braid__misfit_of(part), *bracket = NULL;
+  const char *misfit = braid__misfit_of(part);
+  Excess excess = {0};
   if (!misfit && !braid__is_bytecode(part))
-    bracket = braid__find_too_deep(part, BRAID_MAX_NESTING);
-  if (!misfit && !bracket)
+    excess = braid__find_excess(part, BRAID_MAX_NESTING);
+  if (!misfit && !excess.at)
     return true;
   /* Line 0 shows no source line, which here would be unreadable or enormous. */
   MlirLocation file = mlirLocationFileLineColGet(context, file_name, 0, 0);
-  if (misfit) {
+  if (misfit)
     braid_emit(file, MlirDiagnosticError, "%s", misfit);
-    return false;
-  }
-  size_t line = 1 + braid__count_lines(braid__between(part.data - offset, bracket));
-  braid_emit(file, MlirDiagnosticError, "the input nests more than %d levels deep, at line %zu",
-             BRAID_MAX_NESTING, line);
+  else
+    report_excess(file, excess,
+                  1 + braid__count_lines(braid__between(part.data - offset, excess.at)));
   return false;
 }
 

@@ -17,9 +17,6 @@ static inline bool braid__is_bytecode(MlirStringRef bytes) {
 /* Says what the bytes are instead of MLIR, and what to do; or returns null. */
 const char *braid__misfit_of(MlirStringRef bytes);
 
-/* Returns the first bracket that nests deeper than `limit` among its kind, or null. */
-const char *braid__find_too_deep(MlirStringRef text, size_t limit);
-
 /* Returns whether `part`, which `offset` bytes of the file precede, is fit to parse, and reports it
  * if not. */
 bool braid__check_input(MlirContext context, MlirStringRef file_name, size_t offset,

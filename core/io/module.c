@@ -2,6 +2,7 @@
 #include "braid/instrument.h"
 #include "bridge/context.h"
 #include "bridge/silent_verify.h"
+#include "bridge/structs.h"
 #include "io/bridge/source.h"
 #include "io/input.h"
 #include "io/parallel.h"
@@ -24,8 +25,24 @@ static const char *why_not_in_parallel(MlirContext context, BraidParallelIo mode
     return "it is turned off";
   if (!braid__context_is_multithreaded(context))
     return "multithreading is off";
+  if (braid__context_has_tangled_struct(context))
+    return BRAID_TANGLED_STRUCT;
   bool is_sequential = braid_scheduler_is_sequential(braid_runner_scheduler(braid_phase_runner()));
   return is_sequential && mode != BRAID_PARALLEL_IO_ALWAYS ? "there is one worker" : NULL;
+}
+
+/* Keeps MLIR's verifier on this thread if it must be. Returns whether threads were turned off. */
+static bool pause_threads_if_tangled(MlirContext context) {
+  bool pauses =
+      braid__context_has_tangled_struct(context) && braid__context_is_multithreaded(context);
+  if (pauses)
+    mlirContextEnableMultithreading(context, false);
+  return pauses;
+}
+
+static void resume_threads(MlirContext context, bool were_paused) {
+  if (were_paused)
+    mlirContextEnableMultithreading(context, true);
 }
 
 static BraidTraceArg text_fact(const char *key, const char *text) {
@@ -49,7 +66,12 @@ static MlirOperation parse_serially(MlirContext context, MlirStringRef text,
 }
 
 static MlirOperation verified(MlirOperation module) {
-  if (mlirOperationIsNull(module) || mlirOperationVerify(module))
+  if (mlirOperationIsNull(module))
+    return module;
+  MlirContext context = mlirOperationGetContext(module);
+  bool is_paused = pause_threads_if_tangled(context), is_valid = mlirOperationVerify(module);
+  resume_threads(context, is_paused);
+  if (is_valid)
     return module;
   mlirOperationDestroy(module);
   return (MlirOperation){NULL};
@@ -157,9 +179,13 @@ static void print(void *data) {
     braid_phase_annotate((BraidTraceArg){.key = "verifies", .number = 1});
   const char *reason = print_in_parallel(printing);
   note_path(reason);
-  if (reason)
-    braid__print_file(printing->op, printing->flags, printing->options->metadata, printing->write,
-                      printing->data);
+  if (!reason)
+    return;
+  MlirContext context = mlirOperationGetContext(printing->op);
+  bool is_paused = pause_threads_if_tangled(context);
+  braid__print_file(printing->op, printing->flags, printing->options->metadata, printing->write,
+                    printing->data);
+  resume_threads(context, is_paused);
 }
 
 void braid_runner_print_sized(BraidRunner *runner, MlirOperation op, MlirStringCallback write,

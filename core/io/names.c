@@ -59,8 +59,9 @@ size_t braid__names_add(Names *names, Name name) {
   return slot->index_plus_one - 1;
 }
 
-bool braid__names_has(const Names *names, NameKind kind, MlirStringRef text) {
-  return names->slots && slot_of(names, hash_of(kind, text), kind, text)->index_plus_one;
+size_t braid__names_find(const Names *names, NameKind kind, MlirStringRef text) {
+  return names->slots ? (size_t)slot_of(names, hash_of(kind, text), kind, text)->index_plus_one - 1
+                      : SIZE_MAX;
 }
 
 void braid__names_destroy(Names *names) {
@@ -72,39 +73,57 @@ void braid__names_prefetch(const Names *names, NameKind kind, MlirStringRef text
   __builtin_prefetch(&names->slots[hash_of(kind, text) & names->mask]);
 }
 
+/* A name in the text, and the alias whose definition it is in. */
+typedef struct Match {
+  uint32_t hash, user;
+} Match;
+
+enum { NO_USER = 0 }; /* the first alias has none before it to use */
+
 /* Takes each name with this hash, to spare a look at its text. `seen` has a bit for each name. */
-static void use_names(const Names *names, uint32_t hash, unsigned char *seen, Uses *uses) {
-  for (size_t i = hash; names->slots[i & names->mask].index_plus_one; i++) {
+static void use_names(const Names *names, Match match, unsigned char *seen, Uses *uses) {
+  for (size_t i = match.hash; names->slots[i & names->mask].index_plus_one; i++) {
     Slot slot = names->slots[i & names->mask];
-    size_t index = slot.index_plus_one - 1;
-    if (slot.hash != hash || seen[index / CHAR_BIT] >> index % CHAR_BIT & 1)
+    if (slot.hash != match.hash)
+      continue;
+    uint32_t index = slot.index_plus_one - 1;
+    if (index < match.user)
+      BRAID_PUSH(uses->links, (Link){match.user, index});
+    if (seen[index / CHAR_BIT] >> index % CHAR_BIT & 1)
       continue;
     seen[index / CHAR_BIT] |= 1u << index % CHAR_BIT;
     BRAID_PUSH(uses->names, index);
   }
 }
 
-void braid__find_aliases(const Names *names, MlirStringRef text, Uses *uses) {
+static const char *find_byte(const char *at, const char *end, char byte) {
+  const char *found = memchr(at, byte, (size_t)(end - at));
+  return found ? found : end;
+}
+
+void braid__find_aliases(const Names *names, MlirStringRef text, size_t first, Uses *uses) {
   if (names->all.count == 0)
     return;
-  BRAID_ARRAY(uint32_t) hashes = {0};
+  BRAID_ARRAY(Match) matches = {0};
   const char *end = text.data + text.length;
-  for (NameKind kind = NAME_ATTRIBUTE; kind <= NAME_TYPE; kind++) {
-    char sigil = kind == NAME_TYPE ? '!' : '#';
-    for (const char *at = text.data; (at = memchr(at, sigil, (size_t)(end - at)));) {
-      MlirStringRef name = braid__between(at + 1, braid__skip_alias(at, end));
-      at += 1 + name.length;
-      BRAID_PUSH(hashes, hash_of(kind, name));
-    }
+  const char *attribute = find_byte(text.data, end, '#'), *type = find_byte(text.data, end, '!');
+  uint32_t user = NO_USER;
+  for (size_t next = first; attribute < end || type < end;) {
+    const char **sigil = attribute < type ? &attribute : &type;
+    MlirStringRef name = braid__between(*sigil + 1, braid__skip_alias(*sigil, end));
+    if (next < names->all.count && names->all.items[next].text.data == name.data)
+      user = (uint32_t)next++;
+    BRAID_PUSH(matches, (Match){hash_of(sigil == &type ? NAME_TYPE : NAME_ATTRIBUTE, name), user});
+    *sigil = find_byte(name.data + name.length, end, **sigil);
   }
   unsigned char *seen = BRAID_NEW_ARRAY(unsigned char, names->all.count / CHAR_BIT + 1);
-  for (size_t i = 0; i < hashes.count; i++) {
-    if (i + PREFETCH_DISTANCE < hashes.count)
-      __builtin_prefetch(&names->slots[hashes.items[i + PREFETCH_DISTANCE] & names->mask]);
-    use_names(names, hashes.items[i], seen, uses);
+  for (size_t i = 0; i < matches.count; i++) {
+    if (i + PREFETCH_DISTANCE < matches.count)
+      __builtin_prefetch(&names->slots[matches.items[i + PREFETCH_DISTANCE].hash & names->mask]);
+    use_names(names, matches.items[i], seen, uses);
   }
   free(seen);
-  free(hashes.items);
+  free(matches.items);
 }
 
 /* `*code` is outside strings and comments. Moves it to `place`, or past the one that holds that. */
@@ -166,5 +185,6 @@ void braid__find_mentions(MlirStringRef text, Uses *uses) {
 
 void braid__uses_destroy(Uses *uses) {
   free(uses->names.items);
+  free(uses->links.items);
   free(uses->mentions.items);
 }

@@ -36,7 +36,9 @@ void braid__names_prefetch(const Names *names, NameKind kind, MlirStringRef text
 
 /* Adds the name unless it is there, and returns its index either way. Its text must last. */
 size_t braid__names_add(Names *names, Name name);
-bool braid__names_has(const Names *names, NameKind kind, MlirStringRef text);
+
+/* Returns its index, or SIZE_MAX. */
+size_t braid__names_find(const Names *names, NameKind kind, MlirStringRef text);
 
 /* A distinct attribute or a resource, where text mentions it. */
 typedef struct Mention {
@@ -45,16 +47,23 @@ typedef struct Mention {
   bool needs_parser; /* it is a distinct attribute that refers to another */
 } Mention;
 
+/* The definition of the alias `user` may mention `used`. Both are indices. */
+typedef struct Link {
+  uint32_t user, used;
+} Link;
+
 /* Zero is empty. */
 typedef struct Uses {
   BRAID_ARRAY(size_t) names; /* indices, each once */
+  BRAID_ARRAY(Link) links;   /* in the order of the text */
   BRAID_ARRAY(Mention) mentions;
   bool has_unusual_mention;
 } Uses;
 
 /* Adds the aliases in `names` that `text` may use or define. Any match counts, even in a string,
- * since one too many does no harm. Threads may do this at once. */
-void braid__find_aliases(const Names *names, MlirStringRef text, Uses *uses);
+ * since one too many does no harm. If the text defines aliases, from the index `first` on, this
+ * adds their links too; otherwise `first` is NO_DEFINER. Threads may do this at once. */
+void braid__find_aliases(const Names *names, MlirStringRef text, size_t first, Uses *uses);
 
 /* Adds the text's mentions. */
 void braid__find_mentions(MlirStringRef text, Uses *uses);

@@ -6,6 +6,9 @@
 
 #include "braid/io.h"
 
+/* The reason, in a context that has a struct as bridge/structs.h describes. */
+#define BRAID_TANGLED_STRUCT "an LLVM struct holds itself and a type that LLVM does not have"
+
 typedef struct Parsed {
   MlirOperation module; /* not verified */
 

@@ -6,6 +6,11 @@
  * scanner promised, the ops are moved to their markers in the skeleton. Anything else is left to
  * the serial parser, so every error message is that parser's own.
  *
+ * A fragment that parses may still have been cut in the middle of its last op, if the rest of that
+ * is optional. MLIR's parser looks one token ahead. So unless the dialect rules this out, the
+ * fragment is parsed once more with the token that follows it, and an op must end at the cut all
+ * the same.
+ *
  * A context loads a dialect when the parser first meets it, with no lock. Guessing the dialects
  * beforehand will not do, since one too many changes what canonicalize does. So each task holds a
  * lock shared while it parses, and trades it for the exclusive one to load a dialect. The others
@@ -17,7 +22,10 @@
 #include "bridge/context.h"
 #include "bridge/dialects.h"
 #include "bridge/passes.h"
-#include "io/input.h"
+#include "bridge/structs.h"
+#include "io/bulk.h"
+#include "io/modules.h"
+#include "io/nesting.h"
 #include "io/parallel.h"
 #include "io/readers.h"
 
@@ -49,6 +57,7 @@ typedef struct Parse {
 
 static BRAID_THREAD_LOCAL Parse *current;
 static BRAID_THREAD_LOCAL unsigned loading_depth; /* a dialect may load others */
+static BRAID_THREAD_LOCAL bool is_checking_cut;   /* which ends in an error */
 
 static const char gave_diagnostic[] = "a fragment gave a diagnostic";
 
@@ -84,7 +93,8 @@ static void after_loading(void) {
 
 static MlirLogicalResult give_up(MlirDiagnostic diagnostic, void *parse) {
   (void)diagnostic;
-  fail(parse, gave_diagnostic);
+  if (!is_checking_cut)
+    fail(parse, gave_diagnostic);
   return mlirLogicalResultSuccess();
 }
 
@@ -126,34 +136,75 @@ static void at_stop(ParserNames *known, void *data) {
     fail(reading->parse, "a fragment defines a name that the scanner missed");
 }
 
+/* Takes the lock of dialects, until end_reading. */
+static PartialParse begin_reading(Reading *reading) {
+  Parse *parse = current = reading->parse;
+  lock_to_parse(parse);
+  const Excerpt *excerpt = reading->excerpt;
+  const Text *text = &excerpt->text;
+  bool is_skeleton = !parse->readers.all.items[reading->index].fragment;
+  return (PartialParse){.file_name = parse->options->name,
+                        .text = {text->data + excerpt->start, text->length - excerpt->start},
+                        .origin = text->data + excerpt->origin,
+                        .metadata = is_skeleton ? parse->options->metadata : NULL,
+                        .at_stop = at_stop,
+                        .data = reading};
+}
+
+static void end_reading(void) {
+  pthread_rwlock_unlock(&current->dialects);
+  current = NULL;
+}
+
 static void read_excerpt(Parse *parse, size_t index, const Excerpt *excerpt) {
   Reader *reader = &parse->readers.all.items[index];
   Reading reading = {parse, index, .excerpt = excerpt};
-  const Text *text = &excerpt->text;
-  PartialParse partial = {.file_name = parse->options->name,
-                          .text = {text->data + excerpt->start, text->length - excerpt->start},
-                          .origin = text->data + excerpt->origin,
-                          .metadata = reader->fragment ? NULL : parse->options->metadata,
-                          .at_stop = at_stop,
-                          .data = &reading};
-  current = parse;
-  lock_to_parse(parse);
+  PartialParse partial = begin_reading(&reading);
   reader->block = braid__parse_partly(parse->readers.context, &partial);
-  pthread_rwlock_unlock(&parse->dialects);
-  current = NULL;
+  end_reading();
   if (mlirBlockIsNull(reader->block) || reading.stops_passed != excerpt->stops.count)
     fail(parse, "a fragment could not be read");
+}
+
+static bool cut_needs_check(const Parse *parse, const Reader *reader) {
+  if (reader->fragment->kind == FRAGMENT_ALIASES || atomic_load(&parse->why_failed))
+    return false;
+  Tokens rest = {reader->text.data + reader->text.length, parse->text.data + parse->text.length};
+  if (braid__take(&rest, "}") || rest.at == rest.end)
+    return false;
+  MlirOperation last = {NULL};
+  BRAID_EACH_CHILD (op, mlirBlockGetFirstOperation(reader->block))
+    last = op;
+  return !mlirOperationIsNull(last) && braid__may_go_on(last);
+}
+
+static void check_cut(Parse *parse, size_t index) {
+  Excerpt excerpt = braid__excerpt_past_fragment(parse->text, parse->position,
+                                                 parse->readers.all.items[index].fragment);
+  const char *cut = excerpt.text.data + excerpt.cut;
+  Reading reading = {parse, index, .excerpt = &excerpt};
+  PartialParse partial = begin_reading(&reading);
+  is_checking_cut = true;
+  const char *end_of_op = braid__find_end_of_op(parse->readers.context, &partial, cut);
+  is_checking_cut = false;
+  end_reading();
+  if (!end_of_op || braid__peek(&(Tokens){end_of_op, cut}))
+    fail(parse, "an op goes on past a cut");
+  braid__excerpt_destroy(&excerpt);
 }
 
 static void run_reader(Parse *parse, size_t index) {
   const Reader *reader = &parse->readers.all.items[index];
   const Fragment *fragment = reader->fragment;
-  if (braid__find_too_deep(reader->text, BRAID_MAX_NESTING - (fragment ? fragment->depth : 0))) {
+  if (fragment ? braid__nests_too_deep(reader->text, BRAID_MAX_NESTING - fragment->depth)
+               : braid__find_excess(reader->text, BRAID_MAX_NESTING).at != NULL) {
     fail(parse, "it nests too deep");
   } else if (fragment) {
     Excerpt excerpt = braid__excerpt_of_fragment(parse->text, parse->position, fragment);
     read_excerpt(parse, index, &excerpt);
     braid__excerpt_destroy(&excerpt);
+    if (cut_needs_check(parse, reader))
+      check_cut(parse, index);
   } else {
     read_excerpt(parse, index, &parse->readers.skeleton);
   }
@@ -177,6 +228,11 @@ static void run_task(void *data, size_t index) {
     run_decoder(parse, index - parse->readers.all.count);
 }
 
+static bool is_bulky(const void *data, size_t index) {
+  const Readers *readers = &((const Parse *)data)->readers;
+  return index < readers->all.count && readers->all.items[index].is_bulky;
+}
+
 static void run_tasks(Parse *parse) {
   const Readers *readers = &parse->readers;
   BRAID_EACH (fragment, parse->layout.fragments)
@@ -193,11 +249,16 @@ static void run_tasks(Parse *parse) {
   LoadWatch *watch = braid__context_watch_loading(readers->context, before_loading, after_loading);
   MlirDiagnosticHandlerID handler =
       mlirContextAttachDiagnosticHandler(readers->context, give_up, parse, NULL);
-  braid_phase_run(&(BraidLoop){count, run_task, parse, costs, readers->edges.items,
-                               .num_edges = readers->edges.count});
+  braid__run_with_bulk(&(BraidLoop){count, run_task, parse, costs, readers->edges.items,
+                                    .num_edges = readers->edges.count},
+                       is_bulky);
   mlirContextDetachDiagnosticHandler(readers->context, handler);
   braid__context_stop_watching(watch);
   free(costs);
+  if (braid__context_has_tangled_struct(readers->context)) {
+    fail(parse, BRAID_TANGLED_STRUCT);
+    braid__context_forget_llvm_types(readers->context);
+  }
 }
 
 /* MLIR locates the module that it makes at the text's start, or on line 0 if that is the file's. */

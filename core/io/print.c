@@ -18,12 +18,19 @@
 #include "bridge/dialects.h"
 #include "io/aliases.h"
 #include "io/bridge/source.h"
+#include "io/bulk.h"
 #include "io/parallel.h"
 #include "io/slices.h"
 #include "io/writer.h"
 
-/* Fewer balance better; more need fewer printers. */
-enum { DEFINITIONS_PER_PART = 2000 };
+enum {
+  /* Fewer balance better; more need fewer printers. */
+  DEFINITIONS_PER_PART = 2000,
+  /* Of constants: in the parts that are printed and not yet written, and in a part that is bulky.
+   * More keep more workers busy, and cost memory. */
+  WINDOW_DATA_BYTES = 1 << 20,
+  BULKY_DATA_BYTES = 192 << 10,
+};
 
 typedef struct Print Print;
 typedef BRAID_ARRAY(size_t) Indices;
@@ -100,9 +107,11 @@ static Sightings *skeleton_sightings(const Print *print) {
 static void observe_part(void *parts, size_t index) {
   Part *part = ((Part **)parts)[index];
   Print *print = part->print;
+  braid__set_prints_safely(!part->takes_turns);
   braid__sightings_gather(&part->sightings, &print->terms,
                           part->slice ? braid__observe_body : braid__observe_module,
                           part->slice ? part->slice->shell : print->module, print->options.flags);
+  braid__set_prints_safely(false);
 }
 
 /* The skeleton comes first in the turns, as the start of its text does. */
@@ -220,11 +229,19 @@ static void print_part(Part *part) {
 static void run_item(void *data, size_t index) {
   Part *part = ((Part **)data)[index / 2];
   if (index % 2 == 0) {
+    braid__set_prints_safely(!part->takes_turns);
     print_part(part);
+    braid__set_prints_safely(false);
     return;
   }
   braid__writer_add(&part->print->writer, &part->before);
   braid__writer_add(&part->print->writer, &part->own);
+}
+
+static uint64_t data_bytes_of(const Part *part) { return part->slice ? part->slice->bytes : 0; }
+
+static bool is_bulky(const void *data, size_t index) {
+  return index % 2 == 0 && data_bytes_of(((Part *const *)data)[index / 2]) > BULKY_DATA_BYTES;
 }
 
 typedef BRAID_ARRAY(Part *) Queue;
@@ -234,19 +251,24 @@ static void run_queue(Queue *queue) {
   size_t window = braid__fragments_wanted() / 2;
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 2 * queue->count);
   Edges edges = {0};
-  for (size_t i = 0; i < queue->count; i++) {
+  uint64_t bytes = 0; /* in the window, which is from `oldest` to `i` */
+  for (size_t i = 0, oldest = 0; i < queue->count; i++) {
     const Part *part = queue->items[i];
     costs[2 * i] = part->slice ? part->slice->weight : part->count;
     costs[2 * i + 1] = costs[2 * i] / 8;
     BRAID_PUSH(edges, (BraidEdge){2 * i, 2 * i + 1});
     if (i > 0)
       BRAID_PUSH(edges, (BraidEdge){2 * i - 1, 2 * i + 1});
-    if (i >= window)
-      BRAID_PUSH(edges, (BraidEdge){2 * (i - window) + 1, 2 * i});
+    bytes += data_bytes_of(part);
+    while (oldest < i && (i - oldest >= window || bytes > WINDOW_DATA_BYTES))
+      bytes -= data_bytes_of(queue->items[oldest++]);
+    if (oldest > 0)
+      BRAID_PUSH(edges, (BraidEdge){2 * oldest - 1, 2 * i});
   }
   add_turns(queue->items, queue->count, 2, &edges);
-  braid_phase_run(&(BraidLoop){2 * queue->count, run_item, (void *)queue->items, costs, edges.items,
-                               .num_edges = edges.count});
+  braid__run_with_bulk(&(BraidLoop){2 * queue->count, run_item, (void *)queue->items, costs,
+                                    edges.items, .num_edges = edges.count},
+                       is_bulky);
   free(edges.items);
   free(costs);
   queue->count = 0;
@@ -273,7 +295,7 @@ static Part *queue_definitions(Print *print, const Indices *list, Queue *queue) 
   return parts;
 }
 
-static void print_all(Print *print, BraidMetadata *metadata) {
+static void print_all(Print *print) {
   Queue queue = {0};
   Part *early = queue_definitions(print, &print->early, &queue);
   print_skeleton(print);
@@ -284,8 +306,6 @@ static void print_all(Print *print, BraidMetadata *metadata) {
   free((void *)queue.items);
   free(early);
   free(late);
-  if (print->options.aliases)
-    braid__write_metadata(&print->writer, &print->options, metadata);
 }
 
 /* A marker's location is observed, so it is the one that would have been seen next anyway. */
@@ -316,16 +336,18 @@ const char *braid__print_in_parallel(MlirOperation module, MlirOpPrintingFlags f
   braid__writer_open(&print.writer, write, data);
   print.options.first_distinct = print.writer.first_distinct;
   if (!(reason = judge(&print)) && !(reason = find_aliases(&print)))
-    print_all(&print, options->metadata);
+    print_all(&print);
+  BRAID_EACH (slice, print.slices) {
+    braid__slice_put_back(slice);
+    braid__marker_destroy(slice->marker);
+  }
+  if (!reason && print.options.aliases)
+    braid__write_metadata(&print.writer, module, flags, options->metadata);
 
   braid__writer_close(&print.writer);
   braid__aliases_destroy(print.options.aliases);
   for (size_t i = 0; i <= print.slices.count; i++)
     braid__sightings_destroy(&print.body[i].sightings);
-  BRAID_EACH (slice, print.slices) {
-    braid__slice_put_back(slice);
-    braid__marker_destroy(slice->marker);
-  }
   free(print.slices.items);
   free(print.body);
   free(print.early.items);

@@ -2,14 +2,25 @@
 
 #include "braid/instrument.h"
 #include "bridge/dialects.h"
+#include "io/nesting.h"
 
-enum { ALIASES_PER_MICROSECOND = 8, SEARCHED_BYTES_PER_MICROSECOND = 512 };
+enum {
+  ALIASES_PER_MICROSECOND = 8,
+  SEARCHED_BYTES_PER_MICROSECOND = 512,
+  /* MLIR's parser takes some twenty times the size of a list of numbers, and twice that of a
+   * string. Larger limits leave more to the workers, and cost more memory for each. */
+  BULKY_LIST_BYTES = 32 << 10,
+  BULKY_STRING_BYTES = 256 << 10,
+  /* A fragment is parsed from a copy. One this large is worth that only in a much larger text. */
+  LARGE_COPY_BYTES = 4 << 20,
+};
 
 static void add_readers(Readers *readers, MlirStringRef text, const Layout *layout, bool of_ops) {
   BRAID_EACH (fragment, layout->fragments)
     if (fragment->kind != FRAGMENT_BLOBS && (fragment->kind != FRAGMENT_ALIASES) == of_ops)
-      BRAID_PUSH(readers->all,
-                 (Reader){fragment, .text = {text.data + fragment->offset, fragment->length}});
+      BRAID_PUSH(readers->all, (Reader){fragment,
+                                        {text.data + fragment->offset, fragment->length},
+                                        .first_alias = NO_DEFINER});
 }
 
 static Name name_of(MlirStringRef text, MlirStringRef alias, size_t definer) {
@@ -30,10 +41,27 @@ static const char *add_aliases(Readers *readers, MlirStringRef text, const Layou
     MlirStringRef alias = layout->aliases.items[i];
     const Reader *reader = &readers->all.items[definer];
     definer += alias.data >= reader->text.data + reader->text.length;
+    size_t *first = &readers->all.items[definer].first_alias;
+    *first = BRAID_MIN(*first, i);
     if (braid__names_add(&readers->names, name_of(text, alias, definer)) != i)
       return "an alias is defined twice";
   }
   return NULL;
+}
+
+/* Looks at the text in steps, for one that is all inside a constant. Code has lines, and it has
+ * results or arguments. */
+static bool has_large_constant(MlirStringRef text) {
+  size_t length = 0;
+  for (size_t i = 0; i < text.length / BULKY_LIST_BYTES; i++) {
+    const char *step = text.data + i * BULKY_LIST_BYTES;
+    bool is_code = memchr(step, '\n', BULKY_LIST_BYTES) &&
+                   (memchr(step, '=', BULKY_LIST_BYTES) || memchr(step, '(', BULKY_LIST_BYTES));
+    length = is_code ? 0 : length + BULKY_LIST_BYTES;
+    if (length >= BULKY_STRING_BYTES || (length > 0 && memchr(step, ',', BULKY_LIST_BYTES)))
+      return true;
+  }
+  return false;
 }
 
 typedef struct Survey {
@@ -52,6 +80,7 @@ static void list_or_look(void *data, size_t index) {
     return;
   }
   Reader *reader = &readers->all.items[index - 1];
+  reader->is_bulky = reader->fragment && has_large_constant(reader->text);
   braid__find_mentions(reader->text, &reader->uses);
   reader->why_unsafe =
       braid__why_unsafe_to_parse(readers->context, reader->text, &reader->takes_turns);
@@ -66,8 +95,12 @@ static const char *survey_text(Readers *readers, MlirStringRef text, const Layou
   braid_phase_loop(1 + readers->all.count, list_or_look, &survey, costs);
   free(costs);
   const char *reason = survey.why_no_aliases;
-  for (size_t i = 0; !reason && i < readers->all.count; i++)
-    reason = readers->all.items[i].why_unsafe;
+  for (size_t i = 0; !reason && i < readers->all.count; i++) {
+    const Reader *reader = &readers->all.items[i];
+    reason = reader->why_unsafe;
+    if (reader->is_bulky && reader->text.length > BRAID_MAX(LARGE_COPY_BYTES, text.length / 16))
+      reason = "one constant is much of it";
+  }
   return reason;
 }
 
@@ -75,12 +108,33 @@ static const char *survey_text(Readers *readers, MlirStringRef text, const Layou
 static void find_uses(void *data, size_t index) {
   Readers *readers = data;
   Reader *reader = &readers->all.items[index];
-  braid__find_aliases(&readers->names, reader->text, &reader->uses);
+  braid__find_aliases(&readers->names, reader->text, reader->first_alias, &reader->uses);
   size_t kept = 0;
   BRAID_EACH (use, reader->uses.names)
     if (readers->names.all.items[*use].definer <= index)
       reader->uses.names.items[kept++] = *use;
   reader->uses.names.count = kept;
+}
+
+/* A chain has no more brackets than its definitions have bytes, and each of those takes at least
+ * four. So this rules out most texts without another look at them. */
+static bool may_have_long_chain(const Readers *readers) {
+  _Static_assert(BRAID_MAX_CHAIN_BRACKETS <= 4 * BRAID_MAX_ALIAS_CHAIN, "bytes bound both limits");
+  const Names *aliases = &readers->names;
+  uint32_t *bytes = BRAID_NEW_ARRAY(uint32_t, aliases->all.count); /* in the longest to each */
+  size_t longest = 0;
+  for (const Reader *reader = readers->all.items; reader->first_alias != NO_DEFINER; reader++) {
+    size_t end = reader->fragment->offset + reader->fragment->length;
+    BRAID_EACH (link, reader->uses.links) {
+      const Name *user = &aliases->all.items[link->user];
+      size_t next = link->user + 1 < aliases->all.count ? BRAID_MIN(user[1].offset, end) : end;
+      size_t length = bytes[link->used] + (next - user->offset);
+      longest = BRAID_MAX(longest, length);
+      bytes[link->user] = BRAID_MAX(bytes[link->user], (uint32_t)length);
+    }
+  }
+  free(bytes);
+  return longest >= BRAID_MAX_CHAIN_BRACKETS;
 }
 
 /* The first reader that mentions a distinct attribute defines it, unless it can be made at once. */
@@ -170,11 +224,14 @@ const char *braid__readers_prepare(Readers *readers, MlirContext context, MlirSt
   *readers = (Readers){context, .skeleton = braid__excerpt_of_skeleton(text, position, layout)};
   add_readers(readers, text, layout, false);
   add_readers(readers, text, layout, true);
-  BRAID_PUSH(readers->all, (Reader){.text = braid__text_ref(&readers->skeleton.text)});
+  BRAID_PUSH(readers->all,
+             (Reader){.text = braid__text_ref(&readers->skeleton.text), .first_alias = NO_DEFINER});
   const char *reason = survey_text(readers, text, layout);
   if (reason)
     return reason;
   braid_phase_loop(readers->all.count, find_uses, readers, NULL);
+  if (may_have_long_chain(readers) && braid__find_excess(text, BRAID_MAX_NESTING).at)
+    return "it nests too deep";
   if ((reason = add_mentions(readers)))
     return reason;
   follow_definers(readers);

@@ -10,9 +10,11 @@
 typedef struct Reader {
   const Fragment *fragment; /* null for the skeleton */
   MlirStringRef text;
+  size_t first_alias; /* the index of the first that it defines, or NO_DEFINER */
   Uses uses;
   const char *why_unsafe;
   bool takes_turns; /* it may meet something whose parser is not thread-safe */
+  bool is_bulky;    /* it has a large constant */
   MlirBlock block;  /* its result */
 } Reader;
 

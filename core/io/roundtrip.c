@@ -1,6 +1,7 @@
 #include "io/roundtrip.h"
 
 #include "common.h"
+#include "io/bridge/source.h"
 
 static Text print_generic(MlirOperation op) {
   Text text = {0};
@@ -13,32 +14,46 @@ static Text print_generic(MlirOperation op) {
   return text;
 }
 
+/* The messages are those of mlir-opt. Destroys the context. */
 static bool comes_back(MlirOperation op, const Text *reference, const Text *encoded,
-                       const char *form, MlirContext context) {
+                       const char *form, bool verifies, MlirContext context) {
   if (mlirContextIsNull(context))
     return false;
-  MlirOperation copy = mlirOperationCreateParse(context, braid__text_ref(encoded), braid__ref(""));
+  BraidParseOptions options = {braid__ref(""), .metadata = braid_metadata_create(),
+                               .needs_one_op = true};
+  MlirOperation copy = braid__parse_file(context, braid__text_ref(encoded), &options, verifies);
   bool same = false;
   if (mlirOperationIsNull(copy)) {
-    braid_emit_op_error(op, "does not round-trip: its %s form cannot be read back", form);
+    braid_emit_op_error(op, "failed to parse %s content back, cannot verify round-trip.\n", form);
   } else {
     Text result = print_generic(copy);
-    same = strcmp(result.data, reference->data) == 0;
+    same = mlirStringRefEqual(braid__text_ref(&result), braid__text_ref(reference));
     if (!same)
-      braid_emit_op_error(op, "does not round-trip: its %s form turns\n%s\ninto\n%s", form,
-                          reference->data, result.data);
+      braid_emit_op_error(op,
+                          "%s roundTrip testing roundtripped module differs from reference:\n"
+                          "<<<<<<Reference\n%s\n=====\n%s\n>>>>>roundtripped\n",
+                          form, reference->data, result.data);
     free(result.data);
     mlirOperationDestroy(copy);
   }
+  braid_metadata_destroy(options.metadata);
   mlirContextDestroy(context);
   return same;
 }
 
-bool braid__verify_roundtrip(MlirOperation op, MlirContext (*make_context)(void *), void *data) {
+bool braid__verify_roundtrip(MlirOperation op, bool verifies, MlirContext (*make_context)(void *),
+                             void *data) {
   Text text = print_generic(op), bytecode = {0};
-  mlirOperationWriteBytecode(op, braid__collect, &bytecode);
-  bool same = comes_back(op, &text, &text, "textual", make_context(data));
-  same &= comes_back(op, &text, &bytecode, "bytecode", make_context(data));
+  bool same = comes_back(op, &text, &text, "textual", verifies, make_context(data));
+  MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
+  if (mlirLogicalResultIsSuccess(
+          mlirOperationWriteBytecodeWithConfig(op, config, braid__collect, &bytecode))) {
+    same &= comes_back(op, &text, &bytecode, "bytecode", verifies, make_context(data));
+  } else {
+    braid_emit_op_error(op, "failed to write bytecode, cannot verify round-trip.\n");
+    same = false;
+  }
+  mlirBytecodeWriterConfigDestroy(config);
   free(bytecode.data);
   free(text.data);
   return same;

@@ -18,6 +18,12 @@ enum {
   /* Fragments of aliases are this much smaller. Each tends to need some before it, so large ones
    * would run one after another. Their padding is cheap, since no op asks for its line. */
   ALIAS_FRAGMENT_DIVISOR = 16,
+  /* Only so many lines are cut as finely as can be, since each cut costs more than the last. */
+  FINELY_CUT_LINES = 1024,
+  /* Starting a parser takes as long as parsing this many bytes; and this many lines of padding take
+   * as long as one. */
+  STARTING_BYTES = 2048,
+  PADDED_LINES_PER_BYTE = 4,
 };
 
 typedef struct Scanner {
@@ -186,12 +192,15 @@ typedef struct Cut {
 
 static Cut here(const Scanner *scanner) { return (Cut){offset_of(scanner), scanner->line}; }
 
-static size_t fragment_size_at(const Scanner *scanner, Cut start) {
-  return scanner->size > 0 ? BRAID_MAX(scanner->size, BYTES_PER_PADDED_LINE * start.line) : 0;
+static size_t fragment_size_at(const Scanner *scanner, size_t line, FragmentKind kind) {
+  if (scanner->size == 0 && line < FINELY_CUT_LINES)
+    return 0;
+  size_t size = BRAID_MAX(scanner->size, BYTES_PER_PADDED_LINE * line);
+  return kind == FRAGMENT_ALIASES ? size / ALIAS_FRAGMENT_DIVISOR : size;
 }
 
 static bool is_far_from(const Scanner *scanner, Cut start) {
-  return offset_of(scanner) - start.offset >= fragment_size_at(scanner, start);
+  return offset_of(scanner) - start.offset >= fragment_size_at(scanner, start.line, FRAGMENT_OPS);
 }
 
 static void add_fragment(Scanner *scanner, FragmentKind kind, size_t depth, Cut from, Cut to) {
@@ -222,7 +231,7 @@ static bool scan_aliases(Scanner *scanner) {
     for (MlirStringRef name = alias_defined_at(scanner->at, scanner->end); name.data;
          name = skip_to_next_alias(scanner)) {
       if (offset_of(scanner) - start.offset >
-          fragment_size_at(scanner, start) / ALIAS_FRAGMENT_DIVISOR) {
+          fragment_size_at(scanner, start.line, FRAGMENT_ALIASES)) {
         add_fragment(scanner, FRAGMENT_ALIASES, 0, start, here(scanner));
         start = here(scanner);
       }
@@ -346,6 +355,16 @@ static bool scan_metadata(Scanner *scanner) {
   return next_line(scanner, 0);
 }
 
+/* A fragment ends early where aliases give way to ops, or a module begins or ends. */
+static bool has_many_short_fragments(const Scanner *scanner) {
+  size_t waste = 0;
+  BRAID_EACH (fragment, scanner->layout.fragments)
+    if (fragment->length < fragment_size_at(scanner, fragment->line, fragment->kind) / 2)
+      waste += STARTING_BYTES + fragment->line / PADDED_LINES_PER_BYTE;
+  size_t allowance = scanner->size > 0 ? 0 : (size_t)FINELY_CUT_LINES * STARTING_BYTES;
+  return waste > allowance + (size_t)(scanner->end - scanner->begin) / 2;
+}
+
 static int by_offset(const void *a, const void *b) {
   return BRAID_COMPARE(((const Fragment *)a)->offset, ((const Fragment *)b)->offset);
 }
@@ -370,7 +389,10 @@ Layout braid__scan(MlirStringRef text, size_t size) {
     layout->obstacle = "its brackets do not pair up";
   if (!layout->obstacle && layout->fragments.count == 0)
     layout->obstacle = "there is nowhere to cut it";
-  BRAID_SORT(layout->fragments, by_offset);
+  if (!layout->obstacle && has_many_short_fragments(&scanner))
+    layout->obstacle = "its fragments would be too short";
+  if (!layout->obstacle)
+    BRAID_SORT(layout->fragments, by_offset);
   return *layout;
 }
 

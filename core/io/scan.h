@@ -4,7 +4,7 @@
  *   skeleton  all the rest: the modules around the ops, and whatever could not be told apart
  *
  * The scanner only proposes. It knows strings, comments and brackets, but no grammar; MLIR's parser
- * then reads each fragment, and a wrong cut leaves one that it rejects. */
+ * then reads each fragment, and finds out a wrong cut. */
 #ifndef BRAID_IO_SCAN_H
 #define BRAID_IO_SCAN_H
 
@@ -32,8 +32,8 @@ typedef struct Layout {
   const char *obstacle; /* why the text must be parsed whole, or null */
 } Layout;
 
-/* Reads any bytes. Fragments are about `size` bytes long where that can be; with 0, they are as
- * short as can be. */
+/* Reads any bytes. Fragments are about `size` bytes long where that can be; with 0, those of
+ * the first thousand lines are as short as can be. */
 Layout braid__scan(MlirStringRef text, size_t size);
 void braid__layout_destroy(Layout *layout);
 

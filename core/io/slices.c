@@ -14,6 +14,8 @@ enum {
   MAX_SLICE_WEIGHT = 8000,
   /* Constant data of this size takes about as long to print as one op. */
   BYTES_PER_WEIGHT = 256,
+  /* A slice ends once it has this much, so that several fit in the memory that they are allowed. */
+  SLICE_DATA_BYTES = 64 << 10,
   /* A slice's text is held whole. This much data in one is worth that only in a larger module. */
   LARGE_DATA_BYTES = 4 << 20,
 };
@@ -55,8 +57,10 @@ static void weigh(Nodes *nodes) {
   braid_phase_loop(nodes->count, weigh_leaf, nodes, NULL);
   for (size_t i = nodes->count; i-- > 0;) {
     Node *node = &nodes->items[i];
-    for (size_t child = i + 1; child < node->end; child = nodes->items[child].end)
+    for (size_t child = i + 1; child < node->end; child = nodes->items[child].end) {
       node->weight += nodes->items[child].weight;
+      node->bytes += nodes->items[child].bytes;
+    }
   }
 }
 
@@ -66,7 +70,8 @@ static const char *why_not_worth_it(const Nodes *nodes) {
     return "the module is small";
   for (size_t i = 0; i < nodes->count; i++) {
     const Node *node = &nodes->items[i];
-    if (node->bytes > LARGE_DATA_BYTES && node->bytes / BYTES_PER_WEIGHT > total / 8)
+    if (is_leaf(nodes, i) && node->bytes > LARGE_DATA_BYTES &&
+        node->bytes / BYTES_PER_WEIGHT > total / 16)
       return "one op holds much of it as data";
     if (is_leaf(nodes, i) && node->weight > total / 8 * 7)
       return "nearly all of it is one fragment";
@@ -79,7 +84,7 @@ static void cut(const Nodes *nodes, size_t parent, size_t depth, uint64_t share,
   bool is_open = false;
   for (size_t i = parent + 1; i < nodes->items[parent].end; i = nodes->items[i].end) {
     const Node *node = &nodes->items[i];
-    if (!is_leaf(nodes, i) && node->weight > share) {
+    if (!is_leaf(nodes, i) && (node->weight > share || node->bytes > SLICE_DATA_BYTES)) {
       cut(nodes, i, depth + 1, share, slices);
       is_open = false;
       continue;
@@ -89,7 +94,8 @@ static void cut(const Nodes *nodes, size_t parent, size_t depth, uint64_t share,
     Slice *slice = &slices->items[slices->count - 1];
     slice->count++;
     slice->weight += node->weight;
-    is_open = slice->weight < share;
+    slice->bytes += node->bytes;
+    is_open = slice->weight < share && slice->bytes < SLICE_DATA_BYTES;
   }
 }
 

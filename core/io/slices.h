@@ -13,6 +13,7 @@ typedef struct Slice {
   size_t count;
   size_t depth;    /* modules around the one that it is in */
   uint64_t weight; /* about the number of ops */
+  uint64_t bytes;  /* of their constants */
   MlirOperation shell, marker;
 } Slice;
 

@@ -9,18 +9,26 @@ typedef struct Marker {
 
 typedef BRAID_ARRAY(Marker) Markers;
 
-/* Does not look where a fragment could have seen a value from outside. */
-static void find_markers(MlirBlock block, size_t depth, Markers *markers) {
+static bool is_marker(MlirOperation op) {
+  return !mlirOperationIsNull(op) && braid__ref_is(braid_op_symbol(op), BRAID_FRAGMENT_MARKER);
+}
+
+/* Does not look where a fragment could have seen a value from outside. Stops at an op that may go
+ * on in text which the skeleton lacks, and returns false. */
+static bool find_markers(MlirBlock block, size_t depth, Markers *markers) {
   for (MlirOperation op = mlirBlockGetFirstOperation(block); !mlirOperationIsNull(op);
        op = mlirOperationGetNextInBlock(op)) {
     MlirBlock body = braid__plain_body_of(op);
-    if (mlirBlockIsNull(body))
-      continue;
-    if (braid__ref_is(braid_op_symbol(op), BRAID_FRAGMENT_MARKER))
+    if (mlirBlockIsNull(body)) {
+      if (braid__may_go_on(op) && (depth == 0 || is_marker(mlirOperationGetNextInBlock(op))))
+        return false;
+    } else if (is_marker(op)) {
       BRAID_PUSH(*markers, (Marker){op, depth});
-    else
-      find_markers(body, depth + 1, markers);
+    } else if (!find_markers(body, depth + 1, markers)) {
+      return false;
+    }
   }
+  return true;
 }
 
 static bool fits(const Readers *readers, const Markers *markers) {
@@ -46,8 +54,7 @@ bool braid__readers_splice(const Readers *readers) {
   if (braid__defines_values(skeleton))
     return false;
   Markers markers = {0};
-  find_markers(skeleton, 0, &markers);
-  bool is_whole = fits(readers, &markers);
+  bool is_whole = find_markers(skeleton, 0, &markers) && fits(readers, &markers);
   const Reader *reader = &readers->all.items[readers->all.count - 1 - markers.count * is_whole];
   for (size_t i = 0; is_whole && i < markers.count; i++, reader++) {
     MlirBlock ops = braid__body_of(mlirBlockGetFirstOperation(reader->block));

@@ -24,7 +24,7 @@ size_t braid__stems_add(Names *stems, MlirStringRef stem) {
 }
 
 static bool has(const Names *stems, MlirStringRef stem) {
-  return braid__names_has(stems, NAME_ATTRIBUTE, stem);
+  return braid__names_find(stems, NAME_ATTRIBUTE, stem) != SIZE_MAX;
 }
 
 /* Whether this is a stem with a digit at its end, and then an underscore. */

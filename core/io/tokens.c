@@ -2,6 +2,12 @@
 
 #include <ctype.h>
 
+enum { IN_BOTH = IN_WORD | IN_ALIAS };
+
+const unsigned char braid__name_bytes[256] = {
+    ['a' ... 'z'] = IN_BOTH, ['A' ... 'Z'] = IN_BOTH, ['0' ... '9'] = IN_BOTH, ['_'] = IN_BOTH,
+    ['$'] = IN_BOTH,         ['.'] = IN_BOTH,         ['-'] = IN_ALIAS};
+
 const char *braid__skip_string(const char *at, const char *end) {
   for (at++; at < end && *at != '"' && *at != '\n'; at++)
     at += *at == '\\' && at + 1 < end && at[1] != '\n';
@@ -21,13 +27,22 @@ size_t braid__count_lines(MlirStringRef text) {
   return lines;
 }
 
-static MlirStringRef rest_of(Tokens *tokens) {
-  for (;; tokens->at++) {
-    if (braid__ref_starts_with(braid__between(tokens->at, tokens->end), "//"))
+char braid__peek(Tokens *tokens) {
+  while (tokens->at < tokens->end) {
+    char byte = *tokens->at;
+    if (byte == '/' && tokens->at + 1 < tokens->end && tokens->at[1] == '/')
       tokens->at = braid__skip_comment(tokens->at, tokens->end);
-    if (tokens->at == tokens->end || !*tokens->at || !strchr(" \t\r\n", *tokens->at))
-      return braid__between(tokens->at, tokens->end);
+    else if (byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n')
+      tokens->at++;
+    else
+      return byte;
   }
+  return 0;
+}
+
+static MlirStringRef rest_of(Tokens *tokens) {
+  braid__peek(tokens);
+  return braid__between(tokens->at, tokens->end);
 }
 
 bool braid__take(Tokens *tokens, const char *expected) {
@@ -41,6 +56,16 @@ MlirStringRef braid__take_word(Tokens *tokens) {
   while (tokens->at < tokens->end && braid__is_name_byte(*tokens->at))
     tokens->at++;
   return tokens->at > first ? braid__between(first, tokens->at) : (MlirStringRef){0};
+}
+
+void braid__skip_token(Tokens *tokens) {
+  char first = braid__peek(tokens);
+  if (first == '"')
+    tokens->at = braid__skip_string(tokens->at, tokens->end);
+  else if (first == '#' || first == '!')
+    tokens->at = braid__skip_alias(tokens->at, tokens->end);
+  else if (!braid__take_word(tokens).data && !braid__take(tokens, "{-#"))
+    tokens->at += tokens->at < tokens->end;
 }
 
 MlirStringRef braid__take_plain_string(Tokens *tokens) {

@@ -5,9 +5,12 @@
 
 #include "common.h"
 
+/* For each byte, the kinds of name that may have it. */
+enum { IN_WORD = 1, IN_ALIAS = 2 };
+extern const unsigned char braid__name_bytes[256];
+
 static inline bool braid__is_name_byte(char byte) {
-  return (unsigned)((byte | 0x20) - 'a') < 26 || (unsigned)(byte - '0') < 10 || byte == '_' ||
-         byte == '$' || byte == '.';
+  return braid__name_bytes[(unsigned char)byte] & IN_WORD;
 }
 
 static inline MlirStringRef braid__between(const char *begin, const char *end) {
@@ -16,7 +19,7 @@ static inline MlirStringRef braid__between(const char *begin, const char *end) {
 
 /* Given the '#' or '!' of an alias, returns what follows its name. */
 static inline const char *braid__skip_alias(const char *at, const char *end) {
-  for (at++; at < end && (braid__is_name_byte(*at) || *at == '-');)
+  for (at++; at < end && braid__name_bytes[(unsigned char)*at] & IN_ALIAS;)
     at++;
   return at;
 }
@@ -34,8 +37,20 @@ typedef struct Tokens {
   const char *at, *end;
 } Tokens;
 
+/* The first byte of the next token, or 0 at the end. */
+char braid__peek(Tokens *tokens);
+
 /* Moves past `expected` if it comes next, and says whether it did. */
 bool braid__take(Tokens *tokens, const char *expected);
+
+/* Moves past the next token, whatever it is. Other punctuation than "{-#" goes a byte at a time. */
+void braid__skip_token(Tokens *tokens);
+
+/* A dialect's name, given that of an op, a type or an attribute. */
+static inline MlirStringRef braid__dialect_in(MlirStringRef name) {
+  const char *dot = memchr(name.data, '.', name.length);
+  return dot ? braid__between(name.data, dot) : name;
+}
 
 /* A word or a number. Like the next, this returns null `data` and stays put if there is none. */
 MlirStringRef braid__take_word(Tokens *tokens);

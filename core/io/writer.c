@@ -76,8 +76,34 @@ void braid__writer_add(Writer *writer, Printed *printed) {
   *printed = (Printed){0};
 }
 
-void braid__write_metadata(const Writer *writer, const PrinterOptions *options,
+/* In the text of a module without its body, this is where the metadata begins. */
+static const char outline_end[] = "...}\n\n{-#";
+
+typedef struct Outline {
+  const Writer *writer;
+  char last[sizeof outline_end - 1]; /* of the bytes that were dropped */
+} Outline;
+
+static bool is_past(const Outline *outline) {
+  return memcmp(outline->last, outline_end, sizeof outline->last) == 0;
+}
+
+static void write_after_outline(MlirStringRef text, void *data) {
+  Outline *outline = data;
+  const Writer *writer = outline->writer;
+  while (text.length > 0 && !is_past(outline)) {
+    memmove(outline->last, outline->last + 1, sizeof outline->last - 1);
+    outline->last[sizeof outline->last - 1] = *text.data++;
+    text.length--;
+    if (is_past(outline))
+      writer->write(braid__ref("\n{-#"), writer->data);
+  }
+  if (text.length > 0)
+    writer->write(text, writer->data);
+}
+
+void braid__write_metadata(const Writer *writer, MlirOperation module, MlirOpPrintingFlags flags,
                            BraidMetadata *metadata) {
-  braid__print_metadata(options, writer->references.items, writer->references.count, metadata,
-                        writer->write, writer->data);
+  braid__print_outline(module, flags, writer->references.items, writer->references.count, metadata,
+                       write_after_outline, &(Outline){.writer = writer});
 }

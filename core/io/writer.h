@@ -33,8 +33,9 @@ void braid__writer_close(Writer *writer);
 /* Writes the next text with its final numbers, and frees it. */
 void braid__writer_add(Writer *writer, Printed *printed);
 
-/* Writes what follows the last text: the resources that were used, and those in `metadata`. */
-void braid__write_metadata(const Writer *writer, const PrinterOptions *options,
+/* Writes what follows the last text: the resources that were used, and those in `metadata`. The
+ * module must be whole, since a dialect may search it for more. */
+void braid__write_metadata(const Writer *writer, MlirOperation module, MlirOpPrintingFlags flags,
                            BraidMetadata *metadata);
 
 #endif

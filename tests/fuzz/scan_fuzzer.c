@@ -4,6 +4,7 @@
 #include "io/excerpt.h"
 #include "io/input.h"
 #include "io/names.h"
+#include "io/nesting.h"
 
 static void check_excerpt(MlirStringRef text, const Fragment *fragment) {
   CHECK(fragment->offset == 0 || text.data[fragment->offset - 1] == '\n');
@@ -48,7 +49,7 @@ static void check_layout(MlirStringRef text, const Layout *layout) {
     braid__names_add(&names, (Name){*alias->data == '#' ? NAME_ATTRIBUTE : NAME_TYPE,
                                     .text = {alias->data + 1, alias->length - 1}});
   Uses uses = {0};
-  braid__find_aliases(&names, text, &uses);
+  braid__find_aliases(&names, text, NO_DEFINER, &uses);
   braid__find_mentions(text, &uses);
   CHECK(uses.names.count == names.all.count);
   braid__uses_destroy(&uses);
@@ -57,8 +58,8 @@ static void check_layout(MlirStringRef text, const Layout *layout) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   MlirStringRef text = {(const char *)data, size};
-  const char *misfit = braid__misfit_of(text), *bracket = braid__find_too_deep(text, 2);
-  CHECK((!misfit || *misfit) && (!bracket || strchr("([{<", *bracket)));
+  const char *misfit = braid__misfit_of(text), *excess = braid__find_excess(text, 2).at;
+  CHECK((!misfit || *misfit) && (!excess || strchr("([{<#!+-*fcm", *excess)));
   Layout layout = braid__scan(text, size % 7);
   if (!layout.obstacle && blobs_decode(&layout.blobs, text))
     check_layout(text, &layout);

@@ -4,7 +4,7 @@ import gzip
 import json
 import unittest
 
-from support import ProcessTest, functions
+from support import SANITIZED, ProcessTest, functions
 
 SOURCE = """\
 // Déjà vu: "(" {
@@ -27,6 +27,21 @@ top-down=true},
 ))
 """
 LIMIT = 4096
+CHAIN_LIMIT, CHAIN_BRACKETS, OPERATORS = 16384, 65536, 16384
+# The first alias of a chain, and a link with up to four brackets around "@", the one before.
+CHAINS = {
+    "array": ("#", "[]", "[[[[@]]]]"),
+    "dictionary": ("#", "{}", "{a = {a = {a = {a = @}}}}"),
+    "tuple": ("!", "i1", "tuple<tuple<tuple<tuple<@>>>>"),
+    "function": ("!", "i1", "() -> (() -> (() -> (() -> (@))))"),
+    "encoding": ("!", "i1", "tensor<1xi1, tensor<1xi1, tensor<1xi1, tensor<1xi1, @>>>>"),
+    "llvm": ("!", "i1", "!llvm.array<1 x array<1 x array<1 x array<1 x @>>>>"),
+    "location": ("#", 'loc("a":1:1)', 'loc(callsite("f" at fused<"m">["n"(@)]))'),
+    "debug": ("#", "#llvm.di_null_type",
+              "#llvm.di_derived_type<tag = DW_TAG_member, baseType = @>"),
+}
+WAYS = [["-j1"], ["-j4"], ["-j4", "--parallel-io=false"], ["-j2", "--emit-bytecode"],
+        ["-j4", "--parallel-io=always", "--sched-seed=2"]]
 
 
 def crlf(text):
@@ -40,6 +55,17 @@ def saved_forms(text):
 
 def nested(depth, inner=""):
     return "module {\n" * depth + inner + "}\n" * depth
+
+
+def chain(length, sigil, first, link, separator="\n"):
+    links = (link.replace("@", f"{sigil}a{i}") for i in range(1, length))
+    return "".join(f"{sigil}a{i} = {value}{separator}"
+                   for i, value in enumerate([first, *links], 1))
+
+
+def users(*aliases):
+    return "".join(f"func.func @u{i}() attributes {{a = {alias}}} {{ return }}\n"
+                   for i, alias in enumerate(aliases)) + functions(1500)
 
 
 class InputTest(ProcessTest):
@@ -170,6 +196,12 @@ class Limits(InputTest):
             functions(5) + nested(many) + functions(5),
             "module attributes {t.a = " + "[" * many + "]" * many + "} {}",
             "func.func private @f(" + "tuple<() -> " * many + "i1" + ">" * many + ")",
+            "!t = " + "tuple< // >\n" * many,
+            "!t = " + "!llvm.array<1 x //>\n" * many,
+            "!t = " + "tensor<1xi1, dense<-1> : " * many,
+            "!i = i1\n!i- = i1\n!t = " + "tuple<tuple<!i->, " * many,
+            "!t = " + "tuple<tensor<1xi1, affine_set<(d) : (d >= 0, d > = 0)>>, " * many,
+            "#a = " + '["]", ' * many,
         ):
             for mode in ("true", "always"):
                 errors = self.refusal(text, f"--parallel-io={mode}", "-j2")
@@ -188,6 +220,69 @@ class Limits(InputTest):
         sets = "".join(f"#s{i} = affine_set<(d0) : (d0 <= {i})>\n" for i in range(5000))
         urls = "module attributes {t.a = #t.url<file://a>} {}\n" * 5000
         self.opt(self.save(sets + text + urls), "--allow-unregistered-dialect")
+
+    def test_a_flat_file_is_never_too_deep(self):
+        many = LIMIT + 100
+        tile = "omp.tile (%g, %t) ARROW (%l) sizes(%n : i32)\n"
+        constraints = ", ".join(f"d < = {i}, d <= {i}, d > = -{i}" for i in range(many))
+        for text in (
+            "func.func @f(%n: i32, %l: !omp.cli, %g: !omp.cli, %t: !omp.cli) {\n"
+            + "".join(tile.replace("ARROW", arrow) * many for arrow in ("<-", "< -", "<//\n-"))
+            + "return\n}",
+            f"#s = affine_set<(d) : ({constraints})>",
+            "func.func private @f(" + "tuple<i1,//<([{\ni1>, " * many + "i1)",
+            "module attributes {t.a = #t.url< //a>, t.b = [#t<(a->b)[%c//d]>]} {}\n" * many,
+            "".join(f'memref.global @g{i} : memref<i8>= dense<-1> {{a = "\\"<"}}\n'
+                    for i in range(many)),
+        ):
+            for mode in ("false", "always"):
+                self.opt(self.save(text), "--allow-unregistered-dialect", f"--parallel-io={mode}",
+                         "--mlir-very-unsafe-disable-verifier-on-parsing", "-j2")
+
+    @unittest.skipIf(SANITIZED, "a sanitizer's frames are larger")
+    def test_the_longest_chains_of_aliases_work(self):
+        for name, (sigil, *links) in CHAINS.items():
+            source = self.save(chain(CHAIN_LIMIT, sigil, *links) + users(f"{sigil}a{CHAIN_LIMIT}"))
+            outputs = set()
+            for way in WAYS:
+                with self.subTest(name=name, way=way):
+                    self.opt(source, *way, "--cse", "--mlir-print-debuginfo", "-o", "out")
+                    if "--emit-bytecode" not in way:
+                        outputs.add((self.folder / "out").read_bytes())
+            self.assertEqual(len(outputs), 1)
+
+    def test_a_longer_chain_is_refused(self):
+        length = CHAIN_LIMIT + 1
+        texts = [chain(length, *CHAINS[name]) + users() for name in ("array", "llvm", "debug")]
+        texts += [
+            users() + f"module {{}} loc(#a{length})\n" + chain(length, *CHAINS["location"]),
+            chain(length, *CHAINS["tuple"], separator=" ") + "\n" + users(),
+            chain(length, "!", "i1", 'tensor<1xi1,\n"s" : // a comment\n@>') + users(),
+            chain(length, "!", "i1", "() -> tuple<@>", separator="\nmodule {}\n"),
+        ]
+        for text in texts:
+            for way in WAYS:
+                self.assertRegex(self.refusal(text, *way),
+                                 r"^in.mlir:0:0: error: .* chain of more than 16384 aliases, at")
+        text = chain(CHAIN_BRACKETS // 1000 + 2, "#", "[]", "[" * 1000 + "@" + "]" * 1000) + users()
+        for way in WAYS:
+            self.assertIn("more than 65536 levels deep, at line 67", self.refusal(text, *way))
+
+    @unittest.skipIf(SANITIZED, "a sanitizer's frames are larger")
+    def test_an_expression_has_a_limit(self):
+        def holding(expression):
+            return users(f"affine_map<(d)[s] -> ({expression})>", f'"{"-" * 2 * OPERATORS}"')
+
+        for make in (lambda count: "-" * count + "d", lambda count: "d" + " floordiv s" * count):
+            for way in WAYS:
+                self.opt(self.save(holding(make(OPERATORS))), *way, "-o", "out")
+                self.assertIn("more than 16384 operators, at line 1",
+                              self.refusal(holding(make(OPERATORS + 1)), *way))
+
+    def test_an_op_does_not_link_the_aliases_around_it(self):
+        self.opt(self.save("#a0 = 0\n" + "".join(
+            f"#a{i + 1} = [{i}]\nfunc.func private @f{i}() attributes {{a = #a{i}}}\n"
+            for i in range(CHAIN_LIMIT + 1))))
 
     def test_a_trace_stops_growing(self):
         arguments = ["--trace=t.json", "--trace-limit=1", "-p", "builtin.module(func.func(cse))"]

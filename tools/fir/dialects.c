@@ -8,7 +8,8 @@
  * that they name. Their folders and patterns read only the attributes. */
 enum {
   SAFE = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY |
-         BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY
+         BRAID_DIALECT_ENDS_OPS_CLEARLY | BRAID_DIALECT_VERIFIES_LOCALLY |
+         BRAID_DIALECT_REWRITES_LOCALLY
 };
 
 void declare_flang_dialects(void) {

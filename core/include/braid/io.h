@@ -76,6 +76,9 @@ enum {
   /* Its folders, canonicalization patterns and conversion patterns neither read nor change anything
    * outside the child of the module that they are in. So they look up no symbol. */
   BRAID_DIALECT_REWRITES_LOCALLY = 8,
+  /* None of its ops can go on with a word that has a dot in it, or an alias, where it could also
+   * end. This spares a parallel parse the check of a cut after such an op. */
+  BRAID_DIALECT_ENDS_OPS_CLEARLY = 16,
 };
 
 /* Says which of those hold of the dialect with this namespace, in place of what was known. It
@@ -86,7 +89,8 @@ void braid_dialect_declare_safe(const char *dialect, unsigned safety,
                                 const char *const *exceptions);
 
 /* mlirOperationPrintWithFlags, for a pass or an instrument. If the context has loaded a dialect
- * that may not print safely, one such call in the process prints at a time. */
+ * that may not print safely, one such call in the process prints at a time. In a context that a
+ * runner has been given, that dialect's printers take turns in any other print too. */
 void braid_op_print(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
                     void *data);
 

@@ -21,6 +21,13 @@ __attribute__((format(printf, 2, 3))) void braid_emit_op_error(MlirOperation op,
  * more than a thread's usual 8 MB of stack; workers have 64 MB. */
 enum { BRAID_MAX_NESTING = 4096 };
 
+/* How many aliases in text may each be defined with the one before, and how many brackets may lie
+ * around the links of such a chain, in all. */
+enum { BRAID_MAX_ALIAS_CHAIN = 16384, BRAID_MAX_CHAIN_BRACKETS = 65536 };
+
+/* How many operators one affine expression in text may have. */
+enum { BRAID_MAX_OPERATORS = 16384 };
+
 /* Reads text or bytecode as braid-opt does, putting anything but a single module into one, and
  * verifies it. `name` is the file name in locations. Returns null after a diagnostic. */
 MlirOperation braid_module_parse(MlirContext context, MlirStringRef source, MlirStringRef name);

@@ -40,6 +40,11 @@ typedef struct PartialParse {
  * once if the context is multithreaded and loads no dialect. */
 MlirBlock braid__parse_partly(MlirContext context, const PartialParse *parse);
 
+/* Parses only to see where ops end, and may fail meanwhile. Returns the last such place up to
+ * `limit` in the text, or null. */
+const char *braid__find_end_of_op(MlirContext context, const PartialParse *parse,
+                                  const char *limit);
+
 /* A new attribute, as `distinct[N]<>` makes. */
 const void *braid__distinct_create(MlirContext context);
 

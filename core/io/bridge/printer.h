@@ -61,10 +61,11 @@ void braid__printer_define(Printer *printer, const size_t *indices, size_t count
  * attributes then start again. */
 References *braid__printer_flush(Printer *printer);
 
-/* Prints the dictionary between {-# and #-} for texts with these references, if there is any. */
-void braid__print_metadata(const PrinterOptions *options, References *const *references,
-                           size_t count, BraidMetadata *metadata, MlirStringCallback write,
-                           void *data);
+/* Prints the module without its body and its location, and then the dictionary between {-# and #-}
+ * for texts with these references, if there is any. */
+void braid__print_outline(MlirOperation module, MlirOpPrintingFlags flags,
+                          References *const *references, size_t count, BraidMetadata *metadata,
+                          MlirStringCallback write, void *data);
 
 #ifdef __cplusplus
 }

@@ -9,6 +9,7 @@
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
+#include <mlir/AsmParser/AsmParserState.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/IR/BuiltinDialect.h>
@@ -135,7 +136,8 @@ const void *braid__parser_look_up(const ParserNames *names, NameKind kind, MlirS
   return names->tables->distinct.lookup(numberIn(name)).getAsOpaquePointer();
 }
 
-MlirBlock braid__parse_partly(MlirContext context, const PartialParse *parse) {
+static std::unique_ptr<Block> parsePartly(MlirContext context, const PartialParse *parse,
+                                          AsmParserState *record) {
   auto buffer = std::make_unique<View>(unwrap(parse->file_name), unwrap(parse->text));
   View &view = *buffer;
   llvm::SourceMgr sources;
@@ -150,9 +152,24 @@ MlirBlock braid__parse_partly(MlirContext context, const PartialParse *parse) {
     return success(names.tables);
   });
   auto block = std::make_unique<Block>();
-  if (failed(parseAsmSourceFile(sources, block.get(), config)))
-    return {nullptr};
-  return wrap(block.release());
+  if (failed(parseAsmSourceFile(sources, block.get(), config, record)))
+    return nullptr;
+  return block;
+}
+
+MlirBlock braid__parse_partly(MlirContext context, const PartialParse *parse) {
+  return wrap(parsePartly(context, parse, nullptr).release());
+}
+
+const char *braid__find_end_of_op(MlirContext context, const PartialParse *parse,
+                                  const char *limit) {
+  AsmParserState record;
+  parsePartly(context, parse, &record);
+  const char *last = nullptr;
+  for (const auto &definition : record.getOpDefs()) // in the order of their ends
+    if (definition.scopeLoc.End.getPointer() <= limit)
+      last = definition.scopeLoc.End.getPointer();
+  return last;
 }
 
 const void *braid__distinct_create(MlirContext context) {

@@ -55,10 +55,6 @@ void exchange(AliasTable &table, std::array<char, sizeof(AliasTable)> &bits) {
   std::swap_ranges(bits.begin(), bits.end(), reinterpret_cast<char *>(&table));
 }
 
-template <typename Function> void callWith(MlirStringRef text, void *function) {
-  (*static_cast<Function *>(function))(text);
-}
-
 } // namespace
 
 bool braid__printer_is_known(MlirContext context) {
@@ -220,21 +216,15 @@ References *braid__printer_flush(Printer *printer) {
   return references;
 }
 
-// The dictionary follows the newline after an op that has no parent.
-void braid__print_metadata(const PrinterOptions *options, References *const *references,
-                           size_t count, BraidMetadata *metadata, MlirStringCallback write,
-                           void *data) {
-  MLIRContext *context = unwrap(options->context);
-  AsmState state(context, OpPrintingFlags(*unwrap(options->flags)).enableDebugInfo(false), nullptr,
+void braid__print_outline(MlirOperation module, MlirOpPrintingFlags flags,
+                          References *const *references, size_t count, BraidMetadata *metadata,
+                          MlirStringCallback write, void *data) {
+  AsmState state(unwrap(module)->getContext(),
+                 OpPrintingFlags(*unwrap(flags)).enableDebugInfo(false).skipRegions(), nullptr,
                  braid::unclaimedIn(metadata));
   for (const References *each : ArrayRef(references, count))
     for (const auto &[dialect, handles] : each->resources)
       state.getDialectResources()[dialect].insert_range(handles);
-  size_t unwanted = 1;
-  auto forward = [&](MlirStringRef text) {
-    write({text.data + unwanted, text.length - unwanted}, data);
-    unwanted = 0;
-  };
-  braid::BufferedStream stream(callWith<decltype(forward)>, &forward);
-  Marker(UnknownLoc::get(context), [](OpAsmPrinter &) {}).op->print(stream, state);
+  braid::BufferedStream stream(write, data);
+  unwrap(module)->print(stream, state);
 }

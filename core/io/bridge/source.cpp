@@ -48,6 +48,26 @@ struct Printer : SourceMgrDiagnosticHandler {
   using SourceMgrDiagnosticHandler::SourceMgrDiagnosticHandler;
 };
 
+// Lists may share their parts, so only the outer levels are looked into.
+uint64_t bytesOf(Attribute attribute, unsigned levels = 2) {
+  uint64_t sum = 0;
+  if (auto string = dyn_cast_if_present<StringAttr>(attribute))
+    return string.size();
+  if (!attribute || isa<IntegerAttr, TypeAttr, FloatAttr, UnitAttr, LocationAttr>(attribute))
+    return 0;
+  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute))
+    return dense.getRawData().size();
+  if (auto array = dyn_cast<DenseArrayAttr>(attribute))
+    return array.getRawData().size();
+  if (auto strings = dyn_cast<DenseStringElementsAttr>(attribute))
+    for (StringRef string : strings.getRawStringData())
+      sum += string.size() + sizeof string;
+  else if (levels > 0)
+    attribute.walkImmediateSubElements(
+        [&](Attribute part) { sum += sizeof part + bytesOf(part, levels - 1); }, [](Type) {});
+  return sum;
+}
+
 } // namespace
 
 struct SourceHandler {
@@ -193,10 +213,7 @@ uint64_t braid__op_measure(MlirOperation op, uint64_t *bytes) {
     if (each->getPropertiesStorageSize() > 0)
       each->getName().populateInherentAttrs(each, attributes);
     for (NamedAttribute named : attributes)
-      if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(named.getValue()))
-        *bytes += dense.getRawData().size();
-      else if (auto string = dyn_cast<StringAttr>(named.getValue()))
-        *bytes += string.size();
+      *bytes += bytesOf(named.getValue());
   });
   return count;
 }
