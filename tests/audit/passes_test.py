@@ -2,19 +2,17 @@
 what the drivers do."""
 
 import functools
-import os
 import re
-import shutil
 import unittest
 from pathlib import Path
 from typing import NamedTuple
 
+import calls
 import evidence
 import turns
 
-LIBDIR = Path(os.environ["BRAID_TEST_LLVM_LIBDIR"])
 DRIVERS = {"braid-opt": list(turns.OPS)}
-if shutil.which("braid-fir-opt"):
+if calls.HAS_FLANG:
     DRIVERS["braid-fir-opt"] = ["func.func", "gpu.module", "builtin.module"]
 
 # For each class, the kinds of op that take turns when they are empty.
@@ -87,11 +85,7 @@ def is_covered(name, sign):
 
 @functools.cache
 def object_code():
-    prefixes = ["MLIR"]
-    if "braid-fir-opt" in DRIVERS:
-        prefixes += ["CUF", "FIR", "Flang", "Fortran", "HLFIR", "MIF"]
-    return evidence.Evidence(path for prefix in prefixes for path in LIBDIR.glob(f"lib{prefix}*.a")
-                             if "Test" not in path.name)
+    return evidence.Evidence(calls.libraries())
 
 
 @functools.cache
@@ -128,7 +122,7 @@ class Table(unittest.TestCase):
                     self.assertEqual(outcome.turns, len(expected))
 
 
-@unittest.skipUnless((LIBDIR / "libMLIRPass.a").exists(), "needs MLIR's static libraries")
+@unittest.skipUnless((calls.LIBDIR / "libMLIRPass.a").exists(), "needs MLIR's static libraries")
 class ObjectCode(unittest.TestCase):
     def test_every_pass_is_found(self):
         self.assertEqual([name for name in audited() if name not in object_code().entries], [])
@@ -164,7 +158,7 @@ class ObjectCode(unittest.TestCase):
     def test_canonicalizing_a_vetted_dialect_adds_no_way_out(self):
         code = object_code()
         getters = code.functions("27getCanonicalizationPatterns")
-        routes = code.routes_to(MAKES_ESCAPE)
+        routes = code.routes_to(code.matching(MAKES_ESCAPE))
         names = [re.match(r"mlir::(\w+)::\w+::get", code.text[getter])
                  for getter in getters if getter in routes]
         dialects = {name[1] for name in names if name}
