@@ -172,6 +172,11 @@ foreach(name advice calibration commands ops page reader replay timing trace)
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
 braid_python_test(audit/passes)
+braid_python_test(audit/readers)
+set_property(TEST audit/readers APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
+braid_python_test(differential/serial)
+set_property(TEST differential/serial APPEND PROPERTY ENVIRONMENT_MODIFICATION
+  PYTHONPATH=path_list_append:${CMAKE_CURRENT_SOURCE_DIR}/audit)
 braid_python_test(docs/links)
 braid_python_test(support/harness)
 # The manual's commands name build/, and one of them builds there.
