@@ -52,11 +52,14 @@ def run(command):
 
 def what_happened(result, trace):
     yield from ["compared", "succeeded" if result.status == 0 else "failed"]
-    for event in json.loads(trace.read_text())["traceEvents"]:
+    events = json.loads(trace.read_text())["traceEvents"]
+    # The passes of a fused stage have shards even if the stage then gives up.
+    gave_up = any(event.get("cat") == "stage" and "whole" in event["args"] for event in events)
+    for event in events:
         arguments = event.get("args", {})
-        if arguments.get("shards", 0) > 1 and result.status == 0:
+        if arguments.get("shards", 0) > 1 and result.status == 0 and not gave_up:
             yield "split and succeeded"
-        if event.get("cat") == "stage" and "shards" not in arguments:
+        if event.get("cat") == "stage" and not arguments.keys() & {"shards", "whole"}:
             yield "ran a stage"
         if arguments.get("path") == "parallel":
             yield {"parse": "parsed", "print": "printed"}[event["name"]] + " in parallel"

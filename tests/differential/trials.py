@@ -15,15 +15,24 @@ DRIVERS = {"mlir-opt": "braid-opt", "fir-opt": "braid-fir-opt"}
 
 # These can run on any op, so they make the stages.
 NESTED_PASSES = ["canonicalize", "canonicalize", "cse", "mem2reg", "loop-invariant-code-motion",
-                 "control-flow-sink", "lower-affine", "reconcile-unrealized-casts"]
+                 "control-flow-sink", "lower-affine", "reconcile-unrealized-casts",
+                 "convert-scf-to-cf", "convert-arith-to-llvm", "fold-memref-alias-ops"]
 ANCHORS = ["any", "any", "any", "func.func", "func.func", "llvm.func", "gpu.module",
            "builtin.module"]
 # These run whole, and change what the next pass and its verifier find.
 WHOLE_PASSES = ["symbol-dce", "symbol-privatize", "sccp", "inline", "strip-debuginfo"]
-CANONICALIZE_OPTIONS = ["", "", "", "{top-down=false}", "{region-simplify=aggressive}",
-                        "{max-iterations=1}", "{max-iterations=2 test-convergence}"]
+OPTIONS = {
+    "canonicalize": ["top-down=false", "region-simplify=aggressive", "max-iterations=1",
+                     "max-iterations=2 test-convergence", "max-num-rewrites=3"],
+    "convert-func-to-llvm": ["use-bare-ptr-memref-call-conv", "index-bitwidth=32"],
+    "convert-vector-to-scf": ["full-unroll"],
+    "finalize-memref-to-llvm": ["use-aligned-alloc", "use-generic-functions", "index-bitwidth=32"],
+    "mem2reg": ["region-simplify=false"],
+}
 FLAGS = ["--verify-each=false", "--mlir-print-debuginfo", "--mlir-print-op-generic",
-         "--mlir-print-op-on-diagnostic=false", "--mlir-print-value-users"]
+         "--mlir-print-op-on-diagnostic=false", "--mlir-print-value-users", "--emit-bytecode",
+         "--mlir-print-ir-after-failure", "--mlir-print-ir-after-change --mlir-print-ir-after-all",
+         "--mlir-elide-elementsattrs-if-larger=2"]
 
 
 class Trial(NamedTuple):
@@ -36,9 +45,15 @@ class Trial(NamedTuple):
 
 
 @functools.cache
+def registered_passes(tool):
+    return turns.registered_passes(DRIVERS[tool])
+
+
+@functools.cache
 def vetted_passes(tool):
-    names = set(vetted.vetted_passes("braid-opt") + vetted.vetted_passes(DRIVERS[tool]))
-    return sorted(names & turns.registered_passes(DRIVERS[tool]))
+    """MLIR's are vetted in Flang's driver too."""
+    inherited = vetted_passes("mlir-opt") if tool != "mlir-opt" else []
+    return inherited + vetted.vetted_passes(DRIVERS[tool])
 
 
 @functools.cache
@@ -66,17 +81,23 @@ def draw_sample(rng, tool):
 
 
 def draw_step(rng, tool, suggested):
+    def passes(names, most):
+        names = [name for name in names if name in registered_passes(tool)]
+        return ",".join(f"{name}{{{rng.choice(OPTIONS[name])}}}"
+                        if name in OPTIONS and rng.random() < 0.4 else name
+                        for name in rng.choices(names, k=rng.randint(1, most)))
+
     def canonicalize():
-        return "canonicalize" + rng.choice(CANONICALIZE_OPTIONS)
+        return passes(["canonicalize"], 1)
 
     def flat_run():
-        return ",".join(rng.choices(vetted_passes(tool), k=rng.randint(1, 4)))
+        return passes(vetted_passes(tool), 4)
 
     def stage():
-        return f"{rng.choice(ANCHORS)}({','.join(rng.choices(NESTED_PASSES, k=rng.randint(1, 3)))})"
+        return f"{rng.choice(ANCHORS)}({passes(NESTED_PASSES, 3)})"
 
     def whole_pass():
-        return rng.choice(WHOLE_PASSES)
+        return passes(WHOLE_PASSES, 1)
 
     def suggestion():
         return rng.choice(suggested) if suggested else flat_run()
@@ -112,6 +133,6 @@ def draw(seed, tools):
     depth = int(rng.random() < 0.08)
     pipeline = "builtin.module(" * (depth + 1) + ",".join(steps) + ")" * (depth + 1)
     arguments = [f"--pass-pipeline={pipeline}"] * bool(steps)
-    arguments += [flag for flag in FLAGS if rng.random() < 0.08]
+    arguments += [flag for flags in FLAGS if rng.random() < 0.05 for flag in flags.split()]
     return Trial(seed, tool, [sample.name for sample in chosen], module.text(depth), arguments,
                  draw_schedule(rng, is_large))
