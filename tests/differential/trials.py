@@ -118,7 +118,8 @@ def draw(seed, tools):
     rng = random.Random(seed)
     tool = tools[-1] if rng.random() < 0.2 else tools[0]
     chosen = [draw_sample(rng, tool) for _ in range(rng.randint(1, 4))]
-    chosen += rng.choices(chosen, k=rng.choice([0, 0, 2, 6]))
+    # Many copies keep several workers on the same kind of op at once.
+    chosen += rng.choices(chosen, k=rng.choices([0, 2, 6, 30], [9, 5, 5, 1])[0])
     module = modules.Module()
     for tag, sample in enumerate(chosen):
         module.add(sample, tag)
@@ -134,5 +135,5 @@ def draw(seed, tools):
     pipeline = "builtin.module(" * (depth + 1) + ",".join(steps) + ")" * (depth + 1)
     arguments = [f"--pass-pipeline={pipeline}"] * bool(steps)
     arguments += [flag for flags in FLAGS if rng.random() < 0.05 for flag in flags.split()]
-    return Trial(seed, tool, [sample.name for sample in chosen], module.text(depth), arguments,
-                 draw_schedule(rng, is_large))
+    return Trial(seed, tool, sorted({sample.name for sample in chosen}), module.text(depth),
+                 arguments, draw_schedule(rng, is_large))
