@@ -92,7 +92,7 @@ static MlirContext open_context(Compilation *compilation) {
   if (flags->expectations == EXPECT_NOTHING)
     mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
   else
-    braid__context_hide_ops_in_diagnostics(context);
+    braid__context_show_ops_in_diagnostics(context, false);
   braid__progress_yield_to(compilation->driver->progress, context);
   /* Remarks that go to a file, or are held until the end, would come in the order of the schedule.
    */

@@ -28,8 +28,10 @@ bool braid__context_has_action_handler(MlirContext context) {
   return unwrap(context)->hasActionHandler();
 }
 
-void braid__context_hide_ops_in_diagnostics(MlirContext context) {
-  unwrap(context)->printOpOnDiagnostic(false);
+bool braid__context_show_ops_in_diagnostics(MlirContext context, bool shows) {
+  bool before = unwrap(context)->shouldPrintOpOnDiagnostic();
+  unwrap(context)->printOpOnDiagnostic(shows);
+  return before;
 }
 
 bool braid__context_has_loaded(MlirContext context, MlirStringRef dialect) {

@@ -10,7 +10,10 @@ extern "C" {
 
 bool braid__context_is_multithreaded(MlirContext context);
 bool braid__context_has_action_handler(MlirContext context);
-void braid__context_hide_ops_in_diagnostics(MlirContext context);
+
+/* Whether an error at an op gets a note that prints the op. Returns what was set before. */
+bool braid__context_show_ops_in_diagnostics(MlirContext context, bool shows);
+
 bool braid__context_has_loaded(MlirContext context, MlirStringRef dialect);
 bool braid__context_can_load(MlirContext context, MlirStringRef dialect);
 

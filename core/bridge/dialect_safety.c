@@ -21,9 +21,6 @@ static const char *const upstream[] = {
     "shard",   "smt",        "sparse_tensor", "spirv",     "tensor", "tosa",     "transform",
     "ub",      "vector",     "wasmssa",       "x86vector", "xegpu",  "xevm",     NULL};
 
-/* One folds by the shape of a grid, and the other takes a call's effects from its callee. */
-static const char *const read_symbols_in_rewrites[] = {"shard", "transform", NULL};
-
 /* Every dialect that was declared or asked about. An entry stays where it is for good. */
 static BRAID_ARRAY(Safety *) known;
 static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -44,8 +41,6 @@ static Safety *first_impression(MlirStringRef dialect) {
     safety->flags = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY |
                     BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY |
                     BRAID_DIALECT_ENDS_OPS_CLEARLY;
-  if (braid__ref_in(dialect, read_symbols_in_rewrites))
-    safety->flags &= ~(unsigned)BRAID_DIALECT_REWRITES_LOCALLY;
   safety->why_not_parsed =
       braid__format("the parser of dialect '%s' may not be thread-safe", safety->dialect);
   safety->why_not_printed =

@@ -23,66 +23,37 @@ __attribute__((weak)) SetBody staticSetBody __asm__("__real_" SET_BODY);
 
 namespace {
 
-// In any context. A cycle begins with a body that names a struct which has none yet.
-std::atomic<bool> anyCycleBegun, anyTangled;
+std::atomic<bool> isAnyMixed; // in any context
 
-// The context's own note that it has a tangled struct is to give this one a body.
+// The context's own note that it has a mixed struct is to give this one a body.
 LLVMStructType noteIn(MLIRContext *context) {
-  return LLVMStructType::getIdentified(context, "braid: a struct is tangled");
+  return LLVMStructType::getIdentified(context, "braid: a struct is mixed");
 }
 
-// Calls `enters` once for each type in `body`, and for those inside the ones that it accepts.
-void explore(ArrayRef<Type> body, function_ref<bool(Type)> enters) {
+// A named struct inside is looked at when it gets its own body.
+bool isMixed(ArrayRef<Type> body) {
   SmallVector<Type> waiting(body);
   llvm::SmallDenseSet<Type, 16> seen;
   while (!waiting.empty()) {
     Type type = waiting.pop_back_val();
-    if (!seen.insert(type).second || !enters(type))
-      continue;
-    if (auto inner = dyn_cast<LLVMStructType>(type))
-      llvm::append_range(waiting, inner.getBody());
-    else
-      type.walkImmediateSubElements([](Attribute) {}, [&](Type part) { waiting.push_back(part); });
-  }
-}
-
-bool beginsCycle(ArrayRef<Type> body) {
-  bool found = false;
-  explore(body, [&](Type type) {
     auto inner = dyn_cast<LLVMStructType>(type);
-    if (!inner || !inner.isIdentified())
-      return isa<LLVM::LLVMDialect>(type.getDialect());
-    found |= !inner.isInitialized();
-    return false;
-  });
-  return found;
-}
-
-bool isTangled(LLVMStructType outer) {
-  bool hasItself = false, hasForeignType = false;
-  explore(outer.getBody(), [&](Type type) {
-    hasItself |= type == outer;
+    if ((inner && inner.isIdentified()) || !seen.insert(type).second)
+      continue;
     if (isa<LLVM::LLVMDialect>(type.getDialect()))
+      type.walkImmediateSubElements([](Attribute) {}, [&](Type part) { waiting.push_back(part); });
+    else if (!LLVM::isCompatibleType(type))
       return true;
-    hasForeignType |= !LLVM::isCompatibleType(type);
-    return false;
-  });
-  return hasItself && hasForeignType;
+  }
+  return false;
 }
 
 LogicalResult watch(SetBody *setBody, LLVMStructType *type, ArrayRef<Type> body, bool isPacked) {
-  if (type->isInitialized())
-    return setBody(type, body, isPacked);
-  if (beginsCycle(body))
-    anyCycleBegun = true;
-  if (failed(setBody(type, body, isPacked)))
-    return failure();
-  if (!anyCycleBegun || !isTangled(*type))
-    return success();
-  anyTangled = true;
-  LLVMStructType note = noteIn(type->getContext());
-  (void)setBody(&note, {}, false);
-  return success();
+  if (!type->isInitialized() && isMixed(body)) {
+    isAnyMixed = true;
+    LLVMStructType note = noteIn(type->getContext());
+    (void)setBody(&note, {}, false);
+  }
+  return setBody(type, body, isPacked);
 }
 
 } // namespace
@@ -96,8 +67,8 @@ __attribute__((weak)) LogicalResult LLVMStructType::setBody(ArrayRef<Type> types
   return watch(sharedSetBody, this, types, isPacked);
 }
 
-bool braid__context_has_tangled_struct(MlirContext context) {
-  return anyTangled && unwrap(context)->getLoadedDialect<LLVM::LLVMDialect>() &&
+bool braid__context_has_mixed_struct(MlirContext context) {
+  return isAnyMixed && unwrap(context)->getLoadedDialect<LLVM::LLVMDialect>() &&
          noteIn(unwrap(context)).isInitialized();
 }
 

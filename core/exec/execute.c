@@ -197,6 +197,8 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   BraidPass *pass = instances->of[*index];
   if (!admit_step(frame, pass))
     return false;
+  if (frame == frame->run->root)
+    braid__run_heed_structs(frame->run);
   Execution execution = {{{braid__handle_run_pipeline}, pass, .frame = frame},
                          &plan->steps.items[*index],
                          .length = 1};

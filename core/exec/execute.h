@@ -20,6 +20,10 @@ ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op);
 /* Returns hooks that open a scope for each C++ analysis, and call `inner` inside it. */
 Instrumentor *braid__analysis_hooks_create(Instrumentor *inner);
 
+/* runner.c. For the outermost frame, between its steps: makes the rest of the run serial if a pass
+ * has made a mixed struct. See bridge/structs.h. */
+void braid__run_heed_structs(Run *run);
+
 /* stage.c */
 
 bool braid__execute_stage(const PassCall *call, const Step *stage, BraidScope *scope);

@@ -34,7 +34,7 @@ static bool has_analyses(BraidAnalyses *analyses) {
 size_t braid__overlapping_stages(const Frame *frame, const Plan *plan, size_t index) {
   const Step *steps = plan->steps.items;
   size_t last = index;
-  if (!frame->run->discards_failed_ir || frame->depth > 0)
+  if (!frame->run->owns_context || frame->depth > 0)
     return 1;
   while (last + 1 < plan->steps.count && is_parallel_stage(&steps[last + 1]) &&
          is_parallel_stage(&steps[last]) && braid__may_fuse_steps(frame) &&

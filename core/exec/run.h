@@ -17,7 +17,7 @@ typedef struct Run {
   BraidRunInfo info;
   pthread_t caller;
   bool has_actions;             /* the context logs or counts each pass execution */
-  bool discards_failed_ir;      /* its caller will not look at what a failure leaves */
+  bool owns_context;            /* nobody else uses it, or will see what a failure leaves */
   bool pauses_threads;          /* it has turned off the context's multithreading */
   Instrumentor *analysis_hooks; /* if the run has MLIR's instrumentation: that and Braid's own */
 

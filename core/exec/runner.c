@@ -119,7 +119,7 @@ static void open_run(Run *run, const Launch *launch) {
   *run = (Run){.runner = launch->runner,
                .info.verifies = launch->verifies,
                .caller = launch->caller,
-               .discards_failed_ir = launch->discards_failed_ir,
+               .owns_context = launch->owns_context,
                .awaits_turns = !launch->runner->skips_turns};
   if (launch->pipeline)
     run->info.manager = launch->pipeline->manager;
@@ -129,11 +129,19 @@ static void open_run(Run *run, const Launch *launch) {
   run->has_actions = braid__has_host_actions(context);
   run->info.is_serial = launch->runner->needs_serial || run->has_actions ||
                         !braid__context_is_multithreaded(context) || hooks_need_serial(launch) ||
-                        braid__context_has_tangled_struct(context);
+                        braid__context_has_mixed_struct(context);
   /* A stand-in's run has no say over the context, which MLIR's own manager is using. */
   run->pauses_threads =
       launch->pipeline && run->info.is_serial && braid__context_is_multithreaded(context);
   braid__references_forget();
+}
+
+void braid__run_heed_structs(Run *run) {
+  MlirContext context = run->plans.site.context;
+  if (run->info.is_serial || !run->info.manager.ptr || !braid__context_has_mixed_struct(context))
+    return;
+  run->info.is_serial = run->pauses_threads = true;
+  mlirContextEnableMultithreading(context, false);
 }
 
 bool braid__launch(Launch *launch) {
@@ -220,7 +228,7 @@ static bool run_manager(Launch *launch, MlirPassManager manager) {
 
 bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
                        bool *is_verified) {
-  Launch launch = {runner, op, .discards_failed_ir = true};
+  Launch launch = {runner, op, .owns_context = true};
   bool succeeded = run_manager(&launch, manager);
   *is_verified &= launch.is_verified;
   return succeeded;

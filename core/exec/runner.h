@@ -12,7 +12,7 @@ typedef struct Launch {
   MlirPass stand_in;
   MlirPassManager manager; /* that the pipeline is borrowed from; may be null */
   pthread_t caller;
-  bool verifies, discards_failed_ir;
+  bool verifies, owns_context;
 
   /* Runs the plan, with braid__execute_root, in place of a plain call of that. May be null. */
   bool (*execute)(Run *run, Plan *plan, MlirOperation op);
@@ -26,8 +26,8 @@ bool braid__execute_root(Run *run, Plan *plan, MlirOperation op);
 /* recovery.c. For `execute`, if the manager has a crash reproducer. */
 bool braid__execute_with_reproducer(Run *run, Plan *plan, MlirOperation op);
 
-/* braid_runner_run_manager, for a caller that will not look at the IR after a failure. It also
- * clears `*is_verified` unless the verifier has seen every change. */
+/* braid_runner_run_manager, for a driver, which has the context to itself and will not look at the
+ * IR after a failure. It also clears `*is_verified` unless the verifier has seen every change. */
 bool braid__runner_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
                        bool *is_verified);
 

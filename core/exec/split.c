@@ -303,6 +303,22 @@ static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
                            split->passes[0]->name);
 }
 
+/* A shard's diagnostic only says that there is one, so no op is printed for it. That setting is the
+ * context's, and is left alone unless the split has a driver's context to itself. */
+static void run_shards(Split *split) {
+  MlirContext context = mlirOperationGetContext(split->frame->op);
+  bool is_alone =
+      split->frame->run->owns_context && braid__strand()->exclusion.company == COMPANY_NONE;
+  bool showed_ops = is_alone && braid__context_show_ops_in_diagnostics(context, false);
+  braid__handover_collect(&split->handover);
+  braid__handover_join(&split->handover,
+                       &(BraidLoop){split->shards.list.count, run_shard, split,
+                                    split->shards.costs.items, .describe = describe_shard});
+  braid__handover_stop_collecting(&split->handover);
+  if (showed_ops)
+    braid__context_show_ops_in_diagnostics(context, true);
+}
+
 /* After the join */
 
 static Setback first_setback(Split *split) {
@@ -406,10 +422,7 @@ bool braid__split_run(Split *split) {
   atomic_init(&split->end, split->length);
 
   braid__shards_cut(shards);
-  braid__handover_collect(&split->handover);
-  braid__handover_join(&split->handover, &(BraidLoop){count, run_shard, split, shards->costs.items,
-                                                      .describe = describe_shard});
-  braid__handover_stop_collecting(&split->handover);
+  run_shards(split);
   Setback setback = first_setback(split);
   if (is_set(setback))
     give_up(split, setback);

@@ -71,10 +71,12 @@ enum {
   BRAID_DIALECT_PARSES_SAFELY = 1,
   /* Printing them, and naming their aliases, likewise. */
   BRAID_DIALECT_PRINTS_SAFELY = 2,
-  /* Its verifiers never look into the body of a function other than the one that they are in. */
+  /* Its verifiers never look into the body of a function other than the one that they are in, and
+     find other symbols only through symbol references. */
   BRAID_DIALECT_VERIFIES_LOCALLY = 4,
-  /* Its folders, canonicalization patterns and conversion patterns neither read nor change anything
-   * outside the child of the module that they are in. So they look up no symbol. */
+  /* Its folders, canonicalization patterns and conversion patterns change nothing outside the child
+   * of the module that they are in. Outside it they read only the module's attributes, and the
+   * symbols that the child names; of a function, not the body. */
   BRAID_DIALECT_REWRITES_LOCALLY = 8,
   /* None of its ops can go on with a word that has a dot in it, or an alias, where it could also
    * end. This spares a parallel parse the check of a cut after such an op. */
