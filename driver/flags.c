@@ -89,7 +89,7 @@ static const Flag flags[] = {
     {"parent-writing-passes", braid__read_list, AT(parent_writers), "PASS,...",
      .help = "these passes write their op's parent"},
     {"provisional-resource-names", braid__read_switch, AT(has_provisional_names),
-     .help = "no pass reads the name of a resource that it makes", .syntax = FLAG_SWITCH},
+     .syntax = FLAG_SWITCH},
     BRAID_FLAG_KERNEL_CACHE(AT(harness.kernel_cache)),
     {"load-braid-plugin", load_plugins, 0, "FILE", "load passes written in C", .is_early = true},
     BRAID_FLAG_LOAD_POLICY,

@@ -25,35 +25,57 @@ namespace {
 
 std::atomic<bool> isAnyMixed; // in any context
 
-// The context's own note that it has a mixed struct is to give this one a body.
-LLVMStructType noteIn(MLIRContext *context) {
-  return LLVMStructType::getIdentified(context, "braid: a struct is mixed");
+// The context's own note that it has a struct of either kind is to give one of these a body.
+constexpr StringLiteral mixedNote = "braid: a struct is mixed";
+constexpr StringLiteral tangledNote = "braid: a struct is tangled";
+
+bool hasNote(MLIRContext *context, StringRef note) {
+  return isAnyMixed && context->getLoadedDialect<LLVM::LLVMDialect>() &&
+         LLVMStructType::getIdentified(context, note).isInitialized();
 }
 
-// A named struct inside is looked at when it gets its own body.
-bool isMixed(ArrayRef<Type> body) {
-  SmallVector<Type> waiting(body);
+struct Members {
+  bool hasItself = false, hasForeignType = false;
+};
+
+// Without `isDeep` it leaves out other named structs, which are seen when they get their bodies.
+Members membersOf(LLVMStructType outer, bool isDeep) {
+  Members members;
+  SmallVector<Type> waiting(outer.getBody());
   llvm::SmallDenseSet<Type, 16> seen;
   while (!waiting.empty()) {
     Type type = waiting.pop_back_val();
-    auto inner = dyn_cast<LLVMStructType>(type);
-    if ((inner && inner.isIdentified()) || !seen.insert(type).second)
+    members.hasItself |= type == outer;
+    if (!seen.insert(type).second)
       continue;
-    if (isa<LLVM::LLVMDialect>(type.getDialect()))
+    if (auto inner = dyn_cast<LLVMStructType>(type)) {
+      if (isDeep || !inner.isIdentified())
+        llvm::append_range(waiting, inner.getBody());
+    } else if (isa<LLVM::LLVMDialect>(type.getDialect())) {
       type.walkImmediateSubElements([](Attribute) {}, [&](Type part) { waiting.push_back(part); });
-    else if (!LLVM::isCompatibleType(type))
-      return true;
+    } else {
+      members.hasForeignType |= !LLVM::isCompatibleType(type);
+    }
   }
-  return false;
+  return members;
 }
 
 LogicalResult watch(SetBody *setBody, LLVMStructType *type, ArrayRef<Type> body, bool isPacked) {
-  if (!type->isInitialized() && isMixed(body)) {
+  bool hadBody = type->isInitialized();
+  if (LogicalResult result = setBody(type, body, isPacked); hadBody || failed(result))
+    return result;
+  auto note = [&](StringRef name) {
+    auto marker = LLVMStructType::getIdentified(type->getContext(), name);
+    (void)setBody(&marker, {}, false);
+  };
+  if (membersOf(*type, false).hasForeignType) {
     isAnyMixed = true;
-    LLVMStructType note = noteIn(type->getContext());
-    (void)setBody(&note, {}, false);
+    note(mixedNote);
   }
-  return setBody(type, body, isPacked);
+  Members all = hasNote(type->getContext(), mixedNote) ? membersOf(*type, true) : Members();
+  if (all.hasItself && all.hasForeignType)
+    note(tangledNote);
+  return success();
 }
 
 } // namespace
@@ -68,8 +90,11 @@ __attribute__((weak)) LogicalResult LLVMStructType::setBody(ArrayRef<Type> types
 }
 
 bool braid__context_has_mixed_struct(MlirContext context) {
-  return isAnyMixed && unwrap(context)->getLoadedDialect<LLVM::LLVMDialect>() &&
-         noteIn(unwrap(context)).isInitialized();
+  return hasNote(unwrap(context), mixedNote);
+}
+
+bool braid__context_has_tangled_struct(MlirContext context) {
+  return hasNote(unwrap(context), tangledNote);
 }
 
 void braid__context_forget_llvm_types(MlirContext context) {

@@ -25,16 +25,16 @@ static const char *why_not_in_parallel(MlirContext context, BraidParallelIo mode
     return "it is turned off";
   if (!braid__context_is_multithreaded(context))
     return "multithreading is off";
-  if (braid__context_has_mixed_struct(context))
-    return BRAID_MIXED_STRUCT;
+  if (braid__context_has_tangled_struct(context))
+    return BRAID_TANGLED_STRUCT;
   bool is_sequential = braid_scheduler_is_sequential(braid_runner_scheduler(braid_phase_runner()));
   return is_sequential && mode != BRAID_PARALLEL_IO_ALWAYS ? "there is one worker" : NULL;
 }
 
 /* Keeps MLIR's verifier on this thread if it must be. Returns whether threads were turned off. */
-static bool pause_threads_if_mixed(MlirContext context) {
+static bool pause_threads_if_tangled(MlirContext context) {
   bool pauses =
-      braid__context_has_mixed_struct(context) && braid__context_is_multithreaded(context);
+      braid__context_has_tangled_struct(context) && braid__context_is_multithreaded(context);
   if (pauses)
     mlirContextEnableMultithreading(context, false);
   return pauses;
@@ -69,7 +69,7 @@ static MlirOperation verified(MlirOperation module) {
   if (mlirOperationIsNull(module))
     return module;
   MlirContext context = mlirOperationGetContext(module);
-  bool is_paused = pause_threads_if_mixed(context), is_valid = mlirOperationVerify(module);
+  bool is_paused = pause_threads_if_tangled(context), is_valid = mlirOperationVerify(module);
   resume_threads(context, is_paused);
   if (is_valid)
     return module;
@@ -182,7 +182,7 @@ static void print(void *data) {
   if (!reason)
     return;
   MlirContext context = mlirOperationGetContext(printing->op);
-  bool is_paused = pause_threads_if_mixed(context);
+  bool is_paused = pause_threads_if_tangled(context);
   braid__print_file(printing->op, printing->flags, printing->options->metadata, printing->write,
                     printing->data);
   resume_threads(context, is_paused);

@@ -7,7 +7,7 @@
 #include "braid/io.h"
 
 /* The reason, in a context that has a struct as bridge/structs.h describes. */
-#define BRAID_MIXED_STRUCT "a named LLVM struct holds a type that LLVM does not have"
+#define BRAID_TANGLED_STRUCT "an LLVM struct holds itself and a type that LLVM does not have"
 
 typedef struct Parsed {
   MlirOperation module; /* not verified */

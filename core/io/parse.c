@@ -255,8 +255,8 @@ static void run_tasks(Parse *parse) {
   mlirContextDetachDiagnosticHandler(readers->context, handler);
   braid__context_stop_watching(watch);
   free(costs);
-  if (braid__context_has_mixed_struct(readers->context)) {
-    fail(parse, BRAID_MIXED_STRUCT);
+  if (braid__context_has_tangled_struct(readers->context)) {
+    fail(parse, BRAID_TANGLED_STRUCT);
     braid__context_forget_llvm_types(readers->context);
   }
 }

@@ -107,8 +107,12 @@ static bool wait_for_front(Turns *turns, size_t index) {
 
 static bool await_items_before(Turns *turns, size_t index, atomic_bool *awaits_turns) {
   pthread_mutex_lock(&turns->lock);
+  size_t front = turns->front;
   while (turns->front < index && atomic_load(&turns->states[turns->front]) & DONE)
     turns->front++;
+  /* The sweeper will not announce what it finds already passed. */
+  if (turns->front > front)
+    pthread_cond_broadcast(&turns->changed);
   while (turns->front < index && atomic_load(awaits_turns))
     if (!summon_sweeper(turns, index) || !wait_for_front(turns, index))
       atomic_store(awaits_turns, false);
