@@ -38,7 +38,7 @@ public:
 
 private:
   static constexpr uint64_t answerBits = 15;
-  static constexpr unsigned logOfEntries = 13;
+  static constexpr unsigned logOfEntries = 15;
 
   uint64_t &entry() const {
     static thread_local uint64_t *entries; // a plain pointer needs no guard
@@ -68,11 +68,22 @@ bool canChange(Attribute attribute) {
 
 using Term = PointerUnion<Attribute, Type>;
 
-// Debug info is by far the largest graph in a module, and holds nothing that is sought here.
-void eachPart(Term term, function_ref<void(Term)> visit) {
+// These hold nothing that is sought here. They are the most numerous, and debug info is by far the
+// largest graph in a module.
+bool isPlain(Term term) {
+  auto attribute = dyn_cast<Attribute>(term);
+  return attribute && isa<StringAttr, IntegerAttr, FloatAttr, DenseArrayAttr,
+                          DenseIntOrFPElementsAttr, LLVM::DINodeAttr>(attribute);
+}
+
+void eachPart(Term term, function_ref<void(Term)> visitAny) {
+  auto visit = [&](Term part) {
+    if (!isPlain(part))
+      visitAny(part);
+  };
   if (auto type = dyn_cast<Type>(term))
     type.walkImmediateSubElements(visit, visit);
-  else if (!isa<SymbolRefAttr, LLVM::DINodeAttr>(cast<Attribute>(term)))
+  else if (!isa<SymbolRefAttr>(cast<Attribute>(term)))
     cast<Attribute>(term).walkImmediateSubElements(visit, visit);
 }
 
@@ -108,6 +119,8 @@ DenseMap<Term, unsigned> &answersOfThread() {
 // The graph may be deep and may have cycles. So its new part is listed first, and then each answer
 // is handed back to the terms that hold it.
 LLVM_ATTRIBUTE_NOINLINE unsigned search(Term root) {
+  if (isPlain(root))
+    return NOTHING;
   DenseMap<Term, unsigned> &answers = answersOfThread();
   if (auto [known, isNew] = answers.try_emplace(root, ownAnswer(root)); !isNew)
     return known->second;

@@ -105,11 +105,8 @@ bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule
 }
 
 void braid__shards_destroy(Shards *shards) {
-  BRAID_EACH (shard, shards->list) {
-    if (!mlirOperationIsNull(shard->shell))
-      mlirOperationDestroy(shard->shell);
+  BRAID_EACH (shard, shards->list)
     free(shard->copies.items);
-  }
   braid__child_map_drain(&shards->symbols, NULL, NULL);
   braid__child_map_drain(&shards->added_names, braid__child_entry_free, NULL);
   BRAID_EACH (child, shards->children) {

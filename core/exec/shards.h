@@ -77,7 +77,8 @@ bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule
                         Text *why_not);
 void braid__shards_destroy(Shards *shards);
 
-/* Between these two the module is empty. The second needs each shard's fences to stand. */
+/* Between these two the module is empty. The second needs each shard's fences to stand, and leaves
+ * the shells for the caller to destroy. */
 void braid__shards_cut(Shards *shards);
 void braid__shards_merge(Shards *shards);
 

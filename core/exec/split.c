@@ -358,7 +358,6 @@ static void give_up(Split *split, Setback setback) {
     if (split->progress[i].has_moved)
       braid_analyses_invalidate(split->frame->analyses);
   *split->setback = (Setback){split->index + setback.step, setback.why_whole};
-  split->length = 0;
   if (setback.why_whole)
     braid__text_puts(&split->why_whole, setback.why_whole);
   Transcript all = {0};
@@ -411,6 +410,15 @@ static unsigned keep(const Split *split, unsigned computed) {
   return computed;
 }
 
+static void release_shard(void *data, size_t index) {
+  const Split *split = data;
+  for (size_t step = 0; step < split->length; step++)
+    if (attempt_at(split, step, index)->clone)
+      braid__pass_destroy(attempt_at(split, step, index)->clone);
+  braid__checkpoint_destroy(split->progress[index].checkpoint);
+  mlirOperationDestroy(split->shards.list.items[index].shell);
+}
+
 bool braid__split_run(Split *split) {
   Shards *shards = &split->shards;
   size_t count = shards->list.count;
@@ -434,12 +442,10 @@ bool braid__split_run(Split *split) {
   braid__cpp_analyses_clear(analyses);
   braid__cpp_analyses_compute(analyses, is_set(setback) ? kinds : keep(split, kinds));
 
-  BRAID_EACH (attempt, split->attempts)
-    if (attempt->clone)
-      braid__pass_destroy(attempt->clone);
-  for (size_t i = 0; i < count; i++)
-    braid__checkpoint_destroy(split->progress[i].checkpoint);
+  braid__fan_out(&(BraidLoop){.count = count, .body = release_shard, .data = split}, false);
   free(split->attempts.items);
   free(split->progress);
+  if (is_set(setback))
+    split->length = 0;
   return !is_set(setback);
 }
