@@ -15,23 +15,17 @@ Digest add(Digest digest, const void *address) {
   return braid__digest_add(digest, reinterpret_cast<uintptr_t>(address));
 }
 
-// The bytes cover what an op's own hash leaves out, and that hash what the bytes point to.
-Digest addProperties(Digest digest, Operation &op) {
-  size_t size = op.getPropertiesStorageSize();
-  if (size == 0)
-    return digest;
-  digest = braid__digest_words(digest, op.getPropertiesStorage().as<const char *>(), size);
-  return braid__digest_add(digest, op.hashProperties());
-}
-
 Digest sharedTerms(Operation &op) {
   Digest digest = add(0, op.getName().getAsOpaquePointer());
   digest = add(digest, op.getRawDictionaryAttrs().getAsOpaquePointer());
   for (Value result : op.getResults())
     digest = add(digest, result.getType().getAsOpaquePointer());
-  return addProperties(digest, op);
+  return braid__digest_words(digest, op.getPropertiesStorage().as<const char *>(),
+                             op.getPropertiesStorageSize());
 }
 
+// The bytes of the properties cover what an op's own hash leaves out, and that hash what the bytes
+// point to.
 Digest ownTerms(Operation &op, Digest shared) {
   Digest digest = add(add(0, &op), op.getLoc().getAsOpaquePointer());
   digest = braid__digest_add(digest, uint64_t{op.getNumOperands()} << 32 | op.getNumResults());
@@ -39,6 +33,8 @@ Digest ownTerms(Operation &op, Digest shared) {
     digest = add(digest, operand.get().getAsOpaquePointer());
   for (BlockOperand &successor : op.getBlockOperands())
     digest = add(digest, successor.get());
+  if (op.getPropertiesStorageSize() > 0)
+    digest = braid__digest_add(digest, op.hashProperties());
   return braid__digest_add(digest, shared);
 }
 

@@ -58,7 +58,8 @@ Digest braid__digest_outline(MlirOperation op);
  * locations, and what properties point to. */
 Digest braid__digest_structure(MlirOperation op);
 
-/* The op's name, attributes, properties and result types, in which many ops are alike. */
+/* The op's name, attributes, result types and the bytes of its properties, in which many ops are
+ * alike. */
 Digest braid__digest_shared_terms(MlirOperation op);
 
 /* Unlike the others, this is the same in every process. */

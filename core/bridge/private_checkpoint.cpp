@@ -286,7 +286,7 @@ private:
 } // namespace
 
 Checkpoint *braid__checkpoint_take(MlirOperation op, size_t num_ops) {
-  constexpr size_t wordsPerOp = 9;
+  constexpr size_t wordsPerOp = 11;
   auto *checkpoint = new Checkpoint{unwrap(op), {}, {}, {}};
   checkpoint->log.reserve(num_ops * wordsPerOp);
   Writer(*checkpoint).writeRegions(*unwrap(op));

@@ -38,7 +38,7 @@ public:
 
 private:
   static constexpr uint64_t answerBits = 15;
-  static constexpr unsigned logOfEntries = 15;
+  static constexpr unsigned logOfEntries = 14;
 
   uint64_t &entry() const {
     static thread_local uint64_t *entries; // a plain pointer needs no guard
