@@ -49,6 +49,7 @@ add_library(braid_core STATIC
   exec/rounds.c
   exec/runner.c
   exec/shards.c
+  exec/speculation.c
   exec/split.c
   exec/stage.c
   exec/tracing.c

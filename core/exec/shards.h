@@ -82,6 +82,10 @@ void braid__shards_destroy(Shards *shards);
 void braid__shards_cut(Shards *shards);
 void braid__shards_merge(Shards *shards);
 
+static inline void braid__shards_note(const Shards *shards, BraidScope *scope) {
+  braid__scope_note(scope, (BraidTraceArg){.key = "shards", .number = (int64_t)shards->list.count});
+}
+
 static inline bool braid__refuse_for(Text *why_not, const char *before, MlirStringRef name,
                                      const char *after) {
   braid__text_printf(why_not, "%s'%.*s'%s", before, BRAID_REF_ARGS(name), after);
