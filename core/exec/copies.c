@@ -62,8 +62,8 @@ static int compare_copies(const void *left, const void *right) {
 }
 
 bool braid__copies_plan(Shards *shards, uint64_t budget) {
-  BRAID_EACH (child, shards->children)
-    child->stub_lent_to = child->body_lent_to = 0;
+  for (size_t i = 0; i < shards->children.count; i++)
+    shards->children.items[i].stub_lent_to = shards->children.items[i].body_lent_to = 0;
   Lender lender = {.shards = shards};
   for (; lender.index < shards->list.count && lender.size <= budget; lender.index++) {
     Shard *shard = lender.shard = &shards->list.items[lender.index];
