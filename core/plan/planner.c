@@ -198,6 +198,15 @@ static bool has_new_cpp_pass(const Plan *plan) {
   return false;
 }
 
+/* MLIR's reproducer remembers a failed pass until the next run, which a clone would not live to
+ * see. Such a run is serial, so it needs none. */
+static void run_originals(Plan *plan) {
+  plan->originals = ORIGINALS_ONLY;
+  BRAID_EACH (step, plan->steps)
+    BRAID_EACH (branch, step->branches)
+      run_originals(*branch);
+}
+
 /* As in MLIR, a manager that runs again is initialized again only if it or its context changed. */
 static void complete_root_manager(Planner *planner, Plan *plan) {
   if (planner->failed)
@@ -206,6 +215,8 @@ static void complete_root_manager(Planner *planner, Plan *plan) {
   bool has_changed = !braid__manager_knows_context(manager) || has_new_cpp_pass(plan);
   braid__origins_inherit(planner->plans, !has_changed);
   complete(planner, plan, has_changed);
+  if (braid__manager_has_reproducer(manager))
+    run_originals(plan);
   if (!planner->failed)
     braid__manager_note_context(manager);
 }
