@@ -101,8 +101,8 @@ static bool verify_children(const Attempt *attempt) {
   braid__scope_enter(&scope, attempt->speculation->frame->run->runner,
                      (ScopeInfo){.kind = BRAID_SCOPE_VERIFY});
   bool valid = true;
-  BRAID_EACH_OWN_CHILD(child, shard_of(attempt))
-  valid = valid && braid__op_verify(child, true);
+  BRAID_EACH_OWN_CHILD (child, shard_of(attempt))
+    valid = valid && braid__op_verify(child, true);
   braid__scope_leave(&scope, false);
   return valid && braid__transcript_is_empty(&attempt->output);
 }
@@ -110,9 +110,9 @@ static bool verify_children(const Attempt *attempt) {
 /* What the stubs of the shard's functions have from them. */
 static Digest digest_of_functions(const Attempt *attempt) {
   Digest digest = 0;
-  BRAID_EACH_OWN_CHILD(child, shard_of(attempt))
-  if (braid__stub_drops_body(child))
-    digest = braid__digest_add(digest, braid__digest_shared_terms(child));
+  BRAID_EACH_OWN_CHILD (child, shard_of(attempt))
+    if (braid__stub_drops_body(child))
+      digest = braid__digest_add(digest, braid__digest_shared_terms(child));
   return digest;
 }
 
