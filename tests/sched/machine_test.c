@@ -77,26 +77,27 @@ TEST(the_default_follows_the_affinity_mask) {
   assert_int_equal(workers, 1);
 }
 
+/* The first package of a made-up machine holds every CPU that the process may use. Narrowing this
+ * thread's mask would not do, since a sanitizer has threads of its own. */
 TEST(a_package_with_no_allowed_cpu_is_left_out) {
-  cpu_set_t before, one;
-  assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
-  int cpu = sched_getcpu();
-  CPU_ZERO(&one);
-  CPU_SET(cpu, &one);
-  assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
-  char *machine = braid__format("pack:4 numa:1 core:%d pu:1", cpu + 1);
+  cpu_set_t allowed;
+  assert_int_equal(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+  int cores = CPU_SETSIZE;
+  while (!CPU_ISSET(cores - 1, &allowed))
+    cores--;
+  char *machine = braid__format("pack:2 numa:1 core:%d pu:1", cores);
   setenv("HWLOC_SYNTHETIC", machine, 1);
   setenv("HWLOC_THISSYSTEM", "1", 1);
   Topology *topology = braid__topology_load(NULL);
   unsetenv("HWLOC_SYNTHETIC");
   unsetenv("HWLOC_THISSYSTEM");
   free(machine);
-  sched_setaffinity(0, sizeof before, &before);
 
   Text text = {0};
   braid__topology_describe(topology, &text);
-  assert_string_equal(braid__text_string(&text),
-                      "1 package, 1 NUMA node, 1 core, 1 hardware thread");
+  const char expected[] = "1 package, 1 NUMA node, ";
+  assert_memory_equal(braid__text_string(&text), expected, strlen(expected));
+  assert_int_equal(braid__topology_places(topology), CPU_COUNT(&allowed));
   free(text.data);
   braid__topology_destroy(topology);
 }
