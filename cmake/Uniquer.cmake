@@ -24,7 +24,7 @@ add_custom_command(OUTPUT locked_uniquer.o DEPENDS ${MLIR_SUPPORT_ARCHIVE} VERBA
   COMMAND ${CMAKE_OBJCOPY} ${renaming} ${locked} locked_uniquer.o
   COMMENT "Renaming MLIR's uniquer")
 
-add_library(braid_uniquer STATIC core/uniquer/bridge/private_uniquer.cpp core/uniquer/counts.c
+add_library(braid_uniquer STATIC core/bridge/private/uniquer.cpp core/uniquer/counts.c
   core/uniquer/table.c core/uniquer/uniquer.c locked_uniquer.o)
 set_target_properties(braid_uniquer PROPERTIES EXPORT_NAME uniquer)
 target_compile_options(braid_uniquer PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-access-control>)

@@ -8,7 +8,6 @@ add_library(braid_core STATIC
   analysis/symbol_table.c
   analysis/watchpoint.c
   bridge/context.cpp
-  bridge/destructors.c
   bridge/diagnostics.cpp
   bridge/dialect_safety.c
   bridge/dialects.cpp
@@ -17,16 +16,24 @@ add_library(braid_core STATIC
   bridge/ir.c
   bridge/passes.cpp
   bridge/plugins.cpp
-  bridge/private_actions.cpp
-  bridge/private_checkpoint.cpp
-  bridge/private_execution.cpp
-  bridge/private_manager.cpp
-  bridge/private_passes.cpp
-  bridge/private_print_hooks.cpp
-  bridge/private_resources.cpp
-  bridge/private_structs.cpp
-  bridge/private_thread_pool.cpp
+  bridge/private/actions.cpp
+  bridge/private/checkpoint.cpp
+  bridge/private/destructors.c
+  bridge/private/execution.cpp
+  bridge/private/inspector.cpp
+  bridge/private/manager.cpp
+  bridge/private/marker.cpp
+  bridge/private/parser.cpp
+  bridge/private/passes.cpp
+  bridge/private/print_hooks.cpp
+  bridge/private/printer.cpp
+  bridge/private/resources.cpp
+  bridge/private/sightings.cpp
+  bridge/private/streams.cpp
+  bridge/private/structs.cpp
+  bridge/private/thread_pool.cpp
   bridge/references.cpp
+  bridge/source.cpp
   bridge/stand_in.cpp
   bridge/traits.cpp
   bridge/verifier.cpp
@@ -63,12 +70,6 @@ add_library(braid_core STATIC
   io/aliases.c
   io/blobs.c
   io/blocks.c
-  io/bridge/private_inspector.cpp
-  io/bridge/private_marker.cpp
-  io/bridge/private_parser.cpp
-  io/bridge/private_printer.cpp
-  io/bridge/private_sightings.cpp
-  io/bridge/source.cpp
   io/bulk.c
   io/excerpt.c
   io/input.c
@@ -130,7 +131,7 @@ add_library(braid_core STATIC
   verify/ledger.c
   verify/module.c
   verify/verifier.c)
-file(GLOB_RECURSE private_bridges private_*.cpp)
+file(GLOB private_bridges bridge/private/*.cpp)
 set_source_files_properties(${private_bridges} PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include .)
 target_link_libraries(braid_core PUBLIC braid_sched mlir_headers)

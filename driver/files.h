@@ -3,7 +3,7 @@
 #define BRAID_DRIVER_FILES_H
 
 #include "braid/files.h"
-#include "io/bridge/source.h"
+#include "bridge/source.h"
 #include "support/output.h"
 #include "support/problem.h"
 

@@ -3,7 +3,6 @@ add_library(braid_gpu STATIC
   backends/nvidia.c
   backends/registry.c
   bridge/compiler.cpp
-  bridge/private_streams.cpp
   passes/fn_attrs.c
   passes/module_to_binary.c
   passes/passes.c
@@ -17,7 +16,6 @@ add_library(braid_gpu STATIC
   serialize/messages.c
   serialize/named_files.c
   serialize/tools.c)
-set_source_files_properties(bridge/private_streams.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_gpu PUBLIC include PRIVATE .)
 target_compile_definitions(braid_gpu PRIVATE BRAID_LLVM_BINDIR="${LLVM_BINDIR}")
 target_link_libraries(braid_gpu PUBLIC braid_core)

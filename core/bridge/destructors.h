@@ -9,7 +9,7 @@
 void braid__destructors_watch(void (*notice)(const void *address));
 
 /* Whether MLIR calls Braid's definitions of its members: these destructors, and those in
- * private_resources.cpp. It calls its own if libMLIR.so was loaded first. */
+ * private/resources.cpp. It calls its own if libMLIR.so was loaded first. */
 bool braid__definitions_are_in_effect(MlirContext context);
 
 /* What that last returned. */

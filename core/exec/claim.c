@@ -29,7 +29,7 @@ static void refuse_as_mlir(const PassCall *call, MlirOperation target, const cha
                            const char *mlir_words) {
   if (call->pass->def)
     refuse(target, reason);
-  else if (braid__strand()->exclusion.company == COMPANY_NONE)
+  else if (braid__strand()->exclusion.concurrency == CONCURRENCY_NONE)
     braid_emit_op_error(target, "%s", mlir_words);
   else
     braid_emit(mlirOperationGetLocation(target), MlirDiagnosticError, "'%.*s' op %s",

@@ -79,9 +79,11 @@ bool braid__pass_has_ties(void) {
 }
 
 bool braid__admit_threading(const Plan *plan, MlirOperation target) {
-  Company tolerated =
-      plan->threading == BRAID_THREADING_WRITES_PARENT ? COMPANY_OTHER_MODULES : COMPANY_NONE;
-  if (braid__strand()->exclusion.company <= tolerated || !braid__op_must_take_turns(plan, target))
+  Concurrency tolerated = plan->threading == BRAID_THREADING_WRITES_PARENT
+                              ? CONCURRENCY_OTHER_MODULES
+                              : CONCURRENCY_NONE;
+  if (braid__strand()->exclusion.concurrency <= tolerated ||
+      !braid__op_must_take_turns(plan, target))
     return true;
   braid_emit(mlirOperationGetLocation(target), MlirDiagnosticError,
              "cannot run a dynamic pipeline on this '%.*s': one of its passes must run serially, "
@@ -102,12 +104,12 @@ bool braid__admit_thread(const Run *run, const BraidPass *pass, MlirOperation op
 /* A run with no manager is of one pass that MLIR reached, perhaps on many threads at once. */
 bool braid__may_load_dialects(void) {
   const Strand *strand = braid__strand();
-  return strand->exclusion.company == COMPANY_NONE && strand->run->info.manager.ptr;
+  return strand->exclusion.concurrency == CONCURRENCY_NONE && strand->run->info.manager.ptr;
 }
 
 Exclusion braid__exclusion_for_plan(Exclusion starter, MlirOperation op) {
-  bool leaves_module = starter.company == COMPANY_SAME_MODULE && braid__op_is_module(op);
-  return (Exclusion){leaves_module ? COMPANY_OTHER_MODULES : starter.company,
+  bool leaves_module = starter.concurrency == CONCURRENCY_SAME_MODULE && braid__op_is_module(op);
+  return (Exclusion){leaves_module ? CONCURRENCY_OTHER_MODULES : starter.concurrency,
                      .loops = LOOPS_PARALLEL};
 }
 
@@ -122,7 +124,7 @@ Exclusion braid__exclusion_for_pass(Exclusion starter, const BraidPass *pass, Ml
 }
 
 Exclusion braid__exclusion_for_parallel_work(Exclusion starter) {
-  starter.company = COMPANY_SAME_MODULE;
+  starter.concurrency = CONCURRENCY_SAME_MODULE;
   starter.unsearched.ptr = NULL;
   return starter;
 }

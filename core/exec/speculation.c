@@ -184,8 +184,8 @@ static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
  * context's, and is left alone unless the split has a driver's context to itself. */
 static void run_shards(Speculation *speculation) {
   MlirContext context = mlirOperationGetContext(speculation->frame->op);
-  bool is_alone =
-      speculation->frame->run->owns_context && braid__strand()->exclusion.company == COMPANY_NONE;
+  bool is_alone = speculation->frame->run->owns_context &&
+                  braid__strand()->exclusion.concurrency == CONCURRENCY_NONE;
   bool showed_ops = is_alone && braid__context_show_ops_in_diagnostics(context, false);
   braid__handover_collect(&speculation->handover);
   braid__handover_join(&speculation->handover,

@@ -2,7 +2,7 @@
 #ifndef BRAID_IO_ALIASES_H
 #define BRAID_IO_ALIASES_H
 
-#include "io/bridge/printer.h"
+#include "bridge/printer.h"
 #include "io/terms.h"
 
 /* Zero is empty. */

@@ -1,6 +1,6 @@
 #include "io/excerpt.h"
 
-#include "io/bridge/parser.h"
+#include "bridge/parser.h"
 
 static size_t last_line_length(MlirStringRef text) {
   const char *newline = text.length > 0 ? memrchr(text.data, '\n', text.length) : NULL;

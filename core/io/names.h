@@ -5,7 +5,7 @@
 #ifndef BRAID_IO_NAMES_H
 #define BRAID_IO_NAMES_H
 
-#include "io/bridge/parser.h"
+#include "bridge/parser.h"
 #include "io/tokens.h"
 
 #define NO_DEFINER SIZE_MAX

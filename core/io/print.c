@@ -16,8 +16,8 @@
  * Whatever can go wrong is found before the first write. */
 #include "braid/instrument.h"
 #include "bridge/dialects.h"
+#include "bridge/source.h"
 #include "io/aliases.h"
-#include "io/bridge/source.h"
 #include "io/bulk.h"
 #include "io/parallel.h"
 #include "io/slices.h"

@@ -1,7 +1,7 @@
 #include "io/roundtrip.h"
 
+#include "bridge/source.h"
 #include "common.h"
-#include "io/bridge/source.h"
 
 static Text print_generic(MlirOperation op) {
   Text text = {0};

@@ -2,7 +2,7 @@
 
 #include "braid/instrument.h"
 #include "bridge/context.h"
-#include "io/bridge/source.h"
+#include "bridge/source.h"
 #include "io/modules.h"
 #include "io/parallel.h"
 

@@ -8,8 +8,8 @@
 #define BRAID_IO_TERMS_H
 
 #include "analysis/child_map.h"
+#include "bridge/sightings.h"
 #include "common.h"
-#include "io/bridge/sightings.h"
 
 typedef struct Sighting {
   struct Term *term;

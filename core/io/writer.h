@@ -4,8 +4,8 @@
 #define BRAID_IO_WRITER_H
 
 #include "analysis/child_map.h"
+#include "bridge/printer.h"
 #include "common.h"
-#include "io/bridge/printer.h"
 
 /* Zero is empty. */
 typedef struct Printed {

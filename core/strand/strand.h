@@ -15,7 +15,11 @@ typedef struct Turns Turns;
 
 /* Where other passes of the run may be running. This describes the plan, not the schedule, so it is
  * the same with one worker. */
-typedef enum Company { COMPANY_NONE, COMPANY_OTHER_MODULES, COMPANY_SAME_MODULE } Company;
+typedef enum Concurrency {
+  CONCURRENCY_NONE,
+  CONCURRENCY_OTHER_MODULES,
+  CONCURRENCY_SAME_MODULE
+} Concurrency;
 
 /* How the parallel loops of MLIR's that a task starts must run. All but the first keep them on
  * its thread and in order: for the sake of an instrument, of ops that are tied to their siblings,
@@ -29,7 +33,7 @@ typedef enum LoopRule {
 
 /* exec/exclusion.c decides these; a strand only carries them. */
 typedef struct Exclusion {
-  Company company;
+  Concurrency concurrency;
   LoopRule loops;
   MlirOperation unsearched; /* the op of a pass, until it has been searched for ties */
   bool has_ties;

@@ -24,8 +24,8 @@
 
 #include "support/memory.h"
 #include "support/os.h"
-#include "uniquer/bridge/host.h"
 #include "uniquer/counts.h"
+#include "uniquer/host.h"
 
 #include <sched.h>
 

@@ -6,7 +6,7 @@
 extern "C" {
 #endif
 
-#include "uniquer/bridge/host.h"
+#include "uniquer/host.h"
 #include "uniquer/table.h"
 
 typedef struct Uniquer Uniquer;

@@ -2,7 +2,7 @@
 #ifndef BRAID_DRIVER_BRIDGE_COMMAND_LINE_H
 #define BRAID_DRIVER_BRIDGE_COMMAND_LINE_H
 
-#include "io/bridge/source.h"
+#include "bridge/source.h"
 #include "support/flags.h"
 
 #include <mlir-c/Diagnostics.h>

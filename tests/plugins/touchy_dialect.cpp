@@ -50,7 +50,7 @@ void define(MLIRContext *, DynamicDialect *dialect) {
 }
 
 // The number of other threads that are here, if the environment asks for a race in this place.
-int64_t company(StringRef place) {
+int64_t overlaps(StringRef place) {
   static std::atomic<int64_t> present;
   int64_t others = present++;
   usleep(500);
@@ -65,11 +65,11 @@ void defineBoastful(MLIRContext *, DynamicDialect *dialect) {
         int64_t value = 0;
         if (parser.parseLess() || parser.parseInteger(value))
           return failure();
-        parameters.push_back(parser.getBuilder().getI64IntegerAttr(value + company("parser")));
+        parameters.push_back(parser.getBuilder().getI64IntegerAttr(value + overlaps("parser")));
         return parser.parseGreater();
       },
       [](AsmPrinter &printer, ArrayRef<Attribute> parameters) {
-        printer << '<' << cast<IntegerAttr>(parameters[0]).getInt() + company("printer") << '>';
+        printer << '<' << cast<IntegerAttr>(parameters[0]).getInt() + overlaps("printer") << '>';
       }));
 }
 

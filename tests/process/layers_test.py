@@ -10,7 +10,7 @@ CORE = Path(__file__).resolve().parents[2] / "core"
 BUILD = Path(os.environ["BRAID_TEST_PLUGINS"]).parent
 
 # From the bottom up. The folders of one row are strangers to each other.
-ROWS = [["bridge"], ["strand", "uniquer"], ["analysis"], ["pass", "verify"], ["plan"], ["exec"],
+ROWS = [["uniquer"], ["bridge"], ["strand"], ["analysis"], ["pass", "verify"], ["plan"], ["exec"],
         ["passes", "instrument", "io"], ["check"]]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 
@@ -30,9 +30,9 @@ def may_include(user, header):
 
 
 def symbols(folder, selection):
-    root = BUILD / ("CMakeFiles/braid_uniquer.dir/core" if folder == "uniquer"
-                    else "core/CMakeFiles/braid_core.dir")
-    objects = [root / f"{source.relative_to(CORE)}.o" for source in (CORE / folder).rglob("*.c*")]
+    roots = [BUILD / "CMakeFiles/braid_uniquer.dir/core", BUILD / "core/CMakeFiles/braid_core.dir"]
+    objects = [path for source in (CORE / folder).rglob("*.c*") for root in roots
+               if (path := root / f"{source.relative_to(CORE)}.o").exists()]
     listing = subprocess.run(["llvm-nm", "--extern-only", "--format=just-symbols", selection,
                               *objects],
                              check=True, capture_output=True, text=True).stdout

@@ -1,6 +1,6 @@
 /* MLIR's printer on a part of a module, with the aliases of the whole. */
-#ifndef BRAID_IO_BRIDGE_PRINTER_H
-#define BRAID_IO_BRIDGE_PRINTER_H
+#ifndef BRAID_BRIDGE_PRINTER_H
+#define BRAID_BRIDGE_PRINTER_H
 
 #include "braid/io.h"
 

@@ -4,7 +4,7 @@
 
 #include "bridge/thread_pool.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <llvm/Support/Mutex.h>
 #include <llvm/Support/PrettyStackTrace.h>

@@ -2,7 +2,7 @@
 
 #include "bridge/manager.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Mutex.h>

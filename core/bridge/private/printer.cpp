@@ -1,12 +1,12 @@
 // An AsmState cannot be shared by threads, and MLIR installs no header for its insides. But the two
 // tables that Braid needs lie next to members that it does give out, at offsets that are checked.
 
-#include "io/bridge/printer.h"
+#include "bridge/printer.h"
 
 #include "bridge/buffered_stream.h"
-#include "bridge/private.h"
-#include "io/bridge/marker.h"
-#include "io/bridge/metadata.h"
+#include "bridge/metadata.h"
+#include "bridge/private/marker.h"
+#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>

@@ -8,7 +8,7 @@
 
 #include "bridge/resources.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <mlir/CAPI/Support.h>

@@ -1,6 +1,6 @@
 /* Diverting what one thread writes to llvm::errs() and llvm::outs(). */
-#ifndef BRAID_GPU_BRIDGE_STREAMS_H
-#define BRAID_GPU_BRIDGE_STREAMS_H
+#ifndef BRAID_BRIDGE_STREAMS_H
+#define BRAID_BRIDGE_STREAMS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Input files, and the parts of MLIR's parser and printer that need them. */
-#ifndef BRAID_IO_BRIDGE_SOURCE_H
-#define BRAID_IO_BRIDGE_SOURCE_H
+#ifndef BRAID_BRIDGE_SOURCE_H
+#define BRAID_BRIDGE_SOURCE_H
 
 #include "braid/io.h"
 

@@ -1,7 +1,7 @@
 /* What the uniquer needs of LLVM and MLIR. It is linked into programs, where the internal names of
  * libbraid.so are out of reach, so it allocates as they do. */
-#ifndef BRAID_UNIQUER_BRIDGE_HOST_H
-#define BRAID_UNIQUER_BRIDGE_HOST_H
+#ifndef BRAID_UNIQUER_HOST_H
+#define BRAID_UNIQUER_HOST_H
 
 #include <stddef.h>
 

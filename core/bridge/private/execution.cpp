@@ -3,7 +3,7 @@
 
 #include "bridge/execution.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <llvm/Support/Threading.h>
 #include <mlir/Analysis/DataLayoutAnalysis.h>

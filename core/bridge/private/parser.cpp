@@ -2,10 +2,10 @@
 // callback, as an object that refers to the parser. The structures below describe the way from
 // there to the tables of names, and each step is checked against something that is known.
 
-#include "io/bridge/parser.h"
+#include "bridge/parser.h"
 
-#include "bridge/private.h"
-#include "io/bridge/metadata.h"
+#include "bridge/metadata.h"
+#include "bridge/private/release.h"
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>

@@ -1,7 +1,7 @@
-#include "io/bridge/marker.h"
+#include "bridge/private/marker.h"
 
-#include "bridge/private.h"
-#include "io/bridge/printer.h"
+#include "bridge/printer.h"
+#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 

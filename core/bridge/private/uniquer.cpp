@@ -2,8 +2,8 @@
 // MLIR's, whether MLIR is linked statically or shared. Each hands its call to Braid's uniquer, or
 // to MLIR's own.
 
-#include "bridge/private.h"
 #include "uniquer/uniquer.h"
+#include "bridge/private/release.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/Support/ErrorHandling.h>

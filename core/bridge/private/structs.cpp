@@ -4,7 +4,7 @@
 
 #include "bridge/structs.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>

@@ -2,9 +2,9 @@
 // such a printer for one thread. It must see what MLIR's sees, and in the same order. That is not
 // all that is printed: MLIR's overlooks the attributes of a region's arguments, for one.
 
-#include "io/bridge/sightings.h"
+#include "bridge/sightings.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/IR/OpImplementation.h>

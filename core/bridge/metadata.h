@@ -1,6 +1,6 @@
 // For the bridges that parse and print files.
-#ifndef BRAID_IO_BRIDGE_METADATA_H
-#define BRAID_IO_BRIDGE_METADATA_H
+#ifndef BRAID_BRIDGE_METADATA_H
+#define BRAID_BRIDGE_METADATA_H
 
 #include <mlir/IR/AsmState.h>
 #include <mlir/Pass/PassRegistry.h>

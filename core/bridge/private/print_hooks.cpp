@@ -5,7 +5,7 @@
 
 #include "bridge/dialects.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>

@@ -3,7 +3,7 @@
 
 #include "bridge/actions.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>

@@ -1,6 +1,6 @@
 // For the bridges that steer MLIR's printer.
-#ifndef BRAID_IO_BRIDGE_MARKER_H
-#define BRAID_IO_BRIDGE_MARKER_H
+#ifndef BRAID_BRIDGE_PRIVATE_MARKER_H
+#define BRAID_BRIDGE_PRIVATE_MARKER_H
 
 #include <mlir/IR/OpDefinition.h>
 #include <mlir/IR/OpImplementation.h>

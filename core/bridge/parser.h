@@ -1,6 +1,6 @@
 /* MLIR's parser on a part of a file, with the names that the other parts define. */
-#ifndef BRAID_IO_BRIDGE_PARSER_H
-#define BRAID_IO_BRIDGE_PARSER_H
+#ifndef BRAID_BRIDGE_PARSER_H
+#define BRAID_BRIDGE_PARSER_H
 
 #include "braid/io.h"
 

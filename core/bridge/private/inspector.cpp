@@ -1,9 +1,9 @@
 // MLIR's rules for what lies inside a type or an attribute, and for which hook names it, are not in
 // any header. They are not quite what is printed: the type of a number counts for nothing, say.
 
-#include "io/bridge/sightings.h"
+#include "bridge/sightings.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/TypeSwitch.h>

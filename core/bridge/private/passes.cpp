@@ -3,7 +3,7 @@
 #include "bridge/passes.h"
 
 #include "braid/threading.hpp"
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>

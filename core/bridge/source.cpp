@@ -1,7 +1,7 @@
-#include "io/bridge/source.h"
+#include "bridge/source.h"
 
 #include "bridge/buffered_stream.h"
-#include "io/bridge/metadata.h"
+#include "bridge/metadata.h"
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/Bytecode/BytecodeWriter.h>

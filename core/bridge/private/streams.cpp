@@ -4,7 +4,7 @@
 
 #include "bridge/streams.h"
 
-#include "bridge/private.h"
+#include "bridge/private/release.h"
 
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/SaveAndRestore.h>

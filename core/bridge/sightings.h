@@ -1,8 +1,8 @@
 /* What MLIR looks at when it names aliases. It goes through a module with a printer that only
  * looks, and through each type and attribute that this meets with another. These see the same, in
  * the same order, and any number of threads may use them at once. */
-#ifndef BRAID_IO_BRIDGE_SIGHTINGS_H
-#define BRAID_IO_BRIDGE_SIGHTINGS_H
+#ifndef BRAID_BRIDGE_SIGHTINGS_H
+#define BRAID_BRIDGE_SIGHTINGS_H
 
 #include "braid/io.h"
 
