@@ -20,17 +20,17 @@ add_library(braid_core STATIC
   bridge/private/checkpoint.cpp
   bridge/private/destructors.c
   bridge/private/execution.cpp
-  bridge/private/inspector.cpp
   bridge/private/manager.cpp
   bridge/private/marker.cpp
+  bridge/private/op_elements.cpp
   bridge/private/parser.cpp
   bridge/private/passes.cpp
   bridge/private/print_hooks.cpp
   bridge/private/printer.cpp
   bridge/private/resources.cpp
-  bridge/private/sightings.cpp
   bridge/private/streams.cpp
   bridge/private/structs.cpp
+  bridge/private/sub_elements.cpp
   bridge/private/thread_pool.cpp
   bridge/references.cpp
   bridge/source.cpp
@@ -39,6 +39,7 @@ add_library(braid_core STATIC
   bridge/verifier.cpp
   check/determinism.c
   check/io.c
+  check/roundtrip.c
   check/trespass.c
   exec/actions.c
   exec/census.c
@@ -67,27 +68,15 @@ add_library(braid_core STATIC
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
-  io/aliases.c
-  io/blobs.c
-  io/blocks.c
-  io/bulk.c
-  io/excerpt.c
-  io/input.c
-  io/module.c
-  io/modules.c
-  io/names.c
-  io/nesting.c
-  io/parse.c
-  io/print.c
-  io/readers.c
-  io/roundtrip.c
-  io/scan.c
-  io/slices.c
-  io/splice.c
-  io/stems.c
-  io/terms.c
-  io/tokens.c
-  io/writer.c
+  parse/blobs.c
+  parse/excerpt.c
+  parse/input.c
+  parse/limits.c
+  parse/parallel.c
+  parse/parse.c
+  parse/scan.c
+  parse/splice.c
+  parse/tasks.c
   pass/facts.c
   pass/gpu_modules.c
   pass/honesty.c
@@ -111,6 +100,13 @@ add_library(braid_core STATIC
   plan/planner.c
   plan/plans.c
   plan/text.c
+  print/aliases.c
+  print/concat.c
+  print/elements.c
+  print/parallel.c
+  print/prefixes.c
+  print/print.c
+  print/slices.c
   release_0_1.c
   strand/crash.c
   strand/entry.c
@@ -127,6 +123,12 @@ add_library(braid_core STATIC
   strand/strand.c
   strand/transcript.c
   strand/turns.c
+  text/large_constants.c
+  text/module_body.c
+  text/names.c
+  text/parallel.c
+  text/simd.c
+  text/tokens.c
   verify/batches.c
   verify/ledger.c
   verify/module.c

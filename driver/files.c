@@ -1,6 +1,6 @@
 #include "files.h"
 
-#include "io/input.h"
+#include "parse/input.h"
 #include "support/process.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "fingerprint.h"
 
 #include "bridge/digest.h"
-#include "io/tokens.h"
+#include "text/tokens.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
 /* libFuzzer target: whatever the bytes, the scanner's layout is sound, and every excerpt has its
  * text on the line where the input has it. The checks before a parse read them too. */
 #include "fuzz/fuzz.h"
-#include "io/excerpt.h"
-#include "io/input.h"
-#include "io/names.h"
-#include "io/nesting.h"
+#include "parse/excerpt.h"
+#include "parse/input.h"
+#include "parse/limits.h"
+#include "text/names.h"
 
 static void check_excerpt(MlirStringRef text, const Fragment *fragment) {
   CHECK(fragment->offset == 0 || text.data[fragment->offset - 1] == '\n');

@@ -11,7 +11,7 @@ BUILD = Path(os.environ["BRAID_TEST_PLUGINS"]).parent
 
 # From the bottom up. The folders of one row are strangers to each other.
 ROWS = [["uniquer"], ["bridge"], ["strand"], ["analysis"], ["pass", "verify"], ["plan"], ["exec"],
-        ["passes", "instrument", "io"], ["check"]]
+        ["text"], ["passes", "instrument", "parse", "print"], ["check"]]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 
 
@@ -25,7 +25,7 @@ def may_include(user, header):
     if folder not in ROW_OF or folder == user:
         return True
     if ROW_OF[user] > ROW_OF["exec"]:
-        return folder == "bridge" or header == "analysis/child_map.h"
+        return folder in ("bridge", "text") or header == "analysis/child_map.h"
     return may_use(user, folder)
 
 
@@ -61,5 +61,5 @@ class Layers(unittest.TestCase):
 
     def test_the_rules_can_fail(self):
         self.assertFalse(may_include("plan", "exec/run.h"))
-        self.assertFalse(may_include("io", "exec/run.h"))
-        self.assertFalse(may_use("io", "check"))
+        self.assertFalse(may_include("parse", "exec/run.h"))
+        self.assertFalse(may_use("parse", "check"))

@@ -1,0 +1,150 @@
+// MLIR's rules for what lies inside a type or an attribute, and for which hook names it, are not in
+// any header. They are not quite what is printed: the type of a number counts for nothing, say.
+
+#include "bridge/elements.h"
+
+#include "bridge/private/release.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/TypeSwitch.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/IR/BuiltinDialect.h>
+#include <mlir/IR/DialectImplementation.h>
+
+using namespace mlir;
+
+struct Inspector final : DialectAsmPrinter {
+  Inspector(MLIRContext *context, See see, void *data) : hooks(context), see(see), data(data) {}
+
+  template <typename OwnHook, typename Term> StringRef nameOf(Term term) {
+    name.clear();
+    auto isSettledBy = [&](OpAsmAliasResult answer) {
+      if (answer != OpAsmAliasResult::NoAlias) {
+        name = written;
+        written.clear();
+      }
+      return answer == OpAsmAliasResult::FinalAlias;
+    };
+    auto own = dyn_cast<OwnHook>(term);
+    if (!own || !isSettledBy(own.getAlias(writer)))
+      for (const OpAsmDialectInterface &hook : hooks)
+        if (isSettledBy(hook.getAlias(term, writer)))
+          break;
+    hasStrayText |= !written.empty();
+    return name;
+  }
+
+  void showParts(Type type) {
+    if (!isa<BuiltinDialect>(type.getDialect()))
+      return type.getDialect().printType(type, *this);
+    auto memref = dyn_cast<MemRefType>(type);
+    if (!memref)
+      return type.walkImmediateSubElements([&](Attribute part) { printAttribute(part); },
+                                           [&](Type part) { printType(part); });
+    printType(memref.getElementType());
+    auto map = dyn_cast<AffineMapAttr>(memref.getLayout());
+    if (!map || !memref.getLayout().isIdentity())
+      printAttribute(memref.getLayout());
+    printAttribute(memref.getMemorySpace());
+  }
+
+  void showParts(Attribute attribute) {
+    if (isa<IntegerAttr, FloatAttr, DenseArrayAttr>(attribute))
+      return;
+    if (isa<BuiltinDialect>(attribute.getDialect()))
+      showBuiltinParts(attribute);
+    else
+      attribute.getDialect().printAttribute(attribute, *this);
+    if (auto typed = dyn_cast<TypedAttr>(attribute); typed && !isa<NoneType>(typed.getType()))
+      show(typed.getType(), SEEN_AS_OWN_TYPE);
+  }
+
+  void showBuiltinParts(Attribute attribute) {
+    auto showAll = [&](const auto &parts) {
+      for (Attribute part : parts)
+        printAttribute(part);
+    };
+    llvm::TypeSwitch<Attribute>(attribute)
+        .Case([&](FusedLoc fused) {
+          printAttribute(fused.getMetadata());
+          showAll(fused.getLocations());
+        })
+        .Case([&](CallSiteLoc call) { showAll(std::array{call.getCallee(), call.getCaller()}); })
+        .Case([&](NameLoc named) {
+          if (!isa<UnknownLoc>(named.getChildLoc()))
+            printAttribute(named.getChildLoc());
+        })
+        .Case([&](OpaqueLoc opaque) { printAttribute(opaque.getFallbackLocation()); })
+        .Case([&](ArrayAttr array) { showAll(array); })
+        .Case([&](DictionaryAttr entries) {
+          for (NamedAttribute entry : entries)
+            showAll(std::array<Attribute, 2>{entry.getName(), entry.getValue()});
+        })
+        .Case([&](TypeAttr holder) { printType(holder.getValue()); })
+        .Case([&](DistinctAttr distinct) { printAttribute(distinct.getReferencedAttr()); });
+  }
+
+  template <typename Term> void show(Term term, SeenAs as) {
+    if (term)
+      see(term.getAsOpaquePointer(), as, data);
+  }
+
+  void printType(Type type) override { show(type, SEEN_AS_TYPE); }
+  void printAttribute(Attribute attribute) override { show(attribute, SEEN_AS_ATTRIBUTE); }
+  void printAttributeWithoutType(Attribute attribute) override {
+    show(attribute, SEEN_AS_UNTYPED_ATTRIBUTE);
+  }
+  void printNamedAttribute(NamedAttribute named) override { printAttribute(named.getValue()); }
+  LogicalResult printAlias(Type type) override { return printType(type), success(); }
+  LogicalResult printAlias(Attribute part) override { return printAttribute(part), success(); }
+
+  // Each type or attribute is printed as if it stood alone, and so knows of no cycle around it.
+  LogicalResult pushCyclicPrinting(const void *what) override {
+    if (llvm::is_contained(open, what))
+      return failure();
+    open.push_back(what);
+    return success();
+  }
+  void popCyclicPrinting() override { open.pop_back(); }
+
+  raw_ostream &getStream() const override { return nowhere; }
+  void printNewline() override {}
+  void increaseIndent() override {}
+  void decreaseIndent() override {}
+  void printSymbolName(StringRef) override {}
+  void printString(StringRef) override {}
+  void printKeywordOrString(StringRef) override {}
+  void printFloat(const APFloat &) override {}
+  void printResourceHandle(const AsmDialectResourceHandle &) override {}
+
+  DialectInterfaceCollection<OpAsmDialectInterface> hooks;
+  See see;
+  void *data;
+  SmallString<32> name, written;
+  llvm::raw_svector_ostream writer{written};
+  bool hasStrayText = false;
+  SmallVector<const void *> open;
+  mutable llvm::raw_null_ostream nowhere;
+};
+
+Inspector *braid__inspector_create(MlirContext context, See see, void *data) {
+  return new Inspector(unwrap(context), see, data);
+}
+
+void braid__inspector_destroy(Inspector *inspector) { delete inspector; }
+
+void braid__inspect_parts(Inspector *inspector, const void *what, bool is_type) {
+  if (is_type)
+    inspector->showParts(Type::getFromOpaquePointer(what));
+  else
+    inspector->showParts(Attribute::getFromOpaquePointer(what));
+}
+
+MlirStringRef braid__inspect_name(Inspector *inspector, const void *what, bool is_type) {
+  if (is_type)
+    return wrap(inspector->nameOf<OpAsmTypeInterface>(Type::getFromOpaquePointer(what)));
+  return wrap(inspector->nameOf<OpAsmAttrInterface>(Attribute::getFromOpaquePointer(what)));
+}
+
+bool braid__inspector_has_stray_text(const Inspector *inspector) { return inspector->hasStrayText; }

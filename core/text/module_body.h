@@ -1,0 +1,19 @@
+/* The ops whose bodies the parser and the printer can cut. */
+#ifndef BRAID_TEXT_MODULE_BODY_H
+#define BRAID_TEXT_MODULE_BODY_H
+
+#include "common.h"
+
+/* Returns the body of a builtin.module or a gpu.module, if it is one block whose ops stand alone:
+ * it has no argument or terminator, and no op defines a value. Otherwise returns null. */
+MlirBlock braid__plain_body_of(MlirOperation op);
+
+bool braid__defines_values(MlirBlock block);
+
+/* Whether only its parser can tell that the op's text does not go on with what follows it. */
+bool braid__may_go_on(MlirOperation op);
+
+/* Moves all ops of a block. */
+void braid__move_ops_before(MlirBlock from, MlirOperation place);
+
+#endif

@@ -1,0 +1,24 @@
+/* Whether a parse or a print may be parallel at all, and in how many parts. Call these inside
+ * braid_runner_phase. */
+#ifndef BRAID_TEXT_PARALLEL_H
+#define BRAID_TEXT_PARALLEL_H
+
+#include "braid/io.h"
+
+/* The reason, in a context that has a struct as bridge/structs.h describes. */
+#define BRAID_TANGLED_STRUCT "an LLVM struct holds itself and a type that LLVM does not have"
+
+/* Returns why the phase must be serial whatever the module, or null. */
+const char *braid__why_serial(MlirContext context, BraidParallelIo mode);
+
+/* Notes in the trace which way the phase took, and why. */
+void braid__trace_path(const char *why_serial);
+
+/* How many fragments a phase should have: enough for the workers to end together. */
+size_t braid__fragments_wanted(void);
+
+/* Keeps MLIR's verifier on this thread if it must be. Returns whether threads were turned off. */
+bool braid__pause_threads_if_tangled(MlirContext context);
+void braid__resume_threads(MlirContext context, bool were_paused);
+
+#endif
