@@ -17,6 +17,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/TestDialect.cmake)
 
+add_subdirectory(support)
 add_subdirectory(sched)
 add_subdirectory(core)
 add_subdirectory(gpu)

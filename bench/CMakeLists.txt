@@ -1,11 +1,11 @@
 add_executable(braid-generate workloads/generator.c workloads/main.c)
 target_include_directories(braid-generate PRIVATE .)
-target_link_libraries(braid-generate PRIVATE braid_sched)
+target_link_libraries(braid-generate PRIVATE braid_support)
 
 add_subdirectory(sweep)
 
 # For scripts/bundle, which puts it beside the runtime.
-add_executable(braid-gpu-probe survey/probe.c)
+add_executable(braid-gpu-probe bundle/probe.c)
 target_link_libraries(braid-gpu-probe PRIVATE braid_gpu_runtime)
 set_target_properties(braid-gpu-probe PROPERTIES BUILD_RPATH $ORIGIN
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

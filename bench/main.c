@@ -1,8 +1,8 @@
 /* braid-bench: reads the settings, registers every benchmark and runs those selected. */
 #include "braid/uniquer.h"
+#include "driver/flags/shared.h"
 #include "suite.h"
 #include "support/memory.h"
-#include "support/shared_flags.h"
 
 #define AT(field) offsetof(Settings, field)
 

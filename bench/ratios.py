@@ -2,7 +2,7 @@
 """Runs braid-bench with interleaved repetitions and prints each figure beside Braid's.
 
 A figure is a median over the repetitions, for one task, operation, span, call or module.
-Overhead is the workers' time per task, less the serial twin's.
+Overhead is the workers' time per task, less the serial baseline's.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 # braid_add_driver(NAME OBJECTS ARCHIVES...) makes two programs of an object library whose `main` calls
 # braid_opt_main. NAME has MLIR and LLVM linked in, which starts sooner and runs faster. NAME-shared
-# uses their shared libraries, as plugins do, and NAME executes it when it must: see driver/twin.h.
+# uses their shared libraries, as plugins do, and NAME executes it when it must: see driver/flags/shared_build.h.
 #
 # With BRAID_STATIC off there is only NAME, and it is the shared one.
 include(CMakeDependentOption)

@@ -28,7 +28,7 @@ add_library(braid_uniquer STATIC core/bridge/private/uniquer.cpp core/uniquer/co
   core/uniquer/table.c core/uniquer/uniquer.c locked_uniquer.o)
 set_target_properties(braid_uniquer PROPERTIES EXPORT_NAME uniquer)
 target_compile_options(braid_uniquer PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-access-control>)
-target_include_directories(braid_uniquer PRIVATE core core/include sched)
+target_include_directories(braid_uniquer PRIVATE . core core/include)
 target_link_libraries(braid_uniquer PRIVATE $<BUILD_INTERFACE:mlir_headers>)
 # Nothing in a program need name the uniquer, and it must come before MLIR. Options precede every
 # library on a link line.

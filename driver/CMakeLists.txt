@@ -1,24 +1,24 @@
 add_library(braid_driver STATIC
-  arguments.c
-  baseline.c
   bridge/command_line.cpp
   bridge/observers.cpp
-  calibrate.c
-  compile.c
-  driver.c
-  file_uses.c
-  files.c
-  flags.c
-  harness.c
-  fingerprint.c
-  history.c
-  options.c
-  progress.c
-  roll_call.c
-  signals.c
-  streams.c
-  twin.c
-  uniquing.c
-  watchdog.c)
+  exit/signals.c
+  exit/streams.c
+  exit/thread_dump.c
+  exit/watchdog.c
+  flags/arguments.c
+  flags/file_uses.c
+  flags/options.c
+  flags/shared_build.c
+  flags/table.c
+  harness/calibrate.c
+  harness/files.c
+  harness/fingerprint.c
+  harness/harness.c
+  harness/history.c
+  harness/uniquing.c
+  phases/baseline.c
+  phases/compile.c
+  phases/driver.c
+  phases/progress.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu)

@@ -1,21 +1,4 @@
-# Helpers that keep no state, so a program may link a copy of its own beside libbraid.so. They call
-# only public functions of the scheduler.
-add_library(braid_support STATIC
-  support/collisions.c
-  support/flag_values.c
-  support/flags.c
-  support/json.c
-  support/json_writer.c
-  support/memory.c
-  support/paths.c
-  support/problem.c
-  support/put.c
-  support/shared_flags.c
-  support/text.c)
-target_include_directories(braid_support PUBLIC include .)
-
 add_library(braid_sched STATIC
-  $<TARGET_OBJECTS:braid_support>
   machine/calibration.c
   machine/cpu_limit.c
   machine/jobserver.c
@@ -44,11 +27,6 @@ add_library(braid_sched STATIC
   simulator/agenda.c
   simulator/graph.c
   simulator/simulation.c
-  support/cleanup.c
-  support/output.c
-  support/plugin.c
-  support/process.c
-  support/spool.c
   trace/calibration.c
   trace/clock.c
   trace/events.c
@@ -56,4 +34,4 @@ add_library(braid_sched STATIC
   trace/recorder.c
   trace/salvage.c)
 target_include_directories(braid_sched PUBLIC include .)
-target_link_libraries(braid_sched PUBLIC Threads::Threads PkgConfig::HWLOC ${CMAKE_DL_LIBS})
+target_link_libraries(braid_sched PUBLIC braid_support PkgConfig::HWLOC)

@@ -6,7 +6,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 # When MLIR unlocks a mutex in a tail call, the call seems to come from Braid, while the matching
 # lock was ignored; that would be reported as misuse. Races and lock order are still checked.
 set(sanitizer_environment "TSAN_OPTIONS=abort_on_error=1 halt_on_error=1 report_mutex_bugs=0 \
-suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp")
+suppressions=${CMAKE_CURRENT_SOURCE_DIR}/helpers/tsan.supp")
 # A report must abort, since an exit status would satisfy a test that expects an error.
 list(APPEND sanitizer_environment ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1)
 
@@ -32,10 +32,11 @@ function(braid_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${sanitizer_environment}")
 endfunction()
 
+braid_test(support/flags braid_support)
+braid_test(support/json_writer braid_support PkgConfig::JANSSON)
+
 braid_test(sched/deque braid_sched)
-braid_test(sched/flags braid_sched)
 braid_test(sched/group braid_sched)
-braid_test(sched/json_writer braid_sched PkgConfig::JANSSON)
 braid_test(sched/loop braid_sched)
 braid_test(sched/machine braid_sched)
 braid_test(sched/replay braid_sched)
@@ -46,13 +47,13 @@ braid_test(sched/trace braid_sched PkgConfig::JANSSON)
 braid_test(sched/worker braid_sched)
 target_link_options(sched_worker_test PRIVATE LINKER:--wrap=pthread_create)
 
-add_library(test_fixture STATIC support/fixture.c)
+add_library(test_fixture STATIC helpers/fixture.c)
 target_include_directories(test_fixture PRIVATE .)
 target_link_libraries(test_fixture PUBLIC braid_internal PkgConfig::CMOCKA)
 foreach(name analysis checkpoint deadlock dynamic embed instrument io pass property)
   braid_test(core/${name} test_fixture)
 endforeach()
-target_sources(core_property_test PRIVATE support/trial.c)
+target_sources(core_property_test PRIVATE helpers/trial.c)
 
 add_library(cpp_pass_objects OBJECT plugins/cpp_passes.cpp)
 target_link_libraries(cpp_pass_objects PRIVATE braid_core)
@@ -63,7 +64,7 @@ target_compile_definitions(core_property_test PRIVATE MLIR_OPT="${LLVM_BINDIR}/m
 add_dependencies(core_property_test cpp_passes)
 
 braid_test(core/print_hooks braid)
-target_include_directories(core_print_hooks_test PRIVATE ${PROJECT_SOURCE_DIR}/sched)
+target_include_directories(core_print_hooks_test PRIVATE ${PROJECT_SOURCE_DIR})
 
 foreach(name unique_table uniquer)
   braid_test(core/${name} braid_uniquer braid_core ${MLIR_LIBRARY} ${LLVM_LIBRARY})
@@ -182,14 +183,14 @@ braid_python_test(differential/serial)
 set_property(TEST differential/serial APPEND PROPERTY ENVIRONMENT_MODIFICATION
   PYTHONPATH=path_list_append:${CMAKE_CURRENT_SOURCE_DIR}/audit)
 braid_python_test(docs/links)
-braid_python_test(support/harness)
+braid_python_test(helpers/harness)
 # The manual's commands name build/, and one of them builds there.
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANITIZE)
   braid_python_test(docs/commands)
   set_tests_properties(docs/commands PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 endif()
 set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
-foreach(name ending input io_cost jobserver layers library rescue twin writes)
+foreach(name ending input io_cost jobserver layers library rescue shared_build writes)
   braid_python_test(process/${name})
 endforeach()
 

@@ -1,5 +1,5 @@
-/* The child map, beside the mutex map and liburcu's hash table. The serial twin of each benchmark
- * is its run with one thread. In an iteration, each thread makes one operation for each
+/* The child map, beside the mutex map and liburcu's hash table. The serial baseline of each
+ * benchmark is its run with one thread. In an iteration, each thread makes one operation for each
  * of its keys, whose number is the benchmark's argument. */
 #include "micro/map.h"
 

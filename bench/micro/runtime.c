@@ -1,4 +1,4 @@
-/* Braid and the serial twin as runtimes, and running a test on each runtime. */
+/* Braid and the serial baseline as runtimes, and running a test on each runtime. */
 #include "micro/runtime.h"
 
 #include "suite.h"

@@ -41,7 +41,7 @@ typedef struct RuntimeTest {
   const char *name;
   void (*body)(void *handle, BenchState *state);
   uint64_t parameter;
-  unsigned min_workers; /* for all but the serial twin; default 1 */
+  unsigned min_workers; /* for all but the serial baseline; default 1 */
   bool nests_deeply;
 } RuntimeTest;
 

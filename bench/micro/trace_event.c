@@ -11,7 +11,7 @@ enum { SPANS = 4096 };
 
 #define SPAN_NAME "canonicalize"
 
-/* The twin: what one would write with no recorder at hand. */
+/* The serial baseline: what one would write with no recorder at hand. */
 static void record_with_printf(Text *json) {
   for (size_t i = 0; i < SPANS; i++) {
     uint64_t start = braid__wall_ns(), end = braid__wall_ns();

@@ -1,5 +1,5 @@
 /* Braid's uniquer beside MLIR's. In an iteration each worker asks one context for KEYS locations,
- * as a parser does. The serial twin of each benchmark is its run with one worker. */
+ * as a parser does. The serial baseline of each benchmark is its run with one worker. */
 #include "braid/uniquer.h"
 
 #include "common.h"

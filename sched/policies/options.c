@@ -2,7 +2,6 @@
 #include "braid/policy.h"
 
 #include "support/problem.h"
-#include "support/shared_flags.h"
 #include "support/text.h"
 
 static const char blanks[] = " \t\r\n";
@@ -17,10 +16,15 @@ static Problem refuse_name(const BraidPolicy *policy, const char *name) {
   return problem;
 }
 
+/* The list leaves out the policies that only set another's options. */
 static Problem refuse_policy(const char *name) {
-  char *known = braid__policy_names(", ");
-  Problem problem = braid__problem("there is no policy named '%s'; there are %s", name, known);
-  free(known);
+  Text known = {0};
+  const BraidPolicy *policy;
+  for (size_t i = 0; (policy = braid_policy_at(i)); i++)
+    if (!strchr(policy->name, '{'))
+      braid__text_printf(&known, "%s%s", i ? ", " : "", policy->name);
+  Problem problem = braid__problem("there is no policy named '%s'; there are %s", name, known.data);
+  free(known.data);
   return problem;
 }
 

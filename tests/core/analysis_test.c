@@ -1,6 +1,6 @@
 /* Analysis managers: racing for them, dependencies, invalidation, and the analyses Braid ships. */
 #include "braid/call_graph.h"
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <pthread.h>

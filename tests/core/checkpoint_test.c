@@ -1,7 +1,7 @@
 /* Checkpoints, and the IR that a failed run leaves to its host. */
 #include "braid/split.h"
 #include "bridge/checkpoint.h"
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 static const char source[] =
     "module {\n"

@@ -3,7 +3,7 @@
  *
  * A thread that took up another instance meanwhile would find its own lock held. The lock checks
  * for that, so the likely mistake fails at once; any other deadlock runs into ctest's timeout. */
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 #include <pthread.h>
 

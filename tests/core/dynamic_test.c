@@ -1,5 +1,5 @@
 /* Dynamic pipelines: what is refused, and running them from tasks and threads. */
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 #include <pthread.h>
 

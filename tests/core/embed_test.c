@@ -1,5 +1,5 @@
 /* Braid inside a host that owns its contexts, pass managers and threads. */
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 #include <pthread.h>
 

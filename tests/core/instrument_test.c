@@ -1,6 +1,6 @@
 /* Instrumentation, and MLIR's own parallel loops on Braid's workers. */
 #include "braid/instrument.h"
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 #include <pthread.h>
 

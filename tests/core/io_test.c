@@ -1,6 +1,6 @@
 /* Parsing and printing in parallel, as an embedding program does it. */
 #include "braid/io.h"
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 #include "braid/instrument.h"
 

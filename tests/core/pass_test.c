@@ -1,7 +1,7 @@
 /* C passes: their lifetimes, options, dialects and threading; and building pipelines. */
 #include "bridge/context.h"
 #include "bridge/passes.h"
-#include "support/fixture.h"
+#include "helpers/fixture.h"
 
 #include <mlir-c/Transforms.h>
 #include <pthread.h>

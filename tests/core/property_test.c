@@ -8,9 +8,9 @@
  * or a hang. */
 #include "braid/instrument.h"
 #include "braid/split.h"
+#include "helpers/fixture.h"
+#include "helpers/trial.h"
 #include "plugins/cpp_passes.h"
-#include "support/fixture.h"
-#include "support/trial.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The uniquer's table, under threads that all want the same keys. */
 #include "braid/uniquer.h"
+#include "helpers/test.h"
 #include "support/hash.h"
-#include "support/test.h"
 #include "uniquer/table.h"
 
 #include <pthread.h>

@@ -14,7 +14,7 @@
 
 // cmocka defines macros, such as fail(), that the headers above cannot bear.
 extern "C" {
-#include "support/test.h"
+#include "helpers/test.h"
 }
 
 using namespace mlir;

@@ -34,8 +34,8 @@ function(braid_fuzzer name)
 endfunction()
 
 braid_fuzzer(cache gpu/serialize/cache.c)
-braid_fuzzer(options tests/fuzz/prof_options.c driver/*.c core/plan/text.c sched/machine/jobserver.c
-  sched/support/*flag*.c tools/prof/*.c)
+braid_fuzzer(options tests/fuzz/prof_options.c driver/*/*.c core/plan/text.c sched/machine/jobserver.c
+  support/*flag*.c tools/prof/*.c)
 target_link_options(options_fuzzer PRIVATE LINKER:--wrap=exit,--wrap=braid_policy_load)
 braid_fuzzer(scan core/text/*.c core/parse/*.c)
-braid_fuzzer(trace sched/support/json.c sched/trace/reader.c sched/simulator/*.c tools/prof/*.c)
+braid_fuzzer(trace support/json.c sched/trace/reader.c sched/simulator/*.c tools/prof/*.c)

@@ -2,7 +2,7 @@
 #ifndef BRAID_TESTS_FUZZ_H
 #define BRAID_TESTS_FUZZ_H
 
-#include "support/test.h"
+#include "helpers/test.h"
 #include "support/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,7 +1,7 @@
 /* braid-prof's parser exits after --help, and opens any policy that it is told to. The linker sends
  * those two calls here. */
+#include "helpers/test.h"
 #include "prof/options.h"
-#include "support/test.h"
 
 void fuzz_prof_options(char **argv);
 _Noreturn void __wrap_exit(int status);

@@ -1,7 +1,7 @@
 /* Which LLVM's version a key of the kernel cache holds. The linker sends LLVMGetVersion here. */
 #include "braid/gpu.h"
+#include "helpers/test.h"
 #include "serialize/cache.h"
-#include "support/test.h"
 
 #include <llvm/Config/llvm-config.h>
 

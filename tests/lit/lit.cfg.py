@@ -9,7 +9,7 @@ config = globals()["config"]
 params = globals()["lit_config"].params
 
 here = os.path.dirname(__file__)
-support = os.path.join(here, "..", "support")
+helpers = os.path.join(here, "..", "helpers")
 
 config.name = "braid"
 config.suffixes = [".mlir", ".test"]
@@ -19,7 +19,7 @@ config.test_source_root = here
 config.test_exec_root = os.path.join(params["build"], "tests", "lit")
 
 config.environment["PATH"] = os.pathsep.join(
-    [os.path.join(params["build"], "bin"), support, params["llvm"], os.environ["PATH"]]
+    [os.path.join(params["build"], "bin"), helpers, params["llvm"], os.environ["PATH"]]
 )
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 for variable in ["BRAID_FIRST_SEED", "BRAID_SEEDS"]:

@@ -140,7 +140,7 @@ class CommandLineTest(Case):
                 ("report t --sched=fifo", 2, "report does not take --sched"),
                 ("report t --nope", 2, "unknown option '--nope'"),
                 ("simulate t -j0", 2, "from 1 to 1024"), ("simulate t -j", 2, "needs a value"),
-                ("simulate t --sched=x", 2, "steal|fifo"), ("simulate t --order=x", 2, "measured"),
+                ("simulate t --sched=x", 2, "are steal"), ("simulate t --order=x", 2, "measured"),
                 ("simulate t --faster-pass=cse=0", 2, "factor"),
                 ("simulate t --faster-pass=e", 1, "no pass 'e'"),
                 ("html t -o ./t", 1, "would replace the trace"),

@@ -1,5 +1,5 @@
+#include "helpers/test.h"
 #include "policies/deque.h"
-#include "support/test.h"
 
 #include <pthread.h>
 

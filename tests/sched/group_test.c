@@ -1,5 +1,5 @@
 #include "braid/policy.h"
-#include "support/test.h"
+#include "helpers/test.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 #ifndef BRAID_TESTS_GUARDED_H
 #define BRAID_TESTS_GUARDED_H
 
-#include "support/test.h"
+#include "helpers/test.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "braid/policy.h"
 #include "braid/trace.h"
+#include "helpers/test.h"
 #include "support/hash.h"
-#include "support/test.h"
 
 #include <pthread.h>
 

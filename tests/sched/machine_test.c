@@ -1,6 +1,6 @@
+#include "helpers/test.h"
 #include "machine/cpu_limit.h"
 #include "machine/placement.h"
-#include "support/test.h"
 
 #include <errno.h>
 #include <ftw.h>

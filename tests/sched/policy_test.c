@@ -1,6 +1,6 @@
 /* Adding policies, and the manual's example of one. */
 #include "braid/policy.h"
-#include "support/test.h"
+#include "helpers/test.h"
 
 #include <time.h>
 

@@ -3,7 +3,7 @@
 #include "runtime/worker.h"
 
 #include "braid/trace.h"
-#include "support/test.h"
+#include "helpers/test.h"
 
 #include <unistd.h>
 

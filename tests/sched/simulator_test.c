@@ -1,7 +1,7 @@
 #include "braid/simulator.h"
+#include "helpers/test.h"
 #include "support/hash.h"
 #include "support/memory.h"
-#include "support/test.h"
 
 #include <errno.h>
 

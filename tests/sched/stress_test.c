@@ -1,8 +1,8 @@
 /* Random trees of groups, shared groups and loops, from several threads at once. Each must compute
  * what a plain recursion does, and no join may run a task that does not descend from it. */
 #include "braid/policy.h"
+#include "helpers/test.h"
 #include "support/hash.h"
-#include "support/test.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "braid/scheduler.h"
 #include "braid/trace.h"
-#include "support/test.h"
+#include "helpers/test.h"
 #include "support/text.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 /* Threads: when they start, that they sleep and wake, and doing without them. */
+#include "helpers/test.h"
 #include "runtime/worker.h"
-#include "support/test.h"
 
 #include <errno.h>
 

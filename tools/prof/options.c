@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "support/shared_flags.h"
+#include "driver/flags/shared.h"
 
 #include <limits.h>
 

@@ -3,8 +3,8 @@
 
 #include "braid/gpu.h"
 #include "format.h"
+#include "needs.h"
 #include "passes.h"
-#include "survey.h"
 
 /* The functions that stand in for integer powers are made first, so that outlining copies them. */
 static const char before_outlining[] =
@@ -24,10 +24,10 @@ static const char clean_up[] = "reconcile-unrealized-casts,canonicalize,cse";
 
 /* With no features named, LLVM picks the oldest PTX that the chip allows. For sm_90 that is one
  * version short of its bulk copies and their barriers. */
-static void add_cuda(Text *text, const char *chip, const Survey *survey) {
-  bool needs_ptx80 = survey->has_nvidia_ops && strcmp(chip, "sm_90") == 0;
+static void add_cuda(Text *text, const char *chip, const Needs *needs) {
+  bool needs_ptx80 = needs->has_nvidia_ops && strcmp(chip, "sm_90") == 0;
   braid__text_printf(text, "convert-scf-to-cf,%snvvm-attach-target{chip=%s features=%s O=3},",
-                     survey->has_nvidia_ops ? "convert-nvvm-to-llvm," : "", chip,
+                     needs->has_nvidia_ops ? "convert-nvvm-to-llvm," : "", chip,
                      needs_ptx80 ? "+ptx80" : "");
   braid__text_printf(text, "gpu.module(convert-gpu-to-nvvm,%s)", clean_up);
 }
@@ -51,13 +51,13 @@ static void add_serializer(Text *text, const char *format) {
   free(libdevice);
 }
 
-static Text pipeline_for(const Request *request, const Survey *survey, const char *format) {
+static Text pipeline_for(const Request *request, const Needs *needs, const char *format) {
   bool is_cuda = request->vendor == BRAID_GPU_CUDA;
   Text text = {0};
   braid__text_printf(&text, "builtin.module(%s,%s%s,", before_outlining,
-                     is_cuda && survey->has_nvidia_ops ? "convert-nvgpu-to-nvvm," : "", to_loops);
+                     is_cuda && needs->has_nvidia_ops ? "convert-nvgpu-to-nvvm," : "", to_loops);
   if (is_cuda)
-    add_cuda(&text, request->chip, survey);
+    add_cuda(&text, request->chip, needs);
   else
     add_rocm(&text, request->chip);
   braid__text_printf(&text, ",%s,%s,braid-run-leftovers,", host_to_llvm, clean_up);
@@ -76,17 +76,16 @@ void lower_register_passes(void) {
 }
 
 bool lower(BraidRunner *runner, const Request *request, MlirOperation module) {
-  Survey survey;
-  if (!braid__report(survey_program(request, module, &survey)))
+  Needs needs;
+  if (!braid__report(find_needs(request, module, &needs)))
     return false;
   const char *format = request->format;
   if (!format)
-    format = request->vendor == BRAID_GPU_CUDA && survey.has_kernels
-                 ? format_for_cuda(request->chip)
-                 : "bin";
+    format = request->vendor == BRAID_GPU_CUDA && needs.has_kernels ? format_for_cuda(request->chip)
+                                                                    : "bin";
   if (!format)
     return false;
-  Text text = pipeline_for(request, &survey, format);
+  Text text = pipeline_for(request, &needs, format);
   bool succeeded =
       mlirLogicalResultIsSuccess(braid_runner_run_text(runner, braid__text_ref(&text), module));
   free(text.data);

@@ -1,7 +1,7 @@
 #include "request.h"
 
+#include "driver/flags/shared.h"
 #include "support/collisions.h"
-#include "support/shared_flags.h"
 
 static Problem read_vendor(const FlagUse *use) {
   bool is_rocm = false;

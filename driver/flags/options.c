@@ -1,0 +1,154 @@
+/* Reading the command line: plugins first, then LLVM's parser, then the checks between flags. */
+#include "flags/options.h"
+
+#include "bridge/passes.h"
+#include "exit/streams.h"
+#include "flags/shared_build.h"
+#include "flags/table.h"
+#include "phases/baseline.h"
+#include "plan/text.h"
+
+#include <llvm/Config/llvm-config.h>
+
+/* What LLVM's parser hands back with a value. */
+typedef struct Binding {
+  const Flag *flag;
+  Options *options;
+} Binding;
+
+typedef BRAID_ARRAY(Binding) Bindings;
+
+static void apply(const Binding *binding, const char *value) {
+  char *kept = braid__list_add(&binding->options->strings, value);
+  braid__exit_on(braid__flag_apply(binding->flag, binding->flag->name, kept, binding->options));
+}
+
+static void apply_unless_early(const char *value, const void *data) {
+  const Binding *binding = data;
+  if (!binding->flag->is_early)
+    apply(binding, value);
+}
+
+static const Flag *early_flag(MlirStringRef name) {
+  for (const Flag *flag = braid__opt_command_line.flags; flag->name; flag++)
+    if (flag->is_early && braid__ref_is(name, flag->name))
+      return flag;
+  return NULL;
+}
+
+static _Noreturn void exit_after_printing(void) {
+  exit(braid__finish_standard_streams(true) ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* Acts on what cannot wait for LLVM's parser: plugins are loaded first, so that their passes have
+ * flags too. Only LLVM's own flags are registered yet. */
+static void preview(const char *const *words, Options *options) {
+  for (; *words; words++) {
+    MlirStringRef name = braid__flag_name(*words);
+    if (!name.data)
+      continue;
+    const Flag *early = early_flag(name);
+    bool has_value = name.data[name.length] == '=', needs_value = false;
+    if (braid__ref_is(name, "help") || braid__ref_is(name, "h")) {
+      braid__flags_print_help(&braid__opt_command_line);
+      exit_after_printing();
+    } else if (braid__ref_is(name, "version")) {
+      printf("%s: Braid %s, with LLVM and MLIR %s\n", braid__program_name(), BRAID_VERSION,
+             LLVM_VERSION_STRING);
+      exit_after_printing();
+    } else if (early && (has_value || words[1])) {
+      apply(&(Binding){early, options}, has_value ? name.data + name.length + 1 : *++words);
+    } else if (braid__flag_exists(name, &needs_value)) {
+      braid__text_printf(&options->llvm_flags, "%s\n", name.data);
+      if (needs_value && !has_value && words[1])
+        braid__text_printf(&options->llvm_flags, "%s\n", *++words);
+    }
+  }
+}
+
+/* The result must last until the parse has ended. */
+static Bindings give_flags_to_llvm(Options *options) {
+  Bindings bindings = {0};
+  for (const Flag *flag = braid__opt_command_line.flags; flag->name; flag++)
+    BRAID_PUSH(bindings, (Binding){flag, options});
+  BRAID_EACH (binding, bindings) {
+    const Flag *flag = binding->flag;
+    /* Any flag that begins with "o" would otherwise be taken for -o and a file. */
+    bool is_prefix = strcmp(flag->name, "j") == 0;
+    braid__flag_add(flag->name, flag->syntax, is_prefix, flag->help ? flag->help : "See the manual",
+                    apply_unless_early, binding);
+  }
+  return bindings;
+}
+
+static void add_word(const char *word, void *words) { braid__list_add(words, word); }
+
+static void parse(int argc, char **argv, MlirDialectRegistry registry, Options *options) {
+  StringList words = {0}, tidied = {0};
+  add_word(argv[0], &words);
+  braid__use_twin_for_pipes(argv);
+  braid__visit_arguments(argc, argv, add_word, &words, &options->response_files);
+  braid__use_twin_for_plugins(argv, braid__list_view(&words));
+  preview(braid__list_view(&words) + 1, options);
+  if (!braid__tidy_arguments(braid__list_view(&words), &tidied))
+    braid__exit_on(braid__problem(BRAID_PIPELINE_TOO_DEEP));
+  Bindings bindings = give_flags_to_llvm(options);
+  braid__add_native_flags(registry);
+  braid__use_twin_for_unknown_flags(argv, braid__list_view(&tidied));
+  options->native = braid__parse_command_line((int)tidied.count, braid__list_view(&tidied));
+  free(bindings.items);
+  braid__list_free(&words);
+  /* A flag of a plugin may have kept a view of its word. */
+  options->words = tidied;
+}
+
+/* Only now are the passes of --load-pass-plugin known. */
+static const char *const *checked(const StringList *names, const char *flag) {
+  BRAID_EACH (name, *names)
+    if (!braid__mlir_pass_is_registered(braid__ref(*name)))
+      braid__exit_on(braid__problem("--%s names '%s', which is not a pass", flag, *name));
+  return braid__list_view(names);
+}
+
+void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Options *options) {
+  *options = (Options){.input = "-", .output = "-"};
+  parse(argc, argv, registry, options);
+  if (options->harness.order_from && options->scheduler.order == BRAID_ORDER_SOURCE)
+    braid__exit_on(braid__problem("--order-from and --order=source contradict each other"));
+  if (options->harness.calibrates && !options->harness.trace)
+    braid__exit_on(
+        braid__problem("--calibrate needs --trace, in which it stores what it measures"));
+  if (options->uses_mlirs_manager)
+    braid__exit_on(braid__check_baseline(options));
+  if (options->harness.order_from)
+    options->scheduler.order = BRAID_ORDER_COST;
+  options->harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);
+  options->runner.split_passes = checked(&options->split_passes, "split-passes");
+  options->runner.serial_passes = checked(&options->serial_passes, "serial-passes");
+  options->runner.parent_writers = checked(&options->parent_writers, "parent-writing-passes");
+  options->dump.before = checked(&options->dump_before, "mlir-print-ir-before");
+  options->dump.after = checked(&options->dump_after, "mlir-print-ir-after");
+  if (options->native.has_bytecode_version && !options->native.emit_bytecode)
+    braid__exit_on(braid__problem("--emit-bytecode-version needs --emit-bytecode"));
+}
+
+void braid__free_options(Options *options) {
+  StringList *lists[] = {&options->split_passes, &options->serial_passes, &options->parent_writers,
+                         &options->dump_before,  &options->dump_after,    &options->words,
+                         &options->strings,      &options->response_files};
+  for (size_t i = 0; i < BRAID_COUNT(lists); i++)
+    braid__list_free(lists[i]);
+  free(options->llvm_flags.data);
+}
+
+bool braid__remarks_bypass_diagnostics(const NativeOptions *flags) {
+  return flags->has_remarks && (flags->holds_remarks || braid__remarks_file(flags));
+}
+
+const char *braid__remarks_file(const NativeOptions *flags) {
+  if (flags->remarks_format == REMARKS_AS_DIAGNOSTICS)
+    return NULL;
+  if (*flags->remarks_file)
+    return flags->remarks_file;
+  return flags->remarks_format == REMARKS_AS_YAML ? "mlir-remarks.yaml" : "mlir-remarks.bitstream";
+}

@@ -1,0 +1,207 @@
+#include "braid/harness.h"
+
+#include "braid/gpu.h"
+#include "braid/trace.h"
+#include "exit/signals.h"
+#include "exit/streams.h"
+#include "harness/calibrate.h"
+#include "harness/files.h"
+#include "harness/fingerprint.h"
+#include "harness/history.h"
+#include "harness/uniquing.h"
+#include "replay/replay.h"
+#include "runtime/worker.h"
+#include "strand/outlet.h"
+#include "strand/runner.h"
+#include "support/cleanup.h"
+#include "support/os.h"
+#include "support/sized.h"
+#include "support/text.h"
+
+#include <stdio.h>
+
+struct BraidHarness {
+  /* From its creation. */
+  Text command;
+  uint64_t started_ns; /* on the wall clock, when the process began */
+
+  /* From its opening. Any may be null. */
+  History *history;
+  Replay *replay;
+  bool calibrates;
+  BraidOutput *trace_file;
+  BraidTrace *trace;
+  Cleanup trace_salvage;
+  BraidScheduler *scheduler;
+  BraidRunner *runner;
+};
+
+BraidHarness *braid_harness_create(const char *name, char *const *argv) {
+  BraidHarness *harness = BRAID_NEW(BraidHarness);
+  /* Until now the process has only been loading libraries, so its CPU time is about its age. */
+  harness->started_ns = braid__wall_ns() - braid__thread_cpu_ns();
+  for (char *const *word = argv; *word; word++)
+    braid__text_printf(&harness->command, "%s%s", word == argv ? "" : " ", *word);
+  braid__name_program(name);
+  braid__reserve_standard_streams();
+  braid__handle_signals();
+  return harness;
+}
+
+static void salvage_trace(void *data) {
+  const BraidHarness *harness = data;
+  braid_trace_salvage(harness->trace);
+  braid__output_publish(harness->trace_file->file);
+}
+
+static bool begin_trace(BraidHarness *harness, const BraidHarnessOptions *options) {
+  if (!(harness->trace_file = braid_output_open(options->trace, "trace")))
+    return false;
+  harness->trace =
+      braid_trace_open(&(BraidTraceOptions){.write = braid__output_write_unless_ending,
+                                            .data = harness->trace_file->file,
+                                            .max_bytes = options->max_trace_bytes,
+                                            .elapsed_ns = braid__wall_ns() - harness->started_ns});
+  braid__cleanup_add(&harness->trace_salvage, salvage_trace, harness);
+  braid_trace_note(harness->trace,
+                   (BraidTraceArg){"command", harness->command.data, harness->command.length, 0});
+  return true;
+}
+
+static bool end_trace(BraidHarness *harness, bool succeeded) {
+  braid__cleanups_lock(); /* so that a signal waits for the whole trace */
+  braid__cleanup_remove(&harness->trace_salvage);
+  braid_trace_note(harness->trace, (BraidTraceArg){.key = "failed", .number = !succeeded});
+  braid__note_uniquer(harness->trace);
+  braid_trace_close(harness->trace);
+  bool written = braid_output_commit(harness->trace_file);
+  braid__cleanups_unlock();
+  return written;
+}
+
+static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions options,
+                                size_t policy_size) {
+  if (harness->trace)
+    options.trace = harness->trace;
+  /* Or a tool that the worker waits for would start on an idle core, whose caches are cold. That
+   * is slower, and does not happen in the runs that are predicted, where all cores are busy. */
+  if (harness->calibrates && options.workers == 1)
+    options.pin = BRAID_PIN_CORES;
+  unsigned recorded = harness->replay ? braid__replay_script(harness->replay)->workers : 0;
+  if (recorded && options.workers && options.workers != recorded)
+    return braid__problem("--replay: the trace has %u workers, not %u; leave out -j", recorded,
+                          options.workers);
+  harness->scheduler = braid__scheduler_create(options, policy_size, harness->replay);
+  if (harness->scheduler)
+    return NULL;
+  return braid__problem("the scheduler has more than %d workers, or a topology that hwloc rejects",
+                        BRAID_MAX_WORKERS);
+}
+
+/* For a program that gives no better: the form that MLIR uses when it has no source to show. */
+static void render_plainly(MlirDiagnostic diagnostic, Text *text, void *data) {
+  static const char *const severities[] = {[MlirDiagnosticError] = "error",
+                                           [MlirDiagnosticWarning] = "warning",
+                                           [MlirDiagnosticNote] = "note",
+                                           [MlirDiagnosticRemark] = "remark"};
+  mlirLocationPrint(mlirDiagnosticGetLocation(diagnostic), braid__collect, text);
+  braid__text_printf(text, ": %s: ", severities[mlirDiagnosticGetSeverity(diagnostic)]);
+  mlirDiagnosticPrint(diagnostic, braid__collect, text);
+  braid__text_puts(text, "\n");
+  for (intptr_t i = 0; i < mlirDiagnosticGetNumNotes(diagnostic); i++)
+    render_plainly(mlirDiagnosticGetNote(diagnostic, i), text, data);
+}
+
+static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
+  if (harness->history) {
+    options.known_cost = braid__history_cost;
+    options.known_cost_data = harness->history;
+  }
+  harness->runner = braid_runner_create(harness->scheduler, &options);
+  harness->runner->outlet->render = render_plainly;
+  braid__report_crashes_to(harness->runner);
+}
+
+static bool report_of_replay(Problem problem) {
+  return braid__report(braid__problem_in(problem, "--replay"));
+}
+
+bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *options,
+                              const BraidSchedulerOptions *scheduling,
+                              const BraidRunnerOptions *running, size_t options_size,
+                              size_t scheduling_size, size_t running_size, size_t policy_size) {
+  assert(!harness->scheduler && !harness->trace && !harness->history);
+  BraidHarnessOptions given = BRAID_READ_SIZED(BraidHarnessOptions, options, options_size);
+  if (!braid__report(braid__check_uniquer()))
+    return false;
+  if (given.order_from && !braid__report(braid__history_read(given.order_from, &harness->history)))
+    return false;
+  if (given.replay && !report_of_replay(braid__replay_open(given.replay, &harness->replay)))
+    return false;
+  harness->calibrates = given.calibrates;
+  if (given.trace && !begin_trace(harness, &given))
+    return false;
+  if (!braid__report(create_scheduler(
+          harness, BRAID_READ_SIZED(BraidSchedulerOptions, scheduling, scheduling_size),
+          policy_size)))
+    return false;
+  create_runner(harness, BRAID_READ_SIZED(BraidRunnerOptions, running, running_size));
+  braid_gpu_set_runner_cache(harness->runner, given.kernel_cache, given.kernel_cache_salt);
+  return true;
+}
+
+BraidScheduler *braid_harness_scheduler(const BraidHarness *harness) { return harness->scheduler; }
+
+BraidRunner *braid_harness_runner(const BraidHarness *harness) { return harness->runner; }
+
+bool braid_harness_identify(const BraidHarness *harness, MlirStringRef input,
+                            const char *pipeline) {
+  if (harness->trace)
+    braid__fingerprint_note(harness->trace, input, pipeline);
+  if (!harness->replay)
+    return true;
+  return report_of_replay(
+      braid__fingerprint_check(braid__replay_script(harness->replay), input, pipeline));
+}
+
+void braid_harness_end_start_up(const BraidHarness *harness) {
+  if (harness->trace)
+    braid_trace_span(harness->trace, (BraidTraceMark){0}, braid_trace_mark(harness->trace),
+                     &(BraidTraceSpan){"phase", "start-up", strlen("start-up"), NULL, 0});
+}
+
+static void warn_of_missing_workers(const BraidScheduler *scheduler) {
+  int error = braid_scheduler_thread_error(scheduler);
+  if (error)
+    fprintf(stderr, "%s: warning: cannot create a thread (%s), so the run had %u of %u workers\n",
+            braid__program_name(), strerror(error), braid_scheduler_threads_started(scheduler) + 1,
+            braid_scheduler_workers(scheduler));
+}
+
+/* A run that fails stops early, and not at the same point each time; its own error says more. */
+static bool end_replay(Replay *replay, bool succeeded) {
+  Problem difference = braid__replay_close(replay);
+  if (succeeded)
+    return report_of_replay(difference);
+  free(difference);
+  return false;
+}
+
+bool braid_harness_close(BraidHarness *harness, bool succeeded) {
+  if (harness->runner) {
+    braid__report_crashes_to(NULL);
+    braid_runner_destroy(harness->runner);
+    warn_of_missing_workers(harness->scheduler);
+    braid_scheduler_destroy(harness->scheduler);
+  }
+  braid__history_destroy(harness->history);
+  if (harness->replay)
+    succeeded = end_replay(harness->replay, succeeded);
+  if (harness->calibrates && harness->trace)
+    braid__calibrate_for(harness->trace);
+  succeeded = braid__finish_standard_streams(succeeded);
+  bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);
+  free(harness->command.data);
+  free(harness);
+  return succeeded && !has_trace_failed;
+}
