@@ -1,6 +1,7 @@
 #include "support/memory.h"
 
 #include "braid/cleanup.h"
+#include "support/os.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,7 +15,7 @@ void braid__fatal(const char *message) {
 void braid__out_of_memory(void) {
   static const char message[] = "braid: error: out of memory\n";
   braid_cleanups_run();
-  (void)!write(STDERR_FILENO, message, sizeof message - 1);
+  braid__write_all(STDERR_FILENO, message, sizeof message - 1);
   _exit(EXIT_FAILURE);
 }
 

@@ -1,7 +1,8 @@
-/* The seam to the operating system: clocks and futexes. */
+/* The seam to the operating system: clocks, futexes and writing. */
 #ifndef BRAID_SUPPORT_OS_H
 #define BRAID_SUPPORT_OS_H
 
+#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
@@ -37,6 +38,14 @@ static inline void braid__nap_while(atomic_uint *word, unsigned value, long ns) 
 
 static inline void braid__wake_waiters(atomic_uint *word) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+/* Writes all of the bytes, and returns 0 or an errno value. Safe in a signal handler. */
+static inline int braid__write_all(int fd, const char *bytes, size_t length) {
+  for (ssize_t written; length > 0; bytes += written, length -= (size_t)written)
+    if ((written = TEMP_FAILURE_RETRY(write(fd, bytes, length))) < 0)
+      return errno;
+  return 0;
 }
 
 static inline void braid__cpu_relax(void) {

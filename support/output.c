@@ -1,6 +1,7 @@
 #include "support/output.h"
 
 #include "support/cleanup.h"
+#include "support/os.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -125,15 +126,8 @@ bool braid__output_has_failed(const Output *output) { return output->error != 0;
 
 bool braid__output_write(void *data, const char *bytes, size_t length) {
   Output *output = data;
-  while (length > 0 && !output->error) {
-    ssize_t written = write(output->fd, bytes, length);
-    if (written >= 0) {
-      bytes += written;
-      length -= (size_t)written;
-    } else if (errno != EINTR) {
-      output->error = errno;
-    }
-  }
+  if (!output->error)
+    output->error = braid__write_all(output->fd, bytes, length);
   return !output->error;
 }
 

@@ -1,5 +1,6 @@
 #include "support/spool.h"
 
+#include "support/os.h"
 #include "support/process.h"
 
 #include <errno.h>
@@ -17,14 +18,11 @@ int braid__spool_add(Spool *spool, const char *bytes, size_t length) {
   if (!spool->is_open && (spool->fd = open_nameless_file()) < 0)
     return errno;
   spool->is_open = true;
-  for (size_t done = 0; done < length;) {
-    ssize_t written = pwrite(spool->fd, bytes + done, length - done, (off_t)(spool->length + done));
-    if (written < 0 && errno != EINTR)
-      return errno;
-    done += written < 0 ? 0 : (size_t)written;
-  }
-  spool->length += length;
-  return 0;
+  lseek(spool->fd, (off_t)spool->length, SEEK_SET); /* over what a failed call may have left */
+  int error = braid__write_all(spool->fd, bytes, length);
+  if (!error)
+    spool->length += length;
+  return error;
 }
 
 int braid__spool_view(const Spool *spool, size_t offset, size_t length,

@@ -4,6 +4,7 @@
 
 #include "braid/instrument.h"
 #include "support/hash.h"
+#include "support/os.h"
 #include "support/output.h"
 #include "support/problem.h"
 
@@ -84,7 +85,7 @@ static void rescue(const char *path, MlirStringRef text) {
   int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (fd < 0)
     return;
-  if (write(fd, text.data, text.length) != (ssize_t)text.length)
+  if (braid__write_all(fd, text.data, text.length) != 0)
     unlink(path);
   close(fd);
 }

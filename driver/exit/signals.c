@@ -13,6 +13,7 @@
 #include "strand/rescue.h"
 #include "strand/runner.h"
 #include "support/cleanup.h"
+#include "support/os.h"
 #include "support/problem.h"
 #include "support/stack.h"
 
@@ -41,7 +42,7 @@ static void say(const char *what, int number, const char *where) {
            sigabbrev_np(number), where);
   size_t length = strlen(line);
   line[length++] = '\n';
-  (void)!write(STDERR_FILENO, line, length);
+  braid__write_all(STDERR_FILENO, line, length);
 }
 
 static void unblock(int number) {

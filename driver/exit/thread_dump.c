@@ -89,6 +89,6 @@ void braid__thread_dump_print(void) {
     if (!first)
       return;
     first->is_written = false;
-    (void)!write(STDERR_FILENO, first->text, strlen(first->text));
+    braid__write_all(STDERR_FILENO, first->text, strlen(first->text));
   }
 }
