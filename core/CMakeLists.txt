@@ -9,10 +9,8 @@ add_library(braid_core STATIC
   analysis/watchpoint.c
   bridge/context.cpp
   bridge/diagnostics.cpp
-  bridge/dialect_safety.c
   bridge/dialects.cpp
   bridge/digest.cpp
-  bridge/far_readers.c
   bridge/ir.c
   bridge/passes.cpp
   bridge/plugins.cpp
@@ -40,12 +38,9 @@ add_library(braid_core STATIC
   check/determinism.c
   check/io.c
   check/roundtrip.c
-  check/trespass.c
+  check/stray_writes.c
   exec/actions.c
-  exec/census.c
   exec/claim.c
-  exec/copies.c
-  exec/declarations.c
   exec/dynamic.c
   exec/exclusion.c
   exec/execute.c
@@ -53,14 +48,13 @@ add_library(braid_core STATIC
   exec/outsider.c
   exec/overlap.c
   exec/recovery.c
-  exec/remedy.c
-  exec/rounds.c
   exec/runner.c
-  exec/shards.c
-  exec/speculation.c
-  exec/split.c
   exec/stage.c
   exec/tracing.c
+  facts/dialects.c
+  facts/gpu_escapes.c
+  facts/ops.c
+  facts/passes.c
   instrument/dump_tree.c
   instrument/ir_dump.c
   instrument/reproducer.c
@@ -77,14 +71,12 @@ add_library(braid_core STATIC
   parse/scan.c
   parse/splice.c
   parse/tasks.c
-  pass/facts.c
-  pass/gpu_modules.c
   pass/honesty.c
   pass/inlining.c
   pass/options.c
   pass/pass.c
   pass/registry.c
-  pass/upstream.c
+  pass/threading.c
   passes/builtin.c
   passes/call_graph_walk.c
   passes/cgscc.c
@@ -108,6 +100,14 @@ add_library(braid_core STATIC
   print/print.c
   print/slices.c
   release_0_1.c
+  split/advice.c
+  split/children.c
+  split/copies.c
+  split/declarations.c
+  split/rounds.c
+  split/shards.c
+  split/speculation.c
+  split/split.c
   strand/crash.c
   strand/entry.c
   strand/mlir_loop.c
@@ -130,7 +130,7 @@ add_library(braid_core STATIC
   text/simd.c
   text/tokens.c
   verify/batches.c
-  verify/ledger.c
+  verify/cache.c
   verify/module.c
   verify/verifier.c)
 file(GLOB private_bridges bridge/private/*.cpp)

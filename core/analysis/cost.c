@@ -1,6 +1,6 @@
 /* The op cost analysis. An isolated op's count is cached in its own manager, so that a stage can
  * order modules and a stage inside each can order its functions with one walk between them. The
- * same walk finds the far readers, which a stage must know of too. */
+ * same walk finds the non-local ops, which a stage must know of too. */
 #include "analysis/manager.h"
 #include "braid/ir.h"
 #include "bridge/references.h"
@@ -12,8 +12,8 @@ typedef struct Count {
   bool reads_siblings;
 } Count;
 
-/* A result is kept in the pointer itself: the count, above a bit for far readers, above one that is
- * always set, since null means no result. */
+/* A result is kept in the pointer itself: the count, above a bit for non-local ops, above one that
+ * is always set, since null means no result. */
 enum { IS_SET = 1, READS_SIBLINGS = 2, COUNT_SHIFT = 2 };
 
 static uintptr_t get(BraidAnalyses *analyses, const BraidAnalysisDef *def) {

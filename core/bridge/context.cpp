@@ -68,7 +68,7 @@ MlirOperation braid__function_stub(MlirOperation function) {
   return wrap(stub);
 }
 
-MlirOperation braid__op_shell(MlirOperation op) {
+MlirOperation braid__op_clone_empty(MlirOperation op) {
   Operation *shell = unwrap(op)->cloneWithoutRegions();
   shell->getRegion(0).emplaceBlock();
   return wrap(shell);

@@ -27,7 +27,7 @@ bool braid__op_is_module(MlirOperation op);
 MlirOperation braid__function_stub(MlirOperation function);
 
 /* Returns a copy of the op with one empty block in place of its body. */
-MlirOperation braid__op_shell(MlirOperation op);
+MlirOperation braid__op_clone_empty(MlirOperation op);
 
 /* The ops in `op`, that one included. Nothing may be changing them. */
 uint64_t braid__op_count(MlirOperation op);

@@ -36,7 +36,7 @@ typedef struct Contents {
 
   /* Either lets a verifier change its mind while the digest stays the same. */
   bool holds_mutable; /* see bridge/references.h */
-  bool reads_outside; /* some op is a far reader, or some use lies in no block or in another op */
+  bool reads_outside; /* some op is a non-local op, or some use lies in no block or in another op */
 } Contents;
 
 /* Where the last walk found its ops. They are only prefetched, so they may be null or gone. */
@@ -51,7 +51,7 @@ Contents braid__digest_contents(MlirOperation op, Trail trail);
 /* The op without its regions, but for which are empty and the types of the others' arguments. */
 Contents braid__digest_signature(MlirOperation op);
 
-/* What a sibling's verifier can read, if it is no far reader: all but the bodies of functions. */
+/* What a sibling's verifier can read, if it is no non-local op: all but the bodies of functions. */
 Digest braid__digest_outline(MlirOperation op);
 
 /* Enough to tell whether a rewrite could now do something else, and cheaper. It leaves out

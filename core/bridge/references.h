@@ -4,7 +4,7 @@
 #define BRAID_BRIDGE_REFERENCES_H
 
 #include "bridge/digest.h"
-#include "bridge/far_readers.h"
+#include "facts/ops.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -44,7 +44,7 @@ bool usesHold(Operation *op, SymbolTableCollection &tables) {
 
 } // namespace
 
-bool braid__verify_module_shell(MlirOperation module) {
+bool braid__verify_module_itself(MlirOperation module) {
   Operation *op = unwrap(module);
   if (op->getNumOperands() != 0 || op->getNumRegions() != 1 || !op->getRegion(0).hasOneBlock() ||
       !op->getRegion(0).front().hasNoPredecessors())

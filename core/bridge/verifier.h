@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* What MLIR checks of the module before it turns to the children. */
-bool braid__verify_module_shell(MlirOperation module);
+bool braid__verify_module_itself(MlirOperation module);
 
 /* That no child uses a value from outside the module. */
 bool braid__verify_module_isolation(MlirOperation module);

@@ -8,7 +8,7 @@
 #include "braid/split.h"
 #include "bridge/context.h"
 #include "check/io.h"
-#include "check/trespass.h"
+#include "check/stray_writes.h"
 #include "support/hash.h"
 #include "support/sized.h"
 
@@ -181,7 +181,7 @@ static const Culprit *first_difference(const Trial *a, const Trial *b) {
 }
 
 /* Runs the serial trial that the others are compared with. */
-static bool check_trespass(Check *check, Trial *reference) {
+static bool check_stray_writes(Check *check, Trial *reference) {
   Watch watch = {.budget = WATCH_BUDGET};
   run_trial(check, reference, &serial, &watch);
   if (watch.has_missed) {
@@ -192,9 +192,9 @@ static bool check_trespass(Check *check, Trial *reference) {
   if (watch.declared.pass.data)
     blame(check, &watch.declared, MlirDiagnosticWarning,
           "changed IR outside that op; it is known to, so it does not run in parallel");
-  if (watch.trespasser.pass.data)
-    blame(check, &watch.trespasser, MlirDiagnosticError, "changed IR outside that op");
-  return check->could_copy && !watch.trespasser.pass.data;
+  if (watch.undeclared.pass.data)
+    blame(check, &watch.undeclared, MlirDiagnosticError, "changed IR outside that op");
+  return check->could_copy && !watch.undeclared.pass.data;
 }
 
 static bool agrees(Check *check, const Trial *reference, const BraidSchedulerOptions *scheduling) {
@@ -265,10 +265,10 @@ MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, Brai
   free(check.bytecode.data);
   check.bytecode.data = aligned;
 
-  /* A trespasser could crash a parallel run, so none is tried. The reference keeps its context, so
-   * that no other trial gets the same addresses. */
+  /* A pass that strays could crash a parallel run, so none is tried. The reference keeps its
+   * context, so that no other trial gets the same addresses. */
   Trial reference;
-  bool holds = check_trespass(&check, &reference);
+  bool holds = check_stray_writes(&check, &reference);
   for (unsigned i = 0; holds && i < whole.schedules; i++)
     holds = check_schedule(&check, &reference, i + 1);
   if (!check.could_copy)

@@ -2,8 +2,8 @@
 
 #include "bridge/actions.h"
 #include "bridge/context.h"
-#include "exec/rounds.h"
 #include "exec/tracing.h"
+#include "split/rounds.h"
 
 #include <pthread.h>
 

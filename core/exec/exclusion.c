@@ -73,7 +73,7 @@ bool braid__pass_has_ties(void) {
   MlirOperation op = exclusion->unsearched;
   exclusion->unsearched.ptr = NULL;
   if (op.ptr && braid_op_is_symbol_table(op) &&
-      braid__context_has_far_readers(mlirOperationGetContext(op)))
+      braid__context_has_nonlocal_ops(mlirOperationGetContext(op)))
     mlirOperationWalk(op, stop_at_tie, &exclusion->has_ties, MlirWalkPreOrder);
   return exclusion->has_ties;
 }

@@ -17,7 +17,7 @@ bool braid__must_take_turns(BraidThreading threading, MlirOperation op);
 bool braid__op_must_take_turns(const Plan *plan, MlirOperation op);
 
 /* Whether a verifier or a fold could look into the op of `analyses` from a sibling, or into a
- * sibling from it. It must then have its siblings hold still. See bridge/far_readers.h. */
+ * sibling from it. It must then have its siblings hold still. See facts/ops.h. */
 bool braid__is_tied(BraidAnalyses *analyses);
 
 /* Whether that is so of any op under the calling pass's own, so that the pass's loops and forks

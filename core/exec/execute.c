@@ -8,8 +8,8 @@
 #include "bridge/stand_in.h"
 #include "exec/claim.h"
 #include "exec/exclusion.h"
-#include "exec/split.h"
 #include "exec/tracing.h"
+#include "split/split.h"
 
 #include <assert.h>
 
@@ -193,7 +193,7 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
 
 /* Runs the step at `*index`, and any that go with it, and moves the index past them. */
 static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, size_t *index,
-                         Setback *setback) {
+                         Rollback *rollback) {
   BraidPass *pass = instances->of[*index];
   if (!admit_step(frame, pass))
     return false;
@@ -206,7 +206,7 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   if (braid__step_is_stage(execution.step))
     execution.length = braid__overlapping_stages(frame, plan, *index);
   else if (BRAID_UNLIKELY(frame->is_module))
-    decision = braid__split_plan(frame, plan, instances, *index, setback);
+    decision = braid__split_plan(frame, plan, instances, *index, rollback);
   if (decision && braid__split_length(decision) > 0) {
     execution.split = decision;
     execution.length = braid__split_length(decision);
@@ -235,9 +235,9 @@ static bool execute_steps(const Frame *frame, Plan *plan, ScopeInfo info) {
   enter_unless_brief(&scope, frame, info);
   Instances *instances = braid__instances_check_out(plan);
   bool succeeded = true;
-  Setback setback = {0};
+  Rollback rollback = {0};
   for (size_t i = 0; succeeded && i < plan->steps.count;)
-    succeeded = execute_step(frame, plan, instances, &i, &setback);
+    succeeded = execute_step(frame, plan, instances, &i, &rollback);
   braid__instances_check_in(plan, instances);
   braid__scope_leave(&scope, !succeeded);
   strand->exclusion = outer;

@@ -2,7 +2,7 @@
  * own, on the runner around it if there is one. */
 #include "exec/exclusion.h"
 #include "exec/runner.h"
-#include "pass/facts.h"
+#include "facts/passes.h"
 #include "pass/registry.h"
 #include "support/sized.h"
 
@@ -17,7 +17,7 @@ static void *begin_hosting(MlirPass stand_in, MlirContext context) {
   MlirDialectRegistry ignored = mlirDialectRegistryCreate();
   Hosting *hosting = BRAID_NEW(Hosting);
   hosting->caller = pthread_self();
-  hosting->threading = braid__survey_pass(strand ? strand->runner : NULL, stand_in, ignored);
+  hosting->threading = braid__pass_requirements(strand ? strand->runner : NULL, stand_in, ignored);
   if (hosting->threading != BRAID_THREADING_ANY)
     hosting->lock = braid__context_lock_retain(context);
   mlirDialectRegistryDestroy(ignored);

@@ -9,7 +9,7 @@
  * stages overlap only where nobody will see the IR that a failure leaves. */
 #include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "exec/split.h"
+#include "split/split.h"
 #include "strand/sequence.h"
 #include "strand/turns.h"
 

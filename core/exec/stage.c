@@ -60,7 +60,7 @@ static void look_for_tie(void *data, size_t index) {
 
 bool *braid__find_ties(const Frame *frame) {
   if (!braid_op_is_symbol_table(frame->op) ||
-      !braid__context_has_far_readers(mlirOperationGetContext(frame->op)))
+      !braid__context_has_nonlocal_ops(mlirOperationGetContext(frame->op)))
     return NULL;
   TieSearch search = {.parent = frame->analyses};
   BRAID_EACH_CHILD (op, frame->op)

@@ -6,7 +6,7 @@
 #define BRAID_PASS_PASS_H
 
 #include "analysis/manager.h"
-#include "pass/facts.h"
+#include "facts/passes.h"
 #include "strand/scope.h"
 
 typedef struct OptionValue OptionValue;

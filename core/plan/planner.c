@@ -11,7 +11,7 @@
 #include "bridge/context.h"
 #include "bridge/manager.h"
 #include "bridge/passes.h"
-#include "pass/facts.h"
+#include "facts/passes.h"
 #include "pass/registry.h"
 #include "plan/origin.h"
 #include "plan/pipeline.h"
@@ -59,7 +59,7 @@ static BraidPass *make_prototype(Planner *planner, MlirPass pass) {
   prototype->vetting = braid__vetting_of(pass, def != NULL);
   prototype->adds_no_escapes = braid__adds_no_escapes(prototype->name, def != NULL);
   BraidThreading known = stand_in ? braid__threading_by_name(site->runner, prototype->name)
-                                  : braid__survey_pass(site->runner, pass, planner->needs);
+                                  : braid__pass_requirements(site->runner, pass, planner->needs);
   if (!def) {
     prototype->escapes = braid__escapes_of(site->runner, prototype->name);
     /* A C++ pass cannot say which of the two it means. */

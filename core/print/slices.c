@@ -117,7 +117,7 @@ const char *braid__choose_slices(MlirOperation module, bool finely, Slices *slic
 }
 
 void braid__slice_take_out(Slice *slice, MlirOperation marker) {
-  slice->shell = braid__op_shell(mlirOperationGetParentOperation(slice->first));
+  slice->shell = braid__op_clone_empty(mlirOperationGetParentOperation(slice->first));
   slice->marker = marker;
   mlirBlockInsertOwnedOperationBefore(mlirOperationGetBlock(slice->first), slice->first, marker);
   MlirBlock body = braid__body_of(slice->shell);

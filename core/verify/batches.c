@@ -1,6 +1,6 @@
 /* Sharing a module's children out among tasks. */
 #include "bridge/context.h"
-#include "verify/ledger.h"
+#include "verify/cache.h"
 
 enum {
   /* More balance the load better, and cost a task each. */
@@ -13,15 +13,15 @@ static size_t weight_of(const Record *record) {
   return record->contents.num_ops ? record->contents.num_ops : MIN_OPS_IN_BATCH;
 }
 
-Batches braid__ledger_batches(const Ledger *ledger) {
+Batches braid__cache_batches(const VerifyCache *cache) {
   size_t total = 0, workers = braid_scheduler_width(braid__strand()->runner->scheduler);
-  BRAID_EACH (record, ledger->children)
+  BRAID_EACH (record, cache->children)
     total += weight_of(*record);
   size_t share = BRAID_MAX(total / (workers * BATCHES_PER_WORKER), (size_t)MIN_OPS_IN_BATCH);
 
   Batches batches = {0};
   size_t weight = share;
-  BRAID_EACH (record, ledger->children) {
+  BRAID_EACH (record, cache->children) {
     if (weight >= share) {
       BRAID_PUSH(batches, (Batch){record, 0});
       weight = 0;

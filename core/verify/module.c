@@ -1,17 +1,17 @@
-/* Verifying a module in parallel and in silence, but for what its ledger vouches for.
+/* Verifying a module in parallel and in silence, but for what its cache vouches for.
  *
  * The parts come in MLIR's order, since a later verifier may crash on what an earlier one rejects:
- * the module, the children that are not isolated, the others, and then symbol uses. Seals are
+ * the module, the children that are not isolated, the others, and then symbol uses. Keys are
  * written as the children are reached; any doubt ends the epoch, which voids them. */
 #include "bridge/context.h"
 #include "bridge/diagnostics.h"
 #include "strand/transcript.h"
-#include "verify/ledger.h"
+#include "verify/cache.h"
 
 typedef BRAID_ARRAY(MlirOperation) Users;
 
 typedef struct Attempt {
-  Ledger *ledger;
+  VerifyCache *cache;
   const ModuleCheck *check;
   Batches batches;
   Users *users; /* for each batch, the ops whose symbol uses are still to be checked */
@@ -28,29 +28,29 @@ static void require(Attempt *attempt, bool holds) {
     atomic_store_explicit(&attempt->has_doubt, true, memory_order_relaxed);
 }
 
-static Digest seal_of(const Attempt *attempt, Record *record) {
-  if (!attempt->check->uses_seals || !attempt->ledger->interface)
+static Digest key_of(const Attempt *attempt, Record *record) {
+  if (!attempt->check->uses_keys || !attempt->cache->interface)
     return 0;
   if (record->is_function)
     braid__record_digest(record);
-  return braid__ledger_seal(attempt->ledger, record->contents);
+  return braid__cache_key(attempt->cache, record->contents);
 }
 
 static void add_user(MlirOperation user, void *users) { BRAID_PUSH(*(Users *)users, user); }
 
-/* The users are found now, while the child is in the cache. */
+/* The users are found now, while the child is in the CPU's cache. */
 static void check_child(Attempt *attempt, Record *record, Users *users) {
   MlirOperation op = braid__record_op(record);
-  Digest seal = seal_of(attempt, record);
-  bool verifies = attempt->check->recursive && (!seal || seal != record->valid);
-  bool checks_uses = !seal || seal != record->uses_valid;
+  Digest key = key_of(attempt, record);
+  bool verifies = attempt->check->recursive && (!key || key != record->valid);
+  bool checks_uses = !key || key != record->uses_valid;
   if (verifies) {
     require(attempt, braid__op_verify(op, true));
-    record->valid = seal;
+    record->valid = key;
   }
   if (checks_uses) {
     braid__find_symbol_users(op, add_user, users);
-    record->uses_valid = seal;
+    record->uses_valid = key;
   }
   if (attempt->check->recursive ? verifies : checks_uses)
     atomic_fetch_add_explicit(&attempt->num_checked, 1, memory_order_relaxed);
@@ -72,14 +72,14 @@ static void check_users(void *data, size_t index) {
   const Users *users = &attempt->users[index];
   if (!has_doubt(attempt))
     require(attempt,
-            braid__verify_symbol_users(attempt->ledger->symbols, users->items, users->count));
+            braid__verify_symbol_users(attempt->cache->symbols, users->items, users->count));
 }
 
 static void check_symbols(Attempt *attempt) {
-  Ledger *ledger = attempt->ledger;
-  if (!ledger->symbols)
-    ledger->symbols = braid__shared_symbols_create(ledger->module);
-  require(attempt, ledger->symbols != NULL);
+  VerifyCache *cache = attempt->cache;
+  if (!cache->symbols)
+    cache->symbols = braid__shared_symbols_create(cache->module);
+  require(attempt, cache->symbols != NULL);
   size_t num_users = 0;
   for (size_t i = 0; i < attempt->batches.count; i++)
     num_users += attempt->users[i].count;
@@ -90,23 +90,23 @@ static void check_symbols(Attempt *attempt) {
 static void check_module(void *data, size_t unused) {
   (void)unused;
   Attempt *attempt = data;
-  Ledger *ledger = attempt->ledger;
-  require(attempt, braid__verify_module_shell(ledger->module) && braid__ledger_list(ledger));
+  VerifyCache *cache = attempt->cache;
+  require(attempt, braid__verify_module_itself(cache->module) && braid__cache_list(cache));
   if (has_doubt(attempt))
     return;
-  if (attempt->check->uses_seals)
-    braid__ledger_survey(ledger);
+  if (attempt->check->uses_keys)
+    braid__cache_update_interface(cache);
   else
-    braid__ledger_forget(ledger);
+    braid__cache_forget(cache);
 
-  attempt->batches = braid__ledger_batches(ledger);
+  attempt->batches = braid__cache_batches(cache);
   size_t count = attempt->batches.count;
   attempt->users = BRAID_NEW_ARRAY(Users, count);
   for (size_t i = 0; i < count; i++)
     check_children(attempt, i, false);
   braid__for_each_batch(count, check_isolated_children, attempt);
   if (!has_doubt(attempt))
-    require(attempt, braid__verify_module_isolation(ledger->module));
+    require(attempt, braid__verify_module_isolation(cache->module));
   if (!has_doubt(attempt))
     check_symbols(attempt);
 
@@ -121,8 +121,8 @@ static void doubt_diagnostic(MlirDiagnostic diagnostic, void *attempt) {
   require(attempt, false);
 }
 
-bool braid__module_is_surely_valid(Ledger *ledger, ModuleCheck *check) {
-  Attempt attempt = {.ledger = ledger, .check = check};
+bool braid__module_is_surely_valid(VerifyCache *cache, ModuleCheck *check) {
+  Attempt attempt = {.cache = cache, .check = check};
   Handover handover = {.parent = *braid__strand()};
   Transcript said = {0};
   braid__handover_collect(&handover);
@@ -133,6 +133,6 @@ bool braid__module_is_surely_valid(Ledger *ledger, ModuleCheck *check) {
 
   check->num_checked = atomic_load_explicit(&attempt.num_checked, memory_order_relaxed);
   if (has_doubt(&attempt))
-    braid__ledger_forget(ledger);
+    braid__cache_forget(cache);
   return !has_doubt(&attempt);
 }

@@ -5,7 +5,7 @@
 #include "strand/strand.h"
 
 enum {
-  /* A stage that keeps no seals for later takes digests of this many children, and of more only if
+  /* A stage that keeps no keys for later takes digests of this many children, and of more only if
    * they saved enough verifications to pay. */
   TRIAL_DIGESTS = 256,
   ENOUGH_SAVED = 64,
@@ -16,8 +16,8 @@ enum {
   SAMPLE_STRIDE = 128,
 };
 
-static bool has_ledger(const Verifier *verifier) {
-  return !mlirOperationIsNull(verifier->ledger.module);
+static bool has_cache(const Verifier *verifier) {
+  return !mlirOperationIsNull(verifier->cache.module);
 }
 
 static bool dialects_verify_locally(MlirOperation op) {
@@ -25,9 +25,9 @@ static bool dialects_verify_locally(MlirOperation op) {
   return !braid__loaded_dialect_without(context, BRAID_DIALECT_VERIFIES_LOCALLY).data;
 }
 
-/* Whether there is a seal to compare with, or a step to come that could use one. */
-static bool wants_seals(const Verifier *verifier) {
-  return verifier->ledger.interface || !verifier->is_last_step;
+/* Whether there is a key to compare with, or a step to come that could use one. */
+static bool wants_keys(const Verifier *verifier) {
+  return verifier->cache.interface || !verifier->is_last_step;
 }
 
 void braid__verifier_open(Verifier *verifier, MlirOperation op, Verifier *caller,
@@ -39,23 +39,23 @@ void braid__verifier_open(Verifier *verifier, MlirOperation op, Verifier *caller
   /* The interface leaves out the siblings of a module, which a serial pass may change. */
   if (braid__op_is_module(op) &&
       (mlirOperationIsNull(parent) || threading <= BRAID_THREADING_WRITES_PARENT))
-    verifier->ledger.module = op;
+    verifier->cache.module = op;
   if (!caller || !caller->stage.is_open || !mlirOperationEqual(parent, caller->op))
     return;
   verifier->parent = caller;
-  if (caller->stage.uses_ledger)
-    verifier->record = braid__ledger_find(&caller->ledger, op);
+  if (caller->stage.uses_cache)
+    verifier->record = braid__cache_find(&caller->cache, op);
 }
 
 static bool interface_has_changed(const Verifier *verifier) {
   return atomic_load_explicit(&verifier->parent->stage.interface_has_changed, memory_order_relaxed);
 }
 
-/* A sibling that starts later sees the new surface, so it cannot rely on the ledger. One that is
+/* A sibling that starts later sees the new surface, so it cannot rely on the cache. One that is
  * running meanwhile would race with the change under MLIR's pass manager too. */
 void braid__verifier_close(Verifier *verifier) {
-  if (has_ledger(verifier))
-    braid__ledger_close(&verifier->ledger);
+  if (has_cache(verifier))
+    braid__cache_close(&verifier->cache);
   if (verifier->record && !interface_has_changed(verifier) &&
       braid__surface_has_changed(verifier->record))
     atomic_store_explicit(&verifier->parent->stage.interface_has_changed, true,
@@ -72,13 +72,13 @@ static MlirLogicalResult count_diagnostic(MlirDiagnostic diagnostic, void *data)
 }
 
 void braid__verifier_begin_stage(Verifier *verifier) {
-  if (!has_ledger(verifier) || !dialects_verify_locally(verifier->op))
+  if (!has_cache(verifier) || !dialects_verify_locally(verifier->op))
     return;
   StageWatch *stage = &verifier->stage;
   stage->is_open = true;
-  stage->uses_ledger = wants_seals(verifier) && braid__ledger_list(&verifier->ledger);
-  if (stage->uses_ledger)
-    braid__ledger_survey(&verifier->ledger);
+  stage->uses_cache = wants_keys(verifier) && braid__cache_list(&verifier->cache);
+  if (stage->uses_cache)
+    braid__cache_update_interface(&verifier->cache);
   atomic_store_explicit(&stage->interface_has_changed, false, memory_order_relaxed);
   atomic_store_explicit(&stage->num_trials, 0, memory_order_relaxed);
   atomic_store_explicit(&stage->num_saved, 0, memory_order_relaxed);
@@ -93,7 +93,7 @@ void braid__verifier_end_stage(Verifier *verifier) {
   mlirContextDetachDiagnosticHandler(mlirOperationGetContext(verifier->op), stage->handler);
   stage->is_open = false;
   if (atomic_load_explicit(&stage->interface_has_changed, memory_order_relaxed))
-    braid__ledger_forget(&verifier->ledger);
+    braid__cache_forget(&verifier->cache);
 }
 
 static void annotate(BraidScope *scope, size_t verified, size_t skipped) {
@@ -110,12 +110,12 @@ static bool has_many_tiny_children(MlirOperation module) {
 }
 
 static bool check_module(Verifier *verifier, bool recursive, BraidScope *scope) {
-  Ledger *ledger = &verifier->ledger;
-  ModuleCheck check = {.recursive = recursive, .uses_seals = wants_seals(verifier)};
-  if ((!check.uses_seals && has_many_tiny_children(verifier->op)) ||
-      !dialects_verify_locally(verifier->op) || !braid__module_is_surely_valid(ledger, &check))
+  VerifyCache *cache = &verifier->cache;
+  ModuleCheck check = {.recursive = recursive, .uses_keys = wants_keys(verifier)};
+  if ((!check.uses_keys && has_many_tiny_children(verifier->op)) ||
+      !dialects_verify_locally(verifier->op) || !braid__module_is_surely_valid(cache, &check))
     return braid__op_verify(verifier->op, recursive);
-  annotate(scope, check.num_checked, ledger->children.count - check.num_checked);
+  annotate(scope, check.num_checked, cache->children.count - check.num_checked);
   return true;
 }
 
@@ -150,22 +150,22 @@ static bool check_child(Verifier *verifier, BraidScope *scope) {
   if (!wants_digest(verifier))
     return braid__op_verify(verifier->op, true);
   Contents contents = braid__digest_contents(verifier->op, record ? record->trail : (Trail){0});
-  Digest seal = braid__ledger_seal(&verifier->parent->ledger, contents);
-  if (seal && (seal == verifier->last_valid ||
-               (record && seal == record->valid && !interface_has_changed(verifier)))) {
+  Digest key = braid__cache_key(&verifier->parent->cache, contents);
+  if (key && (key == verifier->last_valid ||
+              (record && key == record->valid && !interface_has_changed(verifier)))) {
     count_up_to(&verifier->parent->stage.num_saved, ENOUGH_SAVED);
     annotate(scope, 0, 1);
     return true;
   }
   bool was_silent = false, valid = verify_and_listen(verifier, &was_silent);
-  verifier->last_valid = valid && was_silent ? seal : 0;
+  verifier->last_valid = valid && was_silent ? key : 0;
   if (record)
     record->valid = verifier->last_valid;
   return valid;
 }
 
 bool braid__verifier_check(Verifier *verifier, bool recursive, BraidScope *scope) {
-  if (has_ledger(verifier))
+  if (has_cache(verifier))
     return check_module(verifier, recursive, scope);
   if (verifier->parent && recursive)
     return check_child(verifier, scope);

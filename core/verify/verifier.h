@@ -1,19 +1,19 @@
 /* Verifying an op after each step of a plan, with the result and the diagnostics of MLIR's verifier
- * but without repeating its work. ledger.h has the argument.
+ * but without repeating its work. cache.h has the argument.
  *
- * A module's verifier keeps a ledger. While a stage runs on the module, the verifiers of its
- * children read that ledger and add to it. Every function here is for the task that runs the plan,
+ * A module's verifier keeps a cache. While a stage runs on the module, the verifiers of its
+ * children read that cache and add to it. Every function here is for the task that runs the plan,
  * and needs a strand of the run. */
 #ifndef BRAID_VERIFY_VERIFIER_H
 #define BRAID_VERIFY_VERIFIER_H
 
-#include "verify/ledger.h"
+#include "verify/cache.h"
 
 /* What the children's verifiers share during a stage. */
 typedef struct StageWatch {
   /* Constant while they run. */
   bool is_open;
-  bool uses_ledger;
+  bool uses_cache;
   MlirDiagnosticHandlerID handler;
 
   /* Written by any of them. */
@@ -28,13 +28,13 @@ typedef struct Verifier {
   bool is_last_step;
 
   /* For a module. */
-  Ledger ledger; /* its `module` is null if there is none */
+  VerifyCache cache; /* its `module` is null if there is none */
   StageWatch stage;
 
   /* For a child in a stage. */
   struct Verifier *parent; /* null if nothing may be skipped */
   Record *record;          /* may be null */
-  Digest last_valid;       /* the seal with which it last passed during this plan; or 0 */
+  Digest last_valid;       /* the key with which it last passed during this plan; or 0 */
 } Verifier;
 
 /* `caller` is the verifier of the plan that starts this one, or null. `threading` is the strictest

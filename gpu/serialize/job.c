@@ -215,7 +215,7 @@ void braid__job_run(BraidGpuJob *job) {
   BraidScope *scope =
       braid_scope_open("gpu", job->backend ? job->backend->name : "serialize", job->original);
   /* The copy may ask its parent for a data layout. */
-  MlirOperation parent = braid__op_shell(mlirOperationGetParentOperation(job->original));
+  MlirOperation parent = braid__op_clone_empty(mlirOperationGetParentOperation(job->original));
   job->module = braid__module_copy(job->original);
   mlirBlockAppendOwnedOperation(braid__body_of(parent), job->module);
   build_object(job);

@@ -48,7 +48,7 @@ def read_list():
 
 def read_table():
     """For each array in the table, the names in it."""
-    source = (vetted.ROOT / "core/bridge/far_readers.c").read_text()
+    source = (vetted.ROOT / "core/facts/ops.c").read_text()
     source = re.sub(r"/\*.*?\*/", "", source, flags=re.DOTALL)
     return {array: set(re.findall(r'"(.*?)"', names))
             for array, names in re.findall(r"(\w+)\[\] = \{(.*?)\};", source, re.DOTALL)}

@@ -9,7 +9,7 @@ from pathlib import Path
 from turns import registered_passes
 
 ROOT = Path(__file__).parents[2]
-TABLES = {"braid-opt": "core/pass/upstream.c", "braid-fir-opt": "tools/fir/passes.c"}
+TABLES = {"braid-opt": "core/facts/passes.c", "braid-fir-opt": "tools/fir/passes.c"}
 
 
 def is_split(driver, name):

@@ -69,23 +69,23 @@ MODULE_PASS(Speak, "speak") {
       emitRemark(child.getLoc(), "spoken");
 }
 
-struct Census {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Census)
-  explicit Census(Operation *op) : children(llvm::range_size(op->getRegion(0).front())) {}
+struct ChildCount {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ChildCount)
+  explicit ChildCount(Operation *op) : children(llvm::range_size(op->getRegion(0).front())) {}
   size_t children;
 };
 
-MODULE_PASS(TakeCensus, "take-census") {
-  getAnalysis<Census>();
+MODULE_PASS(CountChildren, "count-children") {
+  getAnalysis<ChildCount>();
   markAllAnalysesPreserved();
 }
 
 MODULE_PASS(ShowCached, "show-cached") {
-  auto census = getCachedAnalysis<Census>();
+  auto count = getCachedAnalysis<ChildCount>();
   emitRemark(getOperation().getLoc())
       << "dominance " << int(getCachedAnalysis<DominanceInfo>().has_value()) << ", layout "
-      << int(getCachedAnalysis<DataLayoutAnalysis>().has_value()) << ", census "
-      << (census ? census->get().children : 0);
+      << int(getCachedAnalysis<DataLayoutAnalysis>().has_value()) << ", children "
+      << (count ? count->get().children : 0);
   markAllAnalysesPreserved();
 }
 
@@ -101,7 +101,7 @@ template <typename... Passes> void registerVetted() {
 
 extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "vetted", "1", [] {
-            registerVetted<Measure, LookUp, Attach, Mark, Flatten, Speak, TakeCensus>();
+            registerVetted<Measure, LookUp, Attach, Mark, Flatten, Speak, CountChildren>();
             PassRegistration<ShowCached>();
           }};
 }

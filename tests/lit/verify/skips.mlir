@@ -8,12 +8,12 @@
 // RUN: %{count} %s | FileCheck %s
 // CHECK: step a
 // CHECK: verified 3
-// The ledger is full, and one function changes.
+// The cache is full, and one function changes.
 // CHECK: step b
 // CHECK: verified 1
 // One function changes in one of two nested passes.
 // CHECK: verified 1
-// The module's ledger has learnt of that.
+// The module's cache has learnt of that.
 // CHECK: step e
 // CHECK: verified 0
 // The interface changes.

@@ -4,15 +4,15 @@
  *              of any other op
  *   interface  what a child's verifier can see outside the child: the children's surfaces in order,
  *              the own terms of the module and the ops around it, and the context's dialects
- *   epoch      a stretch of time in which every survey has found the same interface
- *   seal       a child's digest, bound to an epoch
+ *   epoch      a stretch of time in which the interface has always been found the same
+ *   key       a child's digest, bound to an epoch
  *
  * A verifier is a function of its child and the interface. So a check that a child has passed in
- * silence need not be made again while the child has the same seal. Seals are taken from the IR
- * each time; nothing depends on what a pass says that it did. A child has no seal if its verifier
+ * silence need not be made again while the child has the same key. Keys are taken from the IR
+ * each time; nothing depends on what a pass says that it did. A child has no key if its verifier
  * can read anything else: a mutable type, a resource, an op in no block, or a sibling's body. */
-#ifndef BRAID_VERIFY_LEDGER_H
-#define BRAID_VERIFY_LEDGER_H
+#ifndef BRAID_VERIFY_CACHE_H
+#define BRAID_VERIFY_CACHE_H
 
 #include "analysis/child_map.h"
 #include "bridge/digest.h"
@@ -23,52 +23,52 @@
 typedef struct Record {
   ChildEntry entry; /* the key is the child */
 
-  /* As of the last survey. */
+  /* As of the last update of the interface. */
   Digest surface;
   bool is_function, surface_is_mutable;
 
-  /* As of the last digest. A survey takes one of each child but the functions. */
+  /* As of the last digest. That update takes one of each child but the functions. */
   Contents contents;
   Trail trail;
 
-  /* The seals with which it last passed its verifier, and the check of its symbol uses; or 0. */
+  /* The keys with which it last passed its verifier, and the check of its symbol uses; or 0. */
   Digest valid, uses_valid;
 } Record;
 
-/* But for `module`, zero is an empty ledger. */
-typedef struct Ledger {
+/* But for `module`, zero is an empty cache. */
+typedef struct VerifyCache {
   MlirOperation module;
   ChildMap records;
   BRAID_ARRAY(Record *) children; /* as last listed */
   Digest interface;               /* 0 if it is not known, or can change unseen */
   uint64_t epoch;
   SharedSymbols *symbols; /* of this epoch; may be null */
-} Ledger;
+} VerifyCache;
 
 static inline MlirOperation braid__record_op(const Record *record) {
   return (MlirOperation){(void *)record->entry.key};
 }
 
-/* ledger.c. Unless it says otherwise, each needs the ledger and the module to itself. */
+/* cache.c. Unless it says otherwise, each needs the cache and the module to itself. */
 
-void braid__ledger_close(Ledger *ledger);
+void braid__cache_close(VerifyCache *cache);
 
 /* Begins a new epoch. */
-void braid__ledger_forget(Ledger *ledger);
+void braid__cache_forget(VerifyCache *cache);
 
 /* Fills `children`. Returns false if values or branches tie any of them together. */
-bool braid__ledger_list(Ledger *ledger);
+bool braid__cache_list(VerifyCache *cache);
 
 /* Finds the interface of the listed children, and begins a new epoch if it has changed. */
-void braid__ledger_survey(Ledger *ledger);
+void braid__cache_update_interface(VerifyCache *cache);
 
 /* Any number of threads may call the next two at once. */
 
 /* Null if the op was never listed. */
-Record *braid__ledger_find(Ledger *ledger, MlirOperation child);
+Record *braid__cache_find(VerifyCache *cache, MlirOperation child);
 
 /* 0 for contents that must always be verified. */
-Digest braid__ledger_seal(const Ledger *ledger, Contents contents);
+Digest braid__cache_key(const VerifyCache *cache, Contents contents);
 
 /* These two are for the record's owner. The first leaves its result in `contents`. */
 void braid__record_digest(Record *record);
@@ -85,7 +85,7 @@ typedef struct Batch {
 typedef BRAID_ARRAY(Batch) Batches;
 
 /* Divides the listed children evenly. The caller frees `items`. */
-Batches braid__ledger_batches(const Ledger *ledger);
+Batches braid__cache_batches(const VerifyCache *cache);
 
 /* Calls `body` for each index, in parallel if the context allows it. */
 void braid__for_each_batch(size_t count, void (*body)(void *data, size_t index), void *data);
@@ -94,11 +94,11 @@ void braid__for_each_batch(size_t count, void (*body)(void *data, size_t index),
 
 typedef struct ModuleCheck {
   bool recursive;
-  bool uses_seals;    /* if not, it takes no digest, skips nothing and forgets everything */
+  bool uses_keys;     /* if not, it takes no digest, skips nothing and forgets everything */
   size_t num_checked; /* the result: how many children it did not skip */
 } ModuleCheck;
 
 /* Emits nothing. Returns true only if MLIR's verifier would succeed without a diagnostic. */
-bool braid__module_is_surely_valid(Ledger *ledger, ModuleCheck *check);
+bool braid__module_is_surely_valid(VerifyCache *cache, ModuleCheck *check);
 
 #endif

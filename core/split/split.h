@@ -1,22 +1,22 @@
 /* Running module passes on shards. See braid/split.h. */
-#ifndef BRAID_EXEC_SPLIT_H
-#define BRAID_EXEC_SPLIT_H
+#ifndef BRAID_SPLIT_SPLIT_H
+#define BRAID_SPLIT_SPLIT_H
 
 #include "exec/run.h"
 
 typedef struct Split Split;
 
 /* Why the last split of a plan was given up. Zero is none. */
-typedef struct Setback {
+typedef struct Rollback {
   size_t step;           /* no earlier pass may be fused with the one at this index */
   const char *why_whole; /* if it is not null, that pass must also run whole */
-} Setback;
+} Rollback;
 
 /* Decides how the pass at `index` of the plan is to run on the frame's op, which is a module. The
- * passes after it may be fused with it. `instances` are the frame's, and must stay idle. `setback`
+ * passes after it may be fused with it. `instances` are the frame's, and must stay idle. `rollback`
  * is the frame's too, and is both read and written. */
 Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, size_t index,
-                         Setback *setback);
+                         Rollback *rollback);
 void braid__split_destroy(Split *split);
 
 /* How many passes the split takes on; 0 if the pass must run whole, or if it has been given up. */
@@ -28,7 +28,7 @@ void braid__split_note(const Split *split, BraidScope *scope);
 /* Runs the passes, verifying between them. The first instance is then left as if it had done all
  * of that itself, except that the module's C++ analyses are already up to date.
  *
- * Returns false if it gave up. Then it is as if no pass had run, and the setback says why. */
+ * Returns false if it gave up. Then it is as if no pass had run, and the rollback says why. */
 bool braid__split_run(Split *split);
 
 /* Why no pass may be split in this frame, even with splitting on; or null. */

@@ -2,8 +2,8 @@
  * around it, and the symbols that its op names: of a function the signature and the attributes, and
  * of any other symbol the whole. Splitting and incremental verification provide for that much by
  * construction. These are the exceptions, which tests/audit finds in MLIR's and Flang's code. */
-#ifndef BRAID_BRIDGE_FAR_READERS_H
-#define BRAID_BRIDGE_FAR_READERS_H
+#ifndef BRAID_FACTS_OPS_H
+#define BRAID_FACTS_OPS_H
 
 #include "braid/ir.h"
 
@@ -23,7 +23,7 @@ Reach braid__reach_of(MlirStringRef op_name);
 bool braid__is_read_by_users(MlirStringRef op_name);
 
 /* Whether the context could hold an op of any of these kinds. */
-bool braid__context_has_far_readers(MlirContext context);
+bool braid__context_has_nonlocal_ops(MlirContext context);
 
 #ifdef __cplusplus
 }

@@ -1,24 +1,25 @@
 /* Cutting a module into shards, and putting it together again. See braid/split.h.
  *
- * While the module is cut, a shard's shell holds, in the module's order:
+ * While the module is cut, a shard holds, in the module's order:
  *
- *   copies of earlier children, a fence, its own children, a fence, copies of later children
+ *   copies of earlier children, a separator, its own children, a separator, copies of later
+ * children
  *
  * The copies are of the symbols that its ops name. They go through the same passes as their
  * originals, at the same point of each, so a look-up finds what it would have found in the module.
- * A fence is an empty module, and is left out if there is no copy on that side. */
-#ifndef BRAID_EXEC_SHARDS_H
-#define BRAID_EXEC_SHARDS_H
+ * A separator is an empty module, and is left out if there is no copy on that side. */
+#ifndef BRAID_SPLIT_SHARDS_H
+#define BRAID_SPLIT_SHARDS_H
 
 #include "braid/split.h"
 #include "bridge/references.h"
 #include "exec/run.h"
 
-typedef struct Mention {
+typedef struct SymbolUse {
   Reference reference;
   bool is_in_body; /* of a function, so a stub does not make it */
   bool reads_body;
-} Mention;
+} SymbolUse;
 
 /* A child of the module, as it was before the cut. */
 typedef struct Child {
@@ -26,15 +27,15 @@ typedef struct Child {
   MlirOperation op;
   size_t shard;
 
-  /* census.c */
+  /* children.c */
   uint64_t size, stub_size; /* in ops */
-  BRAID_ARRAY(Mention) mentions;
-  const char *obstacle; /* what to say of `culprit`, if the child keeps the module whole */
-  MlirStringRef culprit;
+  BRAID_ARRAY(SymbolUse) uses;
+  const char *obstacle; /* what to say of `obstacle_name`, if the child keeps the module whole */
+  MlirStringRef obstacle_name;
   ChildMap members; /* of a plain list of symbols, which can be copied one by one */
 
-  /* copies.c: one more than the last shard that was lent a stub of it, and the whole of it. */
-  size_t stub_lent_to, body_lent_to;
+  /* copies.c: one more than the last shard that was given a stub of it, and the whole of it. */
+  size_t stub_copied_to, body_copied_to;
 } Child;
 
 typedef struct Member {
@@ -51,7 +52,7 @@ typedef struct Copy {
 typedef struct Shard {
   size_t first, count; /* of the children */
   BRAID_ARRAY(Copy) copies;
-  MlirOperation shell, front_fence, back_fence;
+  MlirOperation op, front_separator, back_separator;
   size_t num_early_copies;
 } Shard;
 
@@ -77,8 +78,8 @@ bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule
                         Text *why_not);
 void braid__shards_destroy(Shards *shards);
 
-/* Between these two the module is empty. The second needs each shard's fences to stand, and leaves
- * the shells for the caller to destroy. */
+/* Between these two the module is empty. The second needs each shard's separators to stand, and
+ * leaves the shards' ops for the caller to destroy. */
 void braid__shards_cut(Shards *shards);
 void braid__shards_merge(Shards *shards);
 
@@ -92,10 +93,10 @@ static inline bool braid__refuse_for(Text *why_not, const char *before, MlirStri
   return false;
 }
 
-/* census.c */
+/* children.c */
 
 /* Fills `children` and `symbols`. Returns false, and writes why, if a child ties them together. */
-bool braid__take_census(Shards *shards, Text *why_not);
+bool braid__list_children(Shards *shards, Text *why_not);
 
 /* copies.c */
 
@@ -104,28 +105,28 @@ bool braid__take_census(Shards *shards, Text *why_not);
 bool braid__stub_drops_body(MlirOperation op);
 bool braid__stub_is_of_children(MlirOperation op);
 
-/* Decides what each shard is lent. Returns false if that is more than `budget` ops in all. */
+/* Decides which copies each shard gets. Returns false if that is more than `budget` ops in all. */
 bool braid__copies_plan(Shards *shards, uint64_t budget);
 
-/* Makes the shard's shell, with its copies and fences. Threads may do this for different shards at
+/* Makes the shard's op, with its copies and separators. Threads may do this for different shards at
  * once, while nothing changes the module. */
 void braid__copies_make(Shards *shards, size_t index);
 
-/* The rest are for the shard's owner. The first says whether the fences are still there, in their
- * order, and the others need that. */
-bool braid__fences_stand(const Shard *shard);
+/* The rest are for the shard's owner. The first says whether the separators are still there, in
+ * their order, and the others need that. */
+bool braid__separators_remain(const Shard *shard);
 
-/* For a shell that has been restored to how it was cut, with fences that may be new. */
-void braid__fences_find(Shard *shard);
+/* For a shard that has been restored to how it was cut, with separators that may be new. */
+void braid__separators_find(Shard *shard);
 
-/* The first of its own children, or else `back_fence`, which is also where they end. */
+/* The first of its own children, or else `back_separator`, which is also where they end. */
 MlirOperation braid__first_own_child(const Shard *shard);
 
 #define BRAID_EACH_OWN_CHILD(child, shard)                  \
   for (MlirOperation child = braid__first_own_child(shard); \
-       (child).ptr != (shard)->back_fence.ptr; (child) = mlirOperationGetNextInBlock(child))
+       (child).ptr != (shard)->back_separator.ptr; (child) = mlirOperationGetNextInBlock(child))
 
-/* How many of the shell's ops are in copies and fences. */
+/* How many of the shard's ops are in copies and separators. */
 uint64_t braid__copies_size(const Shard *shard);
 
 /* declarations.c */

@@ -1,20 +1,20 @@
 /* Which flag would spread a whole module pass over the module's children. A trace records this, so
  * that braid-prof advises only what would work. */
-#ifndef BRAID_EXEC_REMEDY_H
-#define BRAID_EXEC_REMEDY_H
+#ifndef BRAID_SPLIT_ADVICE_H
+#define BRAID_SPLIT_ADVICE_H
 
 #include "exec/run.h"
 #include "strand/scope.h"
 
-typedef struct Remedy {
+typedef struct Advice {
   const char *flag;  /* "auto-split" or "split-passes"; null if neither would help */
   uint64_t children; /* the pieces that it would make: shards, or children of the module */
   uint64_t largest;  /* the ops in the largest of those */
-} Remedy;
+} Advice;
 
 /* For a pass of `plan` that is about to run whole on the frame's op. Spawns and changes nothing. */
-Remedy braid__remedy_for(const Frame *frame, const Plan *plan, const BraidPass *pass);
+Advice braid__advice_for(const Frame *frame, const Plan *plan, const BraidPass *pass);
 
-void braid__remedy_note(const Remedy *remedy, BraidScope *scope);
+void braid__advice_note(const Advice *advice, BraidScope *scope);
 
 #endif

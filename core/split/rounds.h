@@ -10,8 +10,8 @@
  * module would have had the round. Otherwise the shard has *needed* the quiet round to be followed
  * by another. The shards' result is the module's if every round that one has needed was reported by
  * another. */
-#ifndef BRAID_EXEC_ROUNDS_H
-#define BRAID_EXEC_ROUNDS_H
+#ifndef BRAID_SPLIT_ROUNDS_H
+#define BRAID_SPLIT_ROUNDS_H
 
 #include "bridge/digest.h"
 
@@ -22,8 +22,8 @@ typedef struct Rounds {
   RoundSet reported, needed;
 } Rounds;
 
-/* Calls `run_pass(data)`, and follows the drivers that it runs on `shell` on this thread. */
-Rounds braid__follow_rounds(MlirOperation shell, void (*run_pass)(void *data), void *data);
+/* Calls `run_pass(data)`, and follows the drivers that it runs on `shard` on this thread. */
+Rounds braid__follow_rounds(MlirOperation shard, void (*run_pass)(void *data), void *data);
 
 /* For ActionHooks. */
 void braid__follow_round(MlirOperation op, bool *continues, void (*run)(void *data), void *data);

@@ -1,6 +1,6 @@
 /* The table of what is known of MLIR's own passes. tests/audit checks their threading against
  * MLIR's object code. */
-#include "pass/facts.h"
+#include "facts/passes.h"
 
 #include "common.h"
 
@@ -91,8 +91,8 @@ const Facts braid__upstream_facts[] = {
     {NAME("transform-preload-library"), .threading = BRAID_THREADING_SERIAL},
 
     /* The greedy driver. Its worklist and its constants never cross an isolated op, and
-     * exec/rounds.h sees to its rounds. A limit on the number of rewrites, though, is shared by the
-     * whole module. */
+     * split/rounds.h sees to its rounds. A limit on the number of rewrites, though, is shared by
+     * the whole module. */
     SPLITS("canonicalize", .keeps_symbols = true, .required_option = "max-num-rewrites=-1"),
     LOCAL("convert-linalg-to-affine-loops"),
     LOCAL("convert-linalg-to-loops"),

@@ -2,7 +2,7 @@
  *
  * A whole pass adds each when a child first needs it. So does each shard, for its own children.
  * Going through the shards in order and keeping the first of each name gives the same sequence. */
-#include "exec/shards.h"
+#include "split/shards.h"
 
 static bool matches(MlirStringRef symbol, const char *const *patterns) {
   for (; symbol.data && patterns && *patterns; patterns++) {
@@ -78,9 +78,9 @@ bool braid__declarations_are_in_order(Shards *shards) {
     return true;
   Search search = {shards, false};
   BRAID_EACH (shard, shards->list) {
-    look_at_copies(&search, braid_op_first_child(shard->shell), braid__first_own_child(shard));
-    look_at_copies(&search, shard->back_fence, (MlirOperation){NULL});
-    BRAID_EACH_CHILD (child, shard->shell)
+    look_at_copies(&search, braid_op_first_child(shard->op), braid__first_own_child(shard));
+    look_at_copies(&search, shard->back_separator, (MlirOperation){NULL});
+    BRAID_EACH_CHILD (child, shard->op)
       if (is_new(shards, braid_op_symbol(child)))
         is_first_of_its_name(shards, braid_op_symbol(child));
   }
@@ -90,7 +90,7 @@ bool braid__declarations_are_in_order(Shards *shards) {
 
 void braid__declarations_collect(Shards *shards, size_t shard) {
   BRAID_ARRAY(MlirOperation) named = {0};
-  BRAID_EACH_CHILD (child, shards->list.items[shard].shell)
+  BRAID_EACH_CHILD (child, shards->list.items[shard].op)
     if (is_named_by(shards->rule, braid_op_symbol(child)))
       BRAID_PUSH(named, child);
   /* In the order in which they were made. */

@@ -1,9 +1,9 @@
 /* What Braid knows of each pass that the pass itself cannot say. */
-#ifndef BRAID_PASS_FACTS_H
-#define BRAID_PASS_FACTS_H
+#ifndef BRAID_FACTS_PASSES_H
+#define BRAID_FACTS_PASSES_H
 
 #include "braid/split.h"
-#include "pass/gpu_modules.h"
+#include "facts/gpu_escapes.h"
 #include "strand/runner.h"
 
 /* A pass has a rule, or a reason to run whole, or neither if nobody has looked at it. */
@@ -33,8 +33,8 @@ BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef
 
 /* Adds what the pass needs to `needs`, and returns its threading. Both cover the pipelines that it
  * declares or that its options spell out. `runner` may be null. */
-BraidThreading braid__survey_pass(const BraidRunner *runner, MlirPass pass,
-                                  MlirDialectRegistry needs);
+BraidThreading braid__pass_requirements(const BraidRunner *runner, MlirPass pass,
+                                        MlirDialectRegistry needs);
 
 /* What makes a C++ pass leave a gpu.module, or null if that is not known. */
 const Escapes *braid__escapes_of(const BraidRunner *runner, MlirStringRef name);

@@ -32,10 +32,10 @@
 // RUN: %{same} -p 'builtin.module(cse,mark-module)' | FileCheck %s --check-prefix=MARKED
 // MARKED: module attributes {x.marked}
 
-// A pass may erase a fence.
-// RUN: %{same} -p 'builtin.module(drop-modules,cse)' | FileCheck %s --check-prefix=FENCES
-// FENCES-COUNT-3: func.func
-// FENCES-NOT: func.func
+// A pass may erase a separator.
+// RUN: %{same} -p 'builtin.module(drop-modules,cse)' | FileCheck %s --check-prefix=SEPARATORS
+// SEPARATORS-COUNT-3: func.func
+// SEPARATORS-NOT: func.func
 
 // The module is left with the analyses that the whole passes would have left.
 // RUN: %{same} -p 'builtin.module(mem2reg,show-cached,cse,show-cached,canonicalize,show-cached)' \
@@ -43,8 +43,8 @@
 // CACHED: dominance 1, layout 1
 // CACHED: dominance 1, layout 0
 // CACHED: dominance 0, layout 0
-// RUN: %{same} -p 'builtin.module(take-census,show-cached)' | FileCheck %s --check-prefix=CENSUS
-// CENSUS: census 3
+// RUN: %{same} -p 'builtin.module(count-children,show-cached)' | FileCheck %s --check-prefix=COUNTED
+// COUNTED: children 3
 
 func.func @first(%m: memref<8xf32>, %i: index) -> f32 attributes {x.speaks} {
   %odd = memref.alloc() : memref<2xf32, "odd">

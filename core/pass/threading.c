@@ -1,4 +1,4 @@
-#include "pass/facts.h"
+#include "facts/passes.h"
 
 #include "bridge/passes.h"
 #include "pass/registry.h"
@@ -157,8 +157,8 @@ static void survey_options(Survey *survey, MlirPass pass) {
   free(text.data);
 }
 
-BraidThreading braid__survey_pass(const BraidRunner *runner, MlirPass pass,
-                                  MlirDialectRegistry needs) {
+BraidThreading braid__pass_requirements(const BraidRunner *runner, MlirPass pass,
+                                        MlirDialectRegistry needs) {
   Survey survey = {runner, mlirDialectRegistryCreate(), threading_with_options(runner, pass)};
   braid__mlir_pass_add_needs(pass, survey.needs);
   survey_options(&survey, pass);

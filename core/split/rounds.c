@@ -1,4 +1,4 @@
-#include "exec/rounds.h"
+#include "split/rounds.h"
 
 #include "support/memory.h"
 
@@ -9,7 +9,7 @@ enum { MAX_DRIVERS = 4, MAX_ROUNDS = 15 };
 static const RoundSet beyond = (RoundSet)1 << (MAX_DRIVERS * MAX_ROUNDS);
 
 typedef struct Follower {
-  MlirOperation shell;
+  MlirOperation shard;
   Rounds rounds;
   size_t num_drivers, num_rounds; /* so far, and of the last driver */
   RoundSet forced;                /* the last round, if it was forced to go on */
@@ -33,7 +33,7 @@ static RoundSet next_round(Follower *follower) {
 
 void braid__follow_round(MlirOperation op, bool *continues, void (*run)(void *), void *data) {
   Follower *follower = current;
-  if (!follower || !mlirOperationEqual(op, follower->shell)) {
+  if (!follower || !mlirOperationEqual(op, follower->shard)) {
     run(data);
     return;
   }
@@ -54,8 +54,8 @@ void braid__follow_round(MlirOperation op, bool *continues, void (*run)(void *),
     *continues = has_changed && round != beyond;
 }
 
-Rounds braid__follow_rounds(MlirOperation shell, void (*run_pass)(void *), void *data) {
-  Follower *outer = current, follower = {.shell = shell};
+Rounds braid__follow_rounds(MlirOperation shard, void (*run_pass)(void *), void *data) {
+  Follower *outer = current, follower = {.shard = shard};
   current = &follower;
   run_pass(data);
   current = outer;

@@ -1,20 +1,20 @@
 /* What a module's children hold, as far as it matters for cutting the module. */
 #include "exec/execute.h"
-#include "exec/shards.h"
+#include "split/shards.h"
 
 /* The function, its return, and the op that makes what it returns. */
 enum { STUB_SIZE = 3 };
 
-typedef struct Census {
+typedef struct Listing {
   Shards *shards;
   BRAID_ARRAY(MlirIdentifier) barred;
-} Census;
+} Listing;
 
 typedef struct Visit {
-  const Census *census;
+  const Listing *listing;
   Child *child;
   MlirOperation function; /* whose body a stub would drop; or null */
-  Mention mention;        /* but for its reference, as the current op makes them */
+  SymbolUse use;          /* but for its reference, as the current op makes them */
 } Visit;
 
 /* Whether no value and no constant can pass between the child and the module's body. The LLVM
@@ -28,29 +28,29 @@ static bool stands_alone(MlirOperation child) {
   return braid_op_symbol(child).data || braid__ref_starts_with(braid__op_name(child), "llvm.");
 }
 
-static void object(Child *child, const char *obstacle, MlirStringRef culprit) {
+static void object(Child *child, const char *obstacle, MlirStringRef obstacle_name) {
   child->obstacle = obstacle;
-  child->culprit = culprit;
+  child->obstacle_name = obstacle_name;
 }
 
 static void note_reference(Reference reference, void *data) {
   Visit *visit = data;
-  visit->mention.reference = reference;
-  BRAID_PUSH(visit->child->mentions, visit->mention);
+  visit->use.reference = reference;
+  BRAID_PUSH(visit->child->uses, visit->use);
 }
 
 static MlirWalkResult visit_op(MlirOperation op, void *data) {
   Visit *visit = data;
   Child *child = visit->child;
   unsigned references = braid__op_references(op, braid__digest_shared_terms(op));
-  visit->mention.is_in_body = visit->function.ptr && visit->function.ptr != op.ptr;
-  visit->mention.reads_body = references & REFERS_TO_BODIES;
+  visit->use.is_in_body = visit->function.ptr && visit->function.ptr != op.ptr;
+  visit->use.reads_body = references & REFERS_TO_BODIES;
   child->size++;
-  child->stub_size += visit->function.ptr == op.ptr ? STUB_SIZE : !visit->mention.is_in_body;
+  child->stub_size += visit->function.ptr == op.ptr ? STUB_SIZE : !visit->use.is_in_body;
   if (references & REFERS_TO_SYMBOL)
     braid__op_visit_references(op, note_reference, visit);
   bool is_barred = references & REFERS_TO_MODULE;
-  BRAID_EACH (name, visit->census->barred)
+  BRAID_EACH (name, visit->listing->barred)
     is_barred |= name->ptr == mlirOperationGetName(op).ptr;
   if (is_barred)
     object(child, "the module holds ", braid__op_name(op));
@@ -70,7 +70,7 @@ static void visit_all(MlirOperation op, Visit *visit) {
 
 /* C++ and Fortran put a selector for thousands of symbols in one such table. */
 static void list_members(Child *child) {
-  if (!braid__ref_is(braid__op_name(child->op), "llvm.comdat") || child->mentions.count > 0)
+  if (!braid__ref_is(braid__op_name(child->op), "llvm.comdat") || child->uses.count > 0)
     return;
   BRAID_EACH_CHILD (op, child->op) {
     Member *member = BRAID_NEW(Member);
@@ -81,14 +81,14 @@ static void list_members(Child *child) {
 }
 
 static void visit_child(void *data, size_t index) {
-  const Census *census = data;
-  Child *child = &census->shards->children.items[index];
-  visit_all(child->op, &(Visit){.census = census, .child = child});
+  const Listing *listing = data;
+  Child *child = &listing->shards->children.items[index];
+  visit_all(child->op, &(Visit){.listing = listing, .child = child});
   list_members(child);
   MlirStringRef symbol = braid_op_symbol(child->op);
   child->entry.key = symbol.data;
   if (symbol.data &&
-      braid__child_map_insert(&census->shards->symbols, &child->entry) != &child->entry)
+      braid__child_map_insert(&listing->shards->symbols, &child->entry) != &child->entry)
     object(child, "the module has two symbols named ", symbol);
 }
 
@@ -96,33 +96,33 @@ static void visit_child(void *data, size_t index) {
 static void object_to_outer_symbols(Shards *shards, Child *child) {
   if (braid_op_is_symbol_table(child->op))
     return;
-  BRAID_EACH (mention, child->mentions)
-    if (!braid__child_map_find(&shards->symbols, mention->reference.root.data))
-      object(child, "the module names an outer symbol, ", mention->reference.root);
+  BRAID_EACH (use, child->uses)
+    if (!braid__child_map_find(&shards->symbols, use->reference.root.data))
+      object(child, "the module names an outer symbol, ", use->reference.root);
 }
 
-bool braid__take_census(Shards *shards, Text *why_not) {
+bool braid__list_children(Shards *shards, Text *why_not) {
   BRAID_EACH_CHILD (op, shards->module) {
     if (!stands_alone(op))
       return braid__refuse_for(why_not, "", braid__op_name(op), " lies loose in the module");
     BRAID_PUSH(shards->children, (Child){.op = op});
   }
-  Census census = {.shards = shards};
+  Listing listing = {.shards = shards};
   MlirContext context = mlirOperationGetContext(shards->module);
   for (const char *const *name = shards->rule->unless_ops; name && *name; name++)
-    BRAID_PUSH(census.barred, mlirIdentifierGet(context, braid__ref(*name)));
+    BRAID_PUSH(listing.barred, mlirIdentifierGet(context, braid__ref(*name)));
   /* With splitting off only a trace asks, which must not add tasks to the run that it records. */
   braid__fan_out(
-      &(BraidLoop){.count = shards->children.count, .body = visit_child, .data = &census},
+      &(BraidLoop){.count = shards->children.count, .body = visit_child, .data = &listing},
       braid__strand()->runner->splitting == BRAID_SPLIT_NEVER);
-  visit_op(shards->module, &(Visit){.census = &census, .child = &shards->itself});
-  free(census.barred.items);
+  visit_op(shards->module, &(Visit){.listing = &listing, .child = &shards->itself});
+  free(listing.barred.items);
   bool is_nested = !mlirOperationIsNull(mlirOperationGetParentOperation(shards->module));
   BRAID_EACH (child, shards->children) {
     if (is_nested)
       object_to_outer_symbols(shards, child);
     if (child->obstacle)
-      return braid__refuse_for(why_not, child->obstacle, child->culprit, "");
+      return braid__refuse_for(why_not, child->obstacle, child->obstacle_name, "");
   }
   return true;
 }

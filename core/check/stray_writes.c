@@ -3,9 +3,9 @@
  * is quadratic. So it is done only until a budget is spent.
  *
  * Beyond the budget, each pass's change to its own op is added to what the root's digest should be.
- * That is linear, and shows at the end whether anyone trespassed, though not who. It cannot see a
+ * That is linear, and shows at the end whether anyone strayed, though not who. It cannot see a
  * dynamic pipeline that stays within the op of the pass that ran it. */
-#include "check/trespass.h"
+#include "check/stray_writes.h"
 
 #include "bridge/context.h"
 
@@ -19,22 +19,22 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *data) 
   watch->depth++;
   state->numbers[OWN] = digest_of(op);
   state->numbers[IS_CHECKED] =
-      op.ptr != watch->root.ptr && watch->walked < watch->budget && !watch->trespasser.pass.data;
+      op.ptr != watch->root.ptr && watch->walked < watch->budget && !watch->undeclared.pass.data;
   if (state->numbers[IS_CHECKED])
     state->numbers[OUTSIDE] = braid__op_digest(watch->root, &watch->walked) - state->numbers[OWN];
 }
 
 static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
   Watch *watch = data;
-  uint64_t own = digest_of(braid_scope_op(scope)), trespass = 0;
+  uint64_t own = digest_of(braid_scope_op(scope)), stray = 0;
   if (state->numbers[IS_CHECKED])
-    trespass = braid__op_digest(watch->root, &watch->walked) - own - state->numbers[OUTSIDE];
+    stray = braid__op_digest(watch->root, &watch->walked) - own - state->numbers[OUTSIDE];
   if (--watch->depth == 0)
-    watch->expected += own - state->numbers[OWN] + trespass;
-  if (!trespass)
+    watch->expected += own - state->numbers[OWN] + stray;
+  if (!stray)
     return;
   bool is_declared = braid_scope_threading(scope) != BRAID_THREADING_ANY;
-  Culprit *first = is_declared ? &watch->declared : &watch->trespasser;
+  Culprit *first = is_declared ? &watch->declared : &watch->undeclared;
   if (!first->pass.data)
     *first = braid__culprit_of(scope);
 }
@@ -49,6 +49,6 @@ void braid__watch_begin(Watch *watch, BraidRunner *runner, MlirOperation root) {
 }
 
 void braid__watch_end(Watch *watch) {
-  watch->has_missed = !watch->trespasser.pass.data && watch->walked >= watch->budget &&
+  watch->has_missed = !watch->undeclared.pass.data && watch->walked >= watch->budget &&
                       watch->expected != digest_of(watch->root);
 }

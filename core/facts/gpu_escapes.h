@@ -3,8 +3,8 @@
  * A gpu.module is a symbol table, so most of what such a pass declares lands inside it. A few
  * patterns go on to the nearest builtin.module, and the ops that they match can be seen beforehand.
  */
-#ifndef BRAID_PASS_GPU_MODULES_H
-#define BRAID_PASS_GPU_MODULES_H
+#ifndef BRAID_FACTS_GPU_ESCAPES_H
+#define BRAID_FACTS_GPU_ESCAPES_H
 
 #include "common.h"
 

@@ -1,4 +1,4 @@
-#include "bridge/far_readers.h"
+#include "facts/ops.h"
 
 #include "common.h"
 
@@ -30,7 +30,7 @@ static bool has_any_of(MlirContext context, const char *const *names) {
   return *names != NULL;
 }
 
-bool braid__context_has_far_readers(MlirContext context) {
+bool braid__context_has_nonlocal_ops(MlirContext context) {
   return has_any_of(context, read_bodies) || has_any_of(context, read_module) ||
          has_any_of(context, read_by_users);
 }

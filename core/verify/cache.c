@@ -1,4 +1,4 @@
-#include "verify/ledger.h"
+#include "verify/cache.h"
 
 /* A walk of fewer ops is over before prefetching helps. */
 enum { MIN_OPS_IN_TRAIL = 32 };
@@ -9,51 +9,51 @@ static void destroy_record(ChildEntry *entry, void *data) {
   free(entry);
 }
 
-void braid__ledger_close(Ledger *ledger) {
-  braid__child_map_drain(&ledger->records, destroy_record, NULL);
-  braid__shared_symbols_destroy(ledger->symbols);
-  free(ledger->children.items);
+void braid__cache_close(VerifyCache *cache) {
+  braid__child_map_drain(&cache->records, destroy_record, NULL);
+  braid__shared_symbols_destroy(cache->symbols);
+  free(cache->children.items);
 }
 
-void braid__ledger_forget(Ledger *ledger) {
-  braid__shared_symbols_destroy(ledger->symbols);
-  ledger->symbols = NULL;
-  ledger->interface = 0;
-  ledger->epoch++;
+void braid__cache_forget(VerifyCache *cache) {
+  braid__shared_symbols_destroy(cache->symbols);
+  cache->symbols = NULL;
+  cache->interface = 0;
+  cache->epoch++;
 }
 
-Record *braid__ledger_find(Ledger *ledger, MlirOperation child) {
-  return (Record *)braid__child_map_find(&ledger->records, child.ptr);
+Record *braid__cache_find(VerifyCache *cache, MlirOperation child) {
+  return (Record *)braid__child_map_find(&cache->records, child.ptr);
 }
 
-Digest braid__ledger_seal(const Ledger *ledger, Contents contents) {
+Digest braid__cache_key(const VerifyCache *cache, Contents contents) {
   return contents.holds_mutable || contents.reads_outside
              ? 0
-             : braid__digest_add(contents.digest, ledger->epoch);
+             : braid__digest_add(contents.digest, cache->epoch);
 }
 
-static Record *record_for(Ledger *ledger, MlirOperation child) {
-  Record *record = braid__ledger_find(ledger, child);
+static Record *record_for(VerifyCache *cache, MlirOperation child) {
+  Record *record = braid__cache_find(cache, child);
   if (!record) {
     record = BRAID_NEW(Record);
     record->entry.key = child.ptr;
-    braid__child_map_insert(&ledger->records, &record->entry);
+    braid__child_map_insert(&cache->records, &record->entry);
   }
   return record;
 }
 
-bool braid__ledger_list(Ledger *ledger) {
-  size_t num_before = ledger->children.count;
-  ledger->children.count = 0;
-  BRAID_EACH_CHILD (child, ledger->module) {
+bool braid__cache_list(VerifyCache *cache) {
+  size_t num_before = cache->children.count;
+  cache->children.count = 0;
+  BRAID_EACH_CHILD (child, cache->module) {
     if (mlirOperationGetNumOperands(child) || mlirOperationGetNumResults(child) ||
         mlirOperationGetNumSuccessors(child))
       return false;
-    size_t index = ledger->children.count;
-    Record *record = index < num_before ? ledger->children.items[index] : NULL;
+    size_t index = cache->children.count;
+    Record *record = index < num_before ? cache->children.items[index] : NULL;
     if (!record || record->entry.key != child.ptr)
-      record = record_for(ledger, child);
-    BRAID_PUSH(ledger->children, record);
+      record = record_for(cache, child);
+    BRAID_PUSH(cache->children, record);
   }
   return true;
 }
@@ -75,7 +75,7 @@ bool braid__surface_has_changed(const Record *record) {
                                  : braid__digest_contents(op, record->trail).digest);
 }
 
-static void survey_batch(void *data, size_t index) {
+static void digest_surfaces(void *data, size_t index) {
   const Batch *batch = (const Batch *)data + index;
   for (size_t i = 0; i < batch->count; i++) {
     Record *record = batch->records[i];
@@ -103,16 +103,16 @@ static Contents surroundings_of(MlirOperation op) {
   return all;
 }
 
-void braid__ledger_survey(Ledger *ledger) {
-  Batches batches = braid__ledger_batches(ledger);
-  braid__for_each_batch(batches.count, survey_batch, batches.items);
+void braid__cache_update_interface(VerifyCache *cache) {
+  Batches batches = braid__cache_batches(cache);
+  braid__for_each_batch(batches.count, digest_surfaces, batches.items);
   free(batches.items);
-  Contents interface = surroundings_of(ledger->module);
-  BRAID_EACH (record, ledger->children) {
+  Contents interface = surroundings_of(cache->module);
+  BRAID_EACH (record, cache->children) {
     interface.digest = braid__digest_add(interface.digest, (*record)->surface);
     interface.holds_mutable |= (*record)->surface_is_mutable;
   }
-  if (interface.digest != ledger->interface)
-    braid__ledger_forget(ledger);
-  ledger->interface = interface.holds_mutable ? 0 : interface.digest;
+  if (interface.digest != cache->interface)
+    braid__cache_forget(cache);
+  cache->interface = interface.holds_mutable ? 0 : interface.digest;
 }

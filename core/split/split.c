@@ -1,11 +1,11 @@
 /* Deciding whether a pass is split, and which of the passes after it are fused with it. */
-#include "exec/split.h"
+#include "split/split.h"
 
 #include "bridge/actions.h"
 #include "bridge/dialects.h"
 #include "bridge/passes.h"
-#include "exec/remedy.h"
-#include "exec/speculation.h"
+#include "split/advice.h"
+#include "split/speculation.h"
 
 struct Split {
   const Frame *frame;
@@ -13,10 +13,10 @@ struct Split {
   size_t index;
   BraidPass *const *passes;
   size_t length;
-  Setback *setback;
+  Rollback *rollback;
   Shards shards;
   Text why_whole;
-  Remedy remedy;
+  Advice advice;
 };
 
 const char *braid__obstacle_to_splitting(const Frame *frame) {
@@ -63,8 +63,8 @@ static const char *why_not_tried(const Split *split) {
     return reason;
   if (split->frame->run->runner->splitting == BRAID_SPLIT_NEVER)
     return "splitting is off";
-  return split->setback->step == split->index && split->setback->why_whole
-             ? split->setback->why_whole
+  return split->rollback->step == split->index && split->rollback->why_whole
+             ? split->rollback->why_whole
              : braid__obstacle_to_splitting(split->frame);
 }
 
@@ -94,19 +94,19 @@ static bool may_verify_in_shards(const Frame *frame) {
 }
 
 Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, size_t index,
-                         Setback *setback) {
+                         Rollback *rollback) {
   Split *split = BRAID_NEW(Split);
-  *split = (Split){frame, plan, index, &instances->of[index], .setback = setback};
+  *split = (Split){frame, plan, index, &instances->of[index], .rollback = rollback};
   if (!plan_shards(split)) {
     if (braid_scheduler_trace(frame->run->runner->scheduler))
-      split->remedy = braid__remedy_for(frame, plan, split->passes[0]);
+      split->advice = braid__advice_for(frame, plan, split->passes[0]);
     return split;
   }
   split->length = 1;
   if (!braid__may_fuse_steps(frame) || !may_verify_in_shards(frame))
     return split;
   for (size_t next = index + 1;
-       next < plan->steps.count && next != setback->step &&
+       next < plan->steps.count && next != rollback->step &&
        may_follow(instances->of[next - 1], &plan->steps.items[next], frame->op);
        next++)
     split->length++;
@@ -128,17 +128,17 @@ void braid__split_note(const Split *split, BraidScope *scope) {
   }
   braid__scope_note(scope, (BraidTraceArg){"whole", .text = split->why_whole.data,
                                            .length = split->why_whole.length});
-  braid__remedy_note(&split->remedy, scope);
+  braid__advice_note(&split->advice, scope);
 }
 
 bool braid__split_run(Split *split) {
-  Setback setback =
+  Rollback rollback =
       braid__speculate(split->frame, split->plan, split->passes, split->length, &split->shards);
-  if (!braid__is_setback(setback))
+  if (!braid__is_rollback(rollback))
     return true;
-  *split->setback = (Setback){split->index + setback.step, setback.why_whole};
+  *split->rollback = (Rollback){split->index + rollback.step, rollback.why_whole};
   split->length = 0;
-  if (setback.why_whole)
-    braid__text_puts(&split->why_whole, setback.why_whole);
+  if (rollback.why_whole)
+    braid__text_puts(&split->why_whole, rollback.why_whole);
   return false;
 }

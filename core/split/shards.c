@@ -1,4 +1,4 @@
-#include "exec/shards.h"
+#include "split/shards.h"
 
 #include "bridge/context.h"
 #include "bridge/dialects.h"
@@ -77,7 +77,7 @@ static void divide(Shards *shards, uint64_t full) {
 
 /* Shards that all name the same large symbols are made fewer, until the copies are no more work
  * than the module itself. */
-static bool divide_and_lend(Shards *shards, const BraidRunner *runner, Text *why_not) {
+static bool divide_with_copies(Shards *shards, const BraidRunner *runner, Text *why_not) {
   uint64_t total = 0;
   BRAID_EACH (child, shards->children)
     total += child->size;
@@ -100,8 +100,9 @@ bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule
                         Text *why_not) {
   const BraidRunner *runner = frame->run->runner;
   *shards = (Shards){frame->op, .rule = rule};
-  return check_module(shards, runner->splitting, why_not) && braid__take_census(shards, why_not) &&
-         braid__declarations_find(shards, why_not) && divide_and_lend(shards, runner, why_not);
+  return check_module(shards, runner->splitting, why_not) &&
+         braid__list_children(shards, why_not) && braid__declarations_find(shards, why_not) &&
+         divide_with_copies(shards, runner, why_not);
 }
 
 void braid__shards_destroy(Shards *shards) {
@@ -111,9 +112,9 @@ void braid__shards_destroy(Shards *shards) {
   braid__child_map_drain(&shards->added_names, braid__child_entry_free, NULL);
   BRAID_EACH (child, shards->children) {
     braid__child_map_drain(&child->members, braid__child_entry_free, NULL);
-    free(child->mentions.items);
+    free(child->uses.items);
   }
-  free(shards->itself.mentions.items);
+  free(shards->itself.uses.items);
   free(shards->children.items);
   free(shards->list.items);
   free(shards->costs.items);
@@ -121,15 +122,16 @@ void braid__shards_destroy(Shards *shards) {
   free(shards->added.items);
 }
 
-static void make_shell(void *shards, size_t index) { braid__copies_make(shards, index); }
+static void make_shard(void *shards, size_t index) { braid__copies_make(shards, index); }
 
 void braid__shards_cut(Shards *shards) {
-  braid__fan_out(&(BraidLoop){.count = shards->list.count, .body = make_shell, .data = shards},
+  braid__fan_out(&(BraidLoop){.count = shards->list.count, .body = make_shard, .data = shards},
                  !shards->has_copies);
   BRAID_EACH (child, shards->children) {
     const Shard *shard = &shards->list.items[child->shard];
     mlirOperationRemoveFromParent(child->op);
-    mlirBlockInsertOwnedOperationBefore(braid__body_of(shard->shell), shard->back_fence, child->op);
+    mlirBlockInsertOwnedOperationBefore(braid__body_of(shard->op), shard->back_separator,
+                                        child->op);
   }
 }
 
@@ -139,7 +141,7 @@ void braid__shards_merge(Shards *shards) {
     const Shard *shard = &shards->list.items[i];
     if (braid__rule_adds_symbols(shards->rule))
       braid__declarations_collect(shards, i);
-    for (MlirOperation op; (op = braid__first_own_child(shard)).ptr != shard->back_fence.ptr;) {
+    for (MlirOperation op; (op = braid__first_own_child(shard)).ptr != shard->back_separator.ptr;) {
       mlirOperationRemoveFromParent(op);
       mlirBlockAppendOwnedOperation(body, op);
     }

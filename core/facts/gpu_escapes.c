@@ -1,5 +1,5 @@
 /* tests/audit checks these lists against MLIR's object code. */
-#include "pass/gpu_modules.h"
+#include "facts/gpu_escapes.h"
 
 #include <mlir-c/BuiltinTypes.h>
 

@@ -3,18 +3,18 @@
  *
  * Shards cannot know what the whole pass would have said: a type converter complains of a type only
  * once, a conversion stops at its first error, and a walk may go backwards. So their work is kept
- * only if all of them succeed in silence. At any *setback* they go back to their checkpoints, and
+ * only if all of them succeed in silence. At any *rollback* they go back to their checkpoints, and
  * the pass runs whole. Its diagnostics, and the IR that a failure leaves, are then MLIR's own.
  *
- * A shard that meets a setback stops the others at that pass, but not before it. So the earliest
- * pass with a setback is found on every schedule. */
-#include "exec/speculation.h"
+ * A shard that meets a rollback stops the others at that pass, but not before it. So the earliest
+ * pass with a rollback is found on every schedule. */
+#include "split/speculation.h"
 
 #include "bridge/checkpoint.h"
 #include "bridge/context.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "exec/rounds.h"
+#include "split/rounds.h"
 #include "strand/transcript.h"
 
 typedef struct Speculation Speculation;
@@ -27,8 +27,8 @@ typedef struct Attempt {
   Transcript output;
   bool succeeded;
   Rounds rounds;
-  unsigned analyses; /* the kinds that it left in the shell's cache */
-  Setback setback;
+  unsigned analyses; /* the kinds that it left in the shard's cache */
+  Rollback rollback;
 } Attempt;
 
 /* Written by the shard's task. */
@@ -67,8 +67,8 @@ static const Shard *shard_of(const Attempt *attempt) {
 static void call_clone(void *data) {
   Attempt *attempt = data;
   attempt->succeeded = braid__execute_apart(attempt->speculation->frame, attempt->clone,
-                                            shard_of(attempt)->shell, &attempt->analyses) &&
-                       braid__fences_stand(shard_of(attempt));
+                                            shard_of(attempt)->op, &attempt->analyses) &&
+                       braid__separators_remain(shard_of(attempt));
 }
 
 /* A trace counts each op of the module once, the module itself in the first shard. */
@@ -79,18 +79,18 @@ static void tally_copies(const Attempt *attempt, OpTally *tally) {
 
 static void run_pass(Attempt *attempt) {
   Speculation *speculation = attempt->speculation;
-  MlirOperation shell = shard_of(attempt)->shell;
+  MlirOperation shard_op = shard_of(attempt)->op;
   attempt->clone = braid__instances_clone(speculation->plan, speculation->passes[attempt->step]);
   OpTally *tally = &speculation->progress[attempt->shard].tally;
   BraidScope scope = {0};
   if (speculation->length > 1) {
-    ScopeInfo info = braid__scope_of_pass(attempt->clone, shell);
+    ScopeInfo info = braid__scope_of_pass(attempt->clone, shard_op);
     info.tally = tally;
     tally_copies(attempt, tally);
     braid__scope_enter(&scope, speculation->frame->run->runner, info);
     braid__shards_note(speculation->shards, &scope);
   }
-  attempt->rounds = braid__follow_rounds(shell, call_clone, attempt);
+  attempt->rounds = braid__follow_rounds(shard_op, call_clone, attempt);
   if (speculation->length > 1 && attempt->succeeded)
     tally_copies(attempt, tally);
   braid__scope_leave(&scope, false);
@@ -116,9 +116,9 @@ static Digest digest_of_functions(const Attempt *attempt) {
   return digest;
 }
 
-static bool are_alike(MlirOperation shell, MlirOperation module) {
-  return braid__digest_shared_terms(shell) == braid__digest_shared_terms(module) &&
-         mlirLocationEqual(mlirOperationGetLocation(shell), mlirOperationGetLocation(module));
+static bool are_alike(MlirOperation shard_op, MlirOperation module) {
+  return braid__digest_shared_terms(shard_op) == braid__digest_shared_terms(module) &&
+         mlirLocationEqual(mlirOperationGetLocation(shard_op), mlirOperationGetLocation(module));
 }
 
 static const char *why_not_kept(Attempt *attempt, bool has_next) {
@@ -127,7 +127,7 @@ static const char *why_not_kept(Attempt *attempt, bool has_next) {
     return "it fails in a shard";
   if (!braid__transcript_is_empty(&attempt->output))
     return "it has something to say";
-  if (!are_alike(shard_of(attempt)->shell, speculation->shards->module))
+  if (!are_alike(shard_of(attempt)->op, speculation->shards->module))
     return "it changes the module itself";
   if (attempt->analyses & KIND_OTHER)
     return "it leaves an analysis for later passes";
@@ -145,7 +145,7 @@ static void take_step(void *data, size_t unused) {
   Attempt *attempt = data;
   Speculation *speculation = attempt->speculation;
   if (braid__is_cancelled(speculation->frame->run->runner)) {
-    attempt->setback = (Setback){attempt->step, "the run is cancelled"};
+    attempt->rollback = (Rollback){attempt->step, "the run is cancelled"};
     return;
   }
   bool has_next = attempt->step + 1 < speculation->length;
@@ -154,9 +154,9 @@ static void take_step(void *data, size_t unused) {
   run_pass(attempt);
   const char *reason = why_not_kept(attempt, has_next);
   if (reason)
-    attempt->setback = (Setback){attempt->step, reason};
+    attempt->rollback = (Rollback){attempt->step, reason};
   else if (stubs_matter && digest_of_functions(attempt) != before)
-    attempt->setback = (Setback){attempt->step + 1, NULL}; /* the next pass needs new stubs */
+    attempt->rollback = (Rollback){attempt->step + 1, NULL}; /* the next pass needs new stubs */
 }
 
 static void run_shard(void *data, size_t shard) {
@@ -165,12 +165,12 @@ static void run_shard(void *data, size_t shard) {
        step++) {
     if (step == 0)
       speculation->progress[shard].checkpoint = braid__checkpoint_take(
-          speculation->shards->list.items[shard].shell, speculation->shards->costs.items[shard]);
+          speculation->shards->list.items[shard].op, speculation->shards->costs.items[shard]);
     Attempt *attempt = attempt_at(speculation, step, shard);
     *attempt = (Attempt){speculation, shard, .step = step};
     braid__handover_run(&speculation->handover, &attempt->output, take_step, attempt, shard);
-    if (braid__is_setback(attempt->setback))
-      braid__lower_to(&speculation->end, attempt->setback.step);
+    if (braid__is_rollback(attempt->rollback))
+      braid__lower_to(&speculation->end, attempt->rollback.step);
   }
 }
 
@@ -198,25 +198,25 @@ static void run_shards(Speculation *speculation) {
 
 /* After the join */
 
-static Setback first_setback(Speculation *speculation) {
+static Rollback first_rollback(Speculation *speculation) {
   for (size_t step = 0; step < speculation->length; step++) {
-    Setback first = {0};
+    Rollback first = {0};
     Rounds all = {0};
     for (size_t shard = 0; shard < speculation->shards->list.count; shard++) {
       const Attempt *attempt = attempt_at(speculation, step, shard);
-      if (!first.why_whole && braid__is_setback(attempt->setback))
-        first = attempt->setback;
+      if (!first.why_whole && braid__is_rollback(attempt->rollback))
+        first = attempt->rollback;
       all.reported |= attempt->rounds.reported;
       all.needed |= attempt->rounds.needed;
     }
     if (!first.why_whole && (all.needed & ~all.reported))
-      first = (Setback){step, "the greedy driver would have stopped sooner than in a shard"};
-    if (braid__is_setback(first))
+      first = (Rollback){step, "the greedy driver would have stopped sooner than in a shard"};
+    if (braid__is_rollback(first))
       return first;
   }
   if (!braid__declarations_are_in_order(speculation->shards))
-    return (Setback){0, "shards would add its symbols in another order"};
-  return (Setback){0};
+    return (Rollback){0, "shards would add its symbols in another order"};
+  return (Rollback){0};
 }
 
 static void restore_shard(void *data, size_t shard) {
@@ -225,7 +225,7 @@ static void restore_shard(void *data, size_t shard) {
   if (!progress->checkpoint)
     return;
   progress->has_moved = !braid__checkpoint_restore(progress->checkpoint);
-  braid__fences_find(&speculation->shards->list.items[shard]);
+  braid__separators_find(&speculation->shards->list.items[shard]);
 }
 
 static void give_up(Speculation *speculation) {
@@ -290,11 +290,11 @@ static void release_shard(void *data, size_t index) {
     if (attempt_at(speculation, step, index)->clone)
       braid__pass_destroy(attempt_at(speculation, step, index)->clone);
   braid__checkpoint_destroy(speculation->progress[index].checkpoint);
-  mlirOperationDestroy(speculation->shards->list.items[index].shell);
+  mlirOperationDestroy(speculation->shards->list.items[index].op);
 }
 
-Setback braid__speculate(const Frame *frame, Plan *plan, BraidPass *const *passes, size_t length,
-                         Shards *shards) {
+Rollback braid__speculate(const Frame *frame, Plan *plan, BraidPass *const *passes, size_t length,
+                          Shards *shards) {
   Speculation *speculation = &(Speculation){frame, plan, passes, length, .shards = shards};
   size_t count = shards->list.count;
   speculation->progress = BRAID_NEW_ARRAY(Progress, count);
@@ -308,8 +308,8 @@ Setback braid__speculate(const Frame *frame, Plan *plan, BraidPass *const *passe
 
   braid__shards_cut(shards);
   run_shards(speculation);
-  Setback setback = first_setback(speculation);
-  if (braid__is_setback(setback))
+  Rollback rollback = first_rollback(speculation);
+  if (braid__is_rollback(rollback))
     give_up(speculation);
   braid__shards_merge(shards);
 
@@ -318,10 +318,10 @@ Setback braid__speculate(const Frame *frame, Plan *plan, BraidPass *const *passe
   unsigned kinds = braid__cpp_analyses_kinds(analyses);
   braid__cpp_analyses_clear(analyses);
   braid__cpp_analyses_compute(analyses,
-                              braid__is_setback(setback) ? kinds : keep(speculation, kinds));
+                              braid__is_rollback(rollback) ? kinds : keep(speculation, kinds));
 
   braid__fan_out(&(BraidLoop){.count = count, .body = release_shard, .data = speculation}, false);
   free(speculation->attempts.items);
   free(speculation->progress);
-  return setback;
+  return rollback;
 }
