@@ -44,8 +44,8 @@ add_library(braid_core STATIC
   exec/dynamic.c
   exec/exclusion.c
   exec/execute.c
+  exec/foreign_threads.c
   exec/hosted.c
-  exec/outsider.c
   exec/overlap.c
   exec/recovery.c
   exec/runner.c
@@ -62,6 +62,11 @@ add_library(braid_core STATIC
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
+  loop/phase.c
+  loop/turns.c
+  output/rescue.c
+  output/sequence.c
+  output/sink.c
   parse/blobs.c
   parse/excerpt.c
   parse/input.c
@@ -84,14 +89,17 @@ add_library(braid_core STATIC
   passes/fail.c
   passes/inline.c
   passes/spin.c
+  plan/initialization.c
   plan/instances.c
-  plan/loan.c
+  plan/managers.c
   plan/merge.c
   plan/origin.c
   plan/pipeline.c
   plan/planner.c
   plan/plans.c
   plan/text.c
+  pool/mlir_loop.c
+  pool/pool.c
   print/aliases.c
   print/concat.c
   print/elements.c
@@ -100,6 +108,10 @@ add_library(braid_core STATIC
   print/print.c
   print/slices.c
   release_0_1.c
+  resources/names.c
+  runner/settings.c
+  scope/crash.c
+  scope/scope.c
   split/advice.c
   split/children.c
   split/copies.c
@@ -108,21 +120,9 @@ add_library(braid_core STATIC
   split/shards.c
   split/speculation.c
   split/split.c
-  strand/crash.c
   strand/entry.c
-  strand/mlir_loop.c
-  strand/once.c
-  strand/outlet.c
-  strand/phase.c
-  strand/pool.c
-  strand/rescue.c
-  strand/resources.c
-  strand/runner.c
-  strand/scope.c
-  strand/sequence.c
   strand/strand.c
   strand/transcript.c
-  strand/turns.c
   text/large_constants.c
   text/module_body.c
   text/names.c

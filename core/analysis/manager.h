@@ -6,7 +6,7 @@
 #include "analysis/watchpoint.h"
 #include "braid/analysis.h"
 #include "bridge/execution.h"
-#include "strand/runner.h"
+#include "runner/runner.h"
 
 typedef struct Result Result;
 

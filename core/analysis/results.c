@@ -10,7 +10,7 @@
  */
 #include "analysis/manager.h"
 
-#include "strand/scope.h"
+#include "scope/scope.h"
 #include "support/os.h"
 
 enum { RESULT_COMPUTING, RESULT_AWAITED, RESULT_READY };

@@ -9,9 +9,9 @@
  * stages overlap only where nobody will see the IR that a failure leaves. */
 #include "exec/exclusion.h"
 #include "exec/execute.h"
+#include "loop/turns.h"
+#include "output/sequence.h"
 #include "split/split.h"
-#include "strand/sequence.h"
-#include "strand/turns.h"
 
 static bool keeps_symbols(const Step *step) {
   const BraidSplitRule *rule = step->prototype->vetting.rule;

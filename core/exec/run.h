@@ -29,7 +29,7 @@ typedef struct Run {
    * honest has excused itself from verification, or has changed what a sibling's verifier reads. */
   atomic_bool has_unchecked_claim;
 
-  atomic_bool awaits_turns; /* see strand/turns.h */
+  atomic_bool awaits_turns; /* see loop/turns.h */
 
   /* Written by any task, and read after the run. */
   atomic_bool may_have_strayed; /* some pass may have written outside its op */

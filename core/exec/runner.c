@@ -12,7 +12,7 @@
 #include "exec/execute.h"
 #include "exec/tracing.h"
 #include "plan/pipeline.h"
-#include "strand/pool.h"
+#include "pool/pool.h"
 #include "strand/transcript.h"
 #include "support/sized.h"
 
@@ -25,7 +25,7 @@ BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRun
   BraidRunner *runner = BRAID_NEW(BraidRunner);
   runner->scheduler = scheduler;
   runner->options = BRAID_READ_SIZED(BraidRunnerOptions, options, size);
-  runner->outlet = braid__outlet_create();
+  runner->sink = braid__sink_create();
   runner->pool = braid__pool_create(runner, braid__exclusion_for_mlir_loop);
   if (braid_scheduler_trace(scheduler))
     braid__runner_trace(runner, braid_scheduler_trace(scheduler));
@@ -55,7 +55,7 @@ void braid_runner_destroy(BraidRunner *runner) {
     if (kept->destroy)
       kept->destroy(kept->value);
   free(runner->data.items);
-  braid__outlet_destroy(runner->outlet);
+  braid__sink_destroy(runner->sink);
   free(runner);
 }
 

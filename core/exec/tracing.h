@@ -2,7 +2,7 @@
 #ifndef BRAID_EXEC_TRACING_H
 #define BRAID_EXEC_TRACING_H
 
-#include "strand/scope.h"
+#include "scope/scope.h"
 
 /* Adds the instrument that writes scopes to `trace`. */
 void braid__runner_trace(BraidRunner *runner, BraidTrace *trace);

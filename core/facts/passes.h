@@ -4,7 +4,7 @@
 
 #include "braid/split.h"
 #include "facts/gpu_escapes.h"
-#include "strand/runner.h"
+#include "runner/runner.h"
 
 /* A pass has a rule, or a reason to run whole, or neither if nobody has looked at it. */
 typedef struct Vetting {

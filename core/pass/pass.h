@@ -7,7 +7,7 @@
 
 #include "analysis/manager.h"
 #include "facts/passes.h"
-#include "strand/scope.h"
+#include "scope/scope.h"
 
 typedef struct OptionValue OptionValue;
 

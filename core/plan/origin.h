@@ -9,8 +9,8 @@
 #ifndef BRAID_PLAN_ORIGIN_H
 #define BRAID_PLAN_ORIGIN_H
 
+#include "plan/initialization.h"
 #include "plan/plan.h"
-#include "strand/once.h"
 
 typedef struct Origin Origin;
 

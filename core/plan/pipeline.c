@@ -1,8 +1,8 @@
 #include "plan/pipeline.h"
 
 #include "bridge/passes.h"
+#include "plan/initialization.h"
 #include "plan/text.h"
-#include "strand/once.h"
 
 BraidPipeline *braid_pipeline_borrow(MlirOpPassManager manager) {
   BraidPipeline *pipeline = BRAID_NEW(BraidPipeline);

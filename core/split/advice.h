@@ -4,7 +4,7 @@
 #define BRAID_SPLIT_ADVICE_H
 
 #include "exec/run.h"
-#include "strand/scope.h"
+#include "scope/scope.h"
 
 typedef struct Advice {
   const char *flag;  /* "auto-split" or "split-passes"; null if neither would help */

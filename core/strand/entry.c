@@ -1,7 +1,7 @@
 #include "strand/entry.h"
 
 #include "bridge/diagnostics.h"
-#include "strand/once.h"
+#include "plan/initialization.h"
 
 /* The diagnostic that this thread is giving to the handlers. Its text goes on waiting until it is
  * printed or has a new entry, so that a rescue neither misses it nor repeats it. */
@@ -15,17 +15,16 @@ static WaitingText *take_text(Entry *entry) {
 
 static TextWriter to_stderr(void) { return (TextWriter){braid__write_diagnostic, stderr}; }
 
-Entry braid__entry_of_diagnostic(MlirDiagnostic diagnostic, Outlet *outlet,
-                                 const Position *position) {
-  Entry entry = {.kind = ENTRY_DIAGNOSTIC, .outlet = outlet};
+Entry braid__entry_of_diagnostic(MlirDiagnostic diagnostic, Sink *sink, const Position *position) {
+  Entry entry = {.kind = ENTRY_DIAGNOSTIC, .sink = sink};
   if (in_hand && in_hand->diagnostic.ptr == diagnostic.ptr && in_hand->text) {
     entry.text = take_text(in_hand);
-    braid__outlet_pass_up(outlet, entry.text);
-  } else if (outlet->render) {
+    braid__sink_pass_up(sink, entry.text);
+  } else if (sink->render) {
     Text text = {0};
-    outlet->render(diagnostic, &text, outlet->render_data);
+    sink->render(diagnostic, &text, sink->render_data);
     if (text.length > 0)
-      entry.text = braid__outlet_keep(outlet, position, braid__text_ref(&text), to_stderr());
+      entry.text = braid__sink_keep(sink, position, braid__text_ref(&text), to_stderr());
     free(text.data);
   }
   entry.diagnostic = braid__diagnostic_take(diagnostic);
@@ -33,15 +32,15 @@ Entry braid__entry_of_diagnostic(MlirDiagnostic diagnostic, Outlet *outlet,
 }
 
 void braid__print_diagnostic(MlirStringRef text, void *runner) {
-  Outlet *outlet = ((BraidRunner *)runner)->outlet;
+  Sink *sink = ((BraidRunner *)runner)->sink;
   const Position *position = braid__strand() ? &braid__strand()->position : &(Position){0};
-  WaitingText *stand_in = in_hand && in_hand->outlet == outlet ? take_text(in_hand) : NULL;
-  braid__outlet_write(outlet, position, text, to_stderr(), stand_in);
+  WaitingText *stand_in = in_hand && in_hand->sink == sink ? take_text(in_hand) : NULL;
+  braid__sink_write(sink, position, text, to_stderr(), stand_in);
 }
 
 static void drop_text(Entry *entry) {
   if (entry->text)
-    braid__outlet_release(entry->outlet, entry->text, BRAID_TURN_DROP);
+    braid__sink_release(entry->sink, entry->text, BRAID_TURN_DROP);
 }
 
 static void emit_diagnostic(Entry *entry) {
@@ -62,7 +61,7 @@ static void forget_resource(const NewResource *made) {
 void braid__entry_emit(Entry *entry) {
   switch (entry->kind) {
   case ENTRY_TEXT:
-    braid__outlet_release(entry->outlet, entry->text, BRAID_TURN_WRITE);
+    braid__sink_release(entry->sink, entry->text, BRAID_TURN_WRITE);
     break;
   case ENTRY_DIAGNOSTIC:
     emit_diagnostic(entry);

@@ -2,8 +2,8 @@
 #ifndef BRAID_STRAND_ENTRY_H
 #define BRAID_STRAND_ENTRY_H
 
-#include "strand/outlet.h"
-#include "strand/resources.h"
+#include "output/sink.h"
+#include "resources/names.h"
 
 typedef enum EntryKind { ENTRY_TEXT, ENTRY_DIAGNOSTIC, ENTRY_CALLBACK, ENTRY_RESOURCE } EntryKind;
 
@@ -12,7 +12,7 @@ typedef struct Entry {
   EntryKind kind;
   union {
     struct {
-      Outlet *outlet;
+      Sink *sink;
       WaitingText *text; /* for a diagnostic, what a rescue would write; then it may be null */
       MlirDiagnostic diagnostic;
     };
@@ -25,8 +25,7 @@ typedef struct Entry {
 } Entry;
 
 /* Makes the entry of a diagnostic that a handler was given by a task at `position`. */
-Entry braid__entry_of_diagnostic(MlirDiagnostic diagnostic, Outlet *outlet,
-                                 const Position *position);
+Entry braid__entry_of_diagnostic(MlirDiagnostic diagnostic, Sink *sink, const Position *position);
 
 /* Each uses an entry up, but leaves its own memory to the caller. The first writes it out, or
  * gives it to the context's handlers; the second drops it. */

@@ -1,9 +1,9 @@
 #include "strand/strand.h"
 
 #include "bridge/passes.h"
-#include "strand/scope.h"
-#include "strand/sequence.h"
-#include "strand/turns.h"
+#include "loop/turns.h"
+#include "output/sequence.h"
+#include "scope/scope.h"
 
 #include <assert.h>
 
@@ -22,7 +22,7 @@ void braid__handover_collect(Handover *handover) {
   handover->is_collecting = !mlirContextIsNull(context);
   if (!handover->is_collecting)
     return;
-  handover->outlet = braid__strand_outlet(&handover->parent);
+  handover->sink = braid__strand_sink(&handover->parent);
   handover->handler = mlirContextAttachDiagnosticHandler(context, collect, handover, NULL);
 }
 

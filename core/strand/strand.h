@@ -4,9 +4,9 @@
 #define BRAID_STRAND_STRAND_H
 
 #include "common.h"
+#include "output/sink.h"
+#include "runner/runner.h"
 #include "runtime/task_local.h"
-#include "strand/outlet.h"
-#include "strand/runner.h"
 
 typedef struct Transcript Transcript;
 typedef struct Handover Handover;
@@ -92,12 +92,12 @@ struct Handover {
   Sequence *sequence; /* null unless the order of the tasks' transcripts is known beforehand */
   Turns *turns;       /* null if its tasks cannot wait for each other */
   bool runs_in_order; /* they need not */
-  Outlet *outlet;     /* while it is collecting */
+  Sink *sink;         /* while it is collecting */
 };
 
 /* A run inside another runner's pass goes on with that runner's output. */
-static inline Outlet *braid__strand_outlet(const Strand *strand) {
-  return strand->collector ? strand->collector->outlet : strand->runner->outlet;
+static inline Sink *braid__strand_sink(const Strand *strand) {
+  return strand->collector ? strand->collector->sink : strand->runner->sink;
 }
 
 /* From now until the second call, the tasks' diagnostics go to their transcripts. The handover must

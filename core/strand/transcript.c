@@ -1,9 +1,9 @@
 #include "strand/transcript.h"
 
 #include "bridge/diagnostics.h"
-#include "strand/once.h"
-#include "strand/sequence.h"
-#include "strand/turns.h"
+#include "loop/turns.h"
+#include "output/sequence.h"
+#include "plan/initialization.h"
 
 #include <assert.h>
 
@@ -66,14 +66,14 @@ bool braid__transcript_offer_diagnostic(Strand *strand, MlirDiagnostic diagnosti
   bool waits = !is_due(strand, ENTRY_DIAGNOSTIC);
   if (waits)
     record(strand,
-           braid__entry_of_diagnostic(diagnostic, braid__strand_outlet(strand), &strand->position));
+           braid__entry_of_diagnostic(diagnostic, braid__strand_sink(strand), &strand->position));
   if (tree)
     braid__sequence_unlock(tree);
   return waits;
 }
 
-static void record_text(const Strand *strand, Outlet *outlet, WaitingText *text) {
-  record(strand, (Entry){.kind = ENTRY_TEXT, .outlet = outlet, .text = text});
+static void record_text(const Strand *strand, Sink *sink, WaitingText *text) {
+  record(strand, (Entry){.kind = ENTRY_TEXT, .sink = sink, .text = text});
   if (tree_of(strand))
     braid__sequence_send(tree_of(strand));
 }
@@ -84,12 +84,12 @@ void braid_write_in_order(MlirStringRef text, BraidTextWriter write, void *data)
     write(text, BRAID_TURN_WRITE, data);
     return;
   }
-  Outlet *outlet = braid__strand_outlet(strand);
+  Sink *sink = braid__strand_sink(strand);
   TextWriter writer = {write, data};
   if (!strand->transcript || is_due(strand, ENTRY_TEXT))
-    braid__outlet_write(outlet, &strand->position, text, writer, NULL);
+    braid__sink_write(sink, &strand->position, text, writer, NULL);
   else
-    record_text(strand, outlet, braid__outlet_keep(outlet, &strand->position, text, writer));
+    record_text(strand, sink, braid__sink_keep(sink, &strand->position, text, writer));
 }
 
 void braid_print_in_order(MlirStringRef text, FILE *stream) {
@@ -213,8 +213,8 @@ void braid__transcript_commit(Transcript *finished) {
     if (entry->kind == ENTRY_DIAGNOSTIC) {
       braid__entry_emit(entry);
     } else if (entry->kind == ENTRY_TEXT) {
-      braid__outlet_pass_up(entry->outlet, entry->text);
-      record_text(braid__strand(), entry->outlet, entry->text);
+      braid__sink_pass_up(entry->sink, entry->text);
+      record_text(braid__strand(), entry->sink, entry->text);
     } else {
       record(braid__strand(), *entry);
     }

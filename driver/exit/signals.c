@@ -10,8 +10,8 @@
 #include "bridge/command_line.h"
 #include "exit/thread_dump.h"
 #include "exit/watchdog.h"
-#include "strand/rescue.h"
-#include "strand/runner.h"
+#include "output/rescue.h"
+#include "runner/runner.h"
 #include "support/cleanup.h"
 #include "support/os.h"
 #include "support/problem.h"
@@ -73,7 +73,7 @@ static bool begin_ending(int number) {
 /* A thread that comes second leaves the ending to the first. */
 static void stop_output(void) {
   BraidRunner *runner = atomic_load(&current_runner);
-  while (runner && !braid__rescue_begin(runner->outlet))
+  while (runner && !braid__rescue_begin(runner->sink))
     pause();
 }
 
@@ -83,7 +83,7 @@ static void rescue_output(void) {
     unblock(interruptions[i]);
   BraidRunner *runner = atomic_load(&current_runner);
   if (runner)
-    braid__rescue_finish(runner->outlet, !is_blameless);
+    braid__rescue_finish(runner->sink, !is_blameless);
 }
 
 static void stop(int number) {
@@ -109,7 +109,7 @@ static void on_interruption(int number) {
   if (cause) {
     if (braid__watchdog_hurry())
       end();
-  } else if (braid__outlet_postpone(number)) {
+  } else if (braid__sink_postpone(number)) {
     postponed = number;
     braid__watchdog_start(PATIENCE, stop_without_waiting);
   } else {
@@ -129,7 +129,7 @@ static void on_crash(int number) {
   say("error: crashed with", number, where);
   BraidRunner *runner = atomic_load(&current_runner);
   if (runner) {
-    braid__rescue_let_others_go(runner->outlet);
+    braid__rescue_let_others_go(runner->sink);
     braid_runner_report_crash(runner);
   }
   braid__watchdog_start(SYMBOLIZER_PATIENCE, end);

@@ -1,7 +1,7 @@
 /* An alarm rings once a second. */
 #include "exit/watchdog.h"
 
-#include "strand/outlet.h"
+#include "output/sink.h"
 #include "support/os.h"
 
 #include <pthread.h>
@@ -24,7 +24,7 @@ static void on_alarm(int number) {
   (void)number;
   alarm(1);
   has_rung = true;
-  unsigned progress = braid__outlet_progress();
+  unsigned progress = braid__sink_progress();
   if (atomic_exchange(&last_progress, progress) != progress) {
     seconds_stalled = seconds_without_output = 0;
     return;

@@ -9,10 +9,10 @@
 #include "harness/fingerprint.h"
 #include "harness/history.h"
 #include "harness/uniquing.h"
+#include "output/sink.h"
 #include "replay/replay.h"
+#include "runner/runner.h"
 #include "runtime/worker.h"
-#include "strand/outlet.h"
-#include "strand/runner.h"
 #include "support/cleanup.h"
 #include "support/os.h"
 #include "support/sized.h"
@@ -118,7 +118,7 @@ static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
     options.known_cost_data = harness->history;
   }
   harness->runner = braid_runner_create(harness->scheduler, &options);
-  harness->runner->outlet->render = render_plainly;
+  harness->runner->sink->render = render_plainly;
   braid__report_crashes_to(harness->runner);
 }
 

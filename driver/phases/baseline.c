@@ -2,7 +2,7 @@
 
 #include "braid/trace.h"
 #include "bridge/context.h"
-#include "strand/runner.h"
+#include "runner/runner.h"
 
 Problem braid__check_baseline(const Options *options) {
   const BraidDumpOptions *dump = &options->dump;

@@ -9,8 +9,8 @@
 #include "harness/files.h"
 #include "phases/baseline.h"
 #include "phases/progress.h"
+#include "runner/runner.h"
 #include "strand/entry.h"
-#include "strand/runner.h"
 
 typedef struct Compilation {
   Driver *driver;
@@ -87,8 +87,8 @@ static MlirContext open_context(Compilation *compilation) {
   BraidRunner *runner = compilation->driver->runner;
   compilation->diagnostics = braid__source_handler_open(compilation->driver->source, context,
                                                         braid__print_diagnostic, runner);
-  runner->outlet->render = render;
-  runner->outlet->render_data = compilation;
+  runner->sink->render = render;
+  runner->sink->render_data = compilation;
   if (flags->expectations == EXPECT_NOTHING)
     mlirContextAttachDiagnosticHandler(context, drop_if_mild, (void *)flags, NULL);
   else
@@ -106,7 +106,7 @@ static void close_context(Compilation *compilation, bool frees) {
     return;
   if (frees && !mlirOperationIsNull(compilation->op))
     mlirOperationDestroy(compilation->op);
-  compilation->driver->runner->outlet->render = NULL;
+  compilation->driver->runner->sink->render = NULL;
   braid__source_handler_close(compilation->diagnostics);
   /* This emits the held remarks again, so it waits until the handler has gone. */
   braid__remarks_end(compilation->context);

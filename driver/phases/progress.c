@@ -4,7 +4,7 @@
 
 #include "braid/instrument.h"
 #include "common.h"
-#include "strand/runner.h"
+#include "runner/runner.h"
 #include "support/os.h"
 #include "support/problem.h"
 

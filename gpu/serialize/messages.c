@@ -3,7 +3,7 @@
 #include "serialize/job.h"
 
 #include "bridge/streams.h"
-#include "strand/outlet.h"
+#include "output/sink.h"
 
 #include <stdio.h>
 
@@ -24,7 +24,7 @@ void braid__job_say(BraidGpuJob *job, MlirStringRef text) {
 /* A thread that reports a crash has no turn to wait for. */
 static bool take_errors(const char *bytes, size_t length, void *data) {
   const Work *work = data;
-  if (braid__outlet_is_rescuer())
+  if (braid__sink_is_rescuer())
     return false;
   braid__job_say(work->job, mlirStringRefCreate(bytes, length));
   return true;

@@ -1,5 +1,5 @@
 /* What a signal handler can say about a crash. */
-#include "strand/scope.h"
+#include "scope/scope.h"
 
 /* Moves `*buffer` past what fitted. */
 __attribute__((format(printf, 3, 4))) static void append(char **buffer, const char *end,

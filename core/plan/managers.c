@@ -12,9 +12,9 @@
  *
  * A loan's lock is taken before that of the plans, and is not held while a pipeline runs. */
 #include "bridge/passes.h"
+#include "loop/turns.h"
 #include "pass/registry.h"
 #include "plan/origin.h"
-#include "strand/turns.h"
 #include "support/hash.h"
 
 #include <assert.h>

@@ -5,9 +5,9 @@
  * LLVM knows a task group only by its address, reuses addresses, and waits on a group twice. So an
  * address stands for one of the scheduler's groups from its first task until a wait finds that idle
  * with nobody else waiting, and waiting on an unknown address returns at once. */
-#include "strand/pool.h"
+#include "pool/pool.h"
 
-#include "strand/scope.h"
+#include "scope/scope.h"
 
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-#include "strand/rescue.h"
+#include "output/rescue.h"
 
 #include "strand/transcript.h"
 
@@ -9,23 +9,23 @@
  */
 enum { PATIENCE_SECONDS = 1 };
 
-static bool try_lock(Outlet *outlet) {
+static bool try_lock(Sink *sink) {
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
   deadline.tv_sec += PATIENCE_SECONDS;
-  return pthread_mutex_timedlock(&outlet->lock, &deadline) == 0;
+  return pthread_mutex_timedlock(&sink->lock, &deadline) == 0;
 }
 
 static BRAID_THREAD_LOCAL bool has_lock, has_finished;
 
-bool braid__rescue_begin(Outlet *outlet) {
-  if (!braid__outlet_close(outlet))
-    return braid__outlet_is_rescuer();
+bool braid__rescue_begin(Sink *sink) {
+  if (!braid__sink_close(sink))
+    return braid__sink_is_rescuer();
   unsigned progress;
   do
-    progress = braid__outlet_progress();
-  while (!(has_lock = try_lock(outlet)) && progress != braid__outlet_progress());
-  outlet->state = OUTLET_SEIZED;
+    progress = braid__sink_progress();
+  while (!(has_lock = try_lock(sink)) && progress != braid__sink_progress());
+  sink->state = SINK_SEIZED;
   return true;
 }
 
@@ -58,16 +58,16 @@ static WaitingText *take_sorted(WaitingText **list, size_t count) {
   return first;
 }
 
-static void sort(Outlet *outlet) {
+static void sort(Sink *sink) {
   size_t count = 0;
-  for (const WaitingText *text = outlet->oldest; text; text = text->newer)
+  for (const WaitingText *text = sink->oldest; text; text = text->newer)
     count++;
-  WaitingText *list = outlet->oldest;
-  outlet->oldest = count ? take_sorted(&list, count) : NULL;
-  outlet->newest = NULL;
-  for (WaitingText *text = outlet->oldest; text; text = text->newer) {
-    text->older = outlet->newest;
-    outlet->newest = text;
+  WaitingText *list = sink->oldest;
+  sink->oldest = count ? take_sorted(&list, count) : NULL;
+  sink->newest = NULL;
+  for (WaitingText *text = sink->oldest; text; text = text->newer) {
+    text->older = sink->newest;
+    sink->newest = text;
   }
 }
 
@@ -96,35 +96,35 @@ static bool lies_within(const Path *path, const Position *position) {
 
 /* Writes the texts that lie within the position, or the others. Returns whether any went to
  * standard error. */
-static bool write_some(Outlet *outlet, const Position *position, bool within) {
+static bool write_some(Sink *sink, const Position *position, bool within) {
   bool has_printed = false;
-  for (WaitingText *text = outlet->oldest; text; text = text->newer)
+  for (WaitingText *text = sink->oldest; text; text = text->newer)
     if (lies_within(&text->path, position) == within) {
-      braid__outlet_deliver(outlet, text, BRAID_TURN_RESCUE);
+      braid__sink_deliver(sink, text, BRAID_TURN_RESCUE);
       has_printed |= text->writer.data == stderr;
     }
   return has_printed;
 }
 
-void braid__rescue_finish(Outlet *outlet, bool blames_caller) {
+void braid__rescue_finish(Sink *sink, bool blames_caller) {
   static const char again[] = "// The last output for the op that is to blame, again:\n";
   if (has_finished)
     return;
   has_finished = true;
-  sort(outlet);
+  sort(sink);
   const Position *guilty = blames_caller ? position_of_caller() : NULL;
-  bool is_buried = write_some(outlet, guilty, false);
-  if (write_some(outlet, guilty, true) || !is_buried || outlet->tail.length == 0 ||
-      !lies_within(&outlet->tail_path, guilty))
+  bool is_buried = write_some(sink, guilty, false);
+  if (write_some(sink, guilty, true) || !is_buried || sink->tail.length == 0 ||
+      !lies_within(&sink->tail_path, guilty))
     return;
   braid__write_dump(braid__ref(again), BRAID_TURN_RESCUE, stderr);
-  braid__write_dump(braid__text_ref(&outlet->tail), BRAID_TURN_RESCUE, stderr);
+  braid__write_dump(braid__text_ref(&sink->tail), BRAID_TURN_RESCUE, stderr);
 }
 
-void braid__rescue_let_others_go(Outlet *outlet) {
+void braid__rescue_let_others_go(Sink *sink) {
   if (!has_lock)
     return;
   has_lock = false;
-  outlet->state = OUTLET_SPENT;
-  pthread_mutex_unlock(&outlet->lock);
+  sink->state = SINK_SPENT;
+  pthread_mutex_unlock(&sink->lock);
 }

@@ -1,4 +1,4 @@
-#include "strand/once.h"
+#include "plan/initialization.h"
 
 #include "braid/instrument.h"
 #include "bridge/diagnostics.h"

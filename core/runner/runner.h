@@ -1,6 +1,6 @@
 /* What every layer reads of a runner. exec/runner.c creates and destroys it. */
-#ifndef BRAID_STRAND_RUNNER_H
-#define BRAID_STRAND_RUNNER_H
+#ifndef BRAID_RUNNER_RUNNER_H
+#define BRAID_RUNNER_RUNNER_H
 
 #include "braid/instrument.h"
 #include "braid/split.h"
@@ -20,7 +20,7 @@ struct BraidRunner {
   BraidRunnerOptions options;
   BraidSplitting splitting;
   struct Pool *pool;
-  struct Outlet *outlet;
+  struct Sink *sink;
   BraidInstrument instruments[BRAID_MAX_INSTRUMENTS];
   unsigned num_instruments;
   unsigned num_bystanders;            /* those that can do without a scope around each whole step */

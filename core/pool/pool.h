@@ -1,6 +1,6 @@
 /* The scheduler as a context's thread pool. */
-#ifndef BRAID_STRAND_POOL_H
-#define BRAID_STRAND_POOL_H
+#ifndef BRAID_POOL_POOL_H
+#define BRAID_POOL_POOL_H
 
 #include "bridge/thread_pool.h"
 #include "strand/strand.h"

@@ -1,20 +1,20 @@
 /* Writing what is waiting when the process must end. These are safe in a signal handler, and
  * only the first thread to begin may make the later calls. */
-#ifndef BRAID_STRAND_RESCUE_H
-#define BRAID_STRAND_RESCUE_H
+#ifndef BRAID_OUTPUT_RESCUE_H
+#define BRAID_OUTPUT_RESCUE_H
 
-#include "strand/outlet.h"
+#include "output/sink.h"
 
 /* Stops all other threads' output, and waits for a write that is under way while that makes
  * progress. Returns whether this thread is the rescuer. */
-bool braid__rescue_begin(Outlet *outlet);
+bool braid__rescue_begin(Sink *sink);
 
 /* Writes every waiting text, in the order of a serial run. If the calling task is to blame, its own
  * come last; if they had gone out already, the last of them are repeated. */
-void braid__rescue_finish(Outlet *outlet, bool blames_caller);
+void braid__rescue_finish(Sink *sink, bool blames_caller);
 
 /* For a rescuer that has more to do. A thread that waits to write may be holding MLIR's lock of
  * diagnostics; after this it goes on, and what it writes is dropped. */
-void braid__rescue_let_others_go(Outlet *outlet);
+void braid__rescue_let_others_go(Sink *sink);
 
 #endif

@@ -1,4 +1,4 @@
-#include "strand/sequence.h"
+#include "output/sequence.h"
 
 static Sequence *outer_of(const Sequence *sequence) {
   const Handover *collector = sequence->handover->parent.collector;
@@ -14,23 +14,23 @@ void braid__sequence_open(Sequence *sequence, Handover *handover, size_t count, 
     sequence->root = sequence;
   else if (outer && !outer->is_tentative)
     sequence->root = outer->root;
-  sequence->sends_diagnostics = !parent->pass && braid__strand_outlet(parent)->render;
+  sequence->sends_diagnostics = !parent->pass && braid__strand_sink(parent)->render;
   handover->sequence = sequence;
 }
 
-static Outlet *outlet_of(const Sequence *sequence) {
-  return braid__strand_outlet(&sequence->handover->parent);
+static Sink *sink_of(const Sequence *sequence) {
+  return braid__strand_sink(&sequence->handover->parent);
 }
 
 /* A sequence joins its tree only now, so that one with no output costs nothing. */
 void braid__sequence_lock(Sequence *sequence) {
   atomic_store(&sequence->root->has_output, true);
-  braid__outlet_lock(outlet_of(sequence));
+  braid__sink_lock(sink_of(sequence));
   for (Sequence *inner = sequence; inner != sequence->root; inner = outer_of(inner))
     inner->handover->parent.transcript->inner = inner;
 }
 
-void braid__sequence_unlock(Sequence *sequence) { braid__outlet_unlock(outlet_of(sequence)); }
+void braid__sequence_unlock(Sequence *sequence) { braid__sink_unlock(sink_of(sequence)); }
 
 /* Returns the front, and sets `*sequence` to the one that holds it. Returns null if there is none
  * yet, or its output is tentative. */

@@ -1,4 +1,4 @@
-#include "strand/scope.h"
+#include "scope/scope.h"
 
 #include <assert.h>
 

@@ -5,11 +5,11 @@
  * stopped at the first item to fail. So every item before that one runs, and what the later ones
  * said is dropped. All of it waits for the join, since MLIR's loop has a handler that would hold
  * back a diagnostic and let a dump pass it. */
-#include "strand/pool.h"
+#include "pool/pool.h"
 
-#include "strand/scope.h"
+#include "loop/turns.h"
+#include "scope/scope.h"
 #include "strand/transcript.h"
-#include "strand/turns.h"
 
 #include <semaphore.h>
 

@@ -7,8 +7,8 @@
  * One recursive lock guards the list, and is held while a text is written and taken off it. A text
  * is therefore written whole, and once. The lock is the innermost of Braid's and of MLIR's, but for
  * that of the cleanups: its holder must not emit a diagnostic. */
-#ifndef BRAID_STRAND_OUTLET_H
-#define BRAID_STRAND_OUTLET_H
+#ifndef BRAID_OUTPUT_SINK_H
+#define BRAID_OUTPUT_SINK_H
 
 #include "braid/instrument.h"
 #include "common.h"
@@ -43,21 +43,21 @@ typedef struct WaitingText {
 /* Adds to `text` what the program would print for the diagnostic. It is called from a handler. */
 typedef void (*DiagnosticRenderer)(MlirDiagnostic diagnostic, Text *text, void *data);
 
-/* A rescue takes an outlet through these in order, and perhaps not to the last. */
-typedef enum OutletState {
-  OUTLET_OPEN,
-  OUTLET_CLOSING, /* other threads wait before the lock */
-  OUTLET_SEIZED,  /* the rescuer has the lock, or has given up on its holder, who must then halt */
-  OUTLET_SPENT,   /* other threads may go on, but their texts are dropped */
-} OutletState;
+/* A rescue takes a sink through these in order, and perhaps not to the last. */
+typedef enum SinkState {
+  SINK_OPEN,
+  SINK_CLOSING, /* other threads wait before the lock */
+  SINK_SEIZED,  /* the rescuer has the lock, or has given up on its holder, who must then halt */
+  SINK_SPENT,   /* other threads may go on, but their texts are dropped */
+} SinkState;
 
-typedef struct Outlet {
+typedef struct Sink {
   /* Constant while anything runs. With a renderer, diagnostics can be rescued, and the handlers
    * that were attached before a run are called in order but on any worker. */
   DiagnosticRenderer render;
   void *render_data;
 
-  _Atomic OutletState state;
+  _Atomic SinkState state;
 
   pthread_mutex_t lock; /* guards the rest */
   WaitingText *oldest, *newest;
@@ -67,24 +67,24 @@ typedef struct Outlet {
   /* The last dump that a task wrote to standard error, and its diagnostics since then. */
   Text tail;
   Path tail_path;
-} Outlet;
+} Sink;
 
-Outlet *braid__outlet_create(void);
-void braid__outlet_destroy(Outlet *outlet);
+Sink *braid__sink_create(void);
+void braid__sink_destroy(Sink *sink);
 
-void braid__outlet_lock(Outlet *outlet);
-void braid__outlet_unlock(Outlet *outlet);
+void braid__sink_lock(Sink *sink);
+void braid__sink_unlock(Sink *sink);
 
 /* For a signal handler. If this thread holds or awaits a lock, returns true and has the signal
  * raised again when it lets go. */
-bool braid__outlet_postpone(int signal);
+bool braid__sink_postpone(int signal);
 
-/* Makes this thread the rescuer and returns true, if the outlet was open. */
-bool braid__outlet_close(Outlet *outlet);
-bool braid__outlet_is_rescuer(void);
+/* Makes this thread the rescuer and returns true, if the sink was open. */
+bool braid__sink_close(Sink *sink);
+bool braid__sink_is_rescuer(void);
 
-/* A number that changes whenever a stream takes a piece of any outlet's text. */
-unsigned braid__outlet_progress(void);
+/* A number that changes whenever a stream takes a piece of any sink's text. */
+unsigned braid__sink_progress(void);
 
 /* Writers whose data is a FILE. They differ in what they do to the tail. */
 void braid__write_dump(MlirStringRef text, BraidTurn turn, void *stream);
@@ -93,20 +93,20 @@ void braid__write_diagnostic(MlirStringRef text, BraidTurn turn, void *stream);
 /* Any thread may call the rest, with or without the lock. */
 
 /* Writes a text whose turn it is. `stand_in`, if not null, was waiting in its place, and goes. */
-void braid__outlet_write(Outlet *outlet, const Position *position, MlirStringRef text,
-                         TextWriter writer, WaitingText *stand_in);
+void braid__sink_write(Sink *sink, const Position *position, MlirStringRef text, TextWriter writer,
+                       WaitingText *stand_in);
 
 /* Copies a text, which must later be released. */
-WaitingText *braid__outlet_keep(Outlet *outlet, const Position *position, MlirStringRef text,
-                                TextWriter writer);
+WaitingText *braid__sink_keep(Sink *sink, const Position *position, MlirStringRef text,
+                              TextWriter writer);
 
 /* Makes the text the latest of its task's parent. */
-void braid__outlet_pass_up(Outlet *outlet, WaitingText *text);
+void braid__sink_pass_up(Sink *sink, WaitingText *text);
 
 /* Writes or drops the text, and frees it. */
-void braid__outlet_release(Outlet *outlet, WaitingText *text, BraidTurn turn);
+void braid__sink_release(Sink *sink, WaitingText *text, BraidTurn turn);
 
 /* Calls the writer. The lock must be held. */
-void braid__outlet_deliver(Outlet *outlet, WaitingText *text, BraidTurn turn);
+void braid__sink_deliver(Sink *sink, WaitingText *text, BraidTurn turn);
 
 #endif

@@ -9,12 +9,12 @@
  * attached a handler, which must get them on its own thread. Any other entry holds the front until
  * the join. So do the loops that are not sequences: MLIR's, and a pass's own threads.
  *
- * The outlet's lock guards a tree's transcripts and links, and one thread at a time sends. A tree
+ * The sink's lock guards a tree's transcripts and links, and one thread at a time sends. A tree
  * with no output takes no lock. A task that adds output first sets `has_output` and then reads who
  * has finished; one that finishes sets its mark and then reads `has_output`. Both are sequentially
  * consistent, so at least one of the two sees the other. */
-#ifndef BRAID_STRAND_SEQUENCE_H
-#define BRAID_STRAND_SEQUENCE_H
+#ifndef BRAID_OUTPUT_SEQUENCE_H
+#define BRAID_OUTPUT_SEQUENCE_H
 
 #include "strand/transcript.h"
 

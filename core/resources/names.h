@@ -3,8 +3,8 @@
  * Tasks that ask for one name get NAME, NAME_1, NAME_2 in the order in which they come. So a task
  * waits for its turn before it makes a resource. Where it cannot (see turns.h), the name that it
  * gets is provisional: once the tasks have ended, the resources trade names. */
-#ifndef BRAID_STRAND_RESOURCES_H
-#define BRAID_STRAND_RESOURCES_H
+#ifndef BRAID_RESOURCES_NAMES_H
+#define BRAID_RESOURCES_NAMES_H
 
 #include "bridge/resources.h"
 #include "common.h"

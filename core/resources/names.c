@@ -1,4 +1,4 @@
-#include "strand/resources.h"
+#include "resources/names.h"
 
 #include <assert.h>
 

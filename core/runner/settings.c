@@ -1,5 +1,5 @@
 /* A runner's settings. */
-#include "strand/runner.h"
+#include "runner/runner.h"
 
 #include "support/sized.h"
 

@@ -3,8 +3,8 @@
  * A serial run does that once, when it first needs the pipeline. Here any task may be the one to do
  * it, and several may, each for its own copy. So the diagnostics and resources are kept apart. Each
  * task that needs the pipeline offers them, and the first offer in the output is taken. */
-#ifndef BRAID_STRAND_ONCE_H
-#define BRAID_STRAND_ONCE_H
+#ifndef BRAID_PLAN_INITIALIZATION_H
+#define BRAID_PLAN_INITIALIZATION_H
 
 #include "strand/transcript.h"
 

@@ -11,8 +11,8 @@
  * Progress: the first unfinished item of a loop is running, and waits for no other item. But it may
  * need a lock that a waiting pass holds. So if the whole process falls idle, the run gives up on
  * turns. Nor do a pass's own threads have any, since nothing orders them. */
-#ifndef BRAID_STRAND_TURNS_H
-#define BRAID_STRAND_TURNS_H
+#ifndef BRAID_LOOP_TURNS_H
+#define BRAID_LOOP_TURNS_H
 
 #include "strand/strand.h"
 

@@ -1,6 +1,6 @@
 /* Entering and leaving scopes. With no instrument, each costs one test. */
-#ifndef BRAID_STRAND_SCOPE_H
-#define BRAID_STRAND_SCOPE_H
+#ifndef BRAID_SCOPE_SCOPE_H
+#define BRAID_SCOPE_SCOPE_H
 
 #include "strand/strand.h"
 

@@ -1,4 +1,4 @@
-#include "strand/turns.h"
+#include "loop/turns.h"
 
 #include "support/os.h"
 #include "support/stack.h"

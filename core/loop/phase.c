@@ -1,5 +1,5 @@
 /* Phases: what a driver does around its runs. */
-#include "strand/scope.h"
+#include "scope/scope.h"
 #include "support/sized.h"
 
 typedef struct Phase {
