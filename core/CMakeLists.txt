@@ -107,7 +107,6 @@ add_library(braid_core STATIC
   print/prefixes.c
   print/print.c
   print/slices.c
-  release_0_1.c
   resources/names.c
   runner/settings.c
   scope/crash.c

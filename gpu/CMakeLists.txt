@@ -7,7 +7,6 @@ add_library(braid_gpu STATIC
   passes/module_to_binary.c
   passes/passes.c
   passes/streams.c
-  release_0_1.c
   serialize/cache.c
   serialize/errors.c
   serialize/fatal.c
@@ -28,7 +27,6 @@ add_library(braid_gpu_runtime SHARED
   runtime/hip.c
   runtime/host_memory.c
   runtime/kernels.c
-  runtime/release_0_1.c
   runtime/streams.c
   runtime/tensor_maps.c)
 set_target_properties(braid_gpu_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0

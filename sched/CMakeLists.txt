@@ -12,7 +12,6 @@ add_library(braid_sched STATIC
   policies/registry.c
   policies/static.c
   policies/steal.c
-  release_0_1.c
   replay/replay.c
   replay/script.c
   runtime/group.c

@@ -16,6 +16,8 @@
 #define BRAID_MAX(a, b) ((a) > (b) ? (a) : (b))
 /* The result of a qsort comparison: -1, 0 or 1. */
 #define BRAID_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+/* What `pointer` points to, or all zero if it is null. */
+#define BRAID_OR_ZERO(pointer) ((pointer) ? *(pointer) : (__typeof__(*(pointer))){0})
 
 /* Fast thread-local storage, also inside a shared library. */
 #define BRAID_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local

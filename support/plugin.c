@@ -4,9 +4,9 @@ static Problem check_version(void *library, const PluginKind *kind) {
   const int *version = dlsym(library, kind->version_symbol);
   if (!version)
     return braid__problem("it has no %s", kind->macro);
-  if (*version >= 1 && *version <= kind->newest_version)
+  if (*version == kind->newest_version)
     return NULL;
-  return braid__problem("it was built for %s version %d, and this Braid knows from 1 up to %d",
+  return braid__problem("it was built for %s version %d, and this Braid has %d; rebuild it",
                         kind->noun, *version, kind->newest_version);
 }
 

@@ -10,7 +10,6 @@
 #include "check/io.h"
 #include "check/stray_writes.h"
 #include "support/hash.h"
-#include "support/sized.h"
 
 #include <pthread.h>
 
@@ -252,12 +251,11 @@ static bool check_schedule(Check *check, const Trial *reference, unsigned seed) 
   return check->could_copy && !culprit;
 }
 
-MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, BraidPipeline *pipeline,
-                                                       MlirOperation op,
-                                                       const BraidDeterminismOptions *options,
-                                                       size_t size) {
-  BraidDeterminismOptions whole = BRAID_READ_SIZED(BraidDeterminismOptions, options, size);
-  Check check = {runner, pipeline, op, &whole, .could_copy = true};
+MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipeline *pipeline,
+                                                 MlirOperation op,
+                                                 const BraidDeterminismOptions *options) {
+  BraidDeterminismOptions given = BRAID_OR_ZERO(options);
+  Check check = {runner, pipeline, op, &given, .could_copy = true};
   check.splitting =
       braid_runner_splitting(runner) == BRAID_SPLIT_NEVER ? BRAID_SPLIT_NEVER : BRAID_SPLIT_ALWAYS;
   mlirOperationWriteBytecode(op, braid__collect, &check.bytecode);
@@ -269,7 +267,7 @@ MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, Brai
    * context, so that no other trial gets the same addresses. */
   Trial reference;
   bool holds = check_stray_writes(&check, &reference);
-  for (unsigned i = 0; holds && i < whole.schedules; i++)
+  for (unsigned i = 0; holds && i < given.schedules; i++)
     holds = check_schedule(&check, &reference, i + 1);
   if (!check.could_copy)
     braid_emit(mlirOperationGetLocation(op), MlirDiagnosticError,

@@ -4,7 +4,6 @@
 #include "exec/runner.h"
 #include "facts/passes.h"
 #include "pass/registry.h"
-#include "support/sized.h"
 
 typedef struct Hosting {
   pthread_t caller;
@@ -72,12 +71,10 @@ static bool run_hosted(void *data, MlirPass stand_in, MlirOperation op) {
 
 static const StandInHost host = {begin_hosting, run_hosted, end_hosting};
 
-MlirPass braid_pass_create_sized(const BraidPassDef *def, size_t size) {
-  BraidPassDef whole = BRAID_READ_SIZED(BraidPassDef, def, size);
-  return braid__pass_def_is_complete(&whole) ? braid__stand_in_create(&whole, &host)
-                                             : (MlirPass){NULL};
+MlirPass braid_pass_create(const BraidPassDef *def) {
+  return braid__pass_def_is_complete(def) ? braid__stand_in_create(def, &host) : (MlirPass){NULL};
 }
 
-MlirLogicalResult braid_pass_register_sized(const BraidPassDef *def, size_t size) {
-  return braid__result(braid__pass_register(def, BRAID_READ_SIZED(BraidPassDef, def, size), &host));
+MlirLogicalResult braid_pass_register(const BraidPassDef *def) {
+  return braid__result(braid__pass_register(def, &host));
 }

@@ -14,17 +14,15 @@
 #include "plan/pipeline.h"
 #include "pool/pool.h"
 #include "strand/transcript.h"
-#include "support/sized.h"
 
-BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRunnerOptions *options,
-                                       size_t size) {
+BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOptions *options) {
   if (!braid__manager_layout_holds())
     braid__fatal(
         "this MLIR lays out its pass managers differently from the one Braid was built for");
   braid__transcripts_watch_resources();
   BraidRunner *runner = BRAID_NEW(BraidRunner);
   runner->scheduler = scheduler;
-  runner->options = BRAID_READ_SIZED(BraidRunnerOptions, options, size);
+  runner->options = BRAID_OR_ZERO(options);
   runner->sink = braid__sink_create();
   runner->pool = braid__pool_create(runner, braid__exclusion_for_mlir_loop);
   if (braid_scheduler_trace(scheduler))

@@ -4,7 +4,6 @@
 #include "braid/io.h"
 #include "bridge/context.h"
 #include "instrument/dump_tree.h"
-#include "support/sized.h"
 
 typedef struct Dumper {
   BraidDumpOptions options;
@@ -93,10 +92,9 @@ static void after_pipeline(const BraidScope *scope, BraidScopeState *state, void
     braid__dump_tree_end_run(tree);
 }
 
-MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *options,
-                                             size_t size) {
+MlirLogicalResult braid_runner_dump_ir(BraidRunner *runner, const BraidDumpOptions *options) {
   Dumper *dumper = BRAID_NEW(Dumper);
-  dumper->options = BRAID_READ_SIZED(BraidDumpOptions, options, size);
+  dumper->options = BRAID_OR_ZERO(options);
   if (!dumper->options.stream)
     dumper->options.stream = stderr;
   dumper->tree = (DumpTree){dumper->options.directory, dumper->options.has_lost_file,

@@ -1,7 +1,6 @@
 /* The instrument behind --mlir-pass-statistics. It reports what C passes count; MLIR's own passes
  * count nothing in a release build of MLIR. */
 #include "instrument/tally.h"
-#include "support/sized.h"
 
 #include <inttypes.h>
 
@@ -107,12 +106,10 @@ static void report(void *data) {
   free(counter);
 }
 
-MlirLogicalResult braid_runner_report_statistics_sized(BraidRunner *runner,
-                                                       const BraidReportOptions *options,
-                                                       size_t size) {
+MlirLogicalResult braid_runner_report_statistics(BraidRunner *runner,
+                                                 const BraidReportOptions *options) {
   Counter *counter = BRAID_NEW(Counter);
-  *counter = (Counter){BRAID_READ_SIZED(BraidReportOptions, options, size),
-                       braid__row_create(FIRST_COUNT)};
+  *counter = (Counter){BRAID_OR_ZERO(options), braid__row_create(FIRST_COUNT)};
   BraidInstrument instrument = braid_instrument_for_all_scopes(before, after, counter);
   instrument.destroy = report;
   return braid_runner_instrument(runner, &instrument);

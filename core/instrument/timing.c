@@ -11,7 +11,6 @@
 #include "instrument/tally.h"
 #include "support/json_writer.h"
 #include "support/os.h"
-#include "support/sized.h"
 
 #include <pthread.h>
 
@@ -210,11 +209,11 @@ static void report(void *data) {
   free(timer);
 }
 
-MlirLogicalResult braid_runner_report_timing_sized(BraidRunner *runner,
-                                                   const BraidReportOptions *options, size_t size) {
+MlirLogicalResult braid_runner_report_timing(BraidRunner *runner,
+                                             const BraidReportOptions *options) {
   Timer *timer = BRAID_NEW(Timer);
-  *timer = (Timer){BRAID_READ_SIZED(BraidReportOptions, options, size), braid__wall_ns(),
-                   pthread_self(), braid__row_create(NUM_SUMS)};
+  *timer = (Timer){BRAID_OR_ZERO(options), braid__wall_ns(), pthread_self(),
+                   braid__row_create(NUM_SUMS)};
   BraidInstrument instrument = braid_instrument_for_all_scopes(before, after, timer);
   instrument.destroy = report;
   return braid_runner_instrument(runner, &instrument);

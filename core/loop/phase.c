@@ -1,6 +1,5 @@
 /* Phases: what a driver does around its runs. */
 #include "scope/scope.h"
-#include "support/sized.h"
 
 typedef struct Phase {
   const char *name, *title;
@@ -38,9 +37,9 @@ static Strand *strand_of_phase(void) {
 
 BraidRunner *braid_phase_runner(void) { return strand_of_phase()->runner; }
 
-void braid_phase_run_sized(const BraidLoop *loop, size_t size) {
+void braid_phase_run(const BraidLoop *loop) {
   Handover handover = {.parent = *strand_of_phase(), .opens_task_scopes = true};
-  braid__handover_loop(&handover, BRAID_VIEW_SIZED(BraidLoop, loop, size), false);
+  braid__handover_loop(&handover, loop, false);
 }
 
 void braid_phase_loop(size_t count, void (*body)(void *, size_t), void *data,

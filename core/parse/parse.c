@@ -4,7 +4,6 @@
 #include "bridge/source.h"
 #include "parse/input.h"
 #include "parse/parallel.h"
-#include "support/sized.h"
 #include "text/parallel.h"
 
 /* Below this, starting a worker and locking the context cost more than they save. */
@@ -91,13 +90,12 @@ static void verify(void *data) {
   input->op = verified(input->op);
 }
 
-MlirOperation braid_runner_parse_sized(BraidRunner *runner, MlirContext context,
-                                       MlirStringRef source, const BraidParseOptions *options,
-                                       size_t size) {
-  BraidParseOptions whole = BRAID_READ_SIZED(BraidParseOptions, options, size);
-  Input input = {context, text_of(source, &whole), .options = &whole};
+MlirOperation braid_runner_parse(BraidRunner *runner, MlirContext context, MlirStringRef source,
+                                 const BraidParseOptions *options) {
+  BraidParseOptions given = BRAID_OR_ZERO(options);
+  Input input = {context, text_of(source, &given), .options = &given};
   braid_runner_phase(runner, "parse", "Parser", parse, &input);
-  if (!mlirOperationIsNull(input.op) && !whole.skips_verifier && !whole.needs_one_op)
+  if (!mlirOperationIsNull(input.op) && !given.skips_verifier && !given.needs_one_op)
     braid_runner_phase(runner, "verify", "Verifier", verify, &input);
   return input.op;
 }

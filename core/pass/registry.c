@@ -3,7 +3,6 @@
 
 #include "bridge/passes.h"
 #include "support/plugin.h"
-#include "support/sized.h"
 
 /* MLIR's registry never forgets a name. So it is given the address of `def`, which describes a pass
  * that only fails while no other has the name. */
@@ -29,24 +28,24 @@ static void report_gone(BraidPass *pass, MlirOperation root, void *data) {
 }
 
 bool braid__pass_def_is_complete(const BraidPassDef *def) {
-  return def->name && *def->name && def->run;
+  return def && def->name && *def->name && def->run;
 }
 
-bool braid__pass_register(const BraidPassDef *given, BraidPassDef def, const StandInHost *host) {
-  if (!braid__pass_def_is_complete(&def))
+bool braid__pass_register(const BraidPassDef *def, const StandInHost *host) {
+  if (!braid__pass_def_is_complete(def))
     return false;
-  Registration *registration = registration_of(braid__ref(def.name));
+  Registration *registration = registration_of(braid__ref(def->name));
   if (registration ? registration->given != NULL
-                   : braid__mlir_pass_is_registered(braid__ref(def.name)))
+                   : braid__mlir_pass_is_registered(braid__ref(def->name)))
     return false;
   bool is_new = !registration;
   if (is_new) {
     registration = BRAID_NEW(Registration);
-    registration->name = braid__format("%s", def.name);
+    registration->name = braid__format("%s", def->name);
     BRAID_PUSH(registrations, registration);
   }
-  registration->def = def;
-  registration->given = given;
+  registration->def = *def;
+  registration->given = def;
   if (is_new)
     braid__stand_in_register(&registration->def, host);
   return true;
@@ -60,11 +59,10 @@ void braid_pass_unregister(const BraidPassDef *def) {
   registration->def = (BraidPassDef){.name = registration->name, .initialize = report_gone};
 }
 
-MlirLogicalResult braid_pass_replace_sized(const BraidPassDef *def, size_t size) {
-  BraidPassDef whole = BRAID_READ_SIZED(BraidPassDef, def, size);
-  if (!braid__pass_def_is_complete(&whole) || braid__replacement_for(braid__ref(whole.name)))
+MlirLogicalResult braid_pass_replace(const BraidPassDef *def) {
+  if (!braid__pass_def_is_complete(def) || braid__replacement_for(braid__ref(def->name)))
     return mlirLogicalResultFailure();
-  BRAID_PUSH(replacements, whole);
+  BRAID_PUSH(replacements, *def);
   return mlirLogicalResultSuccess();
 }
 

@@ -7,8 +7,8 @@
 
 bool braid__pass_def_is_complete(const BraidPassDef *def);
 
-/* braid_pass_register. `def` is what was read from `given`. */
-bool braid__pass_register(const BraidPassDef *given, BraidPassDef def, const StandInHost *host);
+/* braid_pass_register. */
+bool braid__pass_register(const BraidPassDef *def, const StandInHost *host);
 
 /* Each returns the C pass of this name, or null. The result lasts until the next registration. */
 const BraidPassDef *braid__registered_pass(MlirStringRef name);

@@ -2,7 +2,6 @@
 
 #include "bridge/passes.h"
 #include "pass/registry.h"
-#include "support/sized.h"
 
 /* From braid_pass_set_threading and braid_pass_allow_split. */
 static BRAID_ARRAY(Facts) declared;
@@ -45,12 +44,11 @@ MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading thre
   return mlirLogicalResultSuccess();
 }
 
-MlirLogicalResult braid_pass_allow_split_sized(const char *name, const BraidSplitRule *rule,
-                                               size_t size) {
+MlirLogicalResult braid_pass_allow_split(const char *name, const BraidSplitRule *rule) {
   if (!braid__mlir_pass_is_registered(braid__ref(name)))
     return mlirLogicalResultFailure();
   BraidSplitRule *copy = BRAID_NEW(BraidSplitRule);
-  *copy = BRAID_READ_SIZED(BraidSplitRule, rule, size);
+  *copy = BRAID_OR_ZERO(rule);
   BRAID_PUSH(rules, copy);
   declared_facts(name)->split = (Vetting){.rule = copy};
   return mlirLogicalResultSuccess();

@@ -3,7 +3,6 @@
 #include "bridge/silent_verify.h"
 #include "bridge/source.h"
 #include "print/parallel.h"
-#include "support/sized.h"
 #include "text/parallel.h"
 
 typedef struct Printing {
@@ -47,10 +46,10 @@ static void print(void *data) {
   braid__resume_threads(context, is_paused);
 }
 
-void braid_runner_print_sized(BraidRunner *runner, MlirOperation op, MlirStringCallback write,
-                              void *data, const BraidPrintOptions *options, size_t size) {
-  BraidPrintOptions whole = BRAID_READ_SIZED(BraidPrintOptions, options, size);
-  Printing printing = {op, braid__printing_flags_copy(whole.flags), &whole, write, data};
+void braid_runner_print(BraidRunner *runner, MlirOperation op, MlirStringCallback write, void *data,
+                        const BraidPrintOptions *options) {
+  BraidPrintOptions given = BRAID_OR_ZERO(options);
+  Printing printing = {op, braid__printing_flags_copy(given.flags), &given, write, data};
   braid_runner_phase(runner, "print", "Output", print, &printing);
   mlirOpPrintingFlagsDestroy(printing.flags);
 }

@@ -1,8 +1,6 @@
 /* A runner's settings. */
 #include "runner/runner.h"
 
-#include "support/sized.h"
-
 BraidScheduler *braid_runner_scheduler(const BraidRunner *runner) { return runner->scheduler; }
 
 void braid_runner_set_verifier(BraidRunner *runner, bool enabled) {
@@ -21,17 +19,15 @@ void braid_runner_cancel(BraidRunner *runner) {
   atomic_store_explicit(&runner->is_cancelled, true, memory_order_relaxed);
 }
 
-MlirLogicalResult braid_runner_instrument_sized(BraidRunner *runner,
-                                                const BraidInstrument *instrument, size_t size) {
-  BraidInstrument whole = BRAID_READ_SIZED(BraidInstrument, instrument, size);
+MlirLogicalResult braid_runner_instrument(BraidRunner *runner, const BraidInstrument *instrument) {
   if (runner->num_instruments == BRAID_MAX_INSTRUMENTS) {
-    if (whole.destroy)
-      whole.destroy(whole.data);
+    if (instrument->destroy)
+      instrument->destroy(instrument->data);
     return mlirLogicalResultFailure();
   }
-  runner->instruments[runner->num_instruments++] = whole;
-  runner->reads_failed_ir |= whole.reads_failed_ir;
-  runner->needs_serial |= whole.needs_serial;
+  runner->instruments[runner->num_instruments++] = *instrument;
+  runner->reads_failed_ir |= instrument->reads_failed_ir;
+  runner->needs_serial |= instrument->needs_serial;
   return mlirLogicalResultSuccess();
 }
 

@@ -15,7 +15,6 @@
 #include "runtime/worker.h"
 #include "support/cleanup.h"
 #include "support/os.h"
-#include "support/sized.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -79,8 +78,7 @@ static bool end_trace(BraidHarness *harness, bool succeeded) {
   return written;
 }
 
-static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions options,
-                                size_t policy_size) {
+static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions options) {
   if (harness->trace)
     options.trace = harness->trace;
   /* Or a tool that the worker waits for would start on an idle core, whose caches are cold. That
@@ -91,7 +89,7 @@ static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions opt
   if (recorded && options.workers && options.workers != recorded)
     return braid__problem("--replay: the trace has %u workers, not %u; leave out -j", recorded,
                           options.workers);
-  harness->scheduler = braid__scheduler_create(options, policy_size, harness->replay);
+  harness->scheduler = braid__scheduler_create(options, harness->replay);
   if (harness->scheduler)
     return NULL;
   return braid__problem("the scheduler has more than %d workers, or a topology that hwloc rejects",
@@ -126,12 +124,11 @@ static bool report_of_replay(Problem problem) {
   return braid__report(braid__problem_in(problem, "--replay"));
 }
 
-bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *options,
-                              const BraidSchedulerOptions *scheduling,
-                              const BraidRunnerOptions *running, size_t options_size,
-                              size_t scheduling_size, size_t running_size, size_t policy_size) {
+bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *options,
+                        const BraidSchedulerOptions *scheduling,
+                        const BraidRunnerOptions *running) {
   assert(!harness->scheduler && !harness->trace && !harness->history);
-  BraidHarnessOptions given = BRAID_READ_SIZED(BraidHarnessOptions, options, options_size);
+  BraidHarnessOptions given = BRAID_OR_ZERO(options);
   if (!braid__report(braid__check_uniquer()))
     return false;
   if (given.order_from && !braid__report(braid__history_read(given.order_from, &harness->history)))
@@ -141,11 +138,9 @@ bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *
   harness->calibrates = given.calibrates;
   if (given.trace && !begin_trace(harness, &given))
     return false;
-  if (!braid__report(create_scheduler(
-          harness, BRAID_READ_SIZED(BraidSchedulerOptions, scheduling, scheduling_size),
-          policy_size)))
+  if (!braid__report(create_scheduler(harness, BRAID_OR_ZERO(scheduling))))
     return false;
-  create_runner(harness, BRAID_READ_SIZED(BraidRunnerOptions, running, running_size));
+  create_runner(harness, BRAID_OR_ZERO(running));
   braid_gpu_set_runner_cache(harness->runner, given.kernel_cache, given.kernel_cache_salt);
   return true;
 }

@@ -6,7 +6,6 @@
 #include "flags/file_uses.h"
 #include "harness/files.h"
 #include "phases/compile.h"
-#include "support/sized.h"
 
 #include <llvm-c/Core.h>
 #include <pthread.h>
@@ -91,13 +90,12 @@ void braid_register_everything(MlirDialectRegistry registry) {
   braid__register_upstream_dialects(registry);
 }
 
-int braid_opt_main_with_sized(int argc, char **argv, const char *name, MlirDialectRegistry registry,
-                              const BraidDriverOptions *options, size_t size) {
+int braid_opt_main_with(int argc, char **argv, const char *name, MlirDialectRegistry registry,
+                        const BraidDriverOptions *options) {
   Options flags;
-  Program program = {.harness = braid_harness_create(name, argv),
-                     .driver = {.options = &flags,
-                                .hooks = BRAID_READ_SIZED(BraidDriverOptions, options, size),
-                                .registry = registry}};
+  Program program = {
+      .harness = braid_harness_create(name, argv),
+      .driver = {.options = &flags, .hooks = BRAID_OR_ZERO(options), .registry = registry}};
   register_own_passes();
   braid__read_options(argc, argv, registry, &flags);
 

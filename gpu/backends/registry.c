@@ -1,15 +1,14 @@
 #include "backends/builtin.h"
-#include "support/sized.h"
 
+#include "support/memory.h"
 #include <llvm-c/Target.h>
 
 static BRAID_ARRAY(BraidGpuBackend) registered;
 
-void braid_gpu_register_backend_sized(const BraidGpuBackend *backend, size_t size) {
-  BraidGpuBackend whole = BRAID_READ_SIZED(BraidGpuBackend, backend, size);
-  if (!whole.name || !whole.accept || !whole.assemble)
+void braid_gpu_register_backend(const BraidGpuBackend *backend) {
+  if (!backend->name || !backend->accept || !backend->assemble)
     braid__fatal("a GPU back end needs a name, `accept` and `assemble`");
-  BRAID_PUSH(registered, whole);
+  BRAID_PUSH(registered, *backend);
 }
 
 static void initialize_targets(void) {

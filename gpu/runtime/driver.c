@@ -1,8 +1,6 @@
 /* Finding a driver, opening it once, and failing. */
 #include "driver.h"
 
-#include "support/sized.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -136,9 +134,10 @@ int braid_gpu_runtime_cuda_version(void) {
   return has_one ? braid__driver.vendor->cuda_version() : 0;
 }
 
-void braid_gpu_runtime_observe_sized(const BraidGpuObserver *observer, size_t size) {
+void braid_gpu_runtime_observe(const BraidGpuObserver *observer) {
   static BraidGpuObserver copy;
-  copy = BRAID_READ_SIZED(BraidGpuObserver, observer, size);
+  if (observer)
+    copy = *observer;
   braid__observer = observer ? &copy : NULL;
 }
 

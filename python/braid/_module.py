@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ctypes import sizeof
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -71,9 +70,7 @@ class Module:
                 context.runner(SchedulerOptions()) as runner,
                 collecting(context.handle) as diagnostics,
             ):
-                context.module = c.braid_runner_parse_sized(
-                    runner, context.handle, ref(source), options, sizeof(options)
-                )
+                context.module = c.braid_runner_parse(runner, context.handle, ref(source), options)
             if not context.module:
                 raise ParseError(f"cannot parse {name!r}", diagnostics)
 
@@ -139,8 +136,8 @@ class Module:
         def print_module() -> str:
             with self._exclusive(), self._context.runner(SchedulerOptions()) as runner:
                 return printed(
-                    lambda write, data: c.braid_runner_print_sized(
-                        runner, self._context.module, write, data, 0, 0
+                    lambda write, data: c.braid_runner_print(
+                        runner, self._context.module, write, data, 0
                     )
                 )
 

@@ -122,9 +122,17 @@ class SchedulerOptions(Structure):
 
 
 class ParseOptions(Structure):
-    """The start of a BraidParseOptions; the rest is zero."""
-
-    _fields_ = [("name", StringArg)]
+    _fields_ = [
+        ("name", StringArg),
+        ("preceding", c_size_t),
+        ("metadata", Handle),
+        ("parallel", c_int),
+        ("skips_verifier", c_bool),
+        ("needs_one_op", c_bool),
+        ("is_lasting", c_bool),
+        ("renew_context", c_void_p),
+        ("data", Handle),
+    ]
 
 
 class TraceOptions(Structure):
@@ -271,8 +279,8 @@ _SLOW: Signatures = [
     ("braid_op_print", None, [H, H, StringCallback, H]),
     ("mlirOperationVerify braid_trace_close braid_printing_begin", c_bool, [H]),
     ("mlirAttributeParseGet mlirTypeParseGet braid_pipeline_nest", H, [H, StringArg]),
-    ("braid_runner_parse_sized", H, [H, H, StringArg, POINTER(ParseOptions), c_size_t]),
-    ("braid_runner_print_sized", None, [H, H, StringCallback, H, H, c_size_t]),
+    ("braid_runner_parse", H, [H, H, StringArg, POINTER(ParseOptions)]),
+    ("braid_runner_print", None, [H, H, StringCallback, H, H]),
     ("braid_emit", None, [H, c_int, c_char_p]),  # then as printf
     ("braid_emit_in_order", None, [Emitter, H]),
     ("braid_trace_open", H, [POINTER(TraceOptions)]),

@@ -1,11 +1,9 @@
-/* The known policies: those that are built in, then those that a program or a plugin adds. Every
- * policy that can be found here is as long as this release declares it.
+/* The known policies: those that are built in, then those that a program or a plugin adds.
  *
  * Those that are added lie in a list that only grows, under a lock. Readers take no lock: a link is
  * released after its registration is complete, and never changes again. */
-#include "policies/registry.h"
-
 #include "policies/builtin.h"
+#include "support/memory.h"
 #include "support/plugin.h"
 
 #include <pthread.h>
@@ -16,8 +14,7 @@ static const BraidPolicy *const builtin[] = {&braid__steal_policy, &braid__fifo_
                                              &braid__locality_policy};
 
 typedef struct Registration {
-  const BraidPolicy *given;
-  const BraidPolicy *whole; /* `given`, or a copy if that is shorter */
+  const BraidPolicy *policy;
   _Atomic(struct Registration *) next;
 } Registration;
 
@@ -35,7 +32,7 @@ const BraidPolicy *braid_policy_at(size_t index) {
   const Registration *added = after(&head);
   for (index -= BRAID_COUNT(builtin); added && index > 0; index--)
     added = after(added);
-  return added ? added->whole : NULL;
+  return added ? added->policy : NULL;
 }
 
 const BraidPolicy *braid_policy_find(const char *name) {
@@ -46,55 +43,35 @@ const BraidPolicy *braid_policy_find(const char *name) {
   return policy;
 }
 
-/* Returns the known policy that `policy` is, or was registered as; or null. */
-static const BraidPolicy *known_as(const BraidPolicy *policy) {
-  for (size_t i = 0; i < BRAID_COUNT(builtin); i++)
-    if (builtin[i] == policy)
-      return policy;
-  for (const Registration *added = after(&head); added; added = after(added))
-    if (added->given == policy || added->whole == policy)
-      return added->whole;
-  return NULL;
-}
-
-BraidPolicy braid__policy_read(const BraidPolicy *policy, size_t size) {
-  if (!policy)
-    return braid__steal_policy;
-  const BraidPolicy *whole = size < sizeof *policy ? known_as(policy) : policy;
-  return whole ? *whole : BRAID_READ_SIZED(BraidPolicy, policy, size);
-}
-
 static bool is_complete(const BraidPolicy *policy) {
   return policy->name && *policy->name && policy->create && policy->destroy && policy->push &&
          policy->take;
 }
 
-static Problem add_under_lock(const BraidPolicy *given, size_t size) {
-  if (known_as(given))
-    return NULL;
-  BraidPolicy policy = BRAID_READ_SIZED(BraidPolicy, given, size);
-  if (!is_complete(&policy))
+static Problem add_under_lock(const BraidPolicy *policy) {
+  if (!is_complete(policy))
     return braid__problem("its policy lacks a name or one of the four functions");
-  if (braid_policy_find(policy.name))
-    return braid__problem("there is already a policy named '%s'", policy.name);
+  const BraidPolicy *known = braid_policy_find(policy->name);
+  if (known == policy)
+    return NULL;
+  if (known)
+    return braid__problem("there is already a policy named '%s'", policy->name);
   Registration *added = BRAID_NEW(Registration);
-  added->given = given;
-  added->whole =
-      size < sizeof policy ? memcpy(BRAID_NEW(BraidPolicy), &policy, sizeof policy) : given;
+  added->policy = policy;
   atomic_store_explicit(&last->next, added, memory_order_release);
   last = added;
   return NULL;
 }
 
-static Problem add(const BraidPolicy *given, size_t size) {
+static Problem add(const BraidPolicy *policy) {
   pthread_mutex_lock(&adding);
-  Problem problem = add_under_lock(given, size);
+  Problem problem = add_under_lock(policy);
   pthread_mutex_unlock(&adding);
   return problem;
 }
 
-bool braid_policy_register_sized(const BraidPolicy *policy, size_t size) {
-  Problem problem = add(policy, size);
+bool braid_policy_register(const BraidPolicy *policy) {
+  Problem problem = add(policy);
   bool is_known = !problem;
   free(problem);
   return is_known;
@@ -108,5 +85,5 @@ char *braid_policy_load(const char *path) {
   if (problem)
     return problem;
   const BraidPolicyPlugin *plugin = dlsym(library, kind.version_symbol);
-  return add(plugin->policy, plugin->version == 1 ? POLICY_SIZE_0_1 : plugin->policy_size);
+  return add(plugin->policy);
 }

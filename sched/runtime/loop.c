@@ -5,7 +5,6 @@
 #include "runtime/loop.h"
 
 #include "runtime/worker.h"
-#include "support/sized.h"
 #include "trace/events.h"
 
 enum {
@@ -168,8 +167,7 @@ void braid__loop_check_edges(const BraidLoop *loop) {
       braid__fatal("an edge of a loop must lead from an item to a later one");
 }
 
-void braid_loop_run_sized(BraidScheduler *scheduler, const BraidLoop *loop, size_t size) {
-  loop = BRAID_VIEW_SIZED(BraidLoop, loop, size);
+void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
   braid__loop_check_edges(loop);
   if (loop->count > 1 && !braid_scheduler_is_sequential(scheduler)) {
     run_as_tasks(scheduler, loop);

@@ -1,5 +1,5 @@
 /* A scheduler's life, from its options to the end of its threads. */
-#include "policies/registry.h"
+#include "policies/builtin.h"
 #include "replay/replay.h"
 #include "runtime/sleep.h"
 
@@ -9,9 +9,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static BraidSchedulerOptions with_defaults(BraidSchedulerOptions options, const BraidPolicy *policy,
-                                           unsigned cpus) {
-  options.policy = policy;
+static BraidSchedulerOptions with_defaults(BraidSchedulerOptions options, unsigned cpus) {
+  if (!options.policy)
+    options.policy = &braid__steal_policy;
   Jobserver jobserver = options.ignores_jobserver ? JOBSERVER_NONE : braid__jobserver_connect();
   options.ignores_jobserver = jobserver != JOBSERVER_CONNECTED;
   if (!options.workers)
@@ -43,16 +43,14 @@ static void describe_in_trace(BraidScheduler *scheduler) {
   }
 }
 
-BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, size_t policy_size,
-                                        Replay *replay) {
-  BraidPolicy policy =
-      replay ? braid__replay_policy : braid__policy_read(given.policy, policy_size);
+BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, Replay *replay) {
   if (replay) {
+    given.policy = &braid__replay_policy;
     given.workers = braid__replay_script(replay)->workers;
     given.ignores_jobserver = true;
   }
   unsigned cpus = braid_default_workers();
-  BraidSchedulerOptions chosen = with_defaults(given, &policy, cpus);
+  BraidSchedulerOptions chosen = with_defaults(given, cpus);
   Placement *placement =
       chosen.workers <= BRAID_MAX_WORKERS ? braid__placement_create(&chosen) : NULL;
   if (!placement) {
@@ -62,14 +60,15 @@ BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, size_t poli
 
   BraidScheduler *scheduler = BRAID_NEW_ALIGNED(BraidScheduler, 1);
   scheduler->policy = *chosen.policy;
-  scheduler->policy_state = replay ? replay : policy.create(placement);
+  scheduler->policy_state = replay ? replay : chosen.policy->create(placement);
   scheduler->replay = replay;
   scheduler->trace = chosen.trace;
   scheduler->placement = placement;
   scheduler->num_workers = chosen.workers;
   scheduler->width = replay ? braid__replay_script(replay)->width : chosen.workers;
   scheduler->order = chosen.order;
-  scheduler->is_observed = chosen.trace || chosen.seed || policy.looks_at_tasks || policy.finish;
+  scheduler->is_observed =
+      chosen.trace || chosen.seed || chosen.policy->looks_at_tasks || chosen.policy->finish;
   scheduler->seed = chosen.seed;
   scheduler->spins = chosen.workers <= cpus;
   scheduler->needs_tokens = !chosen.ignores_jobserver;
@@ -93,10 +92,8 @@ BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, size_t poli
   return scheduler;
 }
 
-BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *options, size_t size,
-                                             size_t policy_size) {
-  return braid__scheduler_create(BRAID_READ_SIZED(BraidSchedulerOptions, options, size),
-                                 policy_size, NULL);
+BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options) {
+  return braid__scheduler_create(BRAID_OR_ZERO(options), NULL);
 }
 
 void braid_scheduler_destroy(BraidScheduler *scheduler) {

@@ -123,8 +123,7 @@ bool braid__worker_start(Worker *worker);
 
 /* Defined in scheduler.c. As braid_scheduler_create, but a `replay` that is not null takes the
  * policy's place, and decides the number of workers. It must outlive the scheduler. */
-BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, size_t policy_size,
-                                        struct Replay *replay);
+BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, struct Replay *replay);
 
 /* Defined in token.c, for a started worker that is in no task. */
 

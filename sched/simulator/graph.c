@@ -2,7 +2,7 @@
 
 #include "runtime/loop.h"
 
-#include "support/sized.h"
+#include <string.h>
 
 BraidGraph *braid_graph_create(void) {
   BraidGraph *graph = BRAID_NEW(BraidGraph);
@@ -67,9 +67,7 @@ static void copy_descriptions(BraidLoop *copy, const BraidLoop *loop) {
   copy->describe = describe_again;
 }
 
-size_t braid_graph_add_loop_sized(BraidGraph *graph, size_t task, const BraidLoop *loop,
-                                  size_t size) {
-  loop = BRAID_VIEW_SIZED(BraidLoop, loop, size);
+size_t braid_graph_add_loop(BraidGraph *graph, size_t task, const BraidLoop *loop) {
   braid__loop_check_edges(loop);
   size_t first = graph->tasks.count;
   BraidLoop *copy = BRAID_NEW(BraidLoop);

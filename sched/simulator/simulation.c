@@ -5,8 +5,8 @@
  * worker does, so a joiner that helps with a long task returns late here too. After tasks become
  * ready, the idle workers ask the policy for them. */
 #include "machine/placement.h"
+#include "policies/builtin.h"
 #include "policies/queue.h"
-#include "policies/registry.h"
 #include "runtime/loop.h"
 #include "runtime/sleep.h"
 #include "simulator/agenda.h"
@@ -265,9 +265,9 @@ static bool run_to_end(Simulation *simulation) {
   return false;
 }
 
-static BraidSimulationOptions with_defaults(BraidSimulationOptions options,
-                                            const BraidPolicy *policy) {
-  options.policy = policy;
+static BraidSimulationOptions with_defaults(BraidSimulationOptions options) {
+  if (!options.policy)
+    options.policy = &braid__steal_policy;
   options.workers = BRAID_MAX(options.workers, 1);
   if (options.policy->max_workers)
     options.workers = BRAID_MIN(options.workers, options.policy->max_workers);
@@ -281,29 +281,24 @@ static Placement *create_flat_machine(unsigned workers, const BraidPolicy *polic
   return braid__placement_create(&(BraidSchedulerOptions){workers, policy, .topology = "pu:1"});
 }
 
-int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *options,
-                         BraidPrediction *prediction, size_t options_size, size_t prediction_size,
-                         size_t policy_size) {
-  BraidSimulationOptions given = BRAID_READ_SIZED(BraidSimulationOptions, options, options_size);
-  BraidPolicy policy = braid__policy_read(given.policy, policy_size);
-  Simulation simulation = {.graph = graph, .options = with_defaults(given, &policy)};
+int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *options,
+                   BraidPrediction *prediction) {
+  Simulation simulation = {.graph = graph, .options = with_defaults(BRAID_OR_ZERO(options))};
   unsigned workers = simulation.options.workers;
   Placement *placement =
-      workers <= BRAID_MAX_WORKERS ? create_flat_machine(workers, &policy) : NULL;
+      workers <= BRAID_MAX_WORKERS ? create_flat_machine(workers, simulation.options.policy) : NULL;
   if (!placement)
     return EINVAL;
-  if (given.calibration)
-    simulation.costs = *given.calibration;
+  if (simulation.options.calibration)
+    simulation.costs = *simulation.options.calibration;
   simulation.policy_state = simulation.options.policy->create(placement);
   simulation.workers = BRAID_NEW_ARRAY(VirtualWorker, workers);
   simulation.waves = BRAID_NEW_ALIGNED(Wave, graph->num_groups + 1);
   braid__queue_init(&simulation.inbox);
 
   bool finished = run_to_end(&simulation);
-  BraidPrediction result = {(uint64_t)simulation.agenda.wall_ns, graph->work_ns, workers,
-                            simulation.options.order};
-  memset(prediction, 0, prediction_size);
-  braid__copy_sized(prediction, prediction_size, &result, sizeof result);
+  *prediction = (BraidPrediction){(uint64_t)simulation.agenda.wall_ns, graph->work_ns, workers,
+                                  simulation.options.order};
 
   simulation.options.policy->destroy(simulation.policy_state);
   braid__placement_destroy(placement);

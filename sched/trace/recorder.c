@@ -4,7 +4,6 @@
 #include "braid/scheduler.h"
 #include "support/os.h"
 #include "support/put.h"
-#include "support/sized.h"
 #include "trace/events.h"
 
 #include <stdio.h>
@@ -222,9 +221,8 @@ static void make_room(BraidTrace *trace, Lane *lane, const BraidTraceSpan *span)
   braid__critical_leave(&trace->lock);
 }
 
-void braid_trace_span_sized(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
-                            const BraidTraceSpan *span, size_t size) {
-  span = BRAID_VIEW_SIZED(BraidTraceSpan, span, size);
+void braid_trace_span(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
+                      const BraidTraceSpan *span) {
   Lane *lane = braid__trace_lane(trace);
   make_room(trace, lane, span);
   braid__event_span(lane, start, end, span);
@@ -249,9 +247,9 @@ void braid_trace_note(BraidTrace *trace, BraidTraceArg fact) {
   braid__critical_leave(&trace->lock);
 }
 
-BraidTrace *braid_trace_open_sized(const BraidTraceOptions *options, size_t size) {
+BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
   BraidTrace *trace = BRAID_NEW(BraidTrace);
-  trace->options = BRAID_READ_SIZED(BraidTraceOptions, options, size);
+  trace->options = BRAID_OR_ZERO(options);
   if (!trace->options.max_bytes)
     trace->options.max_bytes = default_max_bytes;
   trace->serial = atomic_fetch_add(&last_serial, 1) + 1;

@@ -143,21 +143,6 @@ TEST(a_name_can_be_given_up_and_taken_again) {
   fixture_close(&fixture);
 }
 
-#undef braid_runner_create
-
-/* Release 0.1's options ended before `serial_passes`, and its programs call the plain function. */
-TEST(an_old_callers_options_end_where_they_did) {
-  BraidRunnerOptions options = {.serial_passes = (void *)1, .parent_writers = (void *)1};
-  Fixture fixture;
-  fixture_open_default(&fixture, source);
-  BraidRunner *runner = braid_runner_create(fixture.scheduler, &options);
-  assert_true(succeeded(braid_runner_run_text(
-      runner, braid__ref("builtin.module(func.func(canonicalize))"), fixture.module)));
-  assert_null(strstr(fixture_print(&fixture), "subi"));
-  braid_runner_destroy(runner);
-  fixture_close(&fixture);
-}
-
 int main(void) {
   register_passes();
   const struct CMUnitTest tests[] = {
@@ -167,7 +152,6 @@ int main(void) {
       cmocka_unit_test(one_scheduler_serves_many_contexts_at_once),
       cmocka_unit_test(a_cancelled_run_starts_no_further_pass),
       cmocka_unit_test(a_name_can_be_given_up_and_taken_again),
-      cmocka_unit_test(an_old_callers_options_end_where_they_did),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

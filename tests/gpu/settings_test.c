@@ -3,7 +3,7 @@
 #include "braid/files.h"
 #include "braid/gpu.h"
 #include "braid/ir.h"
-#include "sched/guarded.h"
+#include "helpers/test.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -94,19 +94,13 @@ static MlirLogicalResult assemble(BraidGpuJob *job, MlirStringRef assembly, void
   return mlirLogicalResultSuccess();
 }
 
-TEST(a_back_end_is_read_to_its_callers_size) {
-  BraidGpuBackend backend = {"short", accept_sm_60, .assemble = assemble, .data = &assembled};
+TEST(a_back_end_is_copied_and_given_its_data) {
+  BraidGpuBackend backend = {"mine", accept_sm_60, .assemble = assemble, .data = &assembled};
   BraidRunner *runner = braid_runner_create(scheduler, NULL);
-  size_t size = offsetof(BraidGpuBackend, identify);
-  braid_gpu_register_backend_sized(guarded(&backend, size), size);
+  braid_gpu_register_backend(&backend);
+  backend.data = NULL;
   serialize(runner, "sm_60", "bin");
   assert_int_equal(assembled, 1);
-  assert_null(last_data);
-
-  /* As a program that was built with release 0.1 calls it. */
-#undef braid_gpu_register_backend
-  braid_gpu_register_backend(guarded(&backend, offsetof(BraidGpuBackend, data) + sizeof(void *)));
-  serialize(runner, "sm_60", "bin");
   assert_ptr_equal(last_data, &assembled);
   braid_runner_destroy(runner);
 }
@@ -114,7 +108,7 @@ TEST(a_back_end_is_read_to_its_callers_size) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_runner_has_its_own_cache_or_the_default),
-      cmocka_unit_test(a_back_end_is_read_to_its_callers_size),
+      cmocka_unit_test(a_back_end_is_copied_and_given_its_data),
   };
   registry = mlirDialectRegistryCreate();
   braid_register_everything(registry);

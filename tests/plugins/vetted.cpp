@@ -11,7 +11,7 @@
 #include <mlir/Pass/Pass.h>
 #include <mlir/Tools/Plugins/PassPlugin.h>
 
-#pragma weak braid_pass_allow_split_sized
+#pragma weak braid_pass_allow_split
 
 using namespace mlir;
 
@@ -93,7 +93,7 @@ template <typename... Passes> void registerVetted() {
   (PassRegistration<Passes>(), ...);
   BraidSplitRule rule = {};
   rule.keeps_symbols = true;
-  if (braid_pass_allow_split_sized)
+  if (braid_pass_allow_split)
     (braid_pass_allow_split(Passes().getArgument().str().c_str(), &rule), ...);
 }
 

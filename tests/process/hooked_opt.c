@@ -27,21 +27,11 @@ static MlirLogicalResult on_pass_manager(MlirPassManager manager, void *stream) 
                                       stream);
 }
 
-static void only_announce(BraidRunner *runner, void *data) {
-  (void)runner;
-  fputs(data ? "runner with data\n" : "runner without data\n", stderr);
-}
-
 int main(int argc, char **argv) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   braid_register_everything(registry);
-  int status =
-      getenv("SHORT")
-          ? braid_opt_main_with_sized(argc, argv, "hooked-opt", registry,
-                                      &(BraidDriverOptions){only_announce, on_pass_manager, stderr},
-                                      offsetof(BraidDriverOptions, on_pass_manager))
-          : braid_opt_main_with(argc, argv, "hooked-opt", registry,
-                                &(BraidDriverOptions){on_runner, on_pass_manager, stderr});
+  int status = braid_opt_main_with(argc, argv, "hooked-opt", registry,
+                                   &(BraidDriverOptions){on_runner, on_pass_manager, stderr});
   mlirDialectRegistryDestroy(registry);
   return status;
 }

@@ -41,10 +41,6 @@ class LibraryTest(unittest.TestCase):
     def test_its_own_names_are_those_of_the_public_headers(self):
         self.assertEqual({name for name in exported() if name.startswith("braid_")}, declared())
 
-    def test_every_name_of_release_0_1_remains(self):
-        released = set((HERE / "exports_0_1.txt").read_text().split())
-        self.assertEqual(released - exported(), set())
-
     def test_the_rest_is_from_mlir(self):
         names = exported()
         self.assertIn("mlirContextCreate", names)

@@ -35,17 +35,9 @@ static void assert_refused(const char *path, const char *reason) {
   free(problem);
 }
 
-TEST(a_plugin_is_refused_for_its_version_before_its_symbols) {
-  assert_refused(PLUGINS "/policy_version_0.so",
-                 "built for policy version 0, and this Braid knows");
-  assert_refused(PLUGINS "/policy_version_99.so",
-                 "built for policy version 99, and this Braid knows");
+TEST(a_file_that_is_no_plugin_is_refused) {
   assert_refused(PLUGINS "/absent.so", "No such file");
   assert_refused(PLUGINS "/CTestTestfile.cmake", "ELF");
-  assert_null(braid_policy_find("versioned"));
-
-  assert_null(braid_policy_load(PLUGINS "/policy_version_1.so"));
-  assert_non_null(braid_policy_find("versioned")->take);
 }
 
 static void note_item(void *order, size_t index) { *strchr(order, '\0') = (char)('a' + index); }
@@ -194,7 +186,7 @@ TEST(a_policy_has_options_and_hears_of_each_task) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_policy_needs_its_functions_and_a_free_name),
-      cmocka_unit_test(a_plugin_is_refused_for_its_version_before_its_symbols),
+      cmocka_unit_test(a_file_that_is_no_plugin_is_refused),
       cmocka_unit_test(the_example_follows_the_critical_path),
       cmocka_unit_test(the_example_runs_nested_loops),
       cmocka_unit_test(wrong_options_are_named),

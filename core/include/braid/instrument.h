@@ -54,7 +54,7 @@ unsigned braid_scope_position(const BraidScope *scope);
 MlirPass braid_scope_pass(const BraidScope *scope);
 BraidThreading braid_scope_threading(const BraidScope *scope);
 
-/* Only Braid makes these, and later releases may add fields. */
+/* Only Braid makes these. */
 typedef struct BraidRunInfo {
   MlirOpPassManager manager; /* null if MLIR's own pass manager started the run, for one C pass */
   bool verifies;             /* after each pass that may have changed its op */
@@ -130,8 +130,7 @@ void braid_phase_loop(size_t count, void (*body)(void *data, size_t index), void
                       const uint64_t *costs);
 
 /* The same for a loop that may have edges. */
-void braid_phase_run_sized(const BraidLoop *loop, size_t size);
-#define braid_phase_run(...) braid_phase_run_sized(__VA_ARGS__, sizeof(BraidLoop))
+void braid_phase_run(const BraidLoop *loop);
 
 /* braid_scope_annotate, for the phase's scope. */
 void braid_phase_annotate(BraidTraceArg fact);
@@ -205,24 +204,6 @@ MlirLogicalResult braid_runner_report_statistics(BraidRunner *runner,
  * must outlive the runner, which may have one run at a time. */
 MlirLogicalResult braid_runner_write_reproducers(BraidRunner *runner, const char *path,
                                                  bool is_local);
-
-/* The forms that the calls above expand to. Each is told the size of the caller's structure. */
-MlirLogicalResult braid_runner_instrument_sized(BraidRunner *runner,
-                                                const BraidInstrument *instrument, size_t size);
-#define braid_runner_instrument(...) \
-  braid_runner_instrument_sized(__VA_ARGS__, sizeof(BraidInstrument))
-MlirLogicalResult braid_runner_dump_ir_sized(BraidRunner *runner, const BraidDumpOptions *options,
-                                             size_t size);
-#define braid_runner_dump_ir(...) braid_runner_dump_ir_sized(__VA_ARGS__, sizeof(BraidDumpOptions))
-MlirLogicalResult braid_runner_report_timing_sized(BraidRunner *runner,
-                                                   const BraidReportOptions *options, size_t size);
-#define braid_runner_report_timing(...) \
-  braid_runner_report_timing_sized(__VA_ARGS__, sizeof(BraidReportOptions))
-MlirLogicalResult braid_runner_report_statistics_sized(BraidRunner *runner,
-                                                       const BraidReportOptions *options,
-                                                       size_t size);
-#define braid_runner_report_statistics(...) \
-  braid_runner_report_statistics_sized(__VA_ARGS__, sizeof(BraidReportOptions))
 
 #ifdef __cplusplus
 }

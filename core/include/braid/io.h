@@ -45,10 +45,8 @@ typedef struct BraidParseOptions {
  * the diagnostics of a serial parse. The runner's instruments see the phases "parse" and "verify".
  * The context must be attached to the runner, or have multithreading off, and nothing else may be
  * using it. `options` may be null. */
-MlirOperation braid_runner_parse_sized(BraidRunner *runner, MlirContext context,
-                                       MlirStringRef source, const BraidParseOptions *options,
-                                       size_t size);
-#define braid_runner_parse(...) braid_runner_parse_sized(__VA_ARGS__, sizeof(BraidParseOptions))
+MlirOperation braid_runner_parse(BraidRunner *runner, MlirContext context, MlirStringRef source,
+                                 const BraidParseOptions *options);
 
 typedef struct BraidPrintOptions {
   MlirOpPrintingFlags flags; /* null for the default */
@@ -59,9 +57,8 @@ typedef struct BraidPrintOptions {
 /* Gives `write` what mlirOperationPrintWithFlags would, as the phase "print". The calls come one at
  * a time, but from any worker. The op's children are moved about meanwhile, so the same holds for
  * the context as above. `options` may be null. */
-void braid_runner_print_sized(BraidRunner *runner, MlirOperation op, MlirStringCallback write,
-                              void *data, const BraidPrintOptions *options, size_t size);
-#define braid_runner_print(...) braid_runner_print_sized(__VA_ARGS__, sizeof(BraidPrintOptions))
+void braid_runner_print(BraidRunner *runner, MlirOperation op, MlirStringCallback write, void *data,
+                        const BraidPrintOptions *options);
 
 /* MLIR asks none of these of a dialect. Braid knows them of the upstream ones, and assumes nothing
  * of any other until it is told. */

@@ -112,7 +112,7 @@ void braid_register_passes(void);
  * `on_error`. */
 MlirLogicalResult braid_load_plugin(const char *path, MlirStringCallback on_error, void *data);
 
-enum { BRAID_PLUGIN_VERSION = 1 };
+enum { BRAID_PLUGIN_VERSION = 3 };
 
 /* Begins the definition of a plugin's entry point, which returns an MlirLogicalResult. */
 #define BRAID_PLUGIN()                                                                          \
@@ -166,14 +166,6 @@ void braid_pass_preserve_all(BraidPass *pass);
 /* Declares that only dynamic pipelines changed the IR. They verified their own targets, so the
  * verifier need not go through those again. */
 void braid_pass_only_ran_pipelines(BraidPass *pass);
-
-/* The forms that the calls above expand to. Each is told the size of the caller's structure. */
-MlirPass braid_pass_create_sized(const BraidPassDef *def, size_t size);
-#define braid_pass_create(...) braid_pass_create_sized(__VA_ARGS__, sizeof(BraidPassDef))
-MlirLogicalResult braid_pass_register_sized(const BraidPassDef *def, size_t size);
-#define braid_pass_register(...) braid_pass_register_sized(__VA_ARGS__, sizeof(BraidPassDef))
-MlirLogicalResult braid_pass_replace_sized(const BraidPassDef *def, size_t size);
-#define braid_pass_replace(...) braid_pass_replace_sized(__VA_ARGS__, sizeof(BraidPassDef))
 
 #ifdef __cplusplus
 }

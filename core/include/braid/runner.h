@@ -116,17 +116,6 @@ MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipel
  * with no diagnostic. Any thread may call this at any time, and so may a signal handler. */
 void braid_runner_cancel(BraidRunner *runner);
 
-/* The forms that the calls above expand to. Each is told the size of the caller's structure. */
-BraidRunner *braid_runner_create_sized(BraidScheduler *scheduler, const BraidRunnerOptions *options,
-                                       size_t size);
-#define braid_runner_create(...) braid_runner_create_sized(__VA_ARGS__, sizeof(BraidRunnerOptions))
-MlirLogicalResult braid_runner_check_determinism_sized(BraidRunner *runner, BraidPipeline *pipeline,
-                                                       MlirOperation op,
-                                                       const BraidDeterminismOptions *options,
-                                                       size_t size);
-#define braid_runner_check_determinism(...) \
-  braid_runner_check_determinism_sized(__VA_ARGS__, sizeof(BraidDeterminismOptions))
-
 #ifdef __cplusplus
 }
 #endif

@@ -54,10 +54,7 @@ typedef struct BraidSplitRule {
 
 /* Vets the registered pass of this name, in C or in C++. `rule` is copied, and null means all zero.
  * Fails if there is no such pass. For start-up: nothing may run meanwhile. */
-MlirLogicalResult braid_pass_allow_split_sized(const char *name, const BraidSplitRule *rule,
-                                               size_t size);
-#define braid_pass_allow_split(...) \
-  braid_pass_allow_split_sized(__VA_ARGS__, sizeof(BraidSplitRule))
+MlirLogicalResult braid_pass_allow_split(const char *name, const BraidSplitRule *rule);
 
 #ifdef __cplusplus
 }

@@ -33,11 +33,9 @@ typedef struct BraidDriverOptions {
   void *data;
 } BraidDriverOptions;
 
-/* braid_opt_main_with(argc, argv, name, registry, options) is braid_opt_main with callbacks.
- * `options` may be null. */
-int braid_opt_main_with_sized(int argc, char **argv, const char *name, MlirDialectRegistry registry,
-                              const BraidDriverOptions *options, size_t size);
-#define braid_opt_main_with(...) braid_opt_main_with_sized(__VA_ARGS__, sizeof(BraidDriverOptions))
+/* braid_opt_main with callbacks. `options` may be null. */
+int braid_opt_main_with(int argc, char **argv, const char *name, MlirDialectRegistry registry,
+                        const BraidDriverOptions *options);
 
 #ifdef __cplusplus
 }

@@ -33,17 +33,11 @@ typedef struct BraidHarnessOptions {
   bool calibrates;    /* at the end, measure the machine for the trace: see braid/calibration.h */
 } BraidHarnessOptions;
 
-/* braid_harness_open(harness, options, scheduling, running) starts the trace, and creates the
+/* Starts the trace, and creates the
  * scheduler and the runner, once. Any of the three structures may be null. Returns whether it
  * succeeded; the harness must be closed either way. */
-bool braid_harness_open_sized(BraidHarness *harness, const BraidHarnessOptions *options,
-                              const BraidSchedulerOptions *scheduling,
-                              const BraidRunnerOptions *running, size_t options_size,
-                              size_t scheduling_size, size_t running_size, size_t policy_size);
-#define braid_harness_open(...)                                                       \
-  braid_harness_open_sized(__VA_ARGS__, sizeof(BraidHarnessOptions),                  \
-                           sizeof(BraidSchedulerOptions), sizeof(BraidRunnerOptions), \
-                           sizeof(BraidPolicy))
+bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *options,
+                        const BraidSchedulerOptions *scheduling, const BraidRunnerOptions *running);
 
 /* The harness owns these. They are null until it is open. */
 BraidScheduler *braid_harness_scheduler(const BraidHarness *harness);

@@ -27,8 +27,7 @@ typedef enum BraidGpuFormat {
   BRAID_GPU_FAT_BINARY,
 } BraidGpuFormat;
 
-/* The options of gpu-module-to-binary. Strings are never null. Braid allocates this structure and
- * the next, and may add fields at their ends. */
+/* The options of gpu-module-to-binary. Strings are never null. */
 typedef struct BraidGpuOptions {
   BraidGpuFormat format;
   const char *toolkit;
@@ -80,9 +79,6 @@ void braid_gpu_register_passes(void);
  * accepts go to MLIR's serializers. `backend` is copied, and what it points to must last for
  * the rest of the process. */
 void braid_gpu_register_backend(const BraidGpuBackend *backend);
-void braid_gpu_register_backend_sized(const BraidGpuBackend *backend, size_t size);
-#define braid_gpu_register_backend(...) \
-  braid_gpu_register_backend_sized(__VA_ARGS__, sizeof(BraidGpuBackend))
 
 /* Makes the runner keep objects in `directory`, which is created if need be; null turns that off.
  * `salt`, which may be null, becomes part of every key: give it any of LLVM's global options that

@@ -44,9 +44,6 @@ typedef struct BraidGpuObserver {
 
 /* Not while another thread makes calls. `observer` is copied, and may be null. */
 void braid_gpu_runtime_observe(const BraidGpuObserver *observer);
-void braid_gpu_runtime_observe_sized(const BraidGpuObserver *observer, size_t size);
-#define braid_gpu_runtime_observe(...) \
-  braid_gpu_runtime_observe_sized(__VA_ARGS__, sizeof(BraidGpuObserver))
 
 /* The start of a ranked memref's descriptor, whose layout is MLIR's. */
 typedef struct BraidMemRef {

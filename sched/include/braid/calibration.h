@@ -11,7 +11,7 @@ extern "C" {
 
 enum { BRAID_SLOWDOWN_POINTS = 10 };
 
-/* Zero is a machine on which all of this is free. Its layout is fixed. */
+/* Zero is a machine on which all of this is free. */
 typedef struct BraidCalibration {
   uint64_t spawn_ns; /* to make a task and run it on the same worker */
   uint64_t steal_ns; /* more, if another worker runs it */

@@ -17,7 +17,7 @@ typedef struct BraidPolicyHost BraidPolicyHost;
 enum { BRAID_ANY_WORKER = -1 };
 
 /* A setting of a policy: a text if `text` is not null, and otherwise a number from `least` to
- * `most`. In the policy's own table these are the defaults. Its layout is fixed. */
+ * `most`. In the policy's own table these are the defaults. */
 typedef struct BraidPolicyOption {
   const char *name;
   const char *text;
@@ -68,8 +68,6 @@ struct BraidPolicy {
 /* Makes `policy`, which must last for the rest of the process, known by its name. Fails if it lacks
  * a name or a function, or another policy has the name. */
 bool braid_policy_register(const BraidPolicy *policy);
-bool braid_policy_register_sized(const BraidPolicy *policy, size_t size);
-#define braid_policy_register(...) braid_policy_register_sized(__VA_ARGS__, sizeof(BraidPolicy))
 
 /* Opens a plugin and registers its policy. Returns null, or the reason for a failure, for free().
  * The plugin links no library: it finds the functions below in the program that loads it. */
@@ -87,21 +85,18 @@ char *braid_policy_select(const char *text, const BraidPolicy **policy);
 /* Returns each known policy in turn, then null. */
 const BraidPolicy *braid_policy_at(size_t index);
 
-/* A plugin of any version from 1 to this one can be loaded. */
-enum { BRAID_POLICY_VERSION = 2 };
+enum { BRAID_POLICY_VERSION = 3 };
 
 typedef struct BraidPolicyPlugin {
   int version;
   const BraidPolicy *policy;
-  size_t policy_size; /* from version 2 */
 } BraidPolicyPlugin;
 
 __attribute__((visibility("default"))) extern const BraidPolicyPlugin braid_policy_plugin;
 
 /* Makes a shared object the plugin of `policy`, which is a BraidPolicy variable. */
-#define BRAID_POLICY_PLUGIN(policy)                                               \
-  const BraidPolicyPlugin braid_policy_plugin = {BRAID_POLICY_VERSION, &(policy), \
-                                                 sizeof(BraidPolicy)}
+#define BRAID_POLICY_PLUGIN(policy) \
+  const BraidPolicyPlugin braid_policy_plugin = {BRAID_POLICY_VERSION, &(policy)}
 
 unsigned braid_policy_host_workers(const BraidPolicyHost *host);
 

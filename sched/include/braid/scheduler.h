@@ -9,9 +9,8 @@
  *   policy  the rule for which worker runs which ready task (braid/policy.h)
  *   loop    indexed items that the scheduler batches into tasks and orders by cost
  *
- * In all of Braid's headers, a structure that a caller fills in or allocates may grow at the end,
- * unless it is marked as fixed, and zero always selects the default. A call that takes one is a
- * macro, which gives the caller's sizes to a function whose name ends in `_sized`.
+ * In all of Braid's headers, zero selects the default for a field of a structure that a caller
+ * fills in.
  *
  * Running out of memory ends the process with a message. */
 #ifndef BRAID_SCHEDULER_H
@@ -65,10 +64,6 @@ unsigned braid_default_workers(void);
 /* Starts no thread. `options` may be null. Returns null, with errno set to EINVAL, if `workers`
  * exceeds BRAID_MAX_WORKERS or hwloc rejects `topology`. */
 BraidScheduler *braid_scheduler_create(const BraidSchedulerOptions *options);
-BraidScheduler *braid_scheduler_create_sized(const BraidSchedulerOptions *options, size_t size,
-                                             size_t policy_size);
-#define braid_scheduler_create(...) \
-  braid_scheduler_create_sized(__VA_ARGS__, sizeof(BraidSchedulerOptions), sizeof(BraidPolicy))
 
 /* Stops the workers. Every group must have been joined. */
 void braid_scheduler_destroy(BraidScheduler *scheduler);
@@ -122,13 +117,12 @@ void braid_group_join(BraidGroup *group);
 /* Whether braid_group_wait would return at once. For those who may wait for the group. */
 bool braid_group_is_idle(const BraidGroup *group);
 
-/* Item `after` starts only when item `before`, which must have the lower index, has finished.
- * Its layout is fixed. */
+/* Item `after` starts only when item `before`, which must have the lower index, has finished. */
 typedef struct BraidEdge {
   size_t before, after;
 } BraidEdge;
 
-/* Bytes that need not end with a null. Its layout is fixed. */
+/* Bytes that need not end with a null. */
 typedef struct BraidText {
   const char *data;
   size_t length;
@@ -157,8 +151,6 @@ typedef struct BraidLoop {
 /* Calls the body once for each index and returns when all have finished, waiting as
  * braid_group_wait does. Cheap neighbours share a task unless the loop has edges. */
 void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop);
-void braid_loop_run_sized(BraidScheduler *scheduler, const BraidLoop *loop, size_t size);
-#define braid_loop_run(...) braid_loop_run_sized(__VA_ARGS__, sizeof(BraidLoop))
 
 #ifdef __cplusplus
 }

@@ -34,9 +34,6 @@ void braid_graph_add_steady_work(BraidGraph *graph, size_t task, uint64_t ns);
  * batched. The loop's costs, edges and descriptions are copied, and its body is ignored. The texts
  * of the descriptions must last as long as the graph. */
 size_t braid_graph_add_loop(BraidGraph *graph, size_t task, const BraidLoop *loop);
-size_t braid_graph_add_loop_sized(BraidGraph *graph, size_t task, const BraidLoop *loop,
-                                  size_t size);
-#define braid_graph_add_loop(...) braid_graph_add_loop_sized(__VA_ARGS__, sizeof(BraidLoop))
 
 /* Work that is cut into equal pieces: one for each worker, or as many as are at least `grain_ns`
  * long. The pieces bypass the policy, like the tasks of a shared group. */
@@ -79,12 +76,6 @@ typedef struct BraidPrediction {
  * `workers` exceeds BRAID_MAX_WORKERS, or EDEADLK if the policy never hands out some task. */
 int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *options,
                    BraidPrediction *prediction);
-int braid_simulate_sized(const BraidGraph *graph, const BraidSimulationOptions *options,
-                         BraidPrediction *prediction, size_t options_size, size_t prediction_size,
-                         size_t policy_size);
-#define braid_simulate(...)                                                                  \
-  braid_simulate_sized(__VA_ARGS__, sizeof(BraidSimulationOptions), sizeof(BraidPrediction), \
-                       sizeof(BraidPolicy))
 
 #ifdef __cplusplus
 }

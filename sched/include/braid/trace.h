@@ -29,14 +29,13 @@ typedef struct BraidTraceOptions {
   uint64_t elapsed_ns;
 } BraidTraceOptions;
 
-/* A moment on one thread: nanoseconds since the trace's origin, and of that thread's CPU time.
- * Its layout is fixed. */
+/* A moment on one thread: nanoseconds since the trace's origin, and of that thread's CPU time. */
 typedef struct BraidTraceMark {
   uint64_t wall_ns, cpu_ns;
 } BraidTraceMark;
 
 /* One entry of an event's "args": `text` if that is not null, else `number`. Text may hold any
- * bytes; those that are not UTF-8 are written as U+FFFD. Its layout is fixed. */
+ * bytes; those that are not UTF-8 are written as U+FFFD. */
 typedef struct BraidTraceArg {
   const char *key; /* needs no escaping */
   const char *text;
@@ -54,8 +53,6 @@ typedef struct BraidTraceSpan {
 
 /* The calling thread becomes thread 0 of the trace. */
 BraidTrace *braid_trace_open(const BraidTraceOptions *options);
-BraidTrace *braid_trace_open_sized(const BraidTraceOptions *options, size_t size);
-#define braid_trace_open(...) braid_trace_open_sized(__VA_ARGS__, sizeof(BraidTraceOptions))
 
 /* Writes what is left and frees the trace, once no other thread uses it. Returns false if the sink
  * ever failed. */
@@ -73,9 +70,6 @@ BraidTraceMark braid_trace_mark(BraidTrace *trace);
 /* Records a span between two marks of the calling thread. */
 void braid_trace_span(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
                       const BraidTraceSpan *span);
-void braid_trace_span_sized(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
-                            const BraidTraceSpan *span, size_t size);
-#define braid_trace_span(...) braid_trace_span_sized(__VA_ARGS__, sizeof(BraidTraceSpan))
 
 /* Counts a span that was too short to be worth recording; the file states the total. */
 void braid_trace_fold(BraidTrace *trace);

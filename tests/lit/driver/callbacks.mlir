@@ -10,9 +10,6 @@
 // RUN:   --implicit-check-not='pass cse' --implicit-check-not=func.func
 // FAILS: 'nope' does not refer to a registered pass
 
-// What lies beyond the size of an older caller's options is not read.
-// RUN: SHORT=1 %plugins/hooked-opt %s --cse 2>&1 >/dev/null | diff - <(echo 'runner without data')
-
 func.func @first(%x: i32) -> i32 {
   %0 = arith.subi %x, %x : i32
   return %0 : i32
