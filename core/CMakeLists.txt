@@ -11,6 +11,7 @@ add_library(braid_core STATIC
   bridge/diagnostics.cpp
   bridge/dialects.cpp
   bridge/digest.cpp
+  bridge/file_format.cpp
   bridge/ir.c
   bridge/passes.cpp
   bridge/plugins.cpp
