@@ -1,5 +1,6 @@
 #include "bridge/file_format.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemAlloc.h>
