@@ -4,6 +4,7 @@ add_library(braid_core STATIC
   analysis/cost.c
   analysis/cpp_analyses.c
   analysis/manager.c
+  analysis/references.c
   analysis/results.c
   analysis/symbol_table.c
   analysis/watchpoint.c
@@ -56,6 +57,7 @@ add_library(braid_core STATIC
   facts/gpu_escapes.c
   facts/ops.c
   facts/passes.c
+  facts/print_locks.c
   instrument/dump_tree.c
   instrument/ir_dump.c
   instrument/reproducer.c
@@ -77,7 +79,6 @@ add_library(braid_core STATIC
   parse/scan.c
   parse/splice.c
   parse/tasks.c
-  pass/honesty.c
   pass/inlining.c
   pass/options.c
   pass/pass.c

@@ -1,20 +1,20 @@
 /* The op cost analysis. An isolated op's count is cached in its own manager, so that a stage can
  * order modules and a stage inside each can order its functions with one walk between them. The
- * same walk finds the non-local ops, which a stage must know of too. */
+ * same walk finds the ties, which a stage must know of too. */
 #include "analysis/manager.h"
+#include "analysis/references.h"
 #include "braid/ir.h"
-#include "bridge/references.h"
 
 typedef struct Count {
   const BraidAnalysisDef *def;
   BraidAnalyses *analyses;
   uint64_t ops;
-  bool reads_siblings;
+  bool is_tied;
 } Count;
 
-/* A result is kept in the pointer itself: the count, above a bit for non-local ops, above one that
+/* A result is kept in the pointer itself: the count, above a bit for ties, above one that
  * is always set, since null means no result. */
-enum { IS_SET = 1, READS_SIBLINGS = 2, COUNT_SHIFT = 2 };
+enum { IS_SET = 1, IS_TIED = 2, COUNT_SHIFT = 2 };
 
 static uintptr_t get(BraidAnalyses *analyses, const BraidAnalysisDef *def) {
   return (uintptr_t)braid_analyses_get(analyses, def);
@@ -22,7 +22,7 @@ static uintptr_t get(BraidAnalyses *analyses, const BraidAnalysisDef *def) {
 
 static MlirWalkResult count_op(MlirOperation op, void *data) {
   Count *count = data;
-  count->reads_siblings |= braid__op_reads_other_symbols(op);
+  count->is_tied |= braid__op_is_tie(op);
   if (op.ptr == count->analyses->entry.key)
     return MlirWalkResultAdvance;
   count->ops++;
@@ -30,7 +30,7 @@ static MlirWalkResult count_op(MlirOperation op, void *data) {
     return MlirWalkResultAdvance;
   uintptr_t inner = get(braid_analyses_nest(count->analyses, op), count->def);
   count->ops += inner >> COUNT_SHIFT;
-  count->reads_siblings |= inner & READS_SIBLINGS;
+  count->is_tied |= inner & IS_TIED;
   return MlirWalkResultSkip;
 }
 
@@ -38,9 +38,8 @@ static MlirWalkResult count_op(MlirOperation op, void *data) {
 static void *count_ops(BraidAnalyses *analyses, MlirOperation op, const BraidAnalysisDef *def) {
   Count count = {def, .analyses = analyses};
   mlirOperationWalk(op, count_op, &count, MlirWalkPreOrder);
-  bool reads_siblings = count.reads_siblings && !braid_op_is_symbol_table(op);
-  return (void *)(uintptr_t)(count.ops << COUNT_SHIFT | (reads_siblings ? READS_SIBLINGS : 0) |
-                             IS_SET);
+  bool is_tied = count.is_tied && !braid_op_is_symbol_table(op);
+  return (void *)(uintptr_t)(count.ops << COUNT_SHIFT | (is_tied ? IS_TIED : 0) | IS_SET);
 }
 
 static void *compute(BraidAnalyses *analyses, MlirOperation op) {
@@ -66,6 +65,4 @@ uint64_t braid__scheduling_cost(BraidAnalyses *analyses) {
   return get(analyses, &for_scheduling) >> COUNT_SHIFT;
 }
 
-bool braid__reads_siblings(BraidAnalyses *analyses) {
-  return get(analyses, &for_scheduling) & READS_SIBLINGS;
-}
+bool braid__is_tied(BraidAnalyses *analyses) { return get(analyses, &for_scheduling) & IS_TIED; }

@@ -44,8 +44,9 @@ BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child)
  * tell whether one did. */
 uint64_t braid__scheduling_cost(BraidAnalyses *analyses);
 
-/* Whether the op holds one that reads the body of a sibling. It is cached with that cost. */
-bool braid__reads_siblings(BraidAnalyses *analyses);
+/* Whether the op is or holds a tie to its siblings (braid__op_is_tie), and so must have them hold
+ * still. It is cached with that cost. */
+bool braid__is_tied(BraidAnalyses *analyses);
 
 /* The next two are for the op's owner, while nobody else uses its managers. */
 

@@ -78,14 +78,6 @@ bool braid__op_verify(MlirOperation op, bool recursive) {
   return succeeded(verify(unwrap(op), recursive));
 }
 
-uint64_t braid__op_fingerprint(MlirOperation op) {
-  OperationFingerPrint print(unwrap(op));
-  static_assert(std::is_trivially_copyable_v<OperationFingerPrint> && sizeof print >= 8);
-  uint64_t bits = 0;
-  std::memcpy(&bits, &print, sizeof bits);
-  return bits;
-}
-
 // MLIR's walk would make an indirect call for each op.
 uint64_t braid__op_count(MlirOperation op) {
   uint64_t count = 1;
@@ -94,23 +86,6 @@ uint64_t braid__op_count(MlirOperation op) {
       for (Operation &inner : block)
         count += inner.getNumRegions() ? braid__op_count(wrap(&inner)) : 1;
   return count;
-}
-
-uint64_t braid__op_digest(MlirOperation op, uint64_t *count) {
-  uint64_t sum = 0;
-  unwrap(op)->walk([&](Operation *each) {
-    llvm::hash_code term = llvm::hash_combine(
-        each, each->getName(), each->getLoc(), each->getRawDictionaryAttrs(),
-        each->hashProperties(), each->getBlock(), each->getBlock() ? each->getNextNode() : nullptr,
-        llvm::hash_combine_range(each->getOperands()), TypeRange(each->getResults()),
-        llvm::hash_combine_range(each->getSuccessors()));
-    for (Region &region : each->getRegions())
-      for (Block &block : region)
-        term = llvm::hash_combine(term, &block, TypeRange(block.getArguments()));
-    sum += term;
-    ++*count;
-  });
-  return sum;
 }
 
 void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,

@@ -35,14 +35,6 @@ uint64_t braid__op_count(MlirOperation op);
 /* Without `recursive`, checks the op itself, which for a symbol table includes its symbol uses. */
 bool braid__op_verify(MlirOperation op, bool recursive);
 
-/* A hash that changes when the op or anything in it does. */
-uint64_t braid__op_fingerprint(MlirOperation op);
-
-/* A much cheaper hash of the same kind, which is the sum of one term for each op. A change to a
- * nested op thus changes its digest and that of every op around it by the same amount. Adds the
- * number of ops to `*count`. */
-uint64_t braid__op_digest(MlirOperation op, uint64_t *count);
-
 /* mlirOperationPrintWithFlags, without a call of `write` for every token. */
 void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
                            void *data);

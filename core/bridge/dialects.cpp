@@ -66,8 +66,8 @@ MlirStringRef braid__find_dialect_in_op(MlirOperation root, bool with_locations,
   return wrap(found);
 }
 
-void braid_op_print(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
-                    void *data) {
+void braid__print_locked(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
+                         void *data, PrintLock lock) {
   // Values are numbered from here.
   Operation *scope = unwrap(op);
   while (scope->getParentOp() &&
@@ -76,7 +76,7 @@ void braid_op_print(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallb
   // This runs the verifier, which waits for tasks, and so must come before the lock.
   AsmState state(scope, *unwrap(flags));
   braid::BufferedStream stream(write, data);
-  bool begun = braid_printing_begin(wrap(scope->getContext()));
+  bool acquired = lock.acquire(wrap(scope->getContext()));
   unwrap(op)->print(stream, state);
-  braid_printing_end(begun);
+  lock.release(acquired);
 }

@@ -1,8 +1,8 @@
-/* Which dialects a context or an op involves, and what is known of their parsers and printers. */
+/* Which dialects a context or an op involves, and locking their printers. */
 #ifndef BRAID_BRIDGE_DIALECTS_H
 #define BRAID_BRIDGE_DIALECTS_H
 
-#include "braid/io.h"
+#include "braid/ir.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,34 +27,20 @@ typedef bool (*KindTest)(MlirStringRef dialect, MlirStringRef kind, void *data);
 MlirStringRef braid__find_dialect_in_op(MlirOperation root, bool with_locations, KindTest test,
                                         void *data);
 
-/* Whether the dialect is known to have this flag of braid/io.h; and a loaded one that is not. */
-bool braid__dialect_has(MlirStringRef dialect, unsigned flag);
-MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag);
+/* A lock around printing. `acquire` returns what `release` is to be given. */
+typedef struct PrintLock {
+  bool (*acquire)(MlirContext context);
+  void (*release)(bool acquired);
+} PrintLock;
 
-/* Each of these returns a reason that names a dialect and lasts for the process; or null. Those
- * with `has_exception` set it if they meet something unsafe of a dialect that is otherwise safe. */
+/* From now on, the print hooks of each dialect that passes the test hold the lock, whoever calls
+ * them. Those are the printers of its ops, types and attributes, and what names its aliases, values
+ * and blocks. Every call must give the same test and lock. Nothing may be using the context. */
+void braid__context_lock_print_hooks(MlirContext context, DialectTest test, PrintLock lock);
 
-/* A quick look at the text, which can miss a dialect that the parser will load. */
-const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text,
-                                       bool *has_exception);
-const char *braid__why_unsafe_to_parse_with_loaded(MlirContext context);
-
-/* Whether anything that the context has loaded could be; and whether this op is. */
-const char *braid__why_unsafe_to_print_with_loaded(MlirContext context);
-const char *braid__why_unsafe_to_print(MlirOperation op, bool with_locations, bool *has_exception);
-
-/* From now on, the print hooks of each dialect that may print unsafely take turns in the process,
- * whoever calls them. Those are the printers of its ops, types and attributes, and what names its
- * aliases, values and blocks. Nothing may be using the context. */
-void braid__context_print_in_turns(MlirContext context);
-bool braid__may_print_unsafely(MlirStringRef dialect);
-
-/* These go around each call of such a hook, and nest. */
-bool braid__print_hook_begin(void);
-void braid__print_hook_end(bool begun);
-
-/* While this is set, the calling thread takes no turns. It must print only what is safe. */
-void braid__set_prints_safely(bool prints_safely);
+/* mlirOperationPrintWithFlags. It holds the lock only once it has verified the op. */
+void braid__print_locked(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
+                         void *data, PrintLock lock);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,5 @@
 #include "bridge/digest.h"
 
-#include "bridge/references.h"
-
 #include <llvm/Support/xxhash.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
@@ -15,27 +13,16 @@ Digest add(Digest digest, const void *address) {
   return braid__digest_add(digest, reinterpret_cast<uintptr_t>(address));
 }
 
-Digest sharedTerms(Operation &op) {
-  Digest digest = add(0, op.getName().getAsOpaquePointer());
-  digest = add(digest, op.getRawDictionaryAttrs().getAsOpaquePointer());
+Digest termsOf(Operation &op, bool isLikeMlir) {
+  Digest digest = add(0, op.getRawDictionaryAttrs().getAsOpaquePointer());
   for (Value result : op.getResults())
     digest = add(digest, result.getType().getAsOpaquePointer());
-  return braid__digest_words(digest, op.getPropertiesStorage().as<const char *>(),
+  if (isLikeMlir)
+    return digest;
+  // The bytes cover what an op's own hash of its properties leaves out.
+  return braid__digest_words(add(digest, op.getName().getAsOpaquePointer()),
+                             op.getPropertiesStorage().as<const char *>(),
                              op.getPropertiesStorageSize());
-}
-
-// The bytes of the properties cover what an op's own hash leaves out, and that hash what the bytes
-// point to.
-Digest ownTerms(Operation &op, Digest shared) {
-  Digest digest = add(add(0, &op), op.getLoc().getAsOpaquePointer());
-  digest = braid__digest_add(digest, uint64_t{op.getNumOperands()} << 32 | op.getNumResults());
-  for (OpOperand &operand : op.getOpOperands())
-    digest = add(digest, operand.get().getAsOpaquePointer());
-  for (BlockOperand &successor : op.getBlockOperands())
-    digest = add(digest, successor.get());
-  if (op.getPropertiesStorageSize() > 0)
-    digest = braid__digest_add(digest, op.hashProperties());
-  return braid__digest_add(digest, shared);
 }
 
 // Finds whether the lists of uses hold any that a walk does not meet, without following them. Each
@@ -71,121 +58,97 @@ void prefetch(const char *op) {
     __builtin_prefetch(op + offset);
 }
 
-struct Walk {
-  Trail trail;
-  size_t numOps = 0;
-  unsigned references = 0;
+template <unsigned parts> struct Walk {
+  static constexpr bool isLikeMlir = parts & DIGEST_LIKE_MLIR,
+                        hasAllDetails = (parts & DIGEST_DETAILS) && !isLikeMlir;
+
+  DigestScan *scan;
   UseBalance uses{};
 
-  Contents finish(Digest digest) const {
-    return {digest, numOps, (references & REFERS_TO_MUTABLE) != 0,
-            (references & (REFERS_TO_BODIES | REFERS_TO_MODULE)) != 0 || !uses.isEven()};
-  }
-
-  void follow(Operation &op) {
-    size_t index = numOps++;
-    if (index < trail.capacity)
-      trail.ops[index] = reinterpret_cast<const char *>(&op);
-    if (index + lookahead < trail.capacity)
-      prefetch(trail.ops[index + lookahead]);
-  }
-
-  Digest ofType(Type type) {
-    references |= braid__type_references(wrap(type));
-    return add(0, type.getAsOpaquePointer());
-  }
-
-  Digest ofOwnTerms(Operation &op) {
-    Digest shared = sharedTerms(op);
-    references |= braid__op_references(wrap(&op), shared);
-    return ownTerms(op, shared);
-  }
-
-  Digest ofBlock(Block &block) {
-    Digest digest = add(0, &block);
-    uses.defined(block.getUses());
-    for (BlockArgument argument : block.getArguments()) {
-      uses.defined(argument.getUses());
-      digest = add(add(digest, argument.getAsOpaquePointer()), argument.getOwner());
-      digest = add(digest, argument.getLoc().getAsOpaquePointer());
-      digest = braid__digest_add(digest, ofType(argument.getType()));
-    }
-    for (Operation &op : block)
-      digest = braid__digest_add(digest, ofOp(op));
-    return digest;
-  }
-
-  Digest ofOp(Operation &op) {
-    follow(op);
+  void scanOp(Operation &op, Digest terms) {
+    size_t index = scan->num_ops++;
+    if (index < scan->num_addresses)
+      scan->addresses[index] = reinterpret_cast<const char *>(&op);
+    if (index + lookahead < scan->num_addresses)
+      prefetch(scan->addresses[index + lookahead]);
     uses.used(op.getOpOperands());
     uses.used(op.getBlockOperands());
     for (Value result : op.getResults())
       uses.defined(result.getUses());
-    Digest digest = ofOwnTerms(op);
-    for (Region &region : op.getRegions()) {
-      digest = add(digest, &region);
-      for (Block &block : region)
-        digest = braid__digest_add(digest, ofBlock(block));
+    scan->references |= scan->op_references(wrap(&op), terms);
+  }
+
+  Digest addBlock(Digest digest, Block &block) {
+    if (scan)
+      uses.defined(block.getUses());
+    for (BlockArgument argument : block.getArguments()) {
+      if (scan) {
+        uses.defined(argument.getUses());
+        scan->references |= scan->type_references(wrap(argument.getType()));
+      }
+      if (!isLikeMlir)
+        digest = add(digest, argument.getType().getAsOpaquePointer());
+      if (parts & DIGEST_NESTED)
+        digest = add(digest, argument.getAsOpaquePointer());
+      if ((parts & DIGEST_NESTED) && hasAllDetails)
+        digest = add(add(digest, argument.getOwner()), argument.getLoc().getAsOpaquePointer());
     }
+    if (!(parts & DIGEST_NESTED))
+      return add(digest, nullptr);
+    if (!isLikeMlir && !block.empty())
+      digest = add(digest, &block.front());
+    return add(digest, &block);
+  }
+
+  // An op's term says which ops lie in it, and in what order.
+  Digest sum(Operation &op) {
+    Digest terms = termsOf(op, isLikeMlir), digest = add(0, &op), nested = 0;
+    if (scan)
+      scanOp(op, terms);
+    digest = braid__digest_add(digest, op.getNumOperands());
+    for (OpOperand &operand : op.getOpOperands())
+      digest = add(digest, operand.get().getAsOpaquePointer());
+    for (BlockOperand &successor : op.getBlockOperands())
+      digest = add(digest, successor.get());
+    if (parts & DIGEST_DETAILS)
+      digest = add(digest, op.getLoc().getAsOpaquePointer());
+    if ((parts & DIGEST_DETAILS) && op.getPropertiesStorageSize() > 0)
+      digest = braid__digest_add(digest, op.hashProperties());
+    for (Region &region : op.getRegions()) {
+      if (!isLikeMlir)
+        digest = add(digest, &region);
+      for (Block &block : region) {
+        digest = addBlock(digest, block);
+        if (!(parts & DIGEST_NESTED))
+          break;
+        for (Operation &inner : block) {
+          terms = add(terms, &inner);
+          nested += sum(inner);
+        }
+      }
+    }
+    return nested + braid__digest_add(digest, terms);
+  }
+
+  static Digest run(Operation &op, DigestScan *scan) {
+    Walk walk{scan};
+    Digest digest = walk.sum(op);
+    if (scan)
+      scan->has_stray_uses = !walk.uses.isEven();
     return digest;
   }
 };
 
-Digest structureOf(Operation &op) {
-  Digest digest = add(add(0, &op), op.getRawDictionaryAttrs().getAsOpaquePointer());
-  digest = braid__digest_words(digest, op.getPropertiesStorage().as<const char *>(),
-                               op.getPropertiesStorageSize());
-  Digest links = op.getNumOperands();
-  for (OpOperand &operand : op.getOpOperands())
-    links = add(links, operand.get().getAsOpaquePointer());
-  for (BlockOperand &successor : op.getBlockOperands())
-    links = add(links, successor.get());
-  for (Value result : op.getResults())
-    links = add(links, result.getType().getAsOpaquePointer());
-  for (Region &region : op.getRegions())
-    for (Block &block : region) {
-      links = add(links, &block);
-      for (BlockArgument argument : block.getArguments())
-        links =
-            add(add(links, argument.getAsOpaquePointer()), argument.getType().getAsOpaquePointer());
-      for (Operation &inner : block)
-        links = braid__digest_add(links, structureOf(inner));
-    }
-  return braid__digest_add(digest, links);
-}
-
 } // namespace
 
-Contents braid__digest_contents(MlirOperation op, Trail trail) {
-  Walk walk{trail};
-  return walk.finish(walk.ofOp(*unwrap(op)));
+Digest braid__digest(MlirOperation op, unsigned parts, DigestScan *scan) {
+  static constexpr std::array walks{Walk<0>::run, Walk<DIGEST_NESTED>::run,
+                                    Walk<DIGEST_DETAILS>::run, Walk<DIGEST_ALL>::run,
+                                    Walk<DIGEST_ALL | DIGEST_LIKE_MLIR>::run};
+  return walks[parts](*unwrap(op), scan);
 }
 
-Contents braid__digest_signature(MlirOperation op) {
-  Walk walk{};
-  Digest digest = walk.ofOwnTerms(*unwrap(op));
-  for (Region &region : unwrap(op)->getRegions()) {
-    digest = braid__digest_add(digest, region.empty());
-    for (BlockArgument argument : region.getArguments())
-      digest = braid__digest_add(digest, walk.ofType(argument.getType()));
-  }
-  return walk.finish(digest);
-}
-
-Digest braid__digest_outline(MlirOperation op) {
-  bool isTable = unwrap(op)->hasTrait<OpTrait::SymbolTable>();
-  if (!isTable && !braid__op_is_function(op))
-    return structureOf(*unwrap(op));
-  Digest digest = braid__digest_add(sharedTerms(*unwrap(op)), unwrap(op)->getRegion(0).empty());
-  if (isTable)
-    for (Operation &child : unwrap(op)->getRegion(0).getOps())
-      digest = braid__digest_add(digest, braid__digest_outline(wrap(&child)));
-  return digest;
-}
-
-Digest braid__digest_structure(MlirOperation op) { return structureOf(*unwrap(op)); }
-
-Digest braid__digest_shared_terms(MlirOperation op) { return sharedTerms(*unwrap(op)); }
+Digest braid__digest_terms(MlirOperation op) { return termsOf(*unwrap(op), false); }
 
 uint64_t braid__digest_text(MlirStringRef text) { return llvm::xxh3_64bits(unwrap(text)); }
 

@@ -1,5 +1,5 @@
-/* Hashes of all that a verifier can read in an op. They hold addresses, so they compare an op only
- * with itself at another time. They accept invalid IR, and threads may take them at once. */
+/* The hash of an op. It holds addresses, so it compares an op only with itself at another time. It
+ * accepts invalid IR, and threads may take it at once. */
 #ifndef BRAID_BRIDGE_DIGEST_H
 #define BRAID_BRIDGE_DIGEST_H
 
@@ -30,39 +30,38 @@ static inline Digest braid__digest_words(Digest digest, const char *words, size_
   return digest;
 }
 
-typedef struct Contents {
-  Digest digest;
+/* With none of these, a digest covers the op's terms, operands and successors, which of its regions
+ * are empty, and the types of the others' arguments. It never covers where the op is. */
+enum {
+  DIGEST_NESTED = 1,  /* all that is in its regions too */
+  DIGEST_DETAILS = 2, /* locations, and what properties point to, which cost the most */
+  DIGEST_ALL = DIGEST_NESTED | DIGEST_DETAILS,
+  DIGEST_LIKE_MLIR = 4, /* alone: just what MLIR's OperationFingerPrint covers */
+};
+
+/* What else the walk can find on its way. */
+typedef struct DigestScan {
+  unsigned (*op_references)(MlirOperation op, Digest terms);
+  unsigned (*type_references)(MlirType type); /* for the arguments of blocks */
+
+  /* Where the last walk found its ops, which this one prefetches and rewrites. They may be gone. */
+  const char **addresses;
+  size_t num_addresses;
+
+  /* The results, which start as zero. */
   size_t num_ops;
+  unsigned references; /* the union of what those functions returned */
+  bool has_stray_uses; /* some use lies in no block or in another op */
+} DigestScan;
 
-  /* Either lets a verifier change its mind while the digest stays the same. */
-  bool holds_mutable; /* see bridge/references.h */
-  bool reads_outside; /* some op is a non-local op, or some use lies in no block or in another op */
-} Contents;
+/* A digest is a sum with one term for each op. So a change in a nested op changes its digest and
+ * that of every op around it by the same amount. `scan` may be null. */
+Digest braid__digest(MlirOperation op, unsigned parts, DigestScan *scan);
 
-/* Where the last walk found its ops. They are only prefetched, so they may be null or gone. */
-typedef struct Trail {
-  const char **ops;
-  size_t capacity;
-} Trail;
+/* The part that many ops share: the name, attributes, result types and bytes of the properties. */
+Digest braid__digest_terms(MlirOperation op);
 
-/* The op and everything in it, but not where it is. Rewrites the trail, which may be empty. */
-Contents braid__digest_contents(MlirOperation op, Trail trail);
-
-/* The op without its regions, but for which are empty and the types of the others' arguments. */
-Contents braid__digest_signature(MlirOperation op);
-
-/* What a sibling's verifier can read, if it is no non-local op: all but the bodies of functions. */
-Digest braid__digest_outline(MlirOperation op);
-
-/* Enough to tell whether a rewrite could now do something else, and cheaper. It leaves out
- * locations, and what properties point to. */
-Digest braid__digest_structure(MlirOperation op);
-
-/* The op's name, attributes, result types and the bytes of its properties, in which many ops are
- * alike. */
-Digest braid__digest_shared_terms(MlirOperation op);
-
-/* Unlike the others, this is the same in every process. */
+/* This one is the same in every process. */
 uint64_t braid__digest_text(MlirStringRef text);
 
 bool braid__op_is_function(MlirOperation op);

@@ -8,10 +8,16 @@
 #include "check/stray_writes.h"
 
 #include "bridge/context.h"
+#include "bridge/digest.h"
 
 enum { OWN, OUTSIDE, IS_CHECKED };
 
-static uint64_t digest_of(MlirOperation op) { return braid__op_digest(op, &(uint64_t){0}); }
+static Digest digest_of(MlirOperation op) { return braid__digest(op, DIGEST_ALL, NULL); }
+
+static Digest digest_of_root(Watch *watch) {
+  watch->walked += braid__op_count(watch->root);
+  return digest_of(watch->root);
+}
 
 static void before(const BraidScope *scope, BraidScopeState *state, void *data) {
   Watch *watch = data;
@@ -21,14 +27,14 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *data) 
   state->numbers[IS_CHECKED] =
       op.ptr != watch->root.ptr && watch->walked < watch->budget && !watch->undeclared.pass.data;
   if (state->numbers[IS_CHECKED])
-    state->numbers[OUTSIDE] = braid__op_digest(watch->root, &watch->walked) - state->numbers[OWN];
+    state->numbers[OUTSIDE] = digest_of_root(watch) - state->numbers[OWN];
 }
 
 static void after(const BraidScope *scope, BraidScopeState *state, void *data) {
   Watch *watch = data;
   uint64_t own = digest_of(braid_scope_op(scope)), stray = 0;
   if (state->numbers[IS_CHECKED])
-    stray = braid__op_digest(watch->root, &watch->walked) - own - state->numbers[OUTSIDE];
+    stray = digest_of_root(watch) - own - state->numbers[OUTSIDE];
   if (--watch->depth == 0)
     watch->expected += own - state->numbers[OWN] + stray;
   if (!stray)

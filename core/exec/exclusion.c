@@ -1,7 +1,7 @@
 #include "exec/exclusion.h"
 
+#include "analysis/references.h"
 #include "bridge/context.h"
-#include "bridge/references.h"
 
 struct ContextLock {
   MlirContext context;
@@ -25,7 +25,7 @@ static bool is_gpu_module(MlirOperation op) {
 }
 
 bool braid__may_stray(const BraidPass *prototype, MlirOperation op) {
-  const Escapes *escapes = prototype->escapes;
+  const Escapes *escapes = prototype->facts.escapes;
   if (!escapes || !is_gpu_module(op))
     return prototype->view.threading != BRAID_THREADING_ANY;
   return braid__can_escape(escapes) && braid__holds_escape(escapes, op);
@@ -41,10 +41,10 @@ static bool keeps_within(const Plan *plan, MlirOperation gpu_module, bool *is_fo
     if (braid__step_is_stage(step))
       continue;
     const BraidPass *pass = step->prototype;
-    bool depends_on_ops = pass->escapes && braid__can_escape(pass->escapes);
+    bool depends_on_ops = pass->facts.escapes && braid__can_escape(pass->facts.escapes);
     if ((depends_on_ops && !*is_foreseeable) || braid__may_stray(pass, gpu_module))
       return false;
-    *is_foreseeable &= pass->adds_no_escapes;
+    *is_foreseeable &= pass->facts.adds_no_escapes;
   }
   return true;
 }
@@ -56,15 +56,8 @@ bool braid__op_must_take_turns(const Plan *plan, MlirOperation op) {
   return !keeps_within(plan, op, &is_foreseeable);
 }
 
-bool braid__is_tied(BraidAnalyses *analyses) {
-  return braid__is_read_by_users(braid__op_name(braid_analyses_op(analyses))) ||
-         braid__reads_siblings(analyses);
-}
-
 static MlirWalkResult stop_at_tie(MlirOperation op, void *found) {
-  *(bool *)found =
-      braid__op_reads_other_symbols(op) ||
-      (mlirOperationGetNumRegions(op) > 0 && braid__is_read_by_users(braid__op_name(op)));
+  *(bool *)found = braid__op_is_tie(op);
   return *(bool *)found ? MlirWalkResultInterrupt : MlirWalkResultAdvance;
 }
 
@@ -99,6 +92,21 @@ bool braid__admit_thread(const Run *run, const BraidPass *pass, MlirOperation op
   braid_emit_op_error(op, "reached pass '%.*s' off the thread that began the run",
                       BRAID_REF_ARGS(pass->title));
   return false;
+}
+
+const char *braid__obstacle_to_splitting(const Frame *frame) {
+  const Run *run = frame->run;
+  if (run->info.is_serial || braid_scheduler_is_sequential(run->runner->scheduler))
+    return "the run has one thread";
+  if (run->plans.instrumentor)
+    return "MLIR's instrumentation is watching";
+  return run->info.manager.ptr ? NULL : "MLIR's pass manager is running it";
+}
+
+bool braid__may_fuse_steps(const Frame *frame) {
+  const BraidRunner *runner = frame->run->runner;
+  return runner->splitting != BRAID_SPLIT_NEVER && !braid__is_watched(runner) &&
+         !braid__obstacle_to_splitting(frame);
 }
 
 /* A run with no manager is of one pass that MLIR reached, perhaps on many threads at once. */

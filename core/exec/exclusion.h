@@ -16,13 +16,9 @@ bool braid__must_take_turns(BraidThreading threading, MlirOperation op);
  * nothing that it holds can make a pass of the plan write outside it. */
 bool braid__op_must_take_turns(const Plan *plan, MlirOperation op);
 
-/* Whether a verifier or a fold could look into the op of `analyses` from a sibling, or into a
- * sibling from it. It must then have its siblings hold still. See facts/ops.h. */
-bool braid__is_tied(BraidAnalyses *analyses);
-
-/* Whether that is so of any op under the calling pass's own, so that the pass's loops and forks
+/* Whether the calling pass's op holds a tie (braid__op_is_tie), so that the pass's loops and forks
  * must go in turn. It searches on the first call, which must come before the pass has started
- * either. */
+ * either. The pass may have changed the op by then, so no cached answer will do. */
 bool braid__pass_has_ties(void);
 
 /* Whether the pass, if it ran on `op` now, might write outside it. */
@@ -34,6 +30,12 @@ bool braid__admit_threading(const Plan *plan, MlirOperation target);
 
 /* Whether the calling thread may run the pass. Reports it if not. */
 bool braid__admit_thread(const Run *run, const BraidPass *pass, MlirOperation op);
+
+/* Why no pass may be split in this frame, even with splitting on; or null. */
+const char *braid__obstacle_to_splitting(const Frame *frame);
+
+/* Whether splitting is on, and nobody would notice that a step has no scope around all of it. */
+bool braid__may_fuse_steps(const Frame *frame);
 
 /* Whether nothing runs beside the calling task, so that it may load a dialect. */
 bool braid__may_load_dialects(void);

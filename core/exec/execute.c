@@ -43,7 +43,7 @@ static void call_pass(PassCall *call) {
     braid__mlir_pass_run(pass->view.mlir);
     pass->preserves_all |= braid__mlir_pass_preserves_all(pass->view.mlir);
   }
-  if (((pass->preserves_all || pass->only_ran_pipelines) && !pass->is_known_honest) ||
+  if (((pass->preserves_all || pass->only_ran_pipelines) && !pass->prototype->facts.is_trusted) ||
       (pass->only_ran_pipelines && braid__pass_has_ties()))
     braid__doubt_validity(call->frame->run);
   strand->exclusion = outer;
@@ -79,6 +79,15 @@ static void perform(void *data) {
     braid_pass_fail(execution->call.pass);
 }
 
+static void drop_unpreserved(const BraidPass *pass, bool in_cpp_too) {
+  if (pass->preserves_all)
+    return;
+  braid__analyses_keep_only(pass->analyses, &pass->preserved);
+  if (in_cpp_too)
+    braid__cpp_analyses_invalidate(pass->analyses->cpp,
+                                   pass->def ? (MlirPass){NULL} : pass->view.mlir);
+}
+
 /* Drops the analyses that the step did not keep. */
 static Unverified invalidate(const Execution *execution) {
   const BraidPass *pass = execution->call.pass;
@@ -89,11 +98,9 @@ static Unverified invalidate(const Execution *execution) {
     braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});
     return UNVERIFIED_OP_ITSELF;
   }
+  drop_unpreserved(pass, !execution->split);
   if (pass->preserves_all)
     return UNVERIFIED_NOTHING;
-  braid__analyses_keep_only(analyses, &pass->preserved);
-  if (!execution->split)
-    braid__cpp_analyses_invalidate(analyses->cpp, pass->def ? (MlirPass){NULL} : pass->view.mlir);
   return pass->only_ran_pipelines && !atomic_load(&execution->call.skipped_a_level)
              ? UNVERIFIED_OP_ITSELF
              : UNVERIFIED_ALL;
@@ -159,11 +166,6 @@ static bool admit_step(const Frame *frame, const BraidPass *pass) {
   return false;
 }
 
-ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op) {
-  return (ScopeInfo){BRAID_SCOPE_PASS, .name = pass->name, .title = pass->title, .op = op,
-                     .pass = &pass->view};
-}
-
 /* Fused passes count as one stage. `decision` is null unless this is a pass on a module. */
 static bool execute_in_scope(Execution *execution, size_t index, const Split *decision) {
   const Frame *frame = execution->call.frame;
@@ -191,6 +193,68 @@ static bool execute_in_scope(Execution *execution, size_t index, const Split *de
   return succeeded;
 }
 
+static const AnalysisHooks analysis_hooks = {braid__scope_begin_analysis,
+                                             braid__scope_end_analysis};
+
+Instrumentor *braid__analysis_hooks_create(Instrumentor *inner) {
+  return braid__instrumentor_create(&analysis_hooks, inner);
+}
+
+/* An instrumentor takes a lock around each hook, so each thread has its own where it can. */
+static Instrumentor *instrumentor_for_analyses(const Run *run) {
+  if (run->analysis_hooks || run->runner->num_instruments == 0)
+    return run->analysis_hooks;
+  return braid__instrumentor_of_thread(&analysis_hooks);
+}
+
+static bool run_on_shard(const void *data, BraidPass *pass, MlirOperation op, unsigned *left) {
+  const Frame *home = data;
+  Run *run = home->run;
+  Verifier unused = {.op = op};
+  Frame frame = {run,  braid__analyses_create(run->runner, NULL, op),
+                 op,   home->depth,
+                 true, .verifier = &unused};
+  braid__cpp_analyses_open(frame.analyses, instrumentor_for_analyses(run));
+  PassCall call = {{braid__handle_run_pipeline}, pass, .frame = &frame};
+  Strand *strand = braid__strand();
+  strand->exclusion = braid__exclusion_for_parallel_work(strand->exclusion);
+  const Activity *outer = strand->activity;
+  Activity activity = {"pass", pass->name, home->op};
+  strand->activity = &activity;
+  braid__pass_begin(pass, &call, frame.analyses);
+  if (!pass->def)
+    braid__mlir_pass_prepare(pass->view.mlir, op, frame.analyses->cpp, &call.handler);
+  call_pass(&call);
+  braid__pass_end(pass);
+  strand->activity = outer;
+  drop_unpreserved(pass, true);
+  bool has_results = atomic_load_explicit(&frame.analyses->results, memory_order_relaxed) ||
+                     atomic_load_explicit(&frame.analyses->children.root, memory_order_relaxed);
+  *left = braid__cpp_analyses_kinds(frame.analyses->cpp) | (has_results ? KIND_OTHER : 0);
+  braid__cpp_analyses_close(frame.analyses);
+  braid__analyses_destroy(frame.analyses);
+  return !atomic_load(&pass->failed) &&
+         (pass->def || !braid__mlir_pass_has_failed(pass->view.mlir));
+}
+
+/* Out of line, to keep the site off the stack while pipelines nest. */
+__attribute__((noinline)) static Split *
+plan_split(const Frame *frame, Plan *plan, Instances *instances, size_t index, Rollback *rollback) {
+  const Run *run = frame->run;
+  SplitSite site = {.runner = run->runner,
+                    .run = &run->info,
+                    .plan = plan,
+                    .analyses = frame->analyses,
+                    .module = frame->op,
+                    .obstacle = braid__obstacle_to_splitting(frame),
+                    .may_fuse = braid__may_fuse_steps(frame),
+                    .is_alone = run->owns_context &&
+                                braid__strand()->exclusion.concurrency == CONCURRENCY_NONE,
+                    .run_pass = run_on_shard,
+                    .data = frame};
+  return braid__split_plan(site, instances, index, rollback);
+}
+
 /* Runs the step at `*index`, and any that go with it, and moves the index past them. */
 static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, size_t *index,
                          Rollback *rollback) {
@@ -198,7 +262,7 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   if (!admit_step(frame, pass))
     return false;
   if (frame == frame->run->root)
-    braid__run_heed_structs(frame->run);
+    braid__run_update_threading(frame->run);
   Execution execution = {{{braid__handle_run_pipeline}, pass, .frame = frame},
                          &plan->steps.items[*index],
                          .length = 1};
@@ -206,7 +270,7 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   if (braid__step_is_stage(execution.step))
     execution.length = braid__overlapping_stages(frame, plan, *index);
   else if (BRAID_UNLIKELY(frame->is_module))
-    decision = braid__split_plan(frame, plan, instances, *index, rollback);
+    decision = plan_split(frame, plan, instances, *index, rollback);
   if (decision && braid__split_length(decision) > 0) {
     execution.split = decision;
     execution.length = braid__split_length(decision);
@@ -244,18 +308,15 @@ static bool execute_steps(const Frame *frame, Plan *plan, ScopeInfo info) {
   return succeeded;
 }
 
-static const AnalysisHooks analysis_hooks = {braid__scope_begin_analysis,
-                                             braid__scope_end_analysis};
-
-Instrumentor *braid__analysis_hooks_create(Instrumentor *inner) {
-  return braid__instrumentor_create(&analysis_hooks, inner);
-}
-
-/* An instrumentor takes a lock around each hook, so each thread has its own where it can. */
-static Instrumentor *instrumentor_for_analyses(const Run *run) {
-  if (run->analysis_hooks || run->runner->num_instruments == 0)
-    return run->analysis_hooks;
-  return braid__instrumentor_of_thread(&analysis_hooks);
+/* What the verifier of a sibling can read, unless it is non-local: all but the bodies of functions.
+ */
+static Digest outline_of(MlirOperation op) {
+  if (!braid_op_is_symbol_table(op))
+    return braid__digest(op, braid__op_is_function(op) ? 0 : DIGEST_NESTED, NULL);
+  Digest digest = braid__digest(op, 0, NULL);
+  BRAID_EACH_CHILD (child, op)
+    digest = braid__digest_add(digest, outline_of(child));
+  return digest;
 }
 
 bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, Plan *plan,
@@ -283,7 +344,7 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   if (caller && is_dynamic && caller->pass->def)
     braid__cpp_analyses_invalidate(analyses->cpp, (MlirPass){NULL});
 
-  Digest outline = caller ? braid__digest_outline(op) : 0;
+  Digest outline = caller ? outline_of(op) : 0;
   Instrumentor *hooks = caller ? run->plans.instrumentor : NULL;
   if (BRAID_UNLIKELY(hooks))
     braid__instrumentor_before_pipeline(hooks, plan->anchor, caller->as_parent);
@@ -296,7 +357,7 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   if (BRAID_UNLIKELY(hooks) && succeeded)
     braid__instrumentor_after_pipeline(hooks, plan->anchor, caller->as_parent);
 
-  if (caller && braid__digest_outline(op) != outline)
+  if (caller && outline_of(op) != outline)
     braid__doubt_validity(run);
   if (is_callers_op)
     braid__cpp_analyses_clear(analyses->cpp);
@@ -304,41 +365,6 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
     braid__cpp_analyses_close(analyses);
   braid__verifier_close(&verifier);
   return succeeded;
-}
-
-static unsigned analyses_left_by(const BraidPass *pass, BraidAnalyses *analyses) {
-  if (!pass->preserves_all) {
-    braid__analyses_keep_only(analyses, &pass->preserved);
-    braid__cpp_analyses_invalidate(analyses->cpp, pass->def ? (MlirPass){NULL} : pass->view.mlir);
-  }
-  bool has_results = atomic_load_explicit(&analyses->results, memory_order_relaxed) ||
-                     atomic_load_explicit(&analyses->children.root, memory_order_relaxed);
-  return braid__cpp_analyses_kinds(analyses->cpp) | (has_results ? KIND_OTHER : 0);
-}
-
-bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op, unsigned *left) {
-  Run *run = home->run;
-  Verifier unused = {.op = op};
-  Frame frame = {run,  braid__analyses_create(run->runner, NULL, op),
-                 op,   home->depth,
-                 true, .verifier = &unused};
-  braid__cpp_analyses_open(frame.analyses, instrumentor_for_analyses(run));
-  PassCall call = {{braid__handle_run_pipeline}, pass, .frame = &frame};
-  Strand *strand = braid__strand();
-  const Activity *outer = strand->activity;
-  Activity activity = {"pass", pass->name, home->op};
-  strand->activity = &activity;
-  braid__pass_begin(pass, &call, frame.analyses);
-  if (!pass->def)
-    braid__mlir_pass_prepare(pass->view.mlir, op, frame.analyses->cpp, &call.handler);
-  call_pass(&call);
-  braid__pass_end(pass);
-  strand->activity = outer;
-  *left = analyses_left_by(pass, frame.analyses);
-  braid__cpp_analyses_close(frame.analyses);
-  braid__analyses_destroy(frame.analyses);
-  return !atomic_load(&pass->failed) &&
-         (pass->def || !braid__mlir_pass_has_failed(pass->view.mlir));
 }
 
 BraidPass *braid_pass_of(MlirPass pass) {

@@ -10,19 +10,12 @@
 bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, Plan *plan,
                     bool is_dynamic);
 
-/* Runs an instance on `op`, which stands in for part of the frame's op. The pass finds no analyses
- * there, and nothing is verified afterwards. `*left` becomes the kinds of analysis that it has
- * computed and preserved. */
-bool braid__execute_apart(const Frame *home, BraidPass *pass, MlirOperation op, unsigned *left);
-
-ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op);
-
 /* Returns hooks that open a scope for each C++ analysis, and call `inner` inside it. */
 Instrumentor *braid__analysis_hooks_create(Instrumentor *inner);
 
-/* runner.c. For the outermost frame, between its steps: makes the rest of the run serial if a pass
- * has made a mixed struct. See bridge/structs.h. */
-void braid__run_heed_structs(Run *run);
+/* runner.c. Before the outermost frame's steps: makes the run serial once there is a mixed struct
+ * (bridge/structs.h), and turns off the context's threads if it is serial. */
+void braid__run_update_threading(Run *run);
 
 /* stage.c */
 

@@ -2,8 +2,8 @@
  * own, on the runner around it if there is one. */
 #include "exec/exclusion.h"
 #include "exec/runner.h"
-#include "facts/passes.h"
 #include "pass/registry.h"
+#include "pass/threading.h"
 
 typedef struct Hosting {
   pthread_t caller;

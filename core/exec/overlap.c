@@ -11,10 +11,9 @@
 #include "exec/execute.h"
 #include "loop/turns.h"
 #include "output/sequence.h"
-#include "split/split.h"
 
 static bool keeps_symbols(const Step *step) {
-  const BraidSplitRule *rule = step->prototype->vetting.rule;
+  const BraidSplitRule *rule = step->prototype->facts.split_rule;
   BRAID_EACH (branch, step->branches)
     BRAID_EACH (inner, (*branch)->steps)
       if (!keeps_symbols(inner))

@@ -25,8 +25,8 @@ typedef struct Run {
   const struct Frame *root;
   bool root_is_verified; /* in full, and since then every pass has kept to its own op */
 
-  /* Set by any task, and cleared when the root is verified in full: a pass that is not known to be
-   * honest has excused itself from verification, or has changed what a sibling's verifier reads. */
+  /* Set by any task, and cleared when the root is verified in full: a pass that is not trusted
+   * has excused itself from verification, or has changed what a sibling's verifier reads. */
   atomic_bool has_unchecked_claim;
 
   atomic_bool awaits_turns; /* see loop/turns.h */

@@ -1,16 +1,16 @@
 #include "exec/runner.h"
 
+#include "analysis/references.h"
 #include "bridge/context.h"
 #include "bridge/destructors.h"
-#include "bridge/dialects.h"
 #include "bridge/manager.h"
 #include "bridge/passes.h"
-#include "bridge/references.h"
 #include "bridge/structs.h"
 #include "exec/actions.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
 #include "exec/tracing.h"
+#include "facts/dialects.h"
 #include "plan/pipeline.h"
 #include "pool/pool.h"
 #include "strand/transcript.h"
@@ -126,19 +126,17 @@ static void open_run(Run *run, const Launch *launch) {
     run->analysis_hooks = braid__analysis_hooks_create(run->plans.instrumentor);
   run->has_actions = braid__has_host_actions(context);
   run->info.is_serial = launch->runner->needs_serial || run->has_actions ||
-                        !braid__context_is_multithreaded(context) || hooks_need_serial(launch) ||
-                        braid__context_has_mixed_struct(context);
-  /* A stand-in's run has no say over the context, which MLIR's own manager is using. */
-  run->pauses_threads =
-      launch->pipeline && run->info.is_serial && braid__context_is_multithreaded(context);
+                        !braid__context_is_multithreaded(context) || hooks_need_serial(launch);
   braid__references_forget();
 }
 
-void braid__run_heed_structs(Run *run) {
+/* A stand-in's run has no say over the context, which MLIR's own manager is using. */
+void braid__run_update_threading(Run *run) {
   MlirContext context = run->plans.site.context;
-  if (run->info.is_serial || !run->info.manager.ptr || !braid__context_has_mixed_struct(context))
+  run->info.is_serial |= braid__context_has_mixed_struct(context);
+  if (!run->info.is_serial || !run->info.manager.ptr || !braid__context_is_multithreaded(context))
     return;
-  run->info.is_serial = run->pauses_threads = true;
+  run->pauses_threads = true;
   mlirContextEnableMultithreading(context, false);
 }
 
@@ -162,8 +160,7 @@ bool braid__launch(Launch *launch) {
   bool hooks_actions = launch->pipeline && !run->has_actions;
   if (launch->pipeline && !strand->run)
     braid__context_print_in_turns(context);
-  if (run->pauses_threads)
-    mlirContextEnableMultithreading(context, false);
+  braid__run_update_threading(run);
   if (hooks_actions)
     braid__action_hooks_retain(context);
 

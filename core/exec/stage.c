@@ -1,6 +1,6 @@
 /* A stage: each child of an op runs the branch that accepts it, all at once. A child that must
  * take turns runs alone, after those before it and before those after it. */
-#include "bridge/references.h"
+#include "analysis/references.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
 
@@ -55,7 +55,7 @@ static void look_for_tie(void *data, size_t index) {
   MlirOperation op = search->children.items[index];
   search->is_tied[index] = mlirOperationGetNumRegions(op) > 0
                                ? braid__is_tied(braid__analyses_child(search->parent, op))
-                               : braid__op_reads_other_symbols(op);
+                               : braid__op_is_tie(op);
 }
 
 bool *braid__find_ties(const Frame *frame) {

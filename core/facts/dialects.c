@@ -1,4 +1,5 @@
-/* What is known of each dialect, and the locks for printers that need one. */
+#include "facts/dialects.h"
+
 #include "bridge/dialects.h"
 #include "common.h"
 
@@ -21,20 +22,19 @@ static const char *const upstream[] = {
     "shard",   "smt",        "sparse_tensor", "spirv",     "tensor", "tosa",     "transform",
     "ub",      "vector",     "wasmssa",       "x86vector", "xegpu",  "xevm",     NULL};
 
+/* Any dialect may bring patterns of its own to a conversion to LLVM, or to canonicalize. Those of
+ * these dialects leave a gpu.module only at the ops that passes.c lists, and make none of those
+ * ops. tests/audit checks that against MLIR's object code. */
+static const char *const with_known_escapes[] = {
+    "llvm",   "arith", "memref", "gpu",    "scf",     "cf",      "math", "vector",
+    "nvvm",   "rocdl", "affine", "amdgpu", "builtin", "complex", "func", "index",
+    "linalg", "nvgpu", "ptr",    "spirv",  "ub",      "xegpu",   "xevm", NULL};
+
 /* Every dialect that was declared or asked about. An entry stays where it is for good. */
 static BRAID_ARRAY(Safety *) known;
 static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* For the process, since an unsafe printer's state may be shared between contexts. The first goes
- * around a whole print, which may verify and so take MLIR's lock of diagnostics. A handler holds
- * that one when it prints a type, so hooks need a lock that comes after it. */
-static pthread_mutex_t printing_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static pthread_mutex_t hook_lock = PTHREAD_MUTEX_INITIALIZER;
-
-/* The thread holds hook_lock, or prints only what is safe. */
-static BRAID_THREAD_LOCAL bool needs_no_turn;
-
-static Safety *first_impression(MlirStringRef dialect) {
+static Safety *default_safety(MlirStringRef dialect) {
   Safety *safety = BRAID_NEW(Safety);
   safety->dialect = braid__copy_string(dialect.data, dialect.length);
   if (braid__ref_in(dialect, upstream))
@@ -54,7 +54,7 @@ static Safety *safety_of(MlirStringRef dialect) {
   while (i < known.count && !braid__ref_is(dialect, known.items[i]->dialect))
     i++;
   if (i == known.count)
-    BRAID_PUSH(known, first_impression(dialect));
+    BRAID_PUSH(known, default_safety(dialect));
   Safety *safety = known.items[i];
   pthread_mutex_unlock(&known_lock);
   return safety;
@@ -89,7 +89,7 @@ static bool prints_unsafely(MlirStringRef dialect, const void *unused) {
   return !(safety_of(dialect)->flags & BRAID_DIALECT_PRINTS_SAFELY);
 }
 
-static bool may_print_unsafely(MlirStringRef dialect, const void *unused) {
+bool braid__may_print_unsafely(MlirStringRef dialect, const void *unused) {
   return prints_unsafely(dialect, unused) || safety_of(dialect)->exceptions;
 }
 
@@ -159,7 +159,8 @@ const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text,
 }
 
 const char *braid__why_unsafe_to_print_with_loaded(MlirContext context) {
-  return why_not_printed(braid__find_dialect(context, DIALECTS_LOADED, may_print_unsafely, NULL));
+  return why_not_printed(
+      braid__find_dialect(context, DIALECTS_LOADED, braid__may_print_unsafely, NULL));
 }
 
 const char *braid__why_unsafe_to_print(MlirOperation op, bool with_locations, bool *has_exception) {
@@ -170,32 +171,8 @@ const char *braid__why_unsafe_to_print(MlirOperation op, bool with_locations, bo
   return why_not_printed(dialect);
 }
 
-bool braid_printing_begin(MlirContext context) {
-  if (!braid__why_unsafe_to_print_with_loaded(context))
-    return false;
-  pthread_mutex_lock(&printing_lock);
-  return true;
+bool braid__escapes_are_known(MlirStringRef op_name) {
+  const char *dot = memchr(op_name.data, '.', op_name.length);
+  return dot && braid__ref_in(mlirStringRefCreate(op_name.data, (size_t)(dot - op_name.data)),
+                              with_known_escapes);
 }
-
-void braid_printing_end(bool begun) {
-  if (begun)
-    pthread_mutex_unlock(&printing_lock);
-}
-
-bool braid__may_print_unsafely(MlirStringRef dialect) { return may_print_unsafely(dialect, NULL); }
-
-bool braid__print_hook_begin(void) {
-  if (needs_no_turn)
-    return false;
-  pthread_mutex_lock(&hook_lock);
-  return needs_no_turn = true;
-}
-
-void braid__print_hook_end(bool begun) {
-  if (!begun)
-    return;
-  needs_no_turn = false;
-  pthread_mutex_unlock(&hook_lock);
-}
-
-void braid__set_prints_safely(bool prints_safely) { needs_no_turn = prints_safely; }

@@ -19,7 +19,4 @@ bool braid__can_escape(const Escapes *escapes);
 /* Whether the gpu.module holds a cause of escape, or an op of a dialect that nobody has vetted. */
 bool braid__holds_escape(const Escapes *escapes, MlirOperation module);
 
-/* Whether a gpu.module that holds no cause of escape is known to hold none after this pass. */
-bool braid__adds_no_escapes(MlirStringRef name, bool is_in_c);
-
 #endif

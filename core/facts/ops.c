@@ -14,14 +14,10 @@ static const char *const read_module[] = {"tosa.variable_read", "tosa.variable_w
 /* OpenMP's ops take the type of a variable from a block's argument. */
 static const char *const read_by_users[] = {"omp.declare_reduction", "omp.private", NULL};
 
-Reach braid__reach_of(MlirStringRef op_name) {
-  if (braid__ref_in(op_name, read_module))
-    return REACH_MODULE;
-  return braid__ref_in(op_name, read_bodies) ? REACH_BODIES : REACH_USUAL;
-}
-
-bool braid__is_read_by_users(MlirStringRef op_name) {
-  return braid__ref_in(op_name, read_by_users);
+unsigned braid__op_facts(MlirStringRef name) {
+  return (braid__ref_in(name, read_bodies) ? READS_BODIES : 0) |
+         (braid__ref_in(name, read_module) ? READS_MODULE : 0) |
+         (braid__ref_in(name, read_by_users) ? IS_READ_BY_USERS : 0);
 }
 
 static bool has_any_of(MlirContext context, const char *const *names) {

@@ -1,39 +1,29 @@
-/* The table of what is known of MLIR's own passes. tests/audit checks their threading against
- * MLIR's object code. */
+/* The table of passes, with one row for each. tests/audit checks it against MLIR's object code. */
 #include "facts/passes.h"
 
-#include "common.h"
+#include "bridge/passes.h"
 
-#define NAME(text) {text, sizeof(text) - 1}
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* It can be nested under a function, yet adds declarations or globals to the module around it. */
-#define WRITES_PARENT(text) {NAME(text), .threading = BRAID_THREADING_WRITES_PARENT}
+#define WRITES_PARENT .threading = BRAID_THREADING_WRITES_PARENT
 /* The same, but from within a gpu.module it does so only for the given `Escapes`. */
-#define LEAVES_GPU_MODULE(text, ...)                                                      \
-  {                                                                                       \
-    NAME(text), .threading = BRAID_THREADING_WRITES_PARENT, .escapes = &(const Escapes) { \
-      __VA_ARGS__                                                                         \
-    }                                                                                     \
-  }
+#define LEAVES_GPU_MODULE(...) WRITES_PARENT, .escapes = (&(const Escapes){__VA_ARGS__})
 /* It writes no further out than the nearest symbol table. */
-#define WRITES_SYMBOL_TABLE(text) LEAVES_GPU_MODULE(text, 0)
-/* It writes straight to a stream or a file, which no transcript can put in order. */
-#define PRINTS(text) {NAME(text), .threading = BRAID_THREADING_SERIAL}
-#define PRINTS_WITH(text, option) \
-  {NAME(text), .threading = BRAID_THREADING_SERIAL, .only_with = (option)}
+#define WRITES_SYMBOL_TABLE LEAVES_GPU_MODULE(0)
+/* It writes straight to a stream or a file, where Braid cannot put the text in order. */
+#define PRINTS .threading = BRAID_THREADING_SERIAL
+#define PRINTS_WITH(option) PRINTS, .only_with = (option)
 
-#define SPLITS(text, ...)                                                \
-  {                                                                      \
-    NAME(text), .split = {.rule = &(const BraidSplitRule){__VA_ARGS__} } \
-  }
+#define SPLITS(...) .split_rule = (&(const BraidSplitRule){__VA_ARGS__})
 /* It rewrites ops inside functions, and makes no symbol. */
-#define LOCAL(text) SPLITS(text, .keeps_symbols = true)
-#define WHOLE(text, reason)                       \
-  {                                               \
-    NAME(text), .split = {.why_whole = (reason) } \
-  }
-#define ACROSS_FUNCTIONS {.why_whole = "it looks across functions", .needs_module = true}
+#define LOCAL SPLITS(.keeps_symbols = true)
+#define WHOLE(reason) .why_whole = (reason)
+#define ACROSS_FUNCTIONS WHOLE("it looks across functions"), .needs_module = true
+
+#define ADDS_NO_ESCAPES .adds_no_escapes = true
+#define TRUSTED .is_trusted = true
+#define IN_C .is_in_c = true
 
 static const char *const memref_runtime[] = {
     "malloc", "free", "aligned_alloc", "memrefCopy", "_mlir_memref_to_llvm_*", NULL};
@@ -45,97 +35,201 @@ static const char *object_to_func_conversion(MlirOperation module) {
   return NULL;
 }
 
-const Facts braid__upstream_facts[] = {
-    {NAME("composite-fixed-point-pass"), .runs_its_options = true},
-    {NAME("inline"), .runs_its_options = true, .split = ACROSS_FUNCTIONS},
-    {NAME("llvm-use-default-visibility"), .is_unprintable = true},
-    {NAME("vscale-attr"), .is_unprintable = true}, /* Flang's */
+static const PassFacts table[] = {
+    {"composite-fixed-point-pass", .runs_its_options = true},
+    {"inline", .runs_its_options = true, ACROSS_FUNCTIONS},
+    {"llvm-use-default-visibility", .is_unprintable = true},
+    {"vscale-attr", .is_unprintable = true}, /* Flang's */
 
-    WRITES_PARENT("convert-shard-to-mpi"),
-    WRITES_SYMBOL_TABLE("convert-math-to-xevm"),
-    WRITES_SYMBOL_TABLE("convert-memref-to-spirv"),
-    WRITES_SYMBOL_TABLE("convert-xevm-to-llvm"),
+    {"convert-shard-to-mpi", WRITES_PARENT},
+    {"convert-math-to-xevm", WRITES_SYMBOL_TABLE, ADDS_NO_ESCAPES},
+    {"convert-memref-to-spirv", WRITES_SYMBOL_TABLE},
+    {"convert-xevm-to-llvm", WRITES_SYMBOL_TABLE, ADDS_NO_ESCAPES},
     /* These replace a function, even the one that they run on. */
-    WRITES_SYMBOL_TABLE("convert-func-to-spirv"),
-    WRITES_SYMBOL_TABLE("convert-to-emitc"),
-    LEAVES_GPU_MODULE("convert-gpu-to-llvm-spv", .unranked_results = true),
+    {"convert-func-to-spirv", WRITES_SYMBOL_TABLE},
+    {"convert-to-emitc", WRITES_SYMBOL_TABLE},
+    {"convert-gpu-to-llvm-spv", LEAVES_GPU_MODULE(.unranked_results = true), ADDS_NO_ESCAPES},
     /* NVVM has a pattern of its own for cf.assert. */
-    LEAVES_GPU_MODULE("convert-gpu-to-nvvm", LIST("memref.copy", "vector.print"),
-                      .unranked_results = true),
-    LEAVES_GPU_MODULE("convert-gpu-to-rocdl", LIST("cf.assert", "memref.copy", "vector.print"),
-                      .unranked_results = true),
-    LEAVES_GPU_MODULE("convert-nvgpu-to-nvvm",
-                      .ops = LIST("nvgpu.mbarrier.create", "nvgpu.tma.create.descriptor")),
-    LEAVES_GPU_MODULE("convert-to-llvm", LIST("cf.assert", "memref.copy", "vector.print"),
-                      .unranked_results = true),
-    LEAVES_GPU_MODULE("convert-vector-to-llvm", .ops = LIST("vector.print")),
+    {"convert-gpu-to-nvvm",
+     LEAVES_GPU_MODULE(LIST("memref.copy", "vector.print"), .unranked_results = true),
+     ADDS_NO_ESCAPES},
+    {"convert-gpu-to-rocdl",
+     LEAVES_GPU_MODULE(LIST("cf.assert", "memref.copy", "vector.print"), .unranked_results = true),
+     ADDS_NO_ESCAPES},
+    {"convert-nvgpu-to-nvvm",
+     LEAVES_GPU_MODULE(.ops = LIST("nvgpu.mbarrier.create", "nvgpu.tma.create.descriptor")),
+     ADDS_NO_ESCAPES},
+    {"convert-to-llvm",
+     LEAVES_GPU_MODULE(LIST("cf.assert", "memref.copy", "vector.print"), .unranked_results = true),
+     ADDS_NO_ESCAPES},
+    {"convert-vector-to-llvm", LEAVES_GPU_MODULE(.ops = LIST("vector.print")), ADDS_NO_ESCAPES},
 
-    PRINTS("print-ir"),
-    PRINTS("print-op-stats"),
-    PRINTS("snapshot-op-locations"),
-    PRINTS("test-arm-sme-tile-allocation"),
-    PRINTS("test-scf-parallel-loop-collapsing"),
-    PRINTS("tosa-attach-target"),
-    PRINTS("transform-interpreter"), /* and does whatever else its script says */
-    PRINTS("view-op-graph"),
-    PRINTS("xegpu-optimize-block-loads"),
-    PRINTS_WITH("convert-arm-sme-to-llvm", "dump-tile-live-ranges=true"),
-    PRINTS_WITH("xegpu-propagate-layout", "print-analysis-only=true"),
+    {"print-ir", PRINTS, TRUSTED},
+    {"print-op-stats", PRINTS, TRUSTED},
+    {"snapshot-op-locations", PRINTS},
+    {"test-arm-sme-tile-allocation", PRINTS},
+    {"test-scf-parallel-loop-collapsing", PRINTS},
+    {"tosa-attach-target", PRINTS},
+    {"transform-interpreter", PRINTS}, /* and does whatever else its script says */
+    {"view-op-graph", PRINTS, TRUSTED},
+    {"xegpu-optimize-block-loads", PRINTS},
+    {"convert-arm-sme-to-llvm", PRINTS_WITH("dump-tile-live-ranges=true")},
+    {"xegpu-propagate-layout", PRINTS_WITH("print-analysis-only=true"), ADDS_NO_ESCAPES},
     /* These dump an unsigned op on a narrow integer before they refuse it. */
-    PRINTS("convert-arith-to-spirv"),
-    PRINTS("convert-gpu-to-spirv"),
-    PRINTS("convert-index-to-spirv"),
-    PRINTS("convert-scf-to-spirv"),
-    PRINTS("convert-tensor-to-spirv"),
+    {"convert-arith-to-spirv", PRINTS},
+    {"convert-gpu-to-spirv", PRINTS},
+    {"convert-index-to-spirv", PRINTS},
+    {"convert-scf-to-spirv", PRINTS},
+    {"convert-tensor-to-spirv", PRINTS},
     /* It adds to a library that belongs to the context. */
-    {NAME("transform-preload-library"), .threading = BRAID_THREADING_SERIAL},
+    {"transform-preload-library", .threading = BRAID_THREADING_SERIAL},
 
     /* The greedy driver. Its worklist and its constants never cross an isolated op, and
      * split/rounds.h sees to its rounds. A limit on the number of rewrites, though, is shared by
      * the whole module. */
-    SPLITS("canonicalize", .keeps_symbols = true, .required_option = "max-num-rewrites=-1"),
-    LOCAL("convert-linalg-to-affine-loops"),
-    LOCAL("convert-linalg-to-loops"),
-    LOCAL("convert-linalg-to-parallel-loops"),
-    LOCAL("convert-vector-to-scf"),
-    LOCAL("expand-strided-metadata"),
-    LOCAL("fold-memref-alias-ops"),
-    LOCAL("linalg-fuse-elementwise-ops"),
-    LOCAL("linalg-generalize-named-ops"),
+    {"canonicalize", SPLITS(.keeps_symbols = true, .required_option = "max-num-rewrites=-1"),
+     ADDS_NO_ESCAPES},
+    {"convert-linalg-to-affine-loops", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-linalg-to-loops", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-linalg-to-parallel-loops", LOCAL},
+    {"convert-vector-to-scf", LOCAL, ADDS_NO_ESCAPES}, /* a vector.print comes only of another */
+    {"expand-strided-metadata", LOCAL, ADDS_NO_ESCAPES},
+    {"fold-memref-alias-ops", LOCAL, ADDS_NO_ESCAPES},
+    {"linalg-fuse-elementwise-ops", LOCAL},
+    {"linalg-generalize-named-ops", LOCAL},
 
     /* Walks that begin afresh in each isolated op, or follow only its own values. */
-    LOCAL("control-flow-sink"),
-    LOCAL("cse"),
-    LOCAL("loop-invariant-code-motion"),
-    LOCAL("mem2reg"),
-    LOCAL("reconcile-unrealized-casts"),
+    {"control-flow-sink", LOCAL, ADDS_NO_ESCAPES},
+    {"cse", LOCAL, ADDS_NO_ESCAPES, TRUSTED},
+    {"loop-invariant-code-motion", LOCAL, ADDS_NO_ESCAPES},
+    {"mem2reg", LOCAL, ADDS_NO_ESCAPES, TRUSTED},
+    {"reconcile-unrealized-casts", LOCAL, ADDS_NO_ESCAPES},
 
     /* Dialect conversions. The data layout that some read is among the attributes that a shard
      * has. */
-    LOCAL("arith-expand"),
-    LOCAL("convert-arith-to-llvm"),
-    LOCAL("convert-complex-to-llvm"),
-    LOCAL("convert-complex-to-standard"),
-    LOCAL("convert-elementwise-to-linalg"),
-    LOCAL("convert-index-to-llvm"),
-    LOCAL("convert-math-to-llvm"),
-    LOCAL("convert-scf-to-cf"),
-    LOCAL("convert-ub-to-llvm"),
-    LOCAL("lower-affine"),
-    LOCAL("memref-expand"),
+    {"arith-expand", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-arith-to-llvm", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-complex-to-llvm", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-complex-to-standard", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-elementwise-to-linalg", LOCAL},
+    {"convert-index-to-llvm", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-math-to-llvm", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-scf-to-cf", LOCAL, ADDS_NO_ESCAPES},
+    {"convert-ub-to-llvm", LOCAL, ADDS_NO_ESCAPES},
+    {"lower-affine", LOCAL, ADDS_NO_ESCAPES},
+    {"memref-expand", LOCAL, ADDS_NO_ESCAPES},
     /* An assertion's message becomes a global, which is numbered after those before it. */
-    SPLITS("convert-cf-to-llvm", .keeps_symbols = true, .unless_ops = LIST("cf.assert")),
+    {"convert-cf-to-llvm", SPLITS(.keeps_symbols = true, .unless_ops = LIST("cf.assert"))},
     /* These two put the functions that they call at the start of the module. */
-    SPLITS("finalize-memref-to-llvm", .declares = memref_runtime, .declared_as = "llvm.func"),
-    SPLITS("convert-func-to-llvm", .declares = memref_runtime, .declared_as = "llvm.func",
-           .objection = object_to_func_conversion),
+    {"finalize-memref-to-llvm", SPLITS(.declares = memref_runtime, .declared_as = "llvm.func")},
+    {"convert-func-to-llvm", SPLITS(.declares = memref_runtime, .declared_as = "llvm.func",
+                                    .objection = object_to_func_conversion)},
 
-    {NAME("one-shot-bufferize"), .split = ACROSS_FUNCTIONS},
-    {NAME("remove-dead-values"), .split = ACROSS_FUNCTIONS},
-    {NAME("sccp"), .split = ACROSS_FUNCTIONS},
-    WHOLE("sroa", "its result depends on the addresses of ops"),
-    {NAME("symbol-dce"), .split = ACROSS_FUNCTIONS},
-    {NAME("symbol-privatize"), .split = ACROSS_FUNCTIONS},
+    {"one-shot-bufferize", ACROSS_FUNCTIONS},
+    {"remove-dead-values", ACROSS_FUNCTIONS},
+    {"sccp", ACROSS_FUNCTIONS, ADDS_NO_ESCAPES},
+    {"sroa", WHOLE("its result depends on the addresses of ops"), ADDS_NO_ESCAPES, TRUSTED},
+    {"symbol-dce", ACROSS_FUNCTIONS, ADDS_NO_ESCAPES},
+    {"symbol-privatize", ACROSS_FUNCTIONS},
+
+    {"convert-amdgpu-to-rocdl", ADDS_NO_ESCAPES},
+    {"convert-arith-to-amdgpu", ADDS_NO_ESCAPES},
+    {"convert-nvvm-to-llvm", ADDS_NO_ESCAPES},
+    {"convert-vector-to-gpu", ADDS_NO_ESCAPES},
+    {"convert-xegpu-to-xevm", ADDS_NO_ESCAPES},
+    {"gpu-decompose-memrefs", ADDS_NO_ESCAPES},
+    {"gpu-eliminate-barriers", ADDS_NO_ESCAPES},
+    {"strip-debuginfo", ADDS_NO_ESCAPES},
+    {"xegpu-blocking", ADDS_NO_ESCAPES},
+    {"xegpu-subgroup-distribute", ADDS_NO_ESCAPES},
+    {"xegpu-vector-linearize", ADDS_NO_ESCAPES},
+    {"xegpu-wg-to-sg-distribute", ADDS_NO_ESCAPES},
+
+    {"braid-cgscc", IN_C, TRUSTED},
+    {"braid-dynamic", IN_C, TRUSTED},
+    {"braid-fail", IN_C, ADDS_NO_ESCAPES, TRUSTED},
+    {"braid-fn-attrs", IN_C, ADDS_NO_ESCAPES},
+    {"braid-gpu-streams", IN_C, TRUSTED},
+    {"braid-spin", IN_C, ADDS_NO_ESCAPES, TRUSTED},
 };
 
-const size_t braid__num_upstream_facts = BRAID_COUNT(braid__upstream_facts);
+/* From braid_pass_set_threading and braid_pass_allow_split. */
+static BRAID_ARRAY(PassFacts) declared;
+static BRAID_ARRAY(BraidSplitRule *) rules; /* plans point to these, so none is ever freed */
+
+static const PassFacts *find_in(const PassFacts *rows, size_t count, MlirStringRef name) {
+  for (size_t i = 0; name.length > 0 && i < count; i++)
+    if (rows[i].name[0] == name.data[0] && braid__ref_is(name, rows[i].name))
+      return &rows[i];
+  return NULL;
+}
+
+PassFacts braid__pass_facts(MlirStringRef name) {
+  const PassFacts *facts = find_in(declared.items, declared.count, name);
+  facts = facts ? facts : find_in(table, BRAID_COUNT(table), name);
+  return facts ? *facts : (PassFacts){0};
+}
+
+/* The program's entry for a pass, which starts as a copy of Braid's. */
+static PassFacts *declared_facts(const char *name) {
+  const PassFacts *found = find_in(declared.items, declared.count, braid__ref(name));
+  if (found)
+    return &declared.items[found - declared.items];
+  PassFacts facts = braid__pass_facts(braid__ref(name));
+  facts.name = braid__format("%s", name);
+  BRAID_PUSH(declared, facts);
+  return &declared.items[declared.count - 1];
+}
+
+MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading threading) {
+  if (!braid__mlir_pass_is_registered(braid__ref(name)))
+    return mlirLogicalResultFailure();
+  PassFacts *facts = declared_facts(name);
+  facts->threading = BRAID_MAX(facts->threading, threading);
+  /* The program's word holds for every op and every option. */
+  if (threading != BRAID_THREADING_ANY) {
+    facts->only_with = NULL;
+    facts->escapes = NULL;
+  }
+  return mlirLogicalResultSuccess();
+}
+
+MlirLogicalResult braid_pass_allow_split(const char *name, const BraidSplitRule *rule) {
+  if (!braid__mlir_pass_is_registered(braid__ref(name)))
+    return mlirLogicalResultFailure();
+  BraidSplitRule *copy = BRAID_NEW(BraidSplitRule);
+  *copy = BRAID_OR_ZERO(rule);
+  BRAID_PUSH(rules, copy);
+  PassFacts *facts = declared_facts(name);
+  facts->split_rule = copy;
+  facts->needs_module = false;
+  return mlirLogicalResultSuccess();
+}
+
+bool braid__pass_has_option(MlirPass pass, const char *option) {
+  Text text = {0};
+  braid__mlir_pass_print(pass, braid__collect, &text);
+  char *rest = strchr(braid__text_string(&text), '{');
+  bool found = false;
+  while (rest && !found)
+    found = strcmp(strsep(&rest, " {}"), option) == 0;
+  free(text.data);
+  return found;
+}
+
+PassFacts braid__facts_of_instance(MlirPass pass, bool is_in_c) {
+  MlirStringRef name = braid__mlir_pass_name(pass);
+  PassFacts facts = braid__pass_facts(name);
+  if (is_in_c != facts.is_in_c) {
+    facts.escapes = NULL;
+    facts.adds_no_escapes = facts.is_trusted = false;
+    if (!find_in(declared.items, declared.count, name))
+      return (PassFacts){.threading = facts.threading};
+  }
+  const char *option = facts.split_rule ? facts.split_rule->required_option : NULL;
+  if (option && !braid__pass_has_option(pass, option)) {
+    facts.split_rule = NULL;
+    facts.why_whole = "its options tie the functions together";
+  }
+  return facts;
+}

@@ -2,44 +2,41 @@
 #ifndef BRAID_FACTS_PASSES_H
 #define BRAID_FACTS_PASSES_H
 
+#include "braid/pass.h"
 #include "braid/split.h"
 #include "facts/gpu_escapes.h"
-#include "runner/runner.h"
 
-/* A pass has a rule, or a reason to run whole, or neither if nobody has looked at it. */
-typedef struct Vetting {
-  const BraidSplitRule *rule;
-  const char *why_whole;
-  bool needs_module; /* on one function at a time it would fail, or do another job */
-} Vetting;
+/* All zero is a pass of which nothing is known. */
+typedef struct PassFacts {
+  const char *name;
+  bool is_in_c;
 
-typedef struct Facts {
-  MlirStringRef name;
+  /* What may run beside it. */
   BraidThreading threading;
   const char *only_with;  /* an option and its value, without which that is ANY; may be null */
   const Escapes *escapes; /* of a pass that writes its parent; null if it may leave any op */
+  bool adds_no_escapes;   /* a gpu.module that holds no cause of escape holds none after it */
   bool runs_its_options;  /* they hold pipelines, which it may not declare */
   bool is_unprintable;    /* MLIR prints garbage for one of its options, or crashes */
-  Vetting split;
-} Facts;
 
-/* upstream.c */
-extern const Facts braid__upstream_facts[];
-extern const size_t braid__num_upstream_facts;
+  /* It has a rule, or a reason to run whole, or neither if nobody has vetted it. */
+  const BraidSplitRule *split_rule;
+  const char *why_whole;
+  bool needs_module; /* on one function at a time it would fail, or do another job */
 
-/* What has been said of a pass of this name: by Braid, by the program, or in the options of
- * `runner`, which may be null. */
-BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef name);
+  /* It is believed when it says that it changed nothing, or only ran pipelines. After any other
+   * pass that says so the printer verifies the result, as mlir-opt's always does. */
+  bool is_trusted;
+} PassFacts;
 
-/* Adds what the pass needs to `needs`, and returns its threading. Both cover the pipelines that it
- * declares or that its options spell out. `runner` may be null. */
-BraidThreading braid__pass_requirements(const BraidRunner *runner, MlirPass pass,
-                                        MlirDialectRegistry needs);
+/* What the table and the program say of passes with this name. */
+PassFacts braid__pass_facts(MlirStringRef name);
 
-/* What makes a C++ pass leave a gpu.module, or null if that is not known. */
-const Escapes *braid__escapes_of(const BraidRunner *runner, MlirStringRef name);
+/* Whether the text of the pass has this option and value, as in "limit=0". */
+bool braid__pass_has_option(MlirPass pass, const char *option);
 
-/* With `is_in_c`, what is known of MLIR's pass of the same name does not count. */
-Vetting braid__vetting_of(MlirPass pass, bool is_in_c);
+/* What holds of this very pass. A C pass that replaces one of MLIR's inherits only its
+ * threading. */
+PassFacts braid__facts_of_instance(MlirPass pass, bool is_in_c);
 
 #endif

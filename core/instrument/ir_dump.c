@@ -3,6 +3,7 @@
 #include "braid/instrument.h"
 #include "braid/io.h"
 #include "bridge/context.h"
+#include "bridge/digest.h"
 #include "instrument/dump_tree.h"
 
 typedef struct Dumper {
@@ -53,7 +54,7 @@ static bool dumps_after(const BraidDumpOptions *options, const BraidScope *scope
 static void before_pass(const BraidScope *scope, BraidScopeState *state, void *data) {
   Dumper *dumper = data;
   if (dumper->options.only_on_change && dumps_after(&dumper->options, scope))
-    state->numbers[0] = braid__op_fingerprint(braid_scope_op(scope));
+    state->numbers[0] = braid__digest(braid_scope_op(scope), DIGEST_LIKE_MLIR, NULL);
   if (dumper->options.before_all || braid__ref_in(braid_scope_name(scope), dumper->options.before))
     dump_ir(dumper, scope, "Before");
 }
@@ -66,7 +67,7 @@ static void after_pass(const BraidScope *scope, BraidScopeState *state, void *da
   if (!braid_scope_failed(scope) &&
       (options->only_on_failure ||
        (options->only_on_change &&
-        state->numbers[0] == braid__op_fingerprint(braid_scope_op(scope)))))
+        state->numbers[0] == braid__digest(braid_scope_op(scope), DIGEST_LIKE_MLIR, NULL))))
     return;
   dump_ir(dumper, scope, "After");
 }

@@ -10,7 +10,7 @@
  * of its brackets pair up, and only the dialect's own parser can know a comment there. */
 #include "parse/limits.h"
 
-#include "bridge/dialects.h"
+#include "facts/dialects.h"
 #include "text/names.h"
 #include "text/simd.h"
 

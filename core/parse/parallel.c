@@ -22,9 +22,9 @@
 
 #include "braid/instrument.h"
 #include "bridge/context.h"
-#include "bridge/dialects.h"
 #include "bridge/passes.h"
 #include "bridge/structs.h"
+#include "facts/dialects.h"
 #include "parse/limits.h"
 #include "parse/tasks.h"
 #include "text/large_constants.h"

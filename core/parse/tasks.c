@@ -1,7 +1,7 @@
 #include "parse/tasks.h"
 
 #include "braid/instrument.h"
-#include "bridge/dialects.h"
+#include "facts/dialects.h"
 #include "parse/limits.h"
 
 enum {

@@ -26,7 +26,6 @@ BraidPass *braid__pass_create(PassSite *site, MlirPass mlir, const BraidPassDef 
   pass->name = braid__mlir_pass_name(mlir);
   if (pass->name.length == 0)
     pass->name = pass->title;
-  pass->is_known_honest = braid__pass_is_known_honest(pass);
   return pass;
 }
 
@@ -51,7 +50,6 @@ BraidPass *braid__pass_instantiate(const BraidPass *prototype, MlirPass mlir) {
   pass->prototype = prototype;
   pass->name = prototype->name;
   pass->title = prototype->title;
-  pass->is_known_honest = prototype->is_known_honest;
   pass->view.threading = prototype->view.threading;
   pass->owns_mlir = mlir.ptr != prototype->view.mlir.ptr;
   pass->owns_data = def && def->clone;

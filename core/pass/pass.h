@@ -36,16 +36,13 @@ struct BraidPass {
   PassView view;
   void *data;
   bool owns_data, owns_mlir;
-  bool is_known_honest;
 
   /* The prototype's alone. */
   struct Planner *planner; /* during construct and initialize */
   Place place;
   OptionValue *options;
   BRAID_ARRAY(BraidPipeline *) declared;
-  Vetting vetting;
-  const Escapes *escapes; /* may be null */
-  bool adds_no_escapes;
+  PassFacts facts;
   BraidThreading own_threading;
   BraidThreading pipelines_threading; /* the strictest of any pipeline that it may run */
 
@@ -84,8 +81,10 @@ void braid__pass_end(BraidPass *pass);
 /* Aborts unless the instance is running. */
 void braid__pass_require_running(const BraidPass *pass);
 
-/* honesty.c */
-bool braid__pass_is_known_honest(const BraidPass *pass);
+static inline ScopeInfo braid__scope_of_pass(const BraidPass *pass, MlirOperation op) {
+  return (ScopeInfo){BRAID_SCOPE_PASS, .name = pass->name, .title = pass->title, .op = op,
+                     .pass = &pass->view};
+}
 
 /* options.c. Reading fails the pass, with an error, if a value is not allowed. */
 void braid__options_read(BraidPass *pass);

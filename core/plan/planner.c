@@ -11,8 +11,8 @@
 #include "bridge/context.h"
 #include "bridge/manager.h"
 #include "bridge/passes.h"
-#include "facts/passes.h"
 #include "pass/registry.h"
+#include "pass/threading.h"
 #include "plan/origin.h"
 #include "plan/pipeline.h"
 
@@ -56,12 +56,12 @@ static BraidPass *make_prototype(Planner *planner, MlirPass pass) {
       stand_in ? stand_in : braid__replacement_for(braid__mlir_pass_name(pass));
   BraidPass *prototype = braid__pass_create(site, pass, def);
   prototype->place.number = planner->plans->num_places++;
-  prototype->vetting = braid__vetting_of(pass, def != NULL);
-  prototype->adds_no_escapes = braid__adds_no_escapes(prototype->name, def != NULL);
+  prototype->facts = braid__facts_of_instance(pass, def != NULL);
   BraidThreading known = stand_in ? braid__threading_by_name(site->runner, prototype->name)
                                   : braid__pass_requirements(site->runner, pass, planner->needs);
   if (!def) {
-    prototype->escapes = braid__escapes_of(site->runner, prototype->name);
+    if (braid__requested_threading(site->runner, prototype->name) != BRAID_THREADING_ANY)
+      prototype->facts.escapes = NULL;
     /* A C++ pass cannot say which of the two it means. */
     prototype->own_threading = prototype->pipelines_threading = known;
     return prototype;

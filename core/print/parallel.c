@@ -17,8 +17,8 @@
 #include "print/parallel.h"
 
 #include "braid/instrument.h"
-#include "bridge/dialects.h"
 #include "bridge/source.h"
+#include "facts/dialects.h"
 #include "print/aliases.h"
 #include "print/concat.h"
 #include "print/slices.h"

@@ -36,6 +36,11 @@ static inline bool braid__is_cancelled(const BraidRunner *runner) {
   return atomic_load_explicit(&runner->is_cancelled, memory_order_relaxed);
 }
 
+/* Whether some instrument needs a scope around each whole step. */
+static inline bool braid__is_watched(const BraidRunner *runner) {
+  return runner->num_instruments > runner->num_bystanders;
+}
+
 /* 0 if it is not known. */
 static inline uint64_t braid__known_cost(const BraidRunner *runner, MlirOperation op) {
   const BraidRunnerOptions *options = &runner->options;

@@ -3,7 +3,6 @@
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "split/shards.h"
-#include "split/split.h"
 
 /* A nested pass skips the ops that it cannot run on. If those are more than one in this many, it
  * would be faster for leaving its job undone. */
@@ -14,14 +13,13 @@ static void add_piece(Advice *advice, uint64_t ops) {
   advice->largest = BRAID_MAX(advice->largest, ops);
 }
 
-static Advice by_shards(const Frame *frame, const BraidSplitRule *rule) {
+static Advice by_shards(const SplitSite *site, const BraidSplitRule *rule) {
   Advice advice = {0};
-  if (!rule || frame->run->runner->splitting != BRAID_SPLIT_NEVER ||
-      braid__obstacle_to_splitting(frame))
+  if (!rule || site->runner->splitting != BRAID_SPLIT_NEVER || site->obstacle)
     return advice;
   Shards shards;
   Text why_not = {0};
-  if (braid__shards_plan(&shards, frame, rule, &why_not)) {
+  if (braid__shards_plan(&shards, site, rule, &why_not)) {
     advice.flag = "auto-split";
     BRAID_EACH (ops, shards.costs)
       add_piece(&advice, *ops);
@@ -33,15 +31,15 @@ static Advice by_shards(const Frame *frame, const BraidSplitRule *rule) {
 
 /* A pass that runs pipelines of its own shares out the module itself. */
 static bool needs_module(const BraidPass *prototype) {
-  return prototype->vetting.needs_module || prototype->declared.count > 0;
+  return prototype->facts.needs_module || prototype->declared.count > 0;
 }
 
-static Advice by_nesting(const Frame *frame, const Plan *plan, const BraidPass *pass) {
+static Advice by_nesting(const SplitSite *site, const BraidPass *pass) {
   Advice advice = {0};
-  if (needs_module(pass->prototype) || !braid__plan_could_nest(plan, pass->view.mlir))
+  if (needs_module(pass->prototype) || !braid__plan_could_nest(site->plan, pass->view.mlir))
     return advice;
   uint64_t total = 0, skipped = 0;
-  BRAID_EACH_CHILD (child, frame->op) {
+  BRAID_EACH_CHILD (child, site->module) {
     uint64_t ops = braid__op_count(child);
     total += ops;
     if (braid_op_is_isolated(child) && braid__mlir_pass_accepts(pass->view.mlir, child))
@@ -55,11 +53,11 @@ static Advice by_nesting(const Frame *frame, const Plan *plan, const BraidPass *
 }
 
 /* Shards come first, since they keep the output as it is. */
-Advice braid__advice_for(const Frame *frame, const Plan *plan, const BraidPass *pass) {
-  if (frame->run->info.is_serial || pass->view.threading != BRAID_THREADING_ANY)
+Advice braid__advice_for(const SplitSite *site, const BraidPass *pass) {
+  if (site->run->is_serial || pass->view.threading != BRAID_THREADING_ANY)
     return (Advice){0};
-  Advice advice = by_shards(frame, pass->prototype->vetting.rule);
-  return advice.flag ? advice : by_nesting(frame, plan, pass);
+  Advice advice = by_shards(site, pass->prototype->facts.split_rule);
+  return advice.flag ? advice : by_nesting(site, pass);
 }
 
 void braid__advice_note(const Advice *advice, BraidScope *scope) {

@@ -3,8 +3,8 @@
 #ifndef BRAID_SPLIT_ADVICE_H
 #define BRAID_SPLIT_ADVICE_H
 
-#include "exec/run.h"
 #include "scope/scope.h"
+#include "split/split.h"
 
 typedef struct Advice {
   const char *flag;  /* "auto-split" or "split-passes"; null if neither would help */
@@ -12,8 +12,8 @@ typedef struct Advice {
   uint64_t largest;  /* the ops in the largest of those */
 } Advice;
 
-/* For a pass of `plan` that is about to run whole on the frame's op. Spawns and changes nothing. */
-Advice braid__advice_for(const Frame *frame, const Plan *plan, const BraidPass *pass);
+/* For a pass that is about to run whole at the site. Spawns and changes nothing. */
+Advice braid__advice_for(const SplitSite *site, const BraidPass *pass);
 
 void braid__advice_note(const Advice *advice, BraidScope *scope);
 

@@ -1,5 +1,4 @@
 /* What a module's children hold, as far as it matters for cutting the module. */
-#include "exec/execute.h"
 #include "split/shards.h"
 
 /* The function, its return, and the op that makes what it returns. */
@@ -14,7 +13,7 @@ typedef struct Visit {
   const Listing *listing;
   Child *child;
   MlirOperation function; /* whose body a stub would drop; or null */
-  SymbolUse use;          /* but for its reference, as the current op makes them */
+  bool is_in_body;        /* the current op is */
 } Visit;
 
 /* Whether no value and no constant can pass between the child and the module's body. The LLVM
@@ -34,22 +33,21 @@ static void object(Child *child, const char *obstacle, MlirStringRef obstacle_na
 }
 
 static void note_reference(Reference reference, void *data) {
-  Visit *visit = data;
-  visit->use.reference = reference;
-  BRAID_PUSH(visit->child->uses, visit->use);
+  const Visit *visit = data;
+  BRAID_PUSH(visit->child->uses, (SymbolUse){reference, .is_in_body = visit->is_in_body});
 }
 
 static MlirWalkResult visit_op(MlirOperation op, void *data) {
   Visit *visit = data;
   Child *child = visit->child;
-  unsigned references = braid__op_references(op, braid__digest_shared_terms(op));
-  visit->use.is_in_body = visit->function.ptr && visit->function.ptr != op.ptr;
-  visit->use.reads_body = references & REFERS_TO_BODIES;
+  visit->is_in_body = visit->function.ptr && visit->function.ptr != op.ptr;
   child->size++;
-  child->stub_size += visit->function.ptr == op.ptr ? STUB_SIZE : !visit->use.is_in_body;
-  if (references & REFERS_TO_SYMBOL)
-    braid__op_visit_references(op, note_reference, visit);
-  bool is_barred = references & REFERS_TO_MODULE;
+  child->stub_size += visit->function.ptr == op.ptr ? STUB_SIZE : !visit->is_in_body;
+  size_t first_use = child->uses.count;
+  unsigned references = braid__op_visit_references(op, note_reference, visit);
+  for (size_t i = first_use; i < child->uses.count; i++)
+    child->uses.items[i].reads_body = references & READS_BODIES;
+  bool is_barred = references & READS_MODULE;
   BRAID_EACH (name, visit->listing->barred)
     is_barred |= name->ptr == mlirOperationGetName(op).ptr;
   if (is_barred)
@@ -68,16 +66,19 @@ static void visit_all(MlirOperation op, Visit *visit) {
     visit_all(inner, visit);
 }
 
+void braid__symbols_add(ChildMap *map, MlirOperation symbol) {
+  Member *member = BRAID_NEW(Member);
+  *member = (Member){{braid_op_symbol(symbol).data}, symbol};
+  if (braid__child_map_insert(map, &member->entry) != &member->entry)
+    free(member);
+}
+
 /* C++ and Fortran put a selector for thousands of symbols in one such table. */
 static void list_members(Child *child) {
   if (!braid__ref_is(braid__op_name(child->op), "llvm.comdat") || child->uses.count > 0)
     return;
-  BRAID_EACH_CHILD (op, child->op) {
-    Member *member = BRAID_NEW(Member);
-    *member = (Member){{braid_op_symbol(op).data}, op};
-    if (braid__child_map_insert(&child->members, &member->entry) != &member->entry)
-      free(member);
-  }
+  BRAID_EACH_CHILD (op, child->op)
+    braid__symbols_add(&child->members, op);
 }
 
 static void visit_child(void *data, size_t index) {
@@ -112,9 +113,8 @@ bool braid__list_children(Shards *shards, Text *why_not) {
   for (const char *const *name = shards->rule->unless_ops; name && *name; name++)
     BRAID_PUSH(listing.barred, mlirIdentifierGet(context, braid__ref(*name)));
   /* With splitting off only a trace asks, which must not add tasks to the run that it records. */
-  braid__fan_out(
-      &(BraidLoop){.count = shards->children.count, .body = visit_child, .data = &listing},
-      braid__strand()->runner->splitting == BRAID_SPLIT_NEVER);
+  braid__split_loop(shards->children.count, visit_child, &listing,
+                    braid__strand()->runner->splitting == BRAID_SPLIT_NEVER);
   visit_op(shards->module, &(Visit){.listing = &listing, .child = &shards->itself});
   free(listing.barred.items);
   bool is_nested = !mlirOperationIsNull(mlirOperationGetParentOperation(shards->module));

@@ -52,8 +52,7 @@ static void look_at_reference(Reference reference, void *data) {
 }
 
 static MlirWalkResult look_at_op(MlirOperation op, void *search) {
-  if (braid__op_references(op, braid__digest_shared_terms(op)) & REFERS_TO_SYMBOL)
-    braid__op_visit_references(op, look_at_reference, search);
+  braid__op_visit_references(op, look_at_reference, search);
   return MlirWalkResultAdvance;
 }
 
@@ -63,17 +62,8 @@ static void look_at_copies(Search *search, MlirOperation op, MlirOperation end) 
       mlirOperationWalk(op, look_at_op, search, MlirWalkPreOrder);
 }
 
-static bool is_first_of_its_name(Shards *shards, MlirStringRef symbol) {
-  ChildEntry *entry = BRAID_NEW(ChildEntry);
-  entry->key = symbol.data;
-  bool is_first = braid__child_map_insert(&shards->added_names, entry) == entry;
-  if (!is_first)
-    free(entry);
-  return is_first;
-}
-
 /* A copy does no harm by needing a symbol that an earlier shard has added. */
-bool braid__declarations_are_in_order(Shards *shards) {
+bool braid__declarations_choose(Shards *shards) {
   if (!braid__rule_adds_symbols(shards->rule))
     return true;
   Search search = {shards, false};
@@ -82,9 +72,8 @@ bool braid__declarations_are_in_order(Shards *shards) {
     look_at_copies(&search, shard->back_separator, (MlirOperation){NULL});
     BRAID_EACH_CHILD (child, shard->op)
       if (is_new(shards, braid_op_symbol(child)))
-        is_first_of_its_name(shards, braid_op_symbol(child));
+        braid__symbols_add(&shards->added_names, child);
   }
-  braid__child_map_drain(&shards->added_names, braid__child_entry_free, NULL);
   return !search.found;
 }
 
@@ -98,7 +87,8 @@ void braid__declarations_collect(Shards *shards, size_t shard) {
     MlirOperation op = named.items[shards->rule->appends ? i : named.count - 1 - i];
     MlirStringRef symbol = braid_op_symbol(op);
     const Child *original = (Child *)braid__child_map_find(&shards->symbols, symbol.data);
-    if (!original && is_first_of_its_name(shards, symbol)) {
+    const Member *first = (Member *)braid__child_map_find(&shards->added_names, symbol.data);
+    if (!original && first->op.ptr == op.ptr) {
       mlirOperationRemoveFromParent(op);
       BRAID_PUSH(shards->added, op);
     } else if (!original || original->shard != shard) {

@@ -42,9 +42,10 @@ void braid__follow_round(MlirOperation op, bool *continues, void (*run)(void *),
     follower->num_drivers++;
   }
   RoundSet round = next_round(follower);
-  Digest before = follower->forced ? follower->digest : braid__digest_structure(op);
+  Digest before = follower->forced ? follower->digest : braid__digest(op, DIGEST_NESTED, NULL);
   run(data);
-  bool has_changed = *continues || (follower->digest = braid__digest_structure(op)) != before;
+  bool has_changed =
+      *continues || (follower->digest = braid__digest(op, DIGEST_NESTED, NULL)) != before;
   if (has_changed)
     follower->rounds.needed |= follower->forced;
   follower->forced = has_changed && !*continues ? round : 0;

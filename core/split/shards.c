@@ -1,8 +1,7 @@
 #include "split/shards.h"
 
 #include "bridge/context.h"
-#include "bridge/dialects.h"
-#include "exec/execute.h"
+#include "facts/dialects.h"
 
 /* Sizes are in ops. A pass spends some hundred microseconds on its patterns before it looks at an
  * op, so shards are of a good size unless that would leave too few to balance the workers. */
@@ -96,10 +95,10 @@ static bool divide_with_copies(Shards *shards, const BraidRunner *runner, Text *
   }
 }
 
-bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule *rule,
+bool braid__shards_plan(Shards *shards, const SplitSite *site, const BraidSplitRule *rule,
                         Text *why_not) {
-  const BraidRunner *runner = frame->run->runner;
-  *shards = (Shards){frame->op, .rule = rule};
+  const BraidRunner *runner = site->runner;
+  *shards = (Shards){site->module, .rule = rule};
   return check_module(shards, runner->splitting, why_not) &&
          braid__list_children(shards, why_not) && braid__declarations_find(shards, why_not) &&
          divide_with_copies(shards, runner, why_not);
@@ -125,8 +124,7 @@ void braid__shards_destroy(Shards *shards) {
 static void make_shard(void *shards, size_t index) { braid__copies_make(shards, index); }
 
 void braid__shards_cut(Shards *shards) {
-  braid__fan_out(&(BraidLoop){.count = shards->list.count, .body = make_shard, .data = shards},
-                 !shards->has_copies);
+  braid__split_loop(shards->list.count, make_shard, shards, !shards->has_copies);
   BRAID_EACH (child, shards->children) {
     const Shard *shard = &shards->list.items[child->shard];
     mlirOperationRemoveFromParent(child->op);

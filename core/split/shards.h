@@ -11,9 +11,9 @@
 #ifndef BRAID_SPLIT_SHARDS_H
 #define BRAID_SPLIT_SHARDS_H
 
+#include "analysis/references.h"
 #include "braid/split.h"
-#include "bridge/references.h"
-#include "exec/run.h"
+#include "split/split.h"
 
 typedef struct SymbolUse {
   Reference reference;
@@ -72,9 +72,9 @@ typedef struct Shards {
   ChildMap added_names;
 } Shards;
 
-/* Decides where to cut the frame's op, and changes nothing. If the module cannot be cut, returns
+/* Decides where to cut the site's module, and changes nothing. If the module cannot be cut, returns
  * false and writes why. Either way the shards must be destroyed. */
-bool braid__shards_plan(Shards *shards, const Frame *frame, const BraidSplitRule *rule,
+bool braid__shards_plan(Shards *shards, const SplitSite *site, const BraidSplitRule *rule,
                         Text *why_not);
 void braid__shards_destroy(Shards *shards);
 
@@ -82,6 +82,13 @@ void braid__shards_destroy(Shards *shards);
  * leaves the shards' ops for the caller to destroy. */
 void braid__shards_cut(Shards *shards);
 void braid__shards_merge(Shards *shards);
+
+/* For the work around the passes, which runs none. `in_turn` keeps it on this thread. */
+static inline void braid__split_loop(size_t count, void (*body)(void *, size_t), void *data,
+                                     bool in_turn) {
+  braid__handover_loop(&(Handover){.parent = *braid__strand()},
+                       &(BraidLoop){.count = count, .body = body, .data = data}, in_turn);
+}
 
 static inline void braid__shards_note(const Shards *shards, BraidScope *scope) {
   braid__scope_note(scope, (BraidTraceArg){.key = "shards", .number = (int64_t)shards->list.count});
@@ -94,6 +101,9 @@ static inline bool braid__refuse_for(Text *why_not, const char *before, MlirStri
 }
 
 /* children.c */
+
+/* Adds a Member for the symbol, unless there is one of its name. */
+void braid__symbols_add(ChildMap *map, MlirOperation symbol);
 
 /* Fills `children` and `symbols`. Returns false, and writes why, if a child ties them together. */
 bool braid__list_children(Shards *shards, Text *why_not);
@@ -139,9 +149,9 @@ static inline bool braid__rule_adds_symbols(const BraidSplitRule *rule) {
  * has something else under such a name. */
 bool braid__declarations_find(Shards *shards, Text *why_not);
 
-/* After the pass. Returns false if it may have added a symbol for a copy, and so out of its turn.
- */
-bool braid__declarations_are_in_order(Shards *shards);
+/* After the pass: finds the first of each name that it has added. Returns false if it may have
+ * added one for a copy, and so out of its turn. */
+bool braid__declarations_choose(Shards *shards);
 
 /* Takes from a shard what the pass added. Shards must come in order. */
 void braid__declarations_collect(Shards *shards, size_t shard);

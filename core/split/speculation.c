@@ -3,17 +3,15 @@
  *
  * Shards cannot know what the whole pass would have said: a type converter complains of a type only
  * once, a conversion stops at its first error, and a walk may go backwards. So their work is kept
- * only if all of them succeed in silence. At any *rollback* they go back to their checkpoints, and
+ * only if all of them succeed in silence. Otherwise they *roll back* to their checkpoints, and
  * the pass runs whole. Its diagnostics, and the IR that a failure leaves, are then MLIR's own.
  *
- * A shard that meets a rollback stops the others at that pass, but not before it. So the earliest
+ * A shard that needs a rollback stops the others at that pass, but not before it. So the earliest
  * pass with a rollback is found on every schedule. */
 #include "split/speculation.h"
 
 #include "bridge/checkpoint.h"
 #include "bridge/context.h"
-#include "exec/exclusion.h"
-#include "exec/execute.h"
 #include "split/rounds.h"
 #include "strand/transcript.h"
 
@@ -40,8 +38,7 @@ typedef struct Progress {
 } Progress;
 
 struct Speculation {
-  const Frame *frame;
-  Plan *plan;
+  const SplitSite *site;
   BraidPass *const *passes;
   size_t length;
   Shards *shards;
@@ -66,28 +63,30 @@ static const Shard *shard_of(const Attempt *attempt) {
 
 static void call_clone(void *data) {
   Attempt *attempt = data;
-  attempt->succeeded = braid__execute_apart(attempt->speculation->frame, attempt->clone,
-                                            shard_of(attempt)->op, &attempt->analyses) &&
-                       braid__separators_remain(shard_of(attempt));
+  const SplitSite *site = attempt->speculation->site;
+  attempt->succeeded =
+      site->run_pass(site->data, attempt->clone, shard_of(attempt)->op, &attempt->analyses) &&
+      braid__separators_remain(shard_of(attempt));
 }
 
 /* A trace counts each op of the module once, the module itself in the first shard. */
 static void tally_copies(const Attempt *attempt, OpTally *tally) {
-  if (attempt->speculation->frame->run->runner->num_instruments > 0)
+  if (attempt->speculation->site->runner->num_instruments > 0)
     tally->uncounted = braid__copies_size(shard_of(attempt)) + (attempt->shard > 0);
 }
 
 static void run_pass(Attempt *attempt) {
   Speculation *speculation = attempt->speculation;
   MlirOperation shard_op = shard_of(attempt)->op;
-  attempt->clone = braid__instances_clone(speculation->plan, speculation->passes[attempt->step]);
+  attempt->clone =
+      braid__instances_clone(speculation->site->plan, speculation->passes[attempt->step]);
   OpTally *tally = &speculation->progress[attempt->shard].tally;
   BraidScope scope = {0};
   if (speculation->length > 1) {
     ScopeInfo info = braid__scope_of_pass(attempt->clone, shard_op);
     info.tally = tally;
     tally_copies(attempt, tally);
-    braid__scope_enter(&scope, speculation->frame->run->runner, info);
+    braid__scope_enter(&scope, speculation->site->runner, info);
     braid__shards_note(speculation->shards, &scope);
   }
   attempt->rounds = braid__follow_rounds(shard_op, call_clone, attempt);
@@ -98,7 +97,7 @@ static void run_pass(Attempt *attempt) {
 
 static bool verify_children(const Attempt *attempt) {
   BraidScope scope;
-  braid__scope_enter(&scope, attempt->speculation->frame->run->runner,
+  braid__scope_enter(&scope, attempt->speculation->site->runner,
                      (ScopeInfo){.kind = BRAID_SCOPE_VERIFY});
   bool valid = true;
   BRAID_EACH_OWN_CHILD (child, shard_of(attempt))
@@ -112,12 +111,12 @@ static Digest digest_of_functions(const Attempt *attempt) {
   Digest digest = 0;
   BRAID_EACH_OWN_CHILD (child, shard_of(attempt))
     if (braid__stub_drops_body(child))
-      digest = braid__digest_add(digest, braid__digest_shared_terms(child));
+      digest = braid__digest_add(digest, braid__digest_terms(child));
   return digest;
 }
 
 static bool are_alike(MlirOperation shard_op, MlirOperation module) {
-  return braid__digest_shared_terms(shard_op) == braid__digest_shared_terms(module) &&
+  return braid__digest_terms(shard_op) == braid__digest_terms(module) &&
          mlirLocationEqual(mlirOperationGetLocation(shard_op), mlirOperationGetLocation(module));
 }
 
@@ -133,7 +132,7 @@ static const char *why_not_kept(Attempt *attempt, bool has_next) {
     return "it leaves an analysis for later passes";
   /* A change in any shard has MLIR verify them all. */
   Progress *progress = &speculation->progress[attempt->shard];
-  if (!has_next || !speculation->frame->run->info.verifies ||
+  if (!has_next || !speculation->site->run->verifies ||
       (progress->is_verified && attempt->clone->preserves_all))
     return NULL;
   progress->is_verified = verify_children(attempt);
@@ -144,7 +143,7 @@ static void take_step(void *data, size_t unused) {
   (void)unused;
   Attempt *attempt = data;
   Speculation *speculation = attempt->speculation;
-  if (braid__is_cancelled(speculation->frame->run->runner)) {
+  if (braid__is_cancelled(speculation->site->runner)) {
     attempt->rollback = (Rollback){attempt->step, "the run is cancelled"};
     return;
   }
@@ -183,10 +182,9 @@ static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
 /* A shard's diagnostic only says that there is one, so no op is printed for it. That setting is the
  * context's, and is left alone unless the split has a driver's context to itself. */
 static void run_shards(Speculation *speculation) {
-  MlirContext context = mlirOperationGetContext(speculation->frame->op);
-  bool is_alone = speculation->frame->run->owns_context &&
-                  braid__strand()->exclusion.concurrency == CONCURRENCY_NONE;
-  bool showed_ops = is_alone && braid__context_show_ops_in_diagnostics(context, false);
+  MlirContext context = mlirOperationGetContext(speculation->site->module);
+  bool showed_ops =
+      speculation->site->is_alone && braid__context_show_ops_in_diagnostics(context, false);
   braid__handover_collect(&speculation->handover);
   braid__handover_join(&speculation->handover,
                        &(BraidLoop){speculation->shards->list.count, run_shard, speculation,
@@ -214,7 +212,7 @@ static Rollback first_rollback(Speculation *speculation) {
     if (braid__is_rollback(first))
       return first;
   }
-  if (!braid__declarations_are_in_order(speculation->shards))
+  if (!braid__declarations_choose(speculation->shards))
     return (Rollback){0, "shards would add its symbols in another order"};
   return (Rollback){0};
 }
@@ -230,10 +228,10 @@ static void restore_shard(void *data, size_t shard) {
 
 static void give_up(Speculation *speculation) {
   size_t count = speculation->shards->list.count;
-  braid__fan_out(&(BraidLoop){.count = count, .body = restore_shard, .data = speculation}, false);
+  braid__split_loop(count, restore_shard, speculation, false);
   for (size_t i = 0; i < count; i++)
     if (speculation->progress[i].has_moved)
-      braid_analyses_invalidate(speculation->frame->analyses);
+      braid_analyses_invalidate(speculation->site->analyses);
   Transcript all = {0};
   BRAID_EACH (attempt, speculation->attempts)
     braid__transcript_append(&all, &attempt->output);
@@ -293,17 +291,15 @@ static void release_shard(void *data, size_t index) {
   mlirOperationDestroy(speculation->shards->list.items[index].op);
 }
 
-Rollback braid__speculate(const Frame *frame, Plan *plan, BraidPass *const *passes, size_t length,
+Rollback braid__speculate(const SplitSite *site, BraidPass *const *passes, size_t length,
                           Shards *shards) {
-  Speculation *speculation = &(Speculation){frame, plan, passes, length, .shards = shards};
+  Speculation *speculation = &(Speculation){site, passes, length, .shards = shards};
   size_t count = shards->list.count;
   speculation->progress = BRAID_NEW_ARRAY(Progress, count);
   speculation->attempts.count = count * speculation->length;
   speculation->attempts.items = BRAID_NEW_ARRAY(Attempt, speculation->attempts.count);
   speculation->handover =
       (Handover){.parent = *braid__strand(), .opens_task_scopes = speculation->length == 1};
-  speculation->handover.parent.exclusion =
-      braid__exclusion_for_parallel_work(braid__strand()->exclusion);
   atomic_init(&speculation->end, speculation->length);
 
   braid__shards_cut(shards);
@@ -314,13 +310,13 @@ Rollback braid__speculate(const Frame *frame, Plan *plan, BraidPass *const *pass
   braid__shards_merge(shards);
 
   /* The module's own analyses have seen nothing of what the shards did, or of its undoing. */
-  CppAnalyses *analyses = speculation->frame->analyses->cpp;
+  CppAnalyses *analyses = speculation->site->analyses->cpp;
   unsigned kinds = braid__cpp_analyses_kinds(analyses);
   braid__cpp_analyses_clear(analyses);
   braid__cpp_analyses_compute(analyses,
                               braid__is_rollback(rollback) ? kinds : keep(speculation, kinds));
 
-  braid__fan_out(&(BraidLoop){.count = count, .body = release_shard, .data = speculation}, false);
+  braid__split_loop(count, release_shard, speculation, false);
   free(speculation->attempts.items);
   free(speculation->progress);
   return rollback;

@@ -2,7 +2,7 @@
 #ifndef BRAID_SPLIT_SPLIT_H
 #define BRAID_SPLIT_SPLIT_H
 
-#include "exec/run.h"
+#include "plan/plan.h"
 
 typedef struct Split Split;
 
@@ -12,11 +12,29 @@ typedef struct Rollback {
   const char *why_whole; /* if it is not null, that pass must also run whole */
 } Rollback;
 
-/* Decides how the pass at `index` of the plan is to run on the frame's op, which is a module. The
- * passes after it may be fused with it. `instances` are the frame's, and must stay idle. `rollback`
- * is the frame's too, and is both read and written. */
-Split *braid__split_plan(const Frame *frame, Plan *plan, Instances *instances, size_t index,
-                         Rollback *rollback);
+/* A plan that is running on a module, and what its runner allows there. */
+typedef struct SplitSite {
+  BraidRunner *runner;
+  const BraidRunInfo *run;
+  Plan *plan;
+  BraidAnalyses *analyses;
+  MlirOperation module;
+
+  const char *obstacle; /* why no pass may be split here, even with splitting on; or null */
+  bool may_fuse;
+  bool is_alone; /* nothing else is using the context */
+
+  /* Runs an instance on a shard, beside others. The pass finds no analyses there, and nothing is
+   * verified afterwards. `*left` becomes the kinds of analysis that it has computed and preserved.
+   */
+  bool (*run_pass)(const void *data, BraidPass *pass, MlirOperation shard, unsigned *left);
+  const void *data;
+} SplitSite;
+
+/* Decides how the pass at `index` of the plan is to run. The passes after it may be fused with it.
+ * `instances` must stay idle. `rollback` lasts while the plan runs, and is both read and written.
+ */
+Split *braid__split_plan(SplitSite site, Instances *instances, size_t index, Rollback *rollback);
 void braid__split_destroy(Split *split);
 
 /* How many passes the split takes on; 0 if the pass must run whole, or if it has been given up. */
@@ -30,11 +48,5 @@ void braid__split_note(const Split *split, BraidScope *scope);
  *
  * Returns false if it gave up. Then it is as if no pass had run, and the rollback says why. */
 bool braid__split_run(Split *split);
-
-/* Why no pass may be split in this frame, even with splitting on; or null. */
-const char *braid__obstacle_to_splitting(const Frame *frame);
-
-/* Whether splitting is on, and nobody would notice that a step has no scope around all of it. */
-bool braid__may_fuse_steps(const Frame *frame);
 
 #endif

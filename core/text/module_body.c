@@ -1,7 +1,7 @@
 #include "text/module_body.h"
 
 #include "bridge/context.h"
-#include "bridge/dialects.h"
+#include "facts/dialects.h"
 #include "text/tokens.h"
 
 bool braid__defines_values(MlirBlock block) {

@@ -1,11 +1,11 @@
 #include "verify/cache.h"
 
 /* A walk of fewer ops is over before prefetching helps. */
-enum { MIN_OPS_IN_TRAIL = 32 };
+enum { MIN_OPS_TO_PREFETCH = 32 };
 
 static void destroy_record(ChildEntry *entry, void *data) {
   (void)data;
-  free((void *)((Record *)entry)->trail.ops);
+  free((void *)((Record *)entry)->addresses);
   free(entry);
 }
 
@@ -24,6 +24,15 @@ void braid__cache_forget(VerifyCache *cache) {
 
 Record *braid__cache_find(VerifyCache *cache, MlirOperation child) {
   return (Record *)braid__child_map_find(&cache->records, child.ptr);
+}
+
+Contents braid__contents_of(MlirOperation op, unsigned parts, const Record *record) {
+  DigestScan scan = {braid__op_references, braid__type_references,
+                     record ? record->addresses : NULL,
+                     .num_addresses = record ? record->num_addresses : 0};
+  Digest digest = braid__digest(op, parts, &scan);
+  return (Contents){digest, scan.num_ops, scan.references & REFERS_TO_MUTABLE,
+                    scan.has_stray_uses || (scan.references & (READS_BODIES | READS_MODULE))};
 }
 
 Digest braid__cache_key(const VerifyCache *cache, Contents contents) {
@@ -59,20 +68,18 @@ bool braid__cache_list(VerifyCache *cache) {
 }
 
 void braid__record_digest(Record *record) {
-  record->contents = braid__digest_contents(braid__record_op(record), record->trail);
+  record->contents = braid__contents_of(braid__record_op(record), DIGEST_ALL, record);
   size_t num_ops = record->contents.num_ops;
-  if (num_ops < MIN_OPS_IN_TRAIL || num_ops <= record->trail.capacity)
+  if (num_ops < MIN_OPS_TO_PREFETCH || num_ops <= record->num_addresses)
     return;
-  free((void *)record->trail.ops);
-  size_t capacity = num_ops + num_ops / 2;
-  record->trail = (Trail){BRAID_NEW_ARRAY(const char *, capacity), capacity};
+  free((void *)record->addresses);
+  record->num_addresses = num_ops + num_ops / 2;
+  record->addresses = BRAID_NEW_ARRAY(const char *, record->num_addresses);
 }
 
 bool braid__surface_has_changed(const Record *record) {
-  MlirOperation op = braid__record_op(record);
-  return record->surface != (record->is_function
-                                 ? braid__digest_signature(op).digest
-                                 : braid__digest_contents(op, record->trail).digest);
+  unsigned parts = record->is_function ? DIGEST_DETAILS : DIGEST_ALL;
+  return record->surface != braid__digest(braid__record_op(record), parts, NULL);
 }
 
 static void digest_surfaces(void *data, size_t index) {
@@ -83,7 +90,8 @@ static void digest_surfaces(void *data, size_t index) {
     record->is_function = braid__op_is_function(op);
     if (!record->is_function)
       braid__record_digest(record);
-    Contents surface = record->is_function ? braid__digest_signature(op) : record->contents;
+    Contents surface =
+        record->is_function ? braid__contents_of(op, DIGEST_DETAILS, NULL) : record->contents;
     record->surface = surface.digest;
     record->surface_is_mutable = surface.holds_mutable;
   }
@@ -96,7 +104,7 @@ static Contents surroundings_of(MlirOperation op) {
                       braid__digest_add(0, (uint64_t)mlirContextGetNumLoadedDialects(context))};
   all.digest = braid__digest_add(all.digest, mlirContextGetAllowUnregisteredDialects(context));
   for (; !mlirOperationIsNull(op); op = mlirOperationGetParentOperation(op)) {
-    Contents own = braid__digest_signature(op);
+    Contents own = braid__contents_of(op, DIGEST_DETAILS, NULL);
     all.digest = braid__digest_add(all.digest, own.digest);
     all.holds_mutable |= own.holds_mutable;
   }

@@ -15,9 +15,18 @@
 #define BRAID_VERIFY_CACHE_H
 
 #include "analysis/child_map.h"
-#include "bridge/digest.h"
+#include "analysis/references.h"
 #include "bridge/verifier.h"
 #include "strand/strand.h"
+
+typedef struct Contents {
+  Digest digest;
+  size_t num_ops;
+
+  /* Either lets a verifier change its mind while the digest stays the same. */
+  bool holds_mutable; /* see bridge/references.h */
+  bool reads_outside; /* some op is non-local, or some use lies in no block or in another op */
+} Contents;
 
 /* One task at a time owns a record. */
 typedef struct Record {
@@ -29,7 +38,8 @@ typedef struct Record {
 
   /* As of the last digest. That update takes one of each child but the functions. */
   Contents contents;
-  Trail trail;
+  const char **addresses; /* see DigestScan */
+  size_t num_addresses;
 
   /* The keys with which it last passed its verifier, and the check of its symbol uses; or 0. */
   Digest valid, uses_valid;
@@ -62,7 +72,10 @@ bool braid__cache_list(VerifyCache *cache);
 /* Finds the interface of the listed children, and begins a new epoch if it has changed. */
 void braid__cache_update_interface(VerifyCache *cache);
 
-/* Any number of threads may call the next two at once. */
+/* Any number of threads may call the next three at once. */
+
+/* With the `parts` of bridge/digest.h. `record` is the op's, for its owner, or null. */
+Contents braid__contents_of(MlirOperation op, unsigned parts, const Record *record);
 
 /* Null if the op was never listed. */
 Record *braid__cache_find(VerifyCache *cache, MlirOperation child);

@@ -1,7 +1,7 @@
 #include "verify/verifier.h"
 
 #include "bridge/context.h"
-#include "bridge/dialects.h"
+#include "facts/dialects.h"
 #include "strand/strand.h"
 
 enum {
@@ -105,7 +105,7 @@ static bool has_many_tiny_children(MlirOperation module) {
   size_t num_children = 0, num_ops = 0;
   BRAID_EACH_CHILD (child, module)
     if (++num_children % SAMPLE_STRIDE == 0)
-      num_ops += braid__digest_contents(child, (Trail){0}).num_ops;
+      num_ops += braid__op_count(child);
   return num_ops < num_children / SAMPLE_STRIDE * MIN_OPS_PER_CHILD;
 }
 
@@ -149,7 +149,7 @@ static bool check_child(Verifier *verifier, BraidScope *scope) {
   Record *record = verifier->record;
   if (!wants_digest(verifier))
     return braid__op_verify(verifier->op, true);
-  Contents contents = braid__digest_contents(verifier->op, record ? record->trail : (Trail){0});
+  Contents contents = braid__contents_of(verifier->op, DIGEST_ALL, record);
   Digest key = braid__cache_key(&verifier->parent->cache, contents);
   if (key && (key == verifier->last_valid ||
               (record && key == record->valid && !interface_has_changed(verifier)))) {

@@ -12,10 +12,15 @@ BUILD = Path(os.environ["BRAID_TEST_PLUGINS"]).parent
 
 # From the bottom up. The folders of one row are strangers to each other.
 ROWS = [row.split() for row in """\
-sched gpu/runtime
-core/uniquer
-core/bridge core/facts
+support gpu/runtime
+sched
+core/bridge
+core/facts core/uniquer core/runner core/resources
+core/output
 core/strand
+core/scope
+core/loop
+core/pool
 core/analysis
 core/pass core/verify
 core/plan
@@ -30,7 +35,7 @@ tools""".splitlines()]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 
 # It lies with the other private parts, and is linked into the uniquer's library.
-LODGERS = {"core/bridge/private/uniquer.cpp": "core/uniquer"}
+LINKED_INTO = {"core/bridge/private/uniquer.cpp": "core/uniquer"}
 
 # The core's folders above exec are built as an outside project's, but for what they need of these.
 OPEN_TO_ALL = ("core/bridge/", "core/facts/", "core/analysis/child_map.h")
@@ -45,8 +50,8 @@ def name_of(path):
 
 def layer_of(name):
     """None for a public header, and for whatever is in no row."""
-    if name in LODGERS or "/include/" in name:
-        return LODGERS.get(name)
+    if name in LINKED_INTO or "/include/" in name:
+        return LINKED_INTO.get(name)
     return next((str(folder) for folder in Path(name).parents if str(folder) in ROW_OF), None)
 
 
@@ -79,8 +84,8 @@ def includes():
 def symbols(selection):
     """Pairs of a layer and a name of Braid's that its object code defines, or else needs."""
     for layer in ROW_OF:
-        objects = [Path(each["directory"], each["output"]) for each in COMMANDS
-                   if layer_of(name_of(each["file"])) == layer]
+        objects = [Path(each["directory"], re.search(r" -o (\S+)", each["command"])[1])
+                   for each in COMMANDS if layer_of(name_of(each["file"])) == layer]
         listing = subprocess.run(["llvm-nm", "--extern-only", "--format=just-symbols", selection,
                                   *filter(Path.exists, objects)],
                                  check=True, capture_output=True, text=True).stdout

@@ -18,12 +18,16 @@ using namespace mlir;
 
 namespace {
 
+// Set once, before any hook is replaced.
+DialectTest needsLock;
+PrintLock hookLock;
+
 struct Turn {
   Turn() = default;
   Turn(const Turn &) = delete;
   Turn &operator=(const Turn &) = delete;
-  ~Turn() { braid__print_hook_end(begun); }
-  bool begun = braid__print_hook_begin();
+  ~Turn() { hookLock.release(acquired); }
+  bool acquired = hookLock.acquire({});
 };
 
 // An object points to the first function of its table. In a copy, these lie before that.
@@ -112,7 +116,7 @@ constexpr OpAsmAliasResult (OpAsmDialectInterface::*getAlias)(Term, raw_ostream 
     &OpAsmDialectInterface::getAlias;
 
 void replacePrintHooks(Dialect *dialect) {
-  if (!braid__may_print_unsafely(wrap(dialect->getNamespace())))
+  if (!needsLock(wrap(dialect->getNamespace()), nullptr))
     return;
   replaceVirtuals<&Dialect::printType, &Dialect::printAttribute>(dialect);
   if (auto *hooks = dialect->getRegisteredInterface<OpAsmDialectInterface>())
@@ -139,7 +143,9 @@ struct PrintInTurns : DialectExtensionBase {
 
 } // namespace
 
-void braid__context_print_in_turns(MlirContext context) {
+void braid__context_lock_print_hooks(MlirContext context, DialectTest test, PrintLock lock) {
+  static std::once_flag once;
+  std::call_once(once, [&] { std::tie(needsLock, hookLock) = std::pair(test, lock); });
   DialectRegistry registry;
   registry.addExtensions<PrintInTurns>();
   unwrap(context)->appendDialectRegistry(registry);
