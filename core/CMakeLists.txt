@@ -50,6 +50,7 @@ add_library(braid_core STATIC
   exec/hosted.c
   exec/overlap.c
   exec/recovery.c
+  exec/resources.c
   exec/runner.c
   exec/stage.c
   exec/tracing.c
@@ -65,6 +66,8 @@ add_library(braid_core STATIC
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
+  loop/deadlock.c
+  loop/loop.c
   loop/phase.c
   loop/turns.c
   output/rescue.c
@@ -121,9 +124,7 @@ add_library(braid_core STATIC
   split/shards.c
   split/speculation.c
   split/split.c
-  strand/entry.c
   strand/strand.c
-  strand/transcript.c
   text/large_constants.c
   text/module_body.c
   text/names.c

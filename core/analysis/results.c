@@ -45,8 +45,7 @@ void *braid_analyses_cached(const BraidAnalyses *analyses, const BraidAnalysisDe
   return is_ready(result) ? result->value : NULL;
 }
 
-static void compute_in_scope(void *data, size_t index) {
-  (void)index;
+static void compute_in_scope(void *data) {
   Result *result = data;
   BraidAnalyses *analyses = braid__strand()->computing;
   MlirOperation op = braid_analyses_op(analyses);
@@ -59,11 +58,10 @@ static void compute_in_scope(void *data, size_t index) {
 }
 
 static void compute(BraidAnalyses *analyses, Result *result) {
-  const Strand *outer = braid__strand();
-  Handover handover = {.parent = outer ? *outer : (Strand){0}};
-  handover.parent.computing = analyses;
-  handover.parent.computing_def = result->def;
-  braid__handover_run(&handover, NULL, compute_in_scope, result, 0);
+  Strand strand = braid__strand_inherit();
+  strand.computing = analyses;
+  strand.computing_def = result->def;
+  braid__strand_run(&strand, compute_in_scope, result);
   if (atomic_exchange(&result->state, RESULT_READY) == RESULT_AWAITED)
     braid__wake_waiters(&result->state);
 }

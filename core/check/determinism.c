@@ -1,8 +1,8 @@
 /* Checking that a pipeline's result does not depend on the schedule.
  *
  * Each trial lists a hash of what each pass left of its op, and of the diagnostics before it. The
- * entries go through the transcript, so every list is in the order of a serial run, and the first
- * place where two differ is the first pass to go astray. */
+ * entries go through braid_emit_in_order, so every list is in the order of a serial run, and the
+ * first place where two differ is the first pass to go astray. */
 #include "braid/io.h"
 #include "braid/policy.h"
 #include "braid/split.h"

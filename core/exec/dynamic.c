@@ -71,7 +71,7 @@ static bool run_pipeline(PassCall *call, Spawn *spawn) {
 static bool call_for(PassCall *call, MlirOperation target, bool (*work)(void *), void *data) {
   const Strand *strand = braid__strand();
   if (!strand || strand->run != call->frame->run)
-    return braid__call_as_outsider(call, target, work, data);
+    return braid__call_from_foreign_thread(call, target, work, data);
   return work(data);
 }
 

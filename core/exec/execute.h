@@ -47,12 +47,12 @@ bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t
 bool braid__handle_run_pipeline(PipelineHandler *handler, MlirOpPassManager manager,
                                 MlirOperation target);
 
-/* outsider.c */
+/* foreign_threads.c */
 
 /* Calls `work` on behalf of a pass, from a thread or task that has no strand of its run. The output
  * is held, and filed under `target`, which may be null. */
-bool braid__call_as_outsider(PassCall *call, MlirOperation target, bool (*work)(void *data),
-                             void *data);
+bool braid__call_from_foreign_thread(PassCall *call, MlirOperation target, bool (*work)(void *data),
+                                     void *data);
 
 /* Commits what is held, once the pass has returned. */
 void braid__commit_held_output(PassCall *call);

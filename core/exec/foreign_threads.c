@@ -5,54 +5,51 @@
  * gone by then come last, by location. Calls on one target keep their order. */
 #include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "strand/transcript.h"
 
 typedef struct HeldOutput {
   struct HeldOutput *older;
   MlirOperation target; /* only to compare with, as it may be gone */
   MlirLocation location;
   char *gone_from; /* the location as text, if the target is gone */
-  Transcript transcript;
-  size_t position, age;
+  Sequence *output;
+  size_t rank, age;
 } HeldOutput;
 
 typedef BRAID_ARRAY(HeldOutput *) HeldOutputs;
 
-typedef struct Errand {
-  bool (*work)(void *data);
+typedef struct Work {
+  bool (*call)(void *data);
   void *data;
   bool succeeded;
-} Errand;
+} Work;
 
-static void run_errand(void *data, size_t index) {
-  (void)index;
-  Errand *errand = data;
-  errand->succeeded = errand->work(errand->data);
+static void run_work(void *data) {
+  Work *work = data;
+  work->succeeded = work->call(work->data);
 }
 
-bool braid__call_as_outsider(PassCall *call, MlirOperation target, bool (*work)(void *),
-                             void *data) {
+bool braid__call_from_foreign_thread(PassCall *call, MlirOperation target, bool (*work)(void *),
+                                     void *data) {
   Plans *plans = &call->frame->run->plans;
   MlirLocation location =
       mlirOperationIsNull(target) ? call->pass->location : mlirOperationGetLocation(target);
-  Errand errand = {work, data, false};
-  Transcript output = {0};
-  Handover handover = {.parent = call->origin};
-  handover.parent.exclusion = braid__exclusion_for_parallel_work(call->origin.exclusion);
+  Work done = {work, data, false};
+  Strand strand = call->origin;
+  strand.exclusion = braid__exclusion_for_parallel_work(strand.exclusion);
   braid__plans_ban_loading(plans, 1); /* the pass's own task believes that it is alone */
-  braid__handover_collect(&handover);
-  braid__handover_run(&handover, &output, run_errand, &errand, 0);
-  braid__handover_stop_collecting(&handover);
+  Sequence *output = braid__run_held(strand, run_work, &done);
   braid__plans_ban_loading(plans, -1);
-  if (braid__transcript_is_empty(&output))
-    return errand.succeeded;
+  if (braid__position_is_empty(output->positions)) {
+    braid__sequence_commit(output);
+    return done.succeeded;
+  }
 
   HeldOutput *held = BRAID_NEW(HeldOutput);
-  *held = (HeldOutput){atomic_load(&call->held), target, location, .transcript = output,
-                       .position = SIZE_MAX};
+  *held =
+      (HeldOutput){atomic_load(&call->held), target, location, .output = output, .rank = SIZE_MAX};
   while (!atomic_compare_exchange_weak(&call->held, &held->older, held)) {
   }
-  return errand.succeeded;
+  return done.succeeded;
 }
 
 static int compare_targets(const void *left, const void *right) {
@@ -62,15 +59,15 @@ static int compare_targets(const void *left, const void *right) {
 
 static int compare_places(const void *left, const void *right) {
   const HeldOutput *a = *(HeldOutput *const *)left, *b = *(HeldOutput *const *)right;
-  if (a->position != b->position)
-    return BRAID_COMPARE(a->position, b->position);
+  if (a->rank != b->rank)
+    return BRAID_COMPARE(a->rank, b->rank);
   int order = a->gone_from ? strverscmp(a->gone_from, b->gone_from) : 0;
   return order ? order : BRAID_COMPARE(b->age, a->age);
 }
 
 typedef struct Numbering {
   HeldOutputs by_target;
-  size_t next_position;
+  size_t next_rank;
 } Numbering;
 
 static MlirWalkResult number_op(MlirOperation op, void *data) {
@@ -82,8 +79,8 @@ static MlirWalkResult number_op(MlirOperation op, void *data) {
   while (found && found > first && found[-1]->target.ptr == op.ptr)
     found--;
   for (; found && found < end && (*found)->target.ptr == op.ptr; found++)
-    (*found)->position = numbering->next_position;
-  numbering->next_position++;
+    (*found)->rank = numbering->next_rank;
+  numbering->next_rank++;
   return MlirWalkResultAdvance;
 }
 
@@ -97,19 +94,22 @@ void braid__commit_held_output(PassCall *call) {
   BRAID_SORT(*all, compare_targets);
   mlirOperationWalk(call->frame->op, number_op, &numbering, MlirWalkPreOrder);
   BRAID_EACH (held, *all)
-    if ((*held)->position == SIZE_MAX) {
+    if ((*held)->rank == SIZE_MAX) {
       Text text = {0};
       mlirLocationPrint((*held)->location, braid__collect, &text);
       (*held)->gone_from = braid__text_string(&text);
     }
   BRAID_SORT(*all, compare_places);
 
-  Transcript joined = {0};
+  Sequence *joined = NULL;
   BRAID_EACH (held, *all) {
-    braid__transcript_append(&joined, &(*held)->transcript);
+    if (joined)
+      braid__sequence_append(joined, (*held)->output);
+    else
+      joined = (*held)->output;
     free((*held)->gone_from);
     free(*held);
   }
   free((void *)all->items);
-  braid__transcript_commit(&joined);
+  braid__sequence_commit(joined);
 }

@@ -9,8 +9,6 @@
  * stages overlap only where nobody will see the IR that a failure leaves. */
 #include "exec/exclusion.h"
 #include "exec/execute.h"
-#include "loop/turns.h"
-#include "output/sequence.h"
 
 static bool keeps_symbols(const Step *step) {
   const BraidSplitRule *rule = step->prototype->facts.split_rule;
@@ -51,20 +49,9 @@ typedef struct Overlap {
   const Step *stages;
   size_t num_stages;
   BRAID_ARRAY(MlirOperation) children;
-  Handover handover;
-  Sequence outputs; /* by stage, and then by child */
-  Turns turns;      /* likewise */
-
-  /* The first stage that is known to have failed, or SIZE_MAX. Relaxed: a stale value only wastes
-   * work, and the join orders the last write before the reads that decide anything. */
-  atomic_size_t failed_stage;
+  Loop loop; /* by stage, and then by child */
+  atomic_bool has_failed;
 } Overlap;
-
-typedef struct Visit {
-  const Overlap *overlap;
-  size_t stage;
-  bool failed;
-} Visit;
 
 static uint64_t cost_of_all_stages(void *data, size_t index) {
   const Overlap *overlap = data;
@@ -79,35 +66,22 @@ static uint64_t cost_of_all_stages(void *data, size_t index) {
 }
 
 static void run_child_in_stage(void *data, size_t index) {
-  Visit *visit = data;
-  const Overlap *overlap = visit->overlap;
-  const Frame *frame = overlap->call->frame;
-  MlirOperation child = overlap->children.items[index];
-  Plan *plan = braid__branch_for(&overlap->stages[visit->stage], mlirOperationGetName(child));
-  visit->failed =
-      plan && !braid__execute(frame->run, overlap->call,
-                              braid__analyses_child(frame->analyses, child), plan, false);
-}
-
-static void visit_child(void *data, size_t position) {
   Overlap *overlap = data;
-  Visit visit = {overlap, .stage = position / overlap->children.count};
-  if (visit.stage > atomic_load_explicit(&overlap->failed_stage, memory_order_relaxed))
+  const Frame *frame = overlap->call->frame;
+  size_t stage = index / overlap->children.count;
+  MlirOperation child = overlap->children.items[index % overlap->children.count];
+  Plan *plan = braid__branch_for(&overlap->stages[stage], mlirOperationGetName(child));
+  if (!plan || braid__execute(frame->run, overlap->call,
+                              braid__analyses_child(frame->analyses, child), plan, false))
     return;
-  Transcript *output = &overlap->outputs.transcripts[position];
-  braid__handover_run(&overlap->handover, output, run_child_in_stage, &visit,
-                      position % overlap->children.count);
-  /* An output that is not finished holds back all that come after it. */
-  if (visit.failed)
-    braid__lower_to(&overlap->failed_stage, visit.stage);
-  else
-    braid__sequence_finish(&overlap->outputs, output);
+  atomic_store(&overlap->has_failed, true);
+  braid__loop_cut(&overlap->loop, (stage + 1) * overlap->children.count);
 }
 
 static void run_child(void *data, size_t index) {
   Overlap *overlap = data;
-  for (size_t stage = 0; stage < overlap->num_stages; stage++)
-    braid__turns_take(&overlap->turns, stage * overlap->children.count + index);
+  for (; index < overlap->loop.count; index += overlap->children.count)
+    braid__loop_take(&overlap->loop, index);
 }
 
 static void describe_child(void *data, size_t index, BraidTaskInfo *info) {
@@ -119,41 +93,25 @@ static void describe_child(void *data, size_t index, BraidTaskInfo *info) {
   *info = braid__task_info("pipeline", child, braid__plan_first_pass(plan));
 }
 
-static void commit_outputs(Overlap *overlap, size_t last_stage) {
-  braid__sequence_close(&overlap->outputs);
-  Transcript all = {0};
-  for (size_t i = 0; i < overlap->outputs.count; i++) {
-    if (i / overlap->children.count > last_stage)
-      braid__transcript_discard(&overlap->outputs.transcripts[i]);
-    braid__transcript_append(&all, &overlap->outputs.transcripts[i]);
-  }
-  free(overlap->outputs.transcripts);
-  braid__transcript_commit(&all);
-}
-
 bool braid__execute_overlapping(const PassCall *call, const Step *stages, size_t count) {
   const Frame *frame = call->frame;
-  Overlap overlap = {call, stages, count, .handover.parent = *braid__strand(),
-                     .failed_stage = SIZE_MAX};
-  overlap.handover.parent.exclusion =
-      braid__exclusion_for_parallel_work(braid__strand()->exclusion);
+  Overlap overlap = {call, stages, .num_stages = count};
   BRAID_EACH_CHILD (op, frame->op)
     BRAID_PUSH(overlap.children, op);
   size_t num_children = overlap.children.count;
+  Strand parent = *braid__strand();
+  parent.exclusion = braid__exclusion_for_parallel_work(parent.exclusion);
+  overlap.loop = (Loop){
+      {.parent = parent}, num_children * count, run_child_in_stage, &overlap, .flow = FLOW_ALL};
   uint64_t *costs = braid__estimate(frame->run, num_children, cost_of_all_stages, &overlap);
-  braid__sequence_open(&overlap.outputs, &overlap.handover, num_children * count, true);
   if (frame->run->info.verifies)
     braid__verifier_begin_stage(frame->verifier);
-  braid__turns_open(&overlap.turns, &overlap.handover, num_children * count, visit_child, &overlap);
-  braid__handover_collect(&overlap.handover);
-  braid__handover_join(&overlap.handover, &(BraidLoop){num_children, run_child, &overlap, costs,
-                                                       .describe = describe_child});
-  braid__turns_close(&overlap.turns);
-  braid__handover_stop_collecting(&overlap.handover);
+  Sequence *output =
+      braid__loop_run(&overlap.loop, &(BraidLoop){num_children, run_child, &overlap, costs,
+                                                  .describe = describe_child});
   braid__verifier_end_stage(frame->verifier);
-  size_t failed_stage = atomic_load_explicit(&overlap.failed_stage, memory_order_relaxed);
-  commit_outputs(&overlap, failed_stage);
+  braid__sequence_commit(output);
   free(costs);
   free(overlap.children.items);
-  return failed_stage == SIZE_MAX;
+  return !atomic_load(&overlap.has_failed);
 }

@@ -6,6 +6,7 @@
 #ifndef BRAID_EXEC_RUN_H
 #define BRAID_EXEC_RUN_H
 
+#include "loop/loop.h"
 #include "plan/plan.h"
 #include "verify/verifier.h"
 
@@ -64,7 +65,7 @@ typedef struct PassCall {
   /* Written by any of its tasks and threads. */
   atomic_int claims;                 /* on the pass's own op; see claim.c */
   atomic_bool skipped_a_level;       /* a pipeline ran on an op below the children of that op */
-  _Atomic(struct HeldOutput *) held; /* see outsider.c */
+  _Atomic(struct HeldOutput *) held; /* see foreign_threads.c */
 } PassCall;
 
 #endif

@@ -13,13 +13,12 @@
 #include "facts/dialects.h"
 #include "plan/pipeline.h"
 #include "pool/pool.h"
-#include "strand/transcript.h"
 
 BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOptions *options) {
   if (!braid__manager_layout_holds())
     braid__fatal(
         "this MLIR lays out its pass managers differently from the one Braid was built for");
-  braid__transcripts_watch_resources();
+  braid__order_new_resources();
   BraidRunner *runner = BRAID_NEW(BraidRunner);
   runner->scheduler = scheduler;
   runner->options = BRAID_OR_ZERO(options);
@@ -85,8 +84,7 @@ static void make_plan(void *data) {
                                                         (PlanRequest){.target = launch->op});
 }
 
-static void plan_and_execute(void *data, size_t index) {
-  (void)index;
+static void plan_and_execute(void *data) {
   Start *start = data;
   Launch *launch = start->launch;
   braid_runner_phase(launch->runner, "plan", "Planner", make_plan, start);
@@ -105,7 +103,7 @@ static void plan_and_execute(void *data, size_t index) {
     braid__plan_destroy(plan);
 }
 
-/* MLIR's printer and reproducer write where no transcript can put them in order. */
+/* MLIR's printer and reproducer write where Braid cannot put it in order. */
 static bool hooks_need_serial(const Launch *launch) {
   MlirPassManager manager = launch->manager;
   return manager.ptr &&
@@ -118,7 +116,7 @@ static void open_run(Run *run, const Launch *launch) {
                .info.verifies = launch->verifies,
                .caller = launch->caller,
                .owns_context = launch->owns_context,
-               .awaits_turns = !launch->runner->skips_turns};
+               .awaits_turns = true};
   if (launch->pipeline)
     run->info.manager = launch->pipeline->manager;
   braid__plans_open(&run->plans, launch->runner, launch->op, launch->manager);
@@ -149,8 +147,7 @@ bool braid__launch(Launch *launch) {
                "result; put -lbraid before -lMLIR on the link line, or libbraid.so in LD_PRELOAD");
     return false;
   }
-  Handover handover = {.parent = braid__strand() ? *braid__strand() : (Strand){0}};
-  Strand *strand = &handover.parent;
+  Strand inherited = braid__strand_inherit(), *strand = &inherited;
   if (!mlirContextEqual(strand->context, context))
     braid__strand_leave_run(strand);
   Start start = {.launch = launch};
@@ -170,7 +167,7 @@ bool braid__launch(Launch *launch) {
   strand->run = run;
   strand->context = context;
   strand->computing = NULL;
-  braid__handover_run(&handover, NULL, plan_and_execute, &start, 0);
+  braid__strand_run(strand, plan_and_execute, &start);
 
   if (hooks_actions)
     braid__action_hooks_release(context);

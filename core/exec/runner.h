@@ -23,6 +23,9 @@ typedef struct Launch {
 bool braid__launch(Launch *launch);
 bool braid__execute_root(Run *run, Plan *plan, MlirOperation op);
 
+/* resources.c. From now on, new resources take their final names in the order of the output. */
+void braid__order_new_resources(void);
+
 /* recovery.c. For `execute`, if the manager has a crash reproducer. */
 bool braid__execute_with_reproducer(Run *run, Plan *plan, MlirOperation op);
 

@@ -12,10 +12,10 @@ enum {
 };
 
 void braid__fan_out(const BraidLoop *loop, bool in_turn) {
-  Handover handover = {.parent = *braid__strand()};
+  Strand parent = *braid__strand();
   if (!in_turn && loop->count > 1)
-    handover.parent.exclusion = braid__exclusion_for_parallel_work(handover.parent.exclusion);
-  braid__handover_loop(&handover, loop, in_turn || handover.parent.run->info.is_serial);
+    parent.exclusion = braid__exclusion_for_parallel_work(parent.exclusion);
+  braid__loop_each(&parent, loop, false, in_turn || parent.run->info.is_serial);
 }
 
 uint64_t braid__plan_cost(const Plan *plan, BraidAnalyses *analyses) {

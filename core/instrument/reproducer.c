@@ -28,7 +28,7 @@ typedef struct Reproducer {
   Spool whole;
   _Atomic(Output *) output; /* null once somebody has taken it, to write */
   int error;                /* of spooling it, or of opening the file */
-  bool has_reported;        /* transcripts are emitted one at a time */
+  bool has_reported;        /* callbacks in order come one at a time */
 } Reproducer;
 
 /* A failed pass, waiting to learn whether it is the first. */

@@ -1,4 +1,5 @@
 /* Phases: what a driver does around its runs. */
+#include "loop/loop.h"
 #include "scope/scope.h"
 
 typedef struct Phase {
@@ -7,8 +8,7 @@ typedef struct Phase {
   void *data;
 } Phase;
 
-static void run_phase(void *data, size_t index) {
-  (void)index;
+static void run_phase(void *data) {
   const Phase *phase = data;
   BraidScope scope;
   braid__scope_enter(&scope, braid__strand()->runner,
@@ -21,11 +21,10 @@ static void run_phase(void *data, size_t index) {
 
 void braid_runner_phase(BraidRunner *runner, const char *name, const char *title,
                         void (*work)(void *), void *data) {
-  const Strand *outer = braid__strand();
-  Handover handover = {.parent = outer ? *outer : (Strand){0}};
-  handover.parent.runner = runner;
-  handover.parent.activity = &(Activity){"phase", .name = braid__ref(name)};
-  braid__handover_run(&handover, NULL, run_phase, &(Phase){name, title, work, data}, 0);
+  Strand strand = braid__strand_inherit();
+  strand.runner = runner;
+  strand.activity = &(Activity){"phase", .name = braid__ref(name)};
+  braid__strand_run(&strand, run_phase, &(Phase){name, title, work, data});
 }
 
 static Strand *strand_of_phase(void) {
@@ -38,8 +37,7 @@ static Strand *strand_of_phase(void) {
 BraidRunner *braid_phase_runner(void) { return strand_of_phase()->runner; }
 
 void braid_phase_run(const BraidLoop *loop) {
-  Handover handover = {.parent = *strand_of_phase(), .opens_task_scopes = true};
-  braid__handover_loop(&handover, loop, false);
+  braid__loop_each(strand_of_phase(), loop, true, false);
 }
 
 void braid_phase_loop(size_t count, void (*body)(void *, size_t), void *data,

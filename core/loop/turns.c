@@ -1,25 +1,21 @@
 #include "loop/turns.h"
 
+#include "loop/deadlock.h"
 #include "support/os.h"
 #include "support/stack.h"
-
-#include <errno.h>
 
 /* The bits of an item's state. */
 enum { STARTED = 1, AWAITED = 2, DONE = 4 };
 
-/* The process is idle if it uses less than this in a second. Threads that only watch use some. */
-enum { IDLE_CPU_NS = 20 * 1000 * 1000 };
+/* Shorter notices sooner that a wait is no longer needed; longer wakes less often. */
+enum { POLL_NS = 2 * 1000 * 1000 };
 
-void braid__turns_open(Turns *turns, Handover *handover, size_t count, void (*run)(void *, size_t),
-                       void *data) {
-  *turns = (Turns){handover,
-                   run,
-                   data,
-                   .states = BRAID_NEW_ARRAY(atomic_uint, count),
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .changed = PTHREAD_COND_INITIALIZER};
-  handover->turns = turns;
+void braid__turns_open(Turns *turns, size_t count, void (*run)(void *, size_t), void *data) {
+  turns->run = run;
+  turns->data = data;
+  turns->states = BRAID_NEW_ARRAY(atomic_uint, count);
+  pthread_mutex_init(&turns->lock, NULL);
+  pthread_cond_init(&turns->changed, NULL);
 }
 
 static void await_item(atomic_uint *state) {
@@ -33,7 +29,9 @@ void braid__turns_take(Turns *turns, size_t index) {
     await_item(state);
     return;
   }
+  bool was_needed = braid__set_thread_needed(true);
   turns->run(turns->data, index);
+  braid__set_thread_needed(was_needed);
   if (BRAID_UNLIKELY(atomic_exchange(state, STARTED | DONE) & AWAITED))
     braid__wake_waiters(state);
 }
@@ -70,13 +68,12 @@ void braid__turns_close(Turns *turns) {
     pthread_mutex_unlock(&turns->lock);
     pthread_join(turns->sweeper, NULL);
   }
-  turns->handover->turns = NULL;
   pthread_cond_destroy(&turns->changed);
   pthread_mutex_destroy(&turns->lock);
   free((void *)turns->states);
 }
 
-/* The caller of each of the next two holds the lock. */
+/* The caller holds the lock. */
 static bool summon_sweeper(Turns *turns, size_t wanted) {
   turns->wanted = BRAID_MAX(turns->wanted, wanted);
   pthread_cond_broadcast(&turns->changed);
@@ -90,22 +87,17 @@ static bool summon_sweeper(Turns *turns, size_t wanted) {
   return turns->has_sweeper;
 }
 
-/* Waits for up to a second. Returns false if nothing went on anywhere in that time. */
-static bool wait_for_front(Turns *turns, size_t index) {
-  size_t front = turns->front;
-  uint64_t cpu_ns = braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-  struct timespec deadline;
-  clock_gettime(CLOCK_MONOTONIC, &deadline);
-  deadline.tv_sec++;
-  while (turns->front < index)
-    if (pthread_cond_clockwait(&turns->changed, &turns->lock, CLOCK_MONOTONIC, &deadline) ==
-        ETIMEDOUT)
-      return turns->front > front ||
-             braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns >= IDLE_CPU_NS;
-  return true;
+typedef struct Wait {
+  atomic_bool *awaits_turns;
+  const atomic_bool *unless;
+  DeadlockWatch watch;
+} Wait;
+
+static bool goes_on(const Wait *wait) {
+  return atomic_load(wait->awaits_turns) && !(wait->unless && atomic_load(wait->unless));
 }
 
-static bool await_items_before(Turns *turns, size_t index, atomic_bool *awaits_turns) {
+static bool await_items_before(Turns *turns, size_t index, Wait *wait) {
   pthread_mutex_lock(&turns->lock);
   size_t front = turns->front;
   while (turns->front < index && atomic_load(&turns->states[turns->front]) & DONE)
@@ -113,24 +105,38 @@ static bool await_items_before(Turns *turns, size_t index, atomic_bool *awaits_t
   /* The sweeper will not announce what it finds already passed. */
   if (turns->front > front)
     pthread_cond_broadcast(&turns->changed);
-  while (turns->front < index && atomic_load(awaits_turns))
-    if (!summon_sweeper(turns, index) || !wait_for_front(turns, index))
-      atomic_store(awaits_turns, false);
+  if (turns->front < index && goes_on(wait) && !summon_sweeper(turns, index))
+    atomic_store(wait->awaits_turns, false);
+  while (turns->front < index && goes_on(wait)) {
+    if (braid__is_deadlocked(&wait->watch)) {
+      atomic_store(wait->awaits_turns, false);
+      break;
+    }
+    uint64_t ns = wait->unless ? braid__wall_ns() + POLL_NS : wait->watch.next_look_ns;
+    pthread_cond_clockwait(&turns->changed, &turns->lock, CLOCK_MONOTONIC,
+                           &(struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)});
+  }
   bool has_turn = turns->front >= index;
   pthread_mutex_unlock(&turns->lock);
   return has_turn;
 }
 
-static bool await_outermost_first(const Strand *strand, atomic_bool *awaits_turns) {
-  const Handover *collector = strand->collector;
-  if (!collector)
+static bool await_outermost_first(const Strand *strand, Wait *wait) {
+  const Collector *collector = strand->collector;
+  if (!strand->position)
     return true;
-  bool has_turn = await_outermost_first(&collector->parent, awaits_turns);
+  bool has_turn = await_outermost_first(&collector->parent, wait);
   if (!collector->turns)
     return has_turn && collector->runs_in_order;
-  return await_items_before(collector->turns, strand->position.index, awaits_turns) && has_turn;
+  size_t index = (size_t)(strand->position - collector->sequence->positions);
+  return await_items_before(collector->turns, index, wait) && has_turn;
 }
 
-bool braid__await_turn(const Strand *strand) {
-  return strand->awaits_turns && await_outermost_first(strand, strand->awaits_turns);
+bool braid__await_turn(const Strand *strand, const atomic_bool *unless) {
+  if (!strand->awaits_turns)
+    return false;
+  bool was_needed = braid__set_thread_needed(false);
+  bool has_turn = await_outermost_first(strand, &(Wait){strand->awaits_turns, .unless = unless});
+  braid__set_thread_needed(was_needed);
+  return has_turn;
 }

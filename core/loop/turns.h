@@ -9,7 +9,7 @@
  * pass keep state. A loop in which nobody waits pays two atomic operations for each item.
  *
  * Progress: the first unfinished item of a loop is running, and waits for no other item. But it may
- * need a lock that a waiting pass holds. So if the whole process falls idle, the run gives up on
+ * need a lock that a waiting pass holds. At such a deadlock the run gives up on
  * turns. Nor do a pass's own threads have any, since nothing orders them. */
 #ifndef BRAID_LOOP_TURNS_H
 #define BRAID_LOOP_TURNS_H
@@ -18,9 +18,8 @@
 
 #include <pthread.h>
 
-struct Turns {
+typedef struct Turns {
   /* Constant. */
-  Handover *handover;
   void (*run)(void *data, size_t index);
   void *data;
   bool start_in_order; /* the loop sees to that, and the sweeper must run nothing */
@@ -32,11 +31,12 @@ struct Turns {
   size_t wanted; /* somebody is waiting for the items before this */
   bool has_sweeper, is_closed;
   pthread_t sweeper;
-};
+} Turns;
 
-/* `run` must give item i the position i under `handover`. The turns must not move. */
-void braid__turns_open(Turns *turns, Handover *handover, size_t count,
-                       void (*run)(void *data, size_t index), void *data);
+/* `run` must give item i the position i. The turns start as zero, but for `start_in_order`, and
+ * must not move. */
+void braid__turns_open(Turns *turns, size_t count, void (*run)(void *data, size_t index),
+                       void *data);
 
 /* The loop calls this once for each item. It returns when the item has run, here or elsewhere. */
 void braid__turns_take(Turns *turns, size_t index);
@@ -45,7 +45,7 @@ void braid__turns_take(Turns *turns, size_t index);
 void braid__turns_close(Turns *turns);
 
 /* Waits for all work that comes before `strand`, which is the caller's or one that waits for the
- * caller. Returns false if some of it could not be waited for. */
-bool braid__await_turn(const Strand *strand);
+ * caller; or until `*unless`, which may be null, is set. Returns whether all that work is done. */
+bool braid__await_turn(const Strand *strand, const atomic_bool *unless);
 
 #endif

@@ -3,15 +3,15 @@
 #ifndef BRAID_OUTPUT_RESCUE_H
 #define BRAID_OUTPUT_RESCUE_H
 
-#include "output/sink.h"
+#include "output/sequence.h"
 
 /* Stops all other threads' output, and waits for a write that is under way while that makes
  * progress. Returns whether this thread is the rescuer. */
 bool braid__rescue_begin(Sink *sink);
 
-/* Writes every waiting text, in the order of a serial run. If the calling task is to blame, its own
+/* Writes every waiting text, in the order of a serial run. Those of `guilty`, which may be null,
  * come last; if they had gone out already, the last of them are repeated. */
-void braid__rescue_finish(Sink *sink, bool blames_caller);
+void braid__rescue_finish(Sink *sink, const Position *guilty);
 
 /* For a rescuer that has more to do. A thread that waits to write may be holding MLIR's lock of
  * diagnostics; after this it goes on, and what it writes is dropped. */

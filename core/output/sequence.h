@@ -1,55 +1,119 @@
-/* Letting output go before the join.
+/* Keeping output in the order of a serial run.
  *
- * A sequence is the transcripts of one parallel loop, in the order of the output. A task may open a
- * sequence of its own, so they form a tree. Its *front* is the first transcript that is not both
- * finished and empty, and what lies there can go out at once. Whoever adds a text, or finishes a
- * task, sends out what has thereby come to the front.
+ * Each task of parallel work has a *position* in a *sequence*, and what it says waits there. A task
+ * may open a sequence of its own, so positions form a tree, whose order is the serial run's. The
+ * *front* is the first position that is not both finished and empty. What lies there goes out at
+ * once, as far as its sequence's flow allows, and whoever finishes a task sends what has thereby
+ * come to the front. What is left at the join is committed: it becomes the output of the task that
+ * opened the sequence. Callbacks and resources always wait for that.
  *
- * Texts go this way, and diagnostics too unless a pass is waiting for the loop: it may have
- * attached a handler, which must get them on its own thread. Any other entry holds the front until
- * the join. So do the loops that are not sequences: MLIR's, and a pass's own threads.
- *
- * The sink's lock guards a tree's transcripts and links, and one thread at a time sends. A tree
- * with no output takes no lock. A task that adds output first sets `has_output` and then reads who
- * has finished; one that finishes sets its mark and then reads `has_output`. Both are sequentially
- * consistent, so at least one of the two sees the other. */
+ * The sink's lock guards the tree, so a rescue can walk it. A sequence is linked into the tree by
+ * its first output, and one with none takes no lock. A task with output first sets `has_output` and
+ * then reads who has finished; one that finishes sets its mark and then reads `has_output`. Both
+ * are sequentially consistent, so at least one of the two sees the other. */
 #ifndef BRAID_OUTPUT_SEQUENCE_H
 #define BRAID_OUTPUT_SEQUENCE_H
 
-#include "strand/transcript.h"
+#include "output/sink.h"
+#include "resources/names.h"
 
-struct Sequence {
-  /* Constant. */
-  const Handover *handover;
-  Transcript *transcripts;
-  size_t count;
-  Sequence *root;    /* null if all of its output must wait for the join */
-  bool is_tentative; /* a task's output may yet be discarded, until it is marked as finished */
-  bool sends_diagnostics;
+/* What may leave a sequence before the join. It is no more than may leave the one around it. */
+typedef enum Flow {
+  FLOW_NONE, /* its order, or whether it is wanted, is known only afterwards */
+  FLOW_TEXT, /* its opener may have attached a handler, which must be called on that thread */
+  FLOW_ALL,
+} Flow;
 
-  /* Under the lock. */
-  size_t next;     /* the transcripts before this are finished and empty */
-  bool is_sending; /* of a root */
+typedef enum EntryKind { ENTRY_TEXT, ENTRY_DIAGNOSTIC, ENTRY_CALLBACK, ENTRY_RESOURCE } EntryKind;
 
-  atomic_bool has_output; /* of a root */
+typedef struct Entry {
+  STAILQ_ENTRY(Entry) link;
+  EntryKind kind;
+  WaitingText text; /* of a diagnostic, what a rescue would write in its place */
+  union {
+    MlirDiagnostic diagnostic;
+    struct {
+      void (*emit)(void *data, bool wanted);
+      void *data;
+    };
+    NewResource *resource; /* a reference */
+  };
+} Entry;
+
+struct Position {
+  struct Sequence *sequence;
+  STAILQ_HEAD(, Entry) entries;
+  Sequences inner; /* at most one flows, and it is the first */
+  atomic_bool is_finished;
 };
 
-/* Gives the handover's tasks `count` transcripts. Neither may move until the sequence is closed. */
-void braid__sequence_open(Sequence *sequence, Handover *handover, size_t count, bool is_tentative);
+typedef struct Sequence {
+  /* Constant. */
+  Sink *sink;
+  Position *parent;      /* null if its opener's output need not wait */
+  struct Sequence *root; /* the outermost, unless nothing flows */
+  Flow flow;
+  size_t count;
 
-/* Says that nothing more will be added to a transcript, and that all of it is wanted. */
-void braid__sequence_finish(Sequence *sequence, Transcript *transcript);
+  /* The first position that a serial run would not reach. It is lowered before an earlier position
+   * finishes. */
+  atomic_size_t end;
+  atomic_bool has_output; /* of a root */
 
-/* After the join. The transcripts hold what is left, and are the caller's to commit and free. */
-void braid__sequence_close(Sequence *sequence);
+  /* Under the lock. */
+  TAILQ_ENTRY(Sequence) siblings;
+  bool is_linked, is_joined;
+  size_t front;      /* the positions before this are finished and empty */
+  Entry *being_sent; /* of a root: a diagnostic that the handlers have, and all else waits for */
 
-/* For the task that owns a transcript in a tree. Between the first two calls, the third says
- * whether an entry of this kind may go out at once, and otherwise the task may add one. */
-void braid__sequence_lock(Sequence *sequence);
-void braid__sequence_unlock(Sequence *sequence);
-bool braid__sequence_is_due(Sequence *sequence, const Transcript *transcript, EntryKind kind);
+  Position positions[];
+} Sequence;
 
-/* Sends what is at the front. The calling task must not be in a diagnostic handler. */
-void braid__sequence_send(Sequence *sequence);
+Sequence *braid__sequence_open(Sink *sink, Position *parent, size_t count, Flow flow);
+
+/* Says that a serial run would stop before the position at `end`. Any task may call this. */
+void braid__sequence_cut(Sequence *sequence, size_t end);
+
+static inline bool braid__sequence_reaches(const Sequence *sequence, size_t index) {
+  return index < atomic_load_explicit(&sequence->end, memory_order_relaxed);
+}
+
+/* For the task at a position. The first three accept null, and then act at once. */
+
+void braid__position_add_text(Sink *sink, Position *position, MlirStringRef text,
+                              TextWriter writer);
+void braid__position_add_callback(Position *position, void (*emit)(void *, bool), void *data);
+void braid__position_add_resource(Position *position, NewResource *made); /* takes a reference */
+
+/* For a handler. Takes the diagnostic and returns true, unless its turn has come. */
+bool braid__position_offer_diagnostic(Position *position, MlirDiagnostic diagnostic);
+
+/* Whether the task has said or made anything. The sequence must have FLOW_NONE. */
+static inline bool braid__position_is_empty(const Position *position) {
+  return STAILQ_EMPTY(&position->entries);
+}
+
+/* Says that nothing more will be added. The caller must not be in a diagnostic handler. */
+void braid__position_finish(Position *position);
+
+/* For the program's own handler: writes a whole diagnostic, as text, to standard error. */
+void braid__print_diagnostic(MlirStringRef text, void *sink);
+
+/* The rest are for after the join. */
+
+/* Removes each diagnostic, and gives it to `take`, which then owns it. */
+void braid__sequence_take_diagnostics(Sequence *sequence,
+                                      void (*take)(MlirDiagnostic diagnostic, void *data),
+                                      void *data);
+
+/* Moves the output of `from` to the end of `to`, and frees `from`. Each has one position. */
+void braid__sequence_append(Sequence *to, Sequence *from);
+
+/* Makes the output that of the parent, which must be the calling task's position, and frees the
+ * sequence. Past the cut only new resources are kept, since the IR may hold them. */
+void braid__sequence_commit(Sequence *sequence);
+
+/* For work that has been undone: drops the output, erases the resources, and frees the sequence. */
+void braid__sequence_retract(Sequence *sequence);
 
 #endif

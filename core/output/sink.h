@@ -1,12 +1,8 @@
-/* Where a runner's text goes out, and where it waits for its turn.
+/* Where a runner's text goes out, and where the bytes of a waiting text are stored.
  *
- * Every text that waits is listed here with its position, whichever transcript holds it. So a
- * process that is ending can write them all, in order, without looking at any task's memory and
- * without allocating.
- *
- * One recursive lock guards the list, and is held while a text is written and taken off it. A text
- * is therefore written whole, and once. The lock is the innermost of Braid's and of MLIR's, but for
- * that of the cleanups: its holder must not emit a diagnostic. */
+ * One recursive lock guards a sink and all of its sequences. It is held while a text is written and
+ * taken from its position, so a text is written whole, and once. It is the innermost of Braid's
+ * locks and of MLIR's, but for that of the cleanups: its holder must not emit a diagnostic. */
 #ifndef BRAID_OUTPUT_SINK_H
 #define BRAID_OUTPUT_SINK_H
 
@@ -16,26 +12,19 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/queue.h>
 
-/* A task's place in the output: its index among its siblings, and its parent's place. */
-typedef struct Position {
-  const struct Position *outer;
-  size_t index;
-  size_t depth; /* 0 for a task whose output does not wait */
-} Position;
-
-/* The indices of a position, outermost first. */
-typedef BRAID_ARRAY(size_t) Path;
+typedef struct Position Position;
+typedef TAILQ_HEAD(Sequences, Sequence) Sequences;
 
 typedef struct TextWriter {
   BraidTextWriter write;
   void *data;
 } TextWriter;
 
+/* Zero is none. */
 typedef struct WaitingText {
-  struct WaitingText *older, *newer;
   TextWriter writer;
-  Path path;
   char *bytes; /* null if they are in the spool */
   size_t length, offset;
 } WaitingText;
@@ -60,13 +49,14 @@ typedef struct Sink {
   _Atomic SinkState state;
 
   pthread_mutex_t lock; /* guards the rest */
-  WaitingText *oldest, *newest;
+  Sequences outermost;  /* those that have had output */
   size_t bytes_in_memory, num_spooled;
   Spool spool;
 
-  /* The last dump that a task wrote to standard error, and its diagnostics since then. */
+  /* The tail is the last dump that a task wrote to standard error, and its diagnostics since. */
+  const Position *source; /* of what is being written; null if it never had to wait */
+  const Position *tail_source;
   Text tail;
-  Path tail_path;
 } Sink;
 
 Sink *braid__sink_create(void);
@@ -90,23 +80,14 @@ unsigned braid__sink_progress(void);
 void braid__write_dump(MlirStringRef text, BraidTurn turn, void *stream);
 void braid__write_diagnostic(MlirStringRef text, BraidTurn turn, void *stream);
 
-/* Any thread may call the rest, with or without the lock. */
+/* The caller of each of the rest holds the lock. */
 
-/* Writes a text whose turn it is. `stand_in`, if not null, was waiting in its place, and goes. */
-void braid__sink_write(Sink *sink, const Position *position, MlirStringRef text, TextWriter writer,
-                       WaitingText *stand_in);
+void braid__sink_write(Sink *sink, MlirStringRef text, TextWriter writer);
 
 /* Copies a text, which must later be released. */
-WaitingText *braid__sink_keep(Sink *sink, const Position *position, MlirStringRef text,
-                              TextWriter writer);
+WaitingText braid__sink_keep(Sink *sink, MlirStringRef text, TextWriter writer);
 
-/* Makes the text the latest of its task's parent. */
-void braid__sink_pass_up(Sink *sink, WaitingText *text);
-
-/* Writes or drops the text, and frees it. */
+/* Writes or drops the text, if there is one. Except in a rescue, it also frees it. */
 void braid__sink_release(Sink *sink, WaitingText *text, BraidTurn turn);
-
-/* Calls the writer. The lock must be held. */
-void braid__sink_deliver(Sink *sink, WaitingText *text, BraidTurn turn);
 
 #endif

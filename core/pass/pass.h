@@ -23,7 +23,7 @@ typedef struct PassSite {
 
 /* Passes with the same place would be one in a serial run; see plan/origin.h. */
 typedef struct Place {
-  struct Origin *origin; /* of the manager that holds the pass, if that can have twins */
+  struct Origin *origin; /* of the manager that holds the pass, if that can have replicas */
   uint64_t number;       /* within that manager, or else within the run */
 } Place;
 
@@ -46,8 +46,8 @@ struct BraidPass {
   BraidThreading own_threading;
   BraidThreading pipelines_threading; /* the strictest of any pipeline that it may run */
 
-  /* The origins of the managers that this instance has lent, newest first. */
-  struct Origin *lent, *first_lent;
+  /* The origins of the managers that this instance has run, newest first. */
+  struct Origin *origins, *first_origin;
 
   /* Set while it runs. */
   struct PassCall *call;

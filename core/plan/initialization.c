@@ -1,161 +1,142 @@
 #include "plan/initialization.h"
 
-#include "braid/instrument.h"
 #include "bridge/diagnostics.h"
+#include "loop/turns.h"
 
-typedef struct Made {
-  NewResource resource;
-  bool is_placed;
-} Made;
+typedef BRAID_ARRAY(MlirDiagnostic) Diagnostics;
 
-struct Once {
+struct Initialization {
   atomic_size_t references;
+  atomic_bool is_shown, has_failed_call;
+
   pthread_mutex_t lock; /* guards the rest */
-  BRAID_ARRAY(Made) resources;
-  BRAID_ARRAY(MlirDiagnostic) diagnostics; /* constant once the first recording has ended */
-  bool is_recorded, is_shown;
+  NewResources resources;
+  Diagnostics diagnostics; /* constant once there are any */
 };
 
 typedef struct Recording {
-  const Initialization *initialization;
+  const Initializer *initializer;
   const Strand *strand; /* the tasks that it starts inherit the pointer, but are not recorded */
-  Once *once;
+  Initialization *chosen;
   size_t num_resources;
   bool is_kept;
-  BRAID_ARRAY(MlirDiagnostic) diagnostics;
 } Recording;
 
-Once *braid__once_create(void) {
-  Once *once = BRAID_NEW(Once);
-  *once = (Once){1, .lock = PTHREAD_MUTEX_INITIALIZER};
-  return once;
+Initialization *braid__initialization_create(void) {
+  Initialization *initialization = BRAID_NEW(Initialization);
+  *initialization = (Initialization){1, .lock = PTHREAD_MUTEX_INITIALIZER};
+  return initialization;
 }
 
-Once *braid__once_retain(Once *once) {
-  atomic_fetch_add_explicit(&once->references, 1, memory_order_relaxed);
-  return once;
+Initialization *braid__initialization_retain(Initialization *initialization) {
+  if (initialization)
+    atomic_fetch_add_explicit(&initialization->references, 1, memory_order_relaxed);
+  return initialization;
 }
 
-void braid__once_release(Once *once) {
-  if (!once || atomic_fetch_sub(&once->references, 1) > 1)
-    return;
-  BRAID_EACH (made, once->resources)
-    free(made->resource.wanted_name);
-  free(once->resources.items);
-  BRAID_EACH (diagnostic, once->diagnostics)
+static void destroy_diagnostics(Diagnostics *diagnostics) {
+  BRAID_EACH (diagnostic, *diagnostics)
     braid__diagnostic_destroy(*diagnostic);
-  free(once->diagnostics.items);
-  pthread_mutex_destroy(&once->lock);
-  free(once);
+  free(diagnostics->items);
 }
 
-static Once *chosen_by(Recording *recording) {
-  if (!recording->once)
-    recording->once = recording->initialization->choose(recording->initialization->data);
-  return recording->once;
+void braid__initialization_release(Initialization *initialization) {
+  if (!initialization || atomic_fetch_sub(&initialization->references, 1) > 1)
+    return;
+  BRAID_EACH (made, initialization->resources)
+    braid__new_resource_release(*made);
+  free((void *)initialization->resources.items);
+  destroy_diagnostics(&initialization->diagnostics);
+  pthread_mutex_destroy(&initialization->lock);
+  free(initialization);
 }
 
-static bool answers(const NewResource *made, const ResourceRequest *request) {
-  return made->table == request->table &&
-         mlirStringRefEqual(mlirStringRefCreate(made->wanted_name, made->wanted_length),
-                            request->wanted_name);
+static Initialization *chosen_by(Recording *recording, bool makes_resource) {
+  if (!recording->chosen)
+    recording->chosen =
+        recording->initializer->choose(recording->initializer->data, makes_resource);
+  return recording->chosen;
 }
 
-Resource *braid__once_make_resource(const ResourceRequest *request) {
+Resource *braid__initialization_make_resource(const ResourceRequest *request) {
   Recording *recording = braid__strand()->recording;
   if (!recording || recording->strand != braid__strand())
     return NULL;
-  Once *once = chosen_by(recording);
+  Initialization *initialization = chosen_by(recording, true);
   size_t index = recording->num_resources++;
-  pthread_mutex_lock(&once->lock);
-  if (index == once->resources.count) {
-    BRAID_PUSH(once->resources, (Made){.resource = braid__resource_make(request)});
-    once->resources.items[index].resource.once = once;
-  }
-  const NewResource *made = &once->resources.items[index].resource;
-  Resource *resource = answers(made, request) ? made->resource : NULL;
-  pthread_mutex_unlock(&once->lock);
-  return resource;
+  pthread_mutex_lock(&initialization->lock);
+  if (index == initialization->resources.count)
+    BRAID_PUSH(initialization->resources, braid__new_resource_make(request));
+  const NewResource *made = initialization->resources.items[index];
+  pthread_mutex_unlock(&initialization->lock);
+  bool answers =
+      made->table == request->table && mlirStringRefEqual(made->wanted_name, request->wanted_name);
+  return answers ? made->resource : NULL;
 }
 
-static void record_work(void *data, size_t index) {
-  (void)index;
+static void record_work(void *data) {
   Recording *recording = data;
   Strand *strand = braid__strand();
   strand->recording = recording;
   strand->awaits_turns = NULL;
   recording->strand = strand;
-  recording->is_kept = recording->initialization->work(recording->initialization->data);
+  recording->is_kept = recording->initializer->work(recording->initializer->data);
 }
 
-static void note_diagnostic(MlirDiagnostic diagnostic, void *recording) {
-  BRAID_PUSH(((Recording *)recording)->diagnostics, diagnostic);
+static void list_diagnostic(MlirDiagnostic diagnostic, void *diagnostics) {
+  BRAID_PUSH(*(Diagnostics *)diagnostics, diagnostic);
 }
 
-static void keep_diagnostics(Recording *recording, Once *once) {
-  pthread_mutex_lock(&once->lock);
-  BRAID_EACH (diagnostic, recording->diagnostics) {
-    if (once->is_recorded)
-      braid__diagnostic_destroy(*diagnostic);
-    else
-      BRAID_PUSH(once->diagnostics, *diagnostic);
-  }
-  once->is_recorded = true;
-  pthread_mutex_unlock(&once->lock);
-}
-
-Once *braid__once_record(const Initialization *initialization, Transcript *output) {
-  Recording recording = {.initialization = initialization};
-  Handover handover = {.parent = *braid__strand()};
-  braid__handover_collect(&handover);
-  braid__handover_run(&handover, output, record_work, &recording, 0);
-  braid__handover_stop_collecting(&handover);
+Initialization *braid__initialization_record(const Initializer *initializer, Sequence **rest) {
+  Recording recording = {.initializer = initializer};
+  Diagnostics said = {0};
+  *rest = braid__run_held(*braid__strand(), record_work, &recording);
   if (recording.is_kept)
-    braid__transcript_extract_diagnostics(output, note_diagnostic, &recording);
-  if (recording.diagnostics.count > 0)
-    keep_diagnostics(&recording, chosen_by(&recording));
-  free(recording.diagnostics.items);
-  return recording.once;
-}
-
-bool braid__once_place(const NewResource *offered) {
-  Once *once = offered->once;
-  pthread_mutex_lock(&once->lock);
-  bool is_first = !once->resources.items[offered->index].is_placed;
-  once->resources.items[offered->index].is_placed = true;
-  pthread_mutex_unlock(&once->lock);
-  return is_first;
+    braid__sequence_take_diagnostics(*rest, list_diagnostic, &said);
+  if (said.count == 0)
+    return recording.chosen;
+  Initialization *initialization = chosen_by(&recording, false);
+  pthread_mutex_lock(&initialization->lock);
+  if (initialization->diagnostics.count == 0)
+    initialization->diagnostics = said;
+  else
+    destroy_diagnostics(&said);
+  pthread_mutex_unlock(&initialization->lock);
+  return initialization;
 }
 
 static void show(void *data, bool wanted) {
-  Once *once = data;
-  pthread_mutex_lock(&once->lock);
-  bool is_first = wanted && !once->is_shown;
-  once->is_shown |= wanted;
-  pthread_mutex_unlock(&once->lock);
-  for (size_t i = 0; is_first && i < once->diagnostics.count; i++)
-    braid__diagnostic_emit(braid__diagnostic_copy(once->diagnostics.items[i]));
-  braid__once_release(once);
+  Initialization *initialization = data;
+  if (wanted && !atomic_exchange(&initialization->is_shown, true))
+    BRAID_EACH (diagnostic, initialization->diagnostics)
+      braid__diagnostic_emit(braid__diagnostic_copy(*diagnostic));
+  braid__initialization_release(initialization);
 }
 
-void braid__once_offer(Once *once) {
-  if (BRAID_LIKELY(!once))
+void braid__initialization_offer(Initialization *initialization) {
+  if (BRAID_LIKELY(!initialization))
     return;
-  NewResources unplaced = {0};
-  pthread_mutex_lock(&once->lock);
-  BRAID_EACH (made, once->resources) {
-    made->resource.index = (size_t)(made - once->resources.items);
-    made->is_placed |= !braid__strand()->transcript; /* nothing else is running */
-    if (!made->is_placed)
-      BRAID_PUSH(unplaced, made->resource);
-  }
-  bool has_news = once->is_recorded && !once->is_shown;
-  pthread_mutex_unlock(&once->lock);
-  BRAID_EACH (resource, unplaced) {
-    braid__once_retain(once);
-    braid__transcript_add_resource(*resource);
-  }
-  free(unplaced.items);
-  if (has_news)
-    braid_emit_in_order(show, braid__once_retain(once));
+  pthread_mutex_lock(&initialization->lock);
+  BRAID_EACH (made, initialization->resources)
+    if (!atomic_load(&(*made)->has_final_name))
+      braid__position_add_resource(braid__strand()->position, braid__new_resource_retain(*made));
+  bool has_said = initialization->diagnostics.count > 0;
+  pthread_mutex_unlock(&initialization->lock);
+  if (has_said && !atomic_load(&initialization->is_shown))
+    braid_emit_in_order(show, braid__initialization_retain(initialization));
+}
+
+/* A shard's call may be undone, and then the failure is for the next one. */
+static void confirm_failure(void *data, bool wanted) {
+  Initialization *initialization = data;
+  atomic_store(&initialization->has_failed_call, wanted);
+  braid__initialization_release(initialization);
+}
+
+bool braid__initialization_fails_call(Initialization *initialization) {
+  braid__await_turn(braid__strand(), &initialization->has_failed_call);
+  if (atomic_exchange(&initialization->has_failed_call, true))
+    return false;
+  braid_emit_in_order(confirm_failure, braid__initialization_retain(initialization));
+  return true;
 }

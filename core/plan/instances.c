@@ -113,20 +113,20 @@ static void destroy_clones(Plan *plan) {
   }
 }
 
-void braid__instances_begin_loan(Plan *plan) {
+void braid__instances_begin_use(Plan *plan) {
   BRAID_EACH (step, plan->steps)
     if (runs_cpp(step))
       step->unused_copy =
           braid__mlir_pass_clone(step->prototype->view.mlir, step->prototype->view.mlir);
 }
 
-void braid__instances_end_loan(Plan *plan) {
+void braid__instances_end_use(Plan *plan) {
   destroy_clones(plan);
   BRAID_EACH (step, plan->steps) {
     braid__mlir_pass_destroy(step->unused_copy);
     step->unused_copy = (MlirPass){NULL};
     BRAID_EACH (branch, step->branches)
-      braid__instances_end_loan(*branch);
+      braid__instances_end_use(*branch);
   }
 }
 

@@ -1,6 +1,6 @@
-/* Twins have the same key: their pass's place, their text, and their rank among the managers with
- * that text which the same instance holds. Few initializations say or make anything, so keys are
- * worked out only on demand.
+/* Replicas have the same key: their pass's place, their text, and their rank among the managers
+ * with that text which the same instance holds. Few initializations say or make anything, so keys
+ * are worked out only on demand.
  *
  * The plans' `origins_lock` guards all but `is_brief`. It is never held while a watchpoint is set.
  */
@@ -15,29 +15,27 @@ struct Origin {
   ChildEntry by_key;
   Plans *plans;
   Origin *next;          /* in the run */
-  Place place;           /* of the pass that lent it */
+  Place place;           /* of the pass that runs it */
   const BraidPass *pass; /* only to compare with */
   uint64_t text;
   bool is_pooled; /* the pass has asked how many threads there are */
   Watchpoint end;
 
-  Origin *older;  /* that the same instance lent */
-  Origin *oldest; /* the first that it lent, which stands for the instance */
-  _Atomic(Origin *) first_twin;
-  Once *once;           /* of a first twin */
-  atomic_bool is_brief; /* it is not kept from one op to the next */
+  Origin *older;  /* that the same instance runs */
+  Origin *oldest; /* the first that it ran, which stands for the instance */
+  _Atomic(Origin *) first_replica;
+  Initialization *initialization; /* of a first replica */
+  atomic_bool is_brief;           /* it is not kept from one op to the next */
 };
 
-bool braid__manager_is_local(MlirOpPassManager manager) {
-  return (uintptr_t)__builtin_frame_address(0) < (uintptr_t)manager.ptr &&
-         (uintptr_t)manager.ptr < (uintptr_t)braid__strand();
-}
-
-/* `call` lies just above the pass's frames, which may be another thread's. */
+/* A strand is on its task's stack. `call` lies just above the pass's frames, which may be another
+ * thread's. */
 static bool is_on_stack(MlirOpPassManager manager, const Strand *call) {
   enum { SURELY_STACK_BYTES = 64 << 10 };
-  return braid__manager_is_local(manager) ||
-         (uintptr_t)call - (uintptr_t)manager.ptr < SURELY_STACK_BYTES;
+  uintptr_t address = (uintptr_t)manager.ptr;
+  return ((uintptr_t)__builtin_frame_address(0) < address &&
+          address < (uintptr_t)braid__strand()) ||
+         (uintptr_t)call - address < SURELY_STACK_BYTES;
 }
 
 static uint64_t text_of(MlirOpPassManager manager) {
@@ -48,19 +46,19 @@ static uint64_t text_of(MlirOpPassManager manager) {
   return hash;
 }
 
-/* What is true of one twin's pass is true of the others'. */
+/* What is true of one replica's pass is true of the others'. */
 static void mark_brief(Origin *origin) {
-  Origin *first = atomic_load(&origin->first_twin);
+  Origin *first = atomic_load(&origin->first_replica);
   atomic_store(&origin->is_brief, true);
   if (first)
     atomic_store(&first->is_brief, true);
 }
 
-void braid__origin_note_replaced(Origin *origin, const BraidPass *lender) {
+void braid__origin_note_replaced(Origin *origin, const BraidPass *caller) {
   if (!origin)
     return;
   pthread_mutex_lock(&origin->plans->origins_lock);
-  if (origin->oldest == lender->first_lent)
+  if (origin->oldest == caller->first_origin)
     mark_brief(origin);
   pthread_mutex_unlock(&origin->plans->origins_lock);
 }
@@ -86,29 +84,29 @@ static Origin *next_alike(Origin **link, uint64_t text) {
   return NULL;
 }
 
-Origin *braid__origin_create(Plans *plans, MlirOpPassManager manager, BraidPass *lender,
+Origin *braid__origin_create(Plans *plans, MlirOpPassManager manager, BraidPass *caller,
                              const Strand *call) {
   if (is_on_stack(manager, call))
     return NULL;
   uint64_t text = text_of(manager);
   bool is_pooled = braid__strand()->pool_size_reads > 0;
   pthread_mutex_lock(&plans->origins_lock);
-  Origin *twin = is_pooled ? next_alike(&lender->lent, text) : NULL, *origin = twin;
-  if (!twin) {
+  Origin *replica = is_pooled ? next_alike(&caller->origins, text) : NULL, *origin = replica;
+  if (!replica) {
     origin = BRAID_NEW(Origin);
     *origin = (Origin){.plans = plans,
                        .next = plans->origins,
-                       .place = lender->prototype->place,
-                       .pass = lender,
+                       .place = caller->prototype->place,
+                       .pass = caller,
                        .text = text,
                        .is_pooled = is_pooled,
-                       .older = lender->lent,
-                       .oldest = lender->first_lent ? lender->first_lent : origin};
-    lender->first_lent = origin->oldest;
-    plans->origins = lender->lent = origin;
+                       .older = caller->origins,
+                       .oldest = caller->first_origin ? caller->first_origin : origin};
+    caller->first_origin = origin->oldest;
+    plans->origins = caller->origins = origin;
   }
   pthread_mutex_unlock(&plans->origins_lock);
-  if (!twin)
+  if (!replica)
     braid__watchpoint_set(&origin->end, manager.ptr, notice_end);
   return origin;
 }
@@ -128,132 +126,134 @@ void braid__origin_adopt(Origin *origin, Plan *plan) {
 }
 
 static bool holds_its_key(Origin *origin) {
-  return braid__child_map_find(&origin->plans->first_twins, origin->by_key.key) == &origin->by_key;
+  return braid__child_map_find(&origin->plans->first_replicas, origin->by_key.key) ==
+         &origin->by_key;
 }
 
 /* Unlike an address, a key is the same in the next run. */
-static uint64_t identity_of(Origin *first_twin) {
-  return (uintptr_t)(holds_its_key(first_twin) ? first_twin->by_key.key : first_twin);
+static uint64_t identity_of(Origin *first_replica) {
+  return (uintptr_t)(holds_its_key(first_replica) ? first_replica->by_key.key : first_replica);
 }
 
-static Origin *first_twin_of(Origin *origin, bool has_turn) {
-  Origin *first = atomic_load(&origin->first_twin);
+static Origin *first_replica_of(Origin *origin, bool has_turn) {
+  Origin *first = atomic_load(&origin->first_replica);
   if (first)
     return first;
   Place place = origin->place;
-  uint64_t outer = place.origin ? identity_of(first_twin_of(place.origin, has_turn)) : 0;
+  uint64_t outer = place.origin ? identity_of(first_replica_of(place.origin, has_turn)) : 0;
   uint64_t key = braid__mix(braid__mix(braid__mix(outer) ^ place.number) ^ origin->text);
   for (Origin *alike = origin; (alike = next_alike(&alike->older, origin->text));)
     key = braid__mix(key);
   origin->by_key.key = (const void *)(uintptr_t)key;
-  first = (Origin *)braid__child_map_insert(&origin->plans->first_twins, &origin->by_key);
+  first = (Origin *)braid__child_map_insert(&origin->plans->first_replicas, &origin->by_key);
 
   /* Of a pass that may still be running, it is likeliest that a pool lasts for one op. */
   if (atomic_load(&first->is_brief) || first->oldest == origin->oldest ||
       (origin->is_pooled && !has_turn))
     first = origin;
-  atomic_store(&origin->first_twin, first);
+  atomic_store(&origin->first_replica, first);
   return first;
 }
 
-Once *braid__origin_once(Origin *origin, bool has_turn) {
+Initialization *braid__origin_initialization(Origin *origin, bool has_turn) {
   if (!origin)
-    return braid__once_create();
+    return braid__initialization_create();
   pthread_mutex_lock(&origin->plans->origins_lock);
-  Origin *first = first_twin_of(origin, has_turn);
-  if (!first->once)
-    first->once = braid__once_create();
-  Once *once = braid__once_retain(first->once);
+  Origin *first = first_replica_of(origin, has_turn);
+  if (!first->initialization)
+    first->initialization = braid__initialization_create();
+  Initialization *initialization = braid__initialization_retain(first->initialization);
   pthread_mutex_unlock(&origin->plans->origins_lock);
-  return once;
+  return initialization;
 }
 
 /* From one run to the next */
 
-/* The first twins that outlasted the last run of a PassManager, if any said or made anything. */
-typedef struct Legacy {
+/* The first replicas that outlasted the last run of a PassManager, if any said or made anything. */
+typedef struct Survivors {
   Watchpoint end; /* of the manager */
   MlirPassManager manager;
   Origin *origins;
-  struct Legacy *next;
-} Legacy;
+  struct Survivors *next;
+} Survivors;
 
-static Legacy *legacies;
-static pthread_mutex_t legacies_lock = PTHREAD_MUTEX_INITIALIZER;
+static Survivors *all_survivors;
+static pthread_mutex_t all_survivors_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void destroy_list(Origin *origin) {
   for (Origin *next; origin; origin = next) {
     next = origin->next;
-    braid__once_release(origin->once);
+    braid__initialization_release(origin->initialization);
     free(origin);
   }
 }
 
-static Legacy *unlist_legacy(MlirPassManager manager) {
-  pthread_mutex_lock(&legacies_lock);
-  Legacy **link = &legacies;
+static Survivors *unlist_survivors(MlirPassManager manager) {
+  pthread_mutex_lock(&all_survivors_lock);
+  Survivors **link = &all_survivors;
   while (*link && (*link)->manager.ptr != manager.ptr)
     link = &(*link)->next;
-  Legacy *legacy = *link;
-  if (legacy)
-    *link = legacy->next;
-  pthread_mutex_unlock(&legacies_lock);
-  return legacy;
+  Survivors *survivors = *link;
+  if (survivors)
+    *link = survivors->next;
+  pthread_mutex_unlock(&all_survivors_lock);
+  return survivors;
 }
 
-static void drop_legacy(Watchpoint *end) {
-  Legacy *legacy = (Legacy *)end;
-  unlist_legacy(legacy->manager);
-  destroy_list(legacy->origins);
-  free(legacy);
+static void drop_survivors(Watchpoint *end) {
+  Survivors *survivors = (Survivors *)end;
+  unlist_survivors(survivors->manager);
+  destroy_list(survivors->origins);
+  free(survivors);
 }
 
 void braid__origins_inherit(Plans *plans, bool is_wanted) {
-  Legacy *legacy = unlist_legacy(plans->root_manager);
-  if (!legacy)
+  Survivors *survivors = unlist_survivors(plans->root_manager);
+  if (!survivors)
     return;
-  braid__watchpoint_clear(&legacy->end);
-  for (Origin *origin; is_wanted && (origin = legacy->origins);) {
-    legacy->origins = origin->next;
+  braid__watchpoint_clear(&survivors->end);
+  for (Origin *origin; is_wanted && (origin = survivors->origins);) {
+    survivors->origins = origin->next;
     origin->plans = plans;
     origin->next = plans->origins;
     plans->origins = origin;
-    braid__child_map_insert(&plans->first_twins, &origin->by_key);
+    braid__child_map_insert(&plans->first_replicas, &origin->by_key);
   }
-  destroy_list(legacy->origins);
-  free(legacy);
+  destroy_list(survivors->origins);
+  free(survivors);
 }
 
-static bool outlasts_run(Origin *first_twin) {
-  Place place = first_twin->place;
-  return holds_its_key(first_twin) && !atomic_load(&first_twin->is_brief) &&
-         (place.origin ? outlasts_run(atomic_load(&place.origin->first_twin))
-                       : place.number < first_twin->plans->num_root_places);
+static bool outlasts_run(Origin *first_replica) {
+  Place place = first_replica->place;
+  return holds_its_key(first_replica) && !atomic_load(&first_replica->is_brief) &&
+         (place.origin ? outlasts_run(atomic_load(&place.origin->first_replica))
+                       : place.number < first_replica->plans->num_root_places);
 }
 
-static void leave_legacy(Plans *plans) {
-  Origin *heirs = NULL;
+static void leave_survivors(Plans *plans) {
+  Origin *kept = NULL;
   for (Origin *origin = plans->origins; origin; origin = origin->next)
-    if (origin->once && outlasts_run(origin)) {
-      Origin *heir = BRAID_NEW(Origin);
-      *heir = (Origin){origin->by_key, .next = heirs, .once = braid__once_retain(origin->once)};
-      heirs = heir;
+    if (origin->initialization && outlasts_run(origin)) {
+      Origin *copy = BRAID_NEW(Origin);
+      *copy = (Origin){origin->by_key, .next = kept,
+                       .initialization = braid__initialization_retain(origin->initialization)};
+      kept = copy;
     }
-  if (!heirs)
+  if (!kept)
     return;
-  Legacy *legacy = BRAID_NEW(Legacy);
-  pthread_mutex_lock(&legacies_lock);
-  *legacy = (Legacy){.manager = plans->root_manager, .origins = heirs, .next = legacies};
-  legacies = legacy;
-  pthread_mutex_unlock(&legacies_lock);
-  braid__watchpoint_set(&legacy->end, legacy->manager.ptr, drop_legacy);
+  Survivors *survivors = BRAID_NEW(Survivors);
+  pthread_mutex_lock(&all_survivors_lock);
+  *survivors = (Survivors){.manager = plans->root_manager, .origins = kept, .next = all_survivors};
+  all_survivors = survivors;
+  pthread_mutex_unlock(&all_survivors_lock);
+  braid__watchpoint_set(&survivors->end, survivors->manager.ptr, drop_survivors);
 }
 
 void braid__origins_destroy(Plans *plans) {
   for (Origin *origin = plans->origins; origin; origin = origin->next)
     braid__watchpoint_clear(&origin->end);
   if (plans->root_manager.ptr)
-    leave_legacy(plans);
-  braid__child_map_drain(&plans->first_twins, NULL, NULL);
+    leave_survivors(plans);
+  braid__child_map_drain(&plans->first_replicas, NULL, NULL);
   destroy_list(plans->origins);
 }

@@ -109,8 +109,8 @@ void braid__pipeline_unplan(BraidPipeline *pipeline) {
   memmove((void *)place, (void *)(place + 1), (size_t)(end - place) * sizeof *place);
   Plan *plan = pipeline->plan;
   pipeline->plan = NULL;
-  braid__once_release(pipeline->once);
-  pipeline->once = NULL;
+  braid__initialization_release(pipeline->initialization);
+  pipeline->initialization = NULL;
   atomic_store(&pipeline->is_ready, false);
   /* Destructing a pass may destroy other pipelines, so the list is put right first. */
   braid__plan_destroy(plan);

@@ -15,8 +15,8 @@ struct BraidPipeline {
   atomic_bool is_ready; /* the plan is finished, and may be used without the lock */
 
   /* If it was not declared. */
-  atomic_bool is_recording; /* `once` is not ready yet */
-  struct Once *once;        /* what planning it said and made; may be null */
+  atomic_bool is_recording;              /* `initialization` is not ready yet */
+  struct Initialization *initialization; /* what planning it said and made; may be null */
 };
 
 /* Destroys the pipeline's plan, if it has one, and frees it for any run. */

@@ -38,9 +38,9 @@ typedef enum Originals {
 struct Plan {
   MlirIdentifier anchor; /* null for "any" */
   BRAID_ARRAY(Step) steps;
-  BraidThreading threading; /* the strictest under it, declared pipelines included */
-  uint64_t num_passes;      /* at all depths */
-  struct Loan *loan;        /* if it is that of a borrowed manager */
+  BraidThreading threading;     /* the strictest under it, declared pipelines included */
+  uint64_t num_passes;          /* at all depths */
+  struct ManagerPlan *borrowed; /* if it is that of a borrowed manager */
 
   /* instances.c */
   Originals originals;
@@ -88,13 +88,13 @@ typedef struct Plans {
   unsigned loading_bans;
   uint64_t num_places, num_root_places; /* those of the root pipeline come first */
 
-  /* loan.c */
-  ChildMap loans_by_address, loans_by_generation;
+  /* managers.c */
+  ChildMap managers_by_address, managers_by_generation;
 
   /* origin.c */
   pthread_mutex_t origins_lock;
   struct Origin *origins;
-  ChildMap first_twins;
+  ChildMap first_replicas;
 } Plans;
 
 /* plans.c */
@@ -122,7 +122,7 @@ typedef struct PlanRequest {
   bool may_load;        /* nothing else is running, so dialects can still be loaded */
 
   /* For a dynamic pipeline: the pass that runs it, and the strand with which that began. */
-  BraidPass *lender;
+  BraidPass *caller;
   const Strand *call;
 } PlanRequest;
 
@@ -138,16 +138,16 @@ Plan *braid__plan_stand_in(Plans *plans, MlirPass stand_in, PlanRequest request)
 /* Whether naming this pass of the plan in `split_passes` would move it to the op's children. */
 bool braid__plan_could_nest(const Plan *plan, MlirPass pass);
 
-/* loan.c */
+/* managers.c */
 
-/* Returns the plan of a manager that a pass lends until braid__plan_give_back, or reports why there
- * is none. Any number of tasks may borrow one manager at once. */
+/* Returns the plan of a manager that a pass runs, for use until braid__plan_give_back; or reports
+ * why there is none. Any number of tasks may borrow one manager at once. */
 Plan *braid__plan_borrow(Plans *plans, MlirOpPassManager manager, PlanRequest request);
 
 /* Does nothing to a plan that was not borrowed. */
 void braid__plan_give_back(Plan *plan);
 
-void braid__loans_destroy(Plans *plans);
+void braid__manager_plans_destroy(Plans *plans);
 
 /* merge.c */
 
@@ -175,7 +175,7 @@ BraidPass *braid__instances_clone(Plan *plan, const BraidPass *idle);
 
 /* These go around each time that a borrowed plan is in use. The second destroys every clone of a
  * C++ pass, at all depths. */
-void braid__instances_begin_loan(Plan *plan);
-void braid__instances_end_loan(Plan *plan);
+void braid__instances_begin_use(Plan *plan);
+void braid__instances_end_use(Plan *plan);
 
 #endif

@@ -344,9 +344,9 @@ static bool plan_late(void *data) {
   return work->plan != NULL;
 }
 
-static Once *choose_anew(void *data) {
-  (void)data;
-  return braid__once_create();
+static Initialization *choose_anew(void *data, bool makes_resource) {
+  (void)data, (void)makes_resource;
+  return braid__initialization_create();
 }
 
 static bool is_planned(const Plans *plans, const BraidPipeline *pipeline) {
@@ -358,21 +358,23 @@ static bool is_planned(const Plans *plans, const BraidPipeline *pipeline) {
 /* Whichever task comes first plans it. */
 static bool plan_undeclared(LatePlanning *work) {
   BraidPipeline *pipeline = work->pipeline;
-  Transcript output = {0};
-  Once *of_failure = NULL;
+  Sequence *output = NULL;
+  Initialization *of_failure = NULL;
   pthread_mutex_lock(&work->plans->lock);
   if (is_planned(work->plans, pipeline)) {
     work->plan = pipeline->plan;
   } else {
     atomic_store(&pipeline->is_recording, true);
-    Once *once = braid__once_record(&(Initialization){plan_late, choose_anew, work}, &output);
-    *(work->plan ? &pipeline->once : &of_failure) = once;
+    Initialization *initialization =
+        braid__initialization_record(&(Initializer){plan_late, choose_anew, work}, &output);
+    *(work->plan ? &pipeline->initialization : &of_failure) = initialization;
     atomic_store(&pipeline->is_recording, false);
   }
   pthread_mutex_unlock(&work->plans->lock);
-  braid__transcript_commit(&output);
-  braid__once_offer(of_failure);
-  braid__once_release(of_failure);
+  if (output)
+    braid__sequence_commit(output);
+  braid__initialization_offer(of_failure);
+  braid__initialization_release(of_failure);
   return work->plan != NULL;
 }
 
@@ -380,7 +382,7 @@ Plan *braid__plan_dynamic(Plans *plans, BraidPipeline *pipeline, PlanRequest req
   if (BRAID_UNLIKELY(!is_planned(plans, pipeline) || atomic_load(&pipeline->is_recording)) &&
       !plan_undeclared(&(LatePlanning){plans, pipeline, request, NULL}))
     return NULL;
-  braid__once_offer(pipeline->once);
+  braid__initialization_offer(pipeline->initialization);
   return pipeline->plan;
 }
 

@@ -16,7 +16,7 @@ void braid__plans_open(Plans *plans, BraidRunner *runner, MlirOperation root,
 
 void braid__plans_close(Plans *plans) {
   braid__origins_destroy(plans); /* first, since the end of a clone now says nothing of its pass */
-  braid__loans_destroy(plans);
+  braid__manager_plans_destroy(plans);
   while (plans->adopted.count > 0)
     braid__pipeline_unplan(plans->adopted.items[plans->adopted.count - 1]);
   free((void *)plans->adopted.items);

@@ -70,16 +70,17 @@ static void release(Pool *pool, OpenGroup *open, bool may_close) {
   }
 }
 
-static void call(void *data, size_t index) {
-  (void)index;
-  const PoolTask *task = data;
-  task->call(task->data);
+static void call_in_task_scope(void *data) {
+  const LooseTask *task = data;
+  BraidScope scope;
+  braid__scope_enter(&scope, task->runner, (ScopeInfo){.kind = BRAID_SCOPE_TASK});
+  task->work.call(task->work.data);
+  braid__scope_leave(&scope, false);
 }
 
 static void run_loose_task(void *data) {
   LooseTask *task = data;
-  Handover handover = {.parent.runner = task->runner, .opens_task_scopes = true};
-  braid__handover_run(&handover, NULL, call, &task->work, 0);
+  braid__strand_run(&(Strand){.runner = task->runner}, call_in_task_scope, task);
   free(task);
 }
 

@@ -1,5 +1,7 @@
 #include "resources/names.h"
 
+#include "braid/instrument.h"
+
 #include <assert.h>
 
 typedef struct Name {
@@ -17,15 +19,34 @@ typedef struct Name {
 /* Sorted by text, and then by table. */
 typedef BRAID_ARRAY(Name) Names;
 
-struct Renaming {
-  Names provisional;
-};
+/* Set while this thread emits output that was printed before these names were traded. */
+static BRAID_THREAD_LOCAL const Names *traded;
 
-NewResource braid__resource_make(const ResourceRequest *request) {
+NewResource *braid__new_resource_make(const ResourceRequest *request) {
   MlirStringRef name = request->wanted_name;
-  return (NewResource){request->table, braid__resource_add(request),
-                       braid__copy_string(name.data, name.length), .wanted_length = name.length};
+  NewResource *made = BRAID_NEW(NewResource);
+  *made =
+      (NewResource){1, false, request->table, braid__resource_add(request),
+                    mlirStringRefCreate(braid__copy_string(name.data, name.length), name.length)};
+  return made;
 }
+
+NewResource *braid__new_resource_retain(NewResource *made) {
+  atomic_fetch_add_explicit(&made->references, 1, memory_order_relaxed);
+  return made;
+}
+
+static void release(NewResource *made, bool erases) {
+  if (atomic_fetch_sub(&made->references, 1) > 1)
+    return;
+  if (erases)
+    braid__resource_erase(made->table, made->resource);
+  free((char *)made->wanted_name.data);
+  free(made);
+}
+
+void braid__new_resource_release(NewResource *made) { release(made, false); }
+void braid__new_resource_undo(NewResource *made) { release(made, true); }
 
 static int compare_texts(const void *left, const void *right) {
   MlirStringRef a = ((const Name *)left)->text, b = ((const Name *)right)->text;
@@ -78,44 +99,46 @@ static bool give_name(const NewResource *made, Name *wanted, Names *provisional)
   return true;
 }
 
-Renaming *braid__resources_name_in_order(const NewResources *made) {
+void braid__resources_name_in_order(const NewResources *made, void (*emit)(void *, bool),
+                                    void *data) {
+  NewResources unnamed = {0};
   Names provisional = {0}, wanted = {0};
-  BRAID_EACH (each, *made) {
+  BRAID_EACH (listed, *made) {
+    NewResource *each = *listed;
+    if (atomic_exchange(&each->has_final_name, true))
+      continue;
+    BRAID_PUSH(unnamed, each);
     BRAID_PUSH(provisional, (Name){braid__resource_name(each->resource), each->table,
                                    .first_holder = each->resource, .holder = each->resource});
-    BRAID_PUSH(wanted, (Name){{each->wanted_name, each->wanted_length}, .table = each->table});
+    BRAID_PUSH(wanted, (Name){each->wanted_name, .table = each->table});
   }
   BRAID_SORT(provisional, compare_names);
   BRAID_SORT(wanted, compare_names);
 
-  bool changed = false;
-  BRAID_EACH (each, *made) {
-    MlirStringRef text = {each->wanted_name, each->wanted_length};
-    changed |= give_name(each, find(&wanted, each->table, text), &provisional);
-  }
+  bool has_renamed = false;
+  BRAID_EACH (each, unnamed)
+    has_renamed |=
+        give_name(*each, find(&wanted, (*each)->table, (*each)->wanted_name), &provisional);
+  const Names *outer = traded;
+  traded = has_renamed ? &provisional : NULL;
+  emit(data, has_renamed);
+  traded = outer;
+  free((void *)unnamed.items);
   free(wanted.items);
-  if (!changed) {
-    free(provisional.items);
-    return NULL;
-  }
-  Renaming *renaming = BRAID_NEW(Renaming);
-  renaming->provisional = provisional;
-  return renaming;
+  free(provisional.items);
 }
 
-void braid__renaming_apply(const Renaming *renaming, MlirStringRef text, MlirStringCallback write,
-                           void *data) {
+void braid_rename_resources(MlirStringRef text, MlirStringCallback write, void *data) {
   static const char opener[] = "dense_resource<";
   const char *rest = text.data, *end = rest + text.length;
   for (const char *at = rest;
-       renaming && at < end && (at = memmem(at, (size_t)(end - at), opener, strlen(opener)));) {
+       traded && at < end && (at = memmem(at, (size_t)(end - at), opener, strlen(opener)));) {
     at += strlen(opener);
     bool is_quoted = at < end && *at == '"';
     at += is_quoted;
     const char *close = memchr(at, is_quoted ? '"' : '>', (size_t)(end - at));
     const Name *name = bsearch(&(Name){.text = {at, close ? (size_t)(close - at) : 0}},
-                               renaming->provisional.items, renaming->provisional.count,
-                               sizeof(Name), compare_texts);
+                               traded->items, traded->count, sizeof(Name), compare_texts);
     if (!close || !name)
       continue;
     write(mlirStringRefCreate(rest, (size_t)(at - rest)), data);
@@ -123,10 +146,4 @@ void braid__renaming_apply(const Renaming *renaming, MlirStringRef text, MlirStr
     at = rest = close;
   }
   write(mlirStringRefCreate(rest, (size_t)(end - rest)), data);
-}
-
-void braid__renaming_destroy(Renaming *renaming) {
-  if (renaming)
-    free(renaming->provisional.items);
-  free(renaming);
 }

@@ -13,6 +13,7 @@
 
 #include "analysis/references.h"
 #include "braid/split.h"
+#include "loop/loop.h"
 #include "split/split.h"
 
 typedef struct SymbolUse {
@@ -86,8 +87,8 @@ void braid__shards_merge(Shards *shards);
 /* For the work around the passes, which runs none. `in_turn` keeps it on this thread. */
 static inline void braid__split_loop(size_t count, void (*body)(void *, size_t), void *data,
                                      bool in_turn) {
-  braid__handover_loop(&(Handover){.parent = *braid__strand()},
-                       &(BraidLoop){.count = count, .body = body, .data = data}, in_turn);
+  braid__loop_each(braid__strand(), &(BraidLoop){.count = count, .body = body, .data = data}, false,
+                   in_turn);
 }
 
 static inline void braid__shards_note(const Shards *shards, BraidScope *scope) {

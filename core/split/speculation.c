@@ -13,7 +13,6 @@
 #include "bridge/checkpoint.h"
 #include "bridge/context.h"
 #include "split/rounds.h"
-#include "strand/transcript.h"
 
 typedef struct Speculation Speculation;
 
@@ -22,7 +21,6 @@ typedef struct Attempt {
   Speculation *speculation;
   size_t shard, step;
   BraidPass *clone; /* each has its own, so that no state can depend on the schedule */
-  Transcript output;
   bool succeeded;
   Rounds rounds;
   unsigned analyses; /* the kinds that it left in the shard's cache */
@@ -43,12 +41,9 @@ struct Speculation {
   size_t length;
   Shards *shards;
 
-  Handover handover;
+  Loop loop;                     /* of the attempts; it is cut at the first step that is in vain */
   Progress *progress;            /* for each shard */
   BRAID_ARRAY(Attempt) attempts; /* by step, and then by shard */
-
-  /* The first step that is known to be in vain. Relaxed: a stale value only wastes work. */
-  atomic_size_t end;
 };
 
 /* In a shard */
@@ -103,7 +98,7 @@ static bool verify_children(const Attempt *attempt) {
   BRAID_EACH_OWN_CHILD (child, shard_of(attempt))
     valid = valid && braid__op_verify(child, true);
   braid__scope_leave(&scope, false);
-  return valid && braid__transcript_is_empty(&attempt->output);
+  return valid && braid__position_is_empty(braid__strand()->position);
 }
 
 /* What the stubs of the shard's functions have from them. */
@@ -124,7 +119,7 @@ static const char *why_not_kept(Attempt *attempt, bool has_next) {
   Speculation *speculation = attempt->speculation;
   if (!attempt->succeeded)
     return "it fails in a shard";
-  if (!braid__transcript_is_empty(&attempt->output))
+  if (!braid__position_is_empty(braid__strand()->position))
     return "it has something to say";
   if (!are_alike(shard_of(attempt)->op, speculation->shards->module))
     return "it changes the module itself";
@@ -139,9 +134,7 @@ static const char *why_not_kept(Attempt *attempt, bool has_next) {
   return progress->is_verified ? NULL : "the verifier has something to say after it";
 }
 
-static void take_step(void *data, size_t unused) {
-  (void)unused;
-  Attempt *attempt = data;
+static void take_step(Attempt *attempt) {
   Speculation *speculation = attempt->speculation;
   if (braid__is_cancelled(speculation->site->runner)) {
     attempt->rollback = (Rollback){attempt->step, "the run is cancelled"};
@@ -158,19 +151,24 @@ static void take_step(void *data, size_t unused) {
     attempt->rollback = (Rollback){attempt->step + 1, NULL}; /* the next pass needs new stubs */
 }
 
+static void run_attempt(void *data, size_t index) {
+  Speculation *speculation = data;
+  size_t count = speculation->shards->list.count, shard = index % count;
+  Attempt *attempt = &speculation->attempts.items[index];
+  *attempt = (Attempt){speculation, shard, .step = index / count};
+  take_step(attempt);
+  if (braid__is_rollback(attempt->rollback))
+    braid__loop_cut(&speculation->loop, attempt->rollback.step * count);
+}
+
 static void run_shard(void *data, size_t shard) {
   Speculation *speculation = data;
-  for (size_t step = 0; step < atomic_load_explicit(&speculation->end, memory_order_relaxed);
-       step++) {
-    if (step == 0)
-      speculation->progress[shard].checkpoint = braid__checkpoint_take(
-          speculation->shards->list.items[shard].op, speculation->shards->costs.items[shard]);
-    Attempt *attempt = attempt_at(speculation, step, shard);
-    *attempt = (Attempt){speculation, shard, .step = step};
-    braid__handover_run(&speculation->handover, &attempt->output, take_step, attempt, shard);
-    if (braid__is_rollback(attempt->rollback))
-      braid__lower_to(&speculation->end, attempt->rollback.step);
-  }
+  const Shards *shards = speculation->shards;
+  if (braid__sequence_reaches(speculation->loop.collector.sequence, shard))
+    speculation->progress[shard].checkpoint =
+        braid__checkpoint_take(shards->list.items[shard].op, shards->costs.items[shard]);
+  for (size_t index = shard; index < speculation->loop.count; index += shards->list.count)
+    braid__loop_take(&speculation->loop, index);
 }
 
 static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
@@ -181,17 +179,17 @@ static void describe_shard(void *data, size_t shard, BraidTaskInfo *info) {
 
 /* A shard's diagnostic only says that there is one, so no op is printed for it. That setting is the
  * context's, and is left alone unless the split has a driver's context to itself. */
-static void run_shards(Speculation *speculation) {
+static Sequence *run_shards(Speculation *speculation) {
   MlirContext context = mlirOperationGetContext(speculation->site->module);
   bool showed_ops =
       speculation->site->is_alone && braid__context_show_ops_in_diagnostics(context, false);
-  braid__handover_collect(&speculation->handover);
-  braid__handover_join(&speculation->handover,
-                       &(BraidLoop){speculation->shards->list.count, run_shard, speculation,
-                                    speculation->shards->costs.items, .describe = describe_shard});
-  braid__handover_stop_collecting(&speculation->handover);
+  Sequence *output =
+      braid__loop_run(&speculation->loop,
+                      &(BraidLoop){speculation->shards->list.count, run_shard, speculation,
+                                   speculation->shards->costs.items, .describe = describe_shard});
   if (showed_ops)
     braid__context_show_ops_in_diagnostics(context, true);
+  return output;
 }
 
 /* After the join */
@@ -232,10 +230,6 @@ static void give_up(Speculation *speculation) {
   for (size_t i = 0; i < count; i++)
     if (speculation->progress[i].has_moved)
       braid_analyses_invalidate(speculation->site->analyses);
-  Transcript all = {0};
-  BRAID_EACH (attempt, speculation->attempts)
-    braid__transcript_append(&all, &attempt->output);
-  braid__transcript_retract(&all);
 }
 
 static void intersect(AnalysisSet *set, const AnalysisSet *other) {
@@ -298,15 +292,19 @@ Rollback braid__speculate(const SplitSite *site, BraidPass *const *passes, size_
   speculation->progress = BRAID_NEW_ARRAY(Progress, count);
   speculation->attempts.count = count * speculation->length;
   speculation->attempts.items = BRAID_NEW_ARRAY(Attempt, speculation->attempts.count);
-  speculation->handover =
-      (Handover){.parent = *braid__strand(), .opens_task_scopes = speculation->length == 1};
-  atomic_init(&speculation->end, speculation->length);
+  speculation->loop = (Loop){.collector.parent = *braid__strand(),
+                             .count = count * length,
+                             .item = run_attempt,
+                             .data = speculation,
+                             .flow = FLOW_NONE,
+                             .opens_task_scopes = length == 1};
 
   braid__shards_cut(shards);
-  run_shards(speculation);
+  Sequence *output = run_shards(speculation);
   Rollback rollback = first_rollback(speculation);
   if (braid__is_rollback(rollback))
     give_up(speculation);
+  braid__sequence_retract(output);
   braid__shards_merge(shards);
 
   /* The module's own analyses have seen nothing of what the shards did, or of its undoing. */

@@ -1,5 +1,6 @@
 /* Sharing a module's children out among tasks. */
 #include "bridge/context.h"
+#include "loop/loop.h"
 #include "verify/cache.h"
 
 enum {
@@ -38,13 +39,12 @@ void braid__for_each_batch(size_t count, void (*body)(void *, size_t), void *dat
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
   for (size_t i = 0; i < count; i++)
     costs[i] = BATCH_COST;
-  Handover handover = {.parent = *braid__strand()};
-  const BraidRunner *runner = handover.parent.runner;
+  const Strand *strand = braid__strand();
+  const BraidRunner *runner = strand->runner;
   bool in_turn = count < 2 || runner->needs_serial ||
                  braid_scheduler_is_sequential(runner->scheduler) ||
-                 !braid__context_is_multithreaded(handover.parent.context);
-  handover.opens_task_scopes = !in_turn;
-  braid__handover_loop(
-      &handover, &(BraidLoop){.count = count, .body = body, .data = data, .costs = costs}, in_turn);
+                 !braid__context_is_multithreaded(strand->context);
+  braid__loop_each(strand, &(BraidLoop){.count = count, .body = body, .data = data, .costs = costs},
+                   !in_turn, in_turn);
   free(costs);
 }

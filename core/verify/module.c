@@ -5,7 +5,6 @@
  * written as the children are reached; any doubt ends the epoch, which voids them. */
 #include "bridge/context.h"
 #include "bridge/diagnostics.h"
-#include "strand/transcript.h"
 #include "verify/cache.h"
 
 typedef BRAID_ARRAY(MlirOperation) Users;
@@ -87,8 +86,7 @@ static void check_symbols(Attempt *attempt) {
     braid__for_each_batch(attempt->batches.count, check_users, attempt);
 }
 
-static void check_module(void *data, size_t unused) {
-  (void)unused;
+static void check_module(void *data) {
   Attempt *attempt = data;
   VerifyCache *cache = attempt->cache;
   require(attempt, braid__verify_module_itself(cache->module) && braid__cache_list(cache));
@@ -123,13 +121,9 @@ static void doubt_diagnostic(MlirDiagnostic diagnostic, void *attempt) {
 
 bool braid__module_is_surely_valid(VerifyCache *cache, ModuleCheck *check) {
   Attempt attempt = {.cache = cache, .check = check};
-  Handover handover = {.parent = *braid__strand()};
-  Transcript said = {0};
-  braid__handover_collect(&handover);
-  braid__handover_run(&handover, &said, check_module, &attempt, 0);
-  braid__handover_stop_collecting(&handover);
-  braid__transcript_extract_diagnostics(&said, doubt_diagnostic, &attempt);
-  braid__transcript_commit(&said);
+  Sequence *said = braid__run_held(*braid__strand(), check_module, &attempt);
+  braid__sequence_take_diagnostics(said, doubt_diagnostic, &attempt);
+  braid__sequence_commit(said);
 
   check->num_checked = atomic_load_explicit(&attempt.num_checked, memory_order_relaxed);
   if (has_doubt(&attempt))

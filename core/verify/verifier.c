@@ -119,7 +119,7 @@ static bool check_module(Verifier *verifier, bool recursive, BraidScope *scope) 
   return true;
 }
 
-/* A diagnostic goes to the task's transcript, or else past the stage's handler. */
+/* A diagnostic goes to the task's position, or else past the stage's handler. */
 static bool verify_and_listen(const Verifier *verifier, bool *was_silent) {
   const Strand *strand = braid__strand();
   size_t count_before = num_diagnostics + strand->num_diagnostics;

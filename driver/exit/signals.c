@@ -11,7 +11,7 @@
 #include "exit/thread_dump.h"
 #include "exit/watchdog.h"
 #include "output/rescue.h"
-#include "runner/runner.h"
+#include "strand/strand.h"
 #include "support/cleanup.h"
 #include "support/os.h"
 #include "support/problem.h"
@@ -83,7 +83,7 @@ static void rescue_output(void) {
     unblock(interruptions[i]);
   BraidRunner *runner = atomic_load(&current_runner);
   if (runner)
-    braid__rescue_finish(runner->sink, !is_blameless);
+    braid__rescue_finish(runner->sink, is_blameless ? NULL : braid__position_to_blame());
 }
 
 static void stop(int number) {

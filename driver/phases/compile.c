@@ -7,10 +7,10 @@
 #include "check/roundtrip.h"
 #include "exec/runner.h"
 #include "harness/files.h"
+#include "output/sequence.h"
 #include "phases/baseline.h"
 #include "phases/progress.h"
 #include "runner/runner.h"
-#include "strand/entry.h"
 
 typedef struct Compilation {
   Driver *driver;
@@ -86,7 +86,7 @@ static MlirContext open_context(Compilation *compilation) {
   compilation->actions = braid__actions_begin(context, log ? write_output : NULL, log);
   BraidRunner *runner = compilation->driver->runner;
   compilation->diagnostics = braid__source_handler_open(compilation->driver->source, context,
-                                                        braid__print_diagnostic, runner);
+                                                        braid__print_diagnostic, runner->sink);
   runner->sink->render = render;
   runner->sink->render_data = compilation;
   if (flags->expectations == EXPECT_NOTHING)

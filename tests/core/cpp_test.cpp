@@ -1,4 +1,4 @@
-// C++ hosts and passes: MLIR's instrumentation, lent managers, braid.hpp, and the thread pool.
+// C++ hosts and passes: MLIR's instrumentation, dynamic managers, braid.hpp, and the thread pool.
 
 #include "braid/braid.hpp"
 #include "braid/instrument.h"
@@ -362,8 +362,12 @@ Attribute makeResource(MLIRContext *context) {
       HeapAsmResourceBlob::allocateAndCopyInferAlign(ArrayRef<int8_t>{1}));
 }
 
-StringRef resourceOn(Operation *op, StringRef attribute) {
-  return op->getAttrOfType<DenseResourceElementsAttr>(attribute).getRawHandle().getKey();
+std::string nameOf(Attribute resource) {
+  return cast<DenseResourceElementsAttr>(resource).getRawHandle().getKey().str();
+}
+
+std::string resourceOn(Operation *op, StringRef attribute) {
+  return nameOf(op->getAttr(attribute));
 }
 
 TEST(a_pass_may_hold_a_lock_while_it_makes_a_resource) {
@@ -381,6 +385,53 @@ TEST(a_pass_may_hold_a_lock_while_it_makes_a_resource) {
     });
     CHECK(resourceOn(ops[0], "cpp.data") == "blob" && resourceOn(ops[1], "cpp.data") == "blob_1");
   }));
+}
+
+// The process is idle for longer than a deadlock takes to be found.
+TEST(a_task_waits_for_an_earlier_one_that_sleeps) {
+  Host host(3);
+  assert_true(runBody(host, [](Lambda &pass) {
+    auto nap = [] { std::this_thread::sleep_for(std::chrono::milliseconds(1800)); };
+    parallelFor(&pass.getContext(), 0, 3, [&](size_t index) {
+      if (index == 0)
+        nap();
+      else if (index == 1)
+        std::thread([&] { nap(), nap(); }).join();
+      CHECK(nameOf(makeResource(&pass.getContext())) ==
+            (index ? "blob_" + std::to_string(index) : "blob"));
+    });
+  }));
+}
+
+// The last task comes to the manager first. A serial run initializes it for the second.
+TEST(a_shared_manager_makes_its_resource_in_the_turn_of_its_first_call) {
+  static std::atomic<bool> isInitializing;
+  static std::string name;
+  struct Stamp : Lambda {
+    Stamp() : Lambda([](Lambda &) {}) {}
+    LogicalResult initialize(MLIRContext *context) override {
+      isInitializing = true;
+      name = nameOf(makeResource(context));
+      return success();
+    }
+  };
+  Host host(4);
+  assert_true(runBody(host, [](Lambda &pass) {
+    OpPassManager shared;
+    shared.addPass(std::make_unique<Stamp>());
+    SmallVector<Operation *> ops = pass.children();
+    parallelFor(&pass.getContext(), 0, 3, [&](size_t index) {
+      if (index < 2)
+        AWAIT(isInitializing);
+      if (index == 0)
+        makeResource(&pass.getContext());
+      else
+        CHECK(succeeded(pass.runPipeline(shared, ops[index])));
+      if (index == 1)
+        CHECK(nameOf(makeResource(&pass.getContext())) == "blob_2");
+    });
+  }));
+  assert_string_equal(name.c_str(), "blob_1");
 }
 
 // The first op's own resource comes before that of the pipeline, whichever task plans that.
@@ -413,7 +464,7 @@ TEST(a_c_pass_is_constructed_in_its_turn) {
   braid_pipeline_destroy(undeclared);
 }
 
-// Lent managers
+// Managers that a pass runs
 
 std::atomic<int> constructions;
 
@@ -627,6 +678,8 @@ int main() {
       cmocka_unit_test(statistics_are_reported),
       cmocka_unit_test(a_manager_that_runs_again_is_not_initialized_again),
       cmocka_unit_test(a_pass_may_hold_a_lock_while_it_makes_a_resource),
+      cmocka_unit_test(a_task_waits_for_an_earlier_one_that_sleeps),
+      cmocka_unit_test(a_shared_manager_makes_its_resource_in_the_turn_of_its_first_call),
       cmocka_unit_test(a_c_pass_is_constructed_in_its_turn),
       cmocka_unit_test(a_shared_manager_is_planned_once),
       cmocka_unit_test(a_manager_may_change_or_go_between_calls),

@@ -1,0 +1,99 @@
+#include "loop/deadlock.h"
+
+#include "support/memory.h"
+#include "support/os.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/queue.h>
+
+enum {
+  LOOK_NS = 500 * 1000 * 1000,
+  /* The process is idle if it uses less between two looks. Threads that only watch use some. */
+  IDLE_CPU_NS = LOOK_NS / 20,
+  /* One look is no snapshot: a thread may wake another that has been looked at. */
+  LOOKS_AT_LOCKS = 2,
+  /* A task that joins a thread of its own may be waiting for a lock through it, or for a tool. */
+  LOOKS_AT_JOINS = 600,
+};
+
+/* Listed from its first work until it exits. */
+typedef struct Thread {
+  LIST_ENTRY(Thread) link;
+  pid_t id;
+  atomic_bool is_needed;
+} Thread;
+
+static BRAID_THREAD_LOCAL Thread self;
+static LIST_HEAD(, Thread) threads;
+static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t at_exit;
+
+static void unlist(void *thread) {
+  pthread_mutex_lock(&threads_lock);
+  LIST_REMOVE((Thread *)thread, link);
+  pthread_mutex_unlock(&threads_lock);
+}
+
+/* In a forked child the other threads are gone, and their memory will be used again. */
+static void forget_threads(void) {
+  LIST_INIT(&threads);
+  pthread_mutex_init(&threads_lock, NULL);
+  pthread_setspecific(at_exit, NULL);
+  self.id = 0;
+}
+
+__attribute__((constructor)) static void prepare(void) {
+  pthread_key_create(&at_exit, unlist);
+  pthread_atfork(NULL, NULL, forget_threads);
+}
+
+bool braid__set_thread_needed(bool is_needed) {
+  if (BRAID_UNLIKELY(!self.id)) {
+    self.id = gettid();
+    pthread_setspecific(at_exit, &self);
+    pthread_mutex_lock(&threads_lock);
+    LIST_INSERT_HEAD(&threads, &self, link);
+    pthread_mutex_unlock(&threads_lock);
+  }
+  bool was_needed = atomic_load_explicit(&self.is_needed, memory_order_relaxed);
+  atomic_store_explicit(&self.is_needed, is_needed, memory_order_relaxed);
+  return was_needed;
+}
+
+/* How many looks must find the thread like this before it counts as stuck. Locks, condition
+ * variables and semaphores sleep on a private futex; joins and futures on a shared one. */
+static unsigned looks_needed(pid_t thread) {
+  char path[64], line[256] = "";
+  snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread);
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return LOOKS_AT_LOCKS;
+  char *next = fgets(line, sizeof line, file);
+  fclose(file);
+  enum { CALL, ADDRESS, OPERATION, VALUE, TIMEOUT, FIELDS };
+  unsigned long long fields[FIELDS] = {0};
+  for (int i = 0; next && i < FIELDS; i++)
+    fields[i] = strtoull(next, &next, 0);
+  if (fields[CALL] != SYS_futex || fields[TIMEOUT])
+    return UINT_MAX;
+  return fields[OPERATION] & FUTEX_PRIVATE_FLAG ? LOOKS_AT_LOCKS : LOOKS_AT_JOINS;
+}
+
+bool braid__is_deadlocked(DeadlockWatch *watch) {
+  uint64_t now_ns = braid__wall_ns();
+  if (now_ns < watch->next_look_ns)
+    return false;
+  uint64_t cpu_ns = braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+  unsigned looks =
+      watch->next_look_ns && cpu_ns - watch->cpu_ns < IDLE_CPU_NS ? LOOKS_AT_LOCKS : UINT_MAX;
+  pthread_mutex_lock(&threads_lock);
+  for (Thread *each = LIST_FIRST(&threads); each && looks < UINT_MAX; each = LIST_NEXT(each, link))
+    if (atomic_load_explicit(&each->is_needed, memory_order_relaxed)) {
+      unsigned own = looks_needed(each->id);
+      looks = BRAID_MAX(looks, own);
+    }
+  pthread_mutex_unlock(&threads_lock);
+  *watch = (DeadlockWatch){now_ns + LOOK_NS, cpu_ns, looks < UINT_MAX ? watch->stuck_looks + 1 : 0};
+  return watch->stuck_looks >= looks;
+}
