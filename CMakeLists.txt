@@ -4,8 +4,10 @@ cmake_minimum_required(VERSION 3.25)
 if(NOT DEFINED ENV{CXX})
   find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ c++)
 endif()
-project(Braid VERSION 0.1.0 LANGUAGES C CXX
+project(Braid VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Runs MLIR pass pipelines on a work-stealing scheduler")
+# What is built for one of these must be rebuilt for the next. braid/version.h spells it too.
+set(BRAID_SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 set(BRAID_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=; they replace jemalloc")
 option(BRAID_WERROR "Treat warnings as errors" OFF)

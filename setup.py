@@ -10,7 +10,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 ROOT = Path(__file__).resolve().parent
-LIBRARY = "libbraid.so.0"
+LIBRARY = "libbraid.so"
 
 
 class BuildWithCMake(build_ext):
@@ -24,7 +24,7 @@ class BuildWithCMake(build_ext):
         except (OSError, subprocess.CalledProcessError) as error:
             raise SystemExit(
                 f"cannot configure libbraid ({error}). It needs CMake, Clang, hwloc and "
-                "MLIR 22; on Debian: apt install clang-22 cmake g++ libhwloc-dev libmlir-22-dev "
+                "MLIR 22; on Debian: apt install clang-22 cmake g++ libelf-dev libhwloc-dev libmlir-22-dev "
                 "llvm-22-dev make pkg-config"
             ) from None
         jobs = str(len(os.sched_getaffinity(0)))

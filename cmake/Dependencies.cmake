@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.8)
 
 # MLIR's own CMake package insists on every tool and library of the LLVM build being installed, so

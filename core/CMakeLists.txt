@@ -85,6 +85,7 @@ add_library(braid_core STATIC
   pass/inlining.c
   pass/options.c
   pass/pass.c
+  pass/plugins.c
   pass/registry.c
   pass/threading.c
   passes/builtin.c

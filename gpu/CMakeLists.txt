@@ -19,7 +19,8 @@ target_include_directories(braid_gpu PUBLIC include PRIVATE .)
 target_compile_definitions(braid_gpu PRIVATE BRAID_LLVM_BINDIR="${LLVM_BINDIR}")
 target_link_libraries(braid_gpu PUBLIC braid_core)
 
-# It goes to machines that have no LLVM, and into programs that have no sanitizer.
+# It goes to machines that have no LLVM, and into programs that have no sanitizer. Its soname
+# is its own, since compiled programs need only the calls that MLIR defines.
 add_library(braid_gpu_runtime SHARED
   runtime/cuda.c
   runtime/driver.c

@@ -20,4 +20,7 @@ add_library(braid_support STATIC
   process.c
   spool.c)
 target_include_directories(braid_support PUBLIC include ${PROJECT_SOURCE_DIR})
-target_link_libraries(braid_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(braid_support PUBLIC PkgConfig::ELF Threads::Threads ${CMAKE_DL_LIBS})
+string(MAKE_C_IDENTIFIER braid_built_for_${BRAID_SOVERSION} mark)
+set_source_files_properties(plugin.c PROPERTIES COMPILE_DEFINITIONS
+  "BRAID_VERSION_MARK=\"${mark}\";BRAID_SONAME=\"libbraid.so.${BRAID_SOVERSION}\"")

@@ -4,19 +4,15 @@
 #define BRAID_SUPPORT_PLUGIN_H
 
 #include "support/problem.h"
-#include "support/text.h"
 
-#include <dlfcn.h>
+/* Fails if the library that dlopen would find for `name` was built for another version of Braid. It
+ * only reads the file, since loading it would run its constructors. Any other fault is left for the
+ * loader to report. */
+BRAID_MUST_USE Problem braid__plugin_check(const char *name);
 
-typedef struct PluginKind {
-  const char *noun;           /* such as "policy", for messages */
-  const char *macro;          /* that which makes a shared object such a plugin */
-  const char *version_symbol; /* a constant that the macro defines, and that begins with an int */
-  int newest_version;
-} PluginKind;
-
-/* Opens a plugin whose version is from 1 to the newest. One with another version is refused for
- * that, even if it also needs symbols that this release lacks. */
-BRAID_MUST_USE Problem braid__plugin_load(const char *path, const PluginKind *kind, void **library);
+/* Checks and opens a plugin, and sets `*entry` to the address of `symbol`, which `macro` defines.
+ */
+BRAID_MUST_USE Problem braid__plugin_load(const char *path, const char *symbol, const char *macro,
+                                          void **entry);
 
 #endif

@@ -94,13 +94,13 @@ braid_test_plugin(no_threads plugins/no_threads.c)
 # mlir-opt loads these too, and is not built with sanitizers.
 function(braid_mlir_plugin name source)
   braid_test_plugin(${name} ${source} mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/include
+    ${PROJECT_SOURCE_DIR}/sched/include)
   target_compile_options(${name} PRIVATE -fno-sanitize=all -O1)
   target_link_options(${name} PRIVATE -fno-sanitize=all)
 endfunction()
 
 braid_mlir_plugin(vetted plugins/vetted.cpp)
-target_include_directories(vetted PRIVATE ${PROJECT_SOURCE_DIR}/sched/include)
 braid_mlir_plugin(cpp_passes plugins/cpp_passes.cpp)
 braid_mlir_plugin(each_function ${PROJECT_SOURCE_DIR}/docs/examples/each_function.cpp)
 braid_mlir_plugin(alias_dialect plugins/alias_dialect.cpp)
@@ -183,7 +183,7 @@ if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANIT
   set_tests_properties(docs/commands PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 endif()
 set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
-foreach(name ending input io_cost jobserver layers library rescue shared_build writes)
+foreach(name ending input io_cost jobserver layers library rescue shared_build version writes)
   braid_python_test(process/${name})
 endforeach()
 

@@ -1,36 +1,22 @@
-#include "braid/plugin.h"
+#include "bridge/plugins.h"
 
 #include <mlir/CAPI/IR.h>
-#include <mlir/CAPI/Support.h>
 #include <mlir/Tools/Plugins/DialectPlugin.h>
 
 using namespace mlir;
 
-namespace {
-
-MlirLogicalResult fail(llvm::Error error, MlirStringCallback on_error, void *data) {
-  std::string message = llvm::toString(std::move(error));
-  if (on_error)
-    on_error(wrap(message), data);
-  return mlirLogicalResultFailure();
-}
-
-} // namespace
-
-MlirLogicalResult braid_load_pass_plugin(const char *path, MlirStringCallback on_error,
-                                         void *data) {
+char *braid__mlir_load_pass_plugin(const char *path) {
   llvm::Expected<PassPlugin> plugin = PassPlugin::load(path);
   if (!plugin)
-    return fail(plugin.takeError(), on_error, data);
+    return strdup(llvm::toString(plugin.takeError()).c_str());
   plugin->registerPassRegistryCallbacks();
-  return mlirLogicalResultSuccess();
+  return nullptr;
 }
 
-MlirLogicalResult braid_load_dialect_plugin(const char *path, MlirDialectRegistry registry,
-                                            MlirStringCallback on_error, void *data) {
+char *braid__mlir_load_dialect_plugin(const char *path, MlirDialectRegistry registry) {
   llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
   if (!plugin)
-    return fail(plugin.takeError(), on_error, data);
+    return strdup(llvm::toString(plugin.takeError()).c_str());
   plugin->registerDialectRegistryCallbacks(*unwrap(registry));
-  return mlirLogicalResultSuccess();
+  return nullptr;
 }

@@ -1,8 +1,7 @@
-/* Making C passes known: by name, in place of one of MLIR's, or from a plugin. */
+/* Making C passes known: by name, or in place of one of MLIR's. */
 #include "pass/registry.h"
 
 #include "bridge/passes.h"
-#include "support/plugin.h"
 
 /* MLIR's registry never forgets a name. So it is given the address of `def`, which describes a pass
  * that only fails while no other has the name. */
@@ -76,29 +75,4 @@ const BraidPassDef *braid__replacement_for(MlirStringRef name) {
     if (braid__ref_is(name, def->name))
       return def;
   return NULL;
-}
-
-static Problem try_plugin(const char *path) {
-  static const PluginKind kind = {"plugin", "BRAID_PLUGIN function", "braid_plugin_version",
-                                  BRAID_PLUGIN_VERSION};
-  void *library;
-  Problem problem = braid__plugin_load(path, &kind, &library);
-  if (problem)
-    return problem;
-  MlirLogicalResult (*entry)(void);
-  *(void **)&entry = dlsym(library, "braid_plugin_register");
-  if (!entry)
-    return braid__problem("it has no %s", kind.macro);
-  if (mlirLogicalResultIsFailure(entry()))
-    return braid__problem("its BRAID_PLUGIN function failed; a name may already be taken");
-  return NULL;
-}
-
-MlirLogicalResult braid_load_plugin(const char *path, MlirStringCallback on_error, void *data) {
-  Problem problem = try_plugin(path);
-  if (problem && on_error)
-    on_error(braid__ref(problem), data);
-  MlirLogicalResult result = braid__result(!problem);
-  free(problem);
-  return result;
 }

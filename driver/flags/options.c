@@ -7,6 +7,7 @@
 #include "flags/table.h"
 #include "phases/baseline.h"
 #include "plan/text.h"
+#include "support/plugin.h"
 
 #include <llvm/Config/llvm-config.h>
 
@@ -40,6 +41,11 @@ static _Noreturn void exit_after_printing(void) {
   exit(braid__finish_standard_streams(true) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
+/* MLIR loads such a plugin itself, as soon as LLVM's parser meets the flag. */
+static bool names_mlir_plugin(MlirStringRef flag) {
+  return braid__ref_is(flag, "load-pass-plugin") || braid__ref_is(flag, "load-dialect-plugin");
+}
+
 /* Acts on what cannot wait for LLVM's parser: plugins are loaded first, so that their passes have
  * flags too. Only LLVM's own flags are registered yet. */
 static void preview(const char *const *words, Options *options) {
@@ -58,6 +64,9 @@ static void preview(const char *const *words, Options *options) {
       exit_after_printing();
     } else if (early && (has_value || words[1])) {
       apply(&(Binding){early, options}, has_value ? name.data + name.length + 1 : *++words);
+    } else if (names_mlir_plugin(name) && (has_value || words[1])) {
+      const char *path = has_value ? name.data + name.length + 1 : *++words;
+      braid__exit_on(braid__problem_in(braid__plugin_check(path), "cannot load plugin '%s'", path));
     } else if (braid__flag_exists(name, &needs_value)) {
       braid__text_printf(&options->llvm_flags, "%s\n", name.data);
       if (needs_value && !has_value && words[1])

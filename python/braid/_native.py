@@ -303,7 +303,7 @@ _SLOW: Signatures = [
 ]
 
 
-_LIBRARY = str(Path(__file__).with_name("libbraid.so.0"))
+_LIBRARY = str(Path(__file__).with_name("libbraid.so"))
 
 
 def share_symbols() -> None:

@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 static const BraidPolicy *const builtin[] = {&braid__steal_policy, &braid__fifo_policy,
                                              &braid__static_policy, &braid__serial_policy,
@@ -78,12 +79,7 @@ bool braid_policy_register(const BraidPolicy *policy) {
 }
 
 char *braid_policy_load(const char *path) {
-  static const PluginKind kind = {"policy", "BRAID_POLICY_PLUGIN", "braid_policy_plugin",
-                                  BRAID_POLICY_VERSION};
-  void *library;
-  Problem problem = braid__plugin_load(path, &kind, &library);
-  if (problem)
-    return problem;
-  const BraidPolicyPlugin *plugin = dlsym(library, kind.version_symbol);
-  return add(plugin->policy);
+  void *entry;
+  Problem problem = braid__plugin_load(path, "braid_policy_plugin", "BRAID_POLICY_PLUGIN", &entry);
+  return problem ? problem : add(*(const BraidPolicy *const *)entry);
 }

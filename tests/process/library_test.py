@@ -10,7 +10,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PROGRAMS = Path(os.environ["BRAID_TEST_PLUGINS"])
 LIBRARY = PROGRAMS.parent / "lib" / "libbraid.so"
-FOLDERS = [ROOT / part / "include" for part in ("sched", "core", "gpu", "driver")]
+FOLDERS = [ROOT / part / "include" for part in ("support", "sched", "core", "gpu", "driver")]
 
 
 def output_of(*command, stdin=""):
@@ -33,8 +33,8 @@ def declared():
                      f"-I{os.environ['BRAID_TEST_LLVM_HEADERS']}",
                      stdin="".join(f'#include "{header}"\n' for header in headers))
     inline = re.findall(r"\bstatic\b[^;{}]*?\b(braid_\w+)\s*\(", text)
-    # A plugin defines the entry point.
-    return set(re.findall(r"\b(braid_\w+)\s*[(;]", text)) - {*inline, "braid_policy_plugin"}
+    of_plugins = {"braid_plugin_register", "braid_policy_plugin", "braid_built_for_0_2"}
+    return set(re.findall(r"\b(braid_\w+)\s*[(;]", text)) - {*inline, *of_plugins}
 
 
 class LibraryTest(unittest.TestCase):

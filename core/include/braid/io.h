@@ -2,6 +2,8 @@
 #ifndef BRAID_IO_H
 #define BRAID_IO_H
 
+#include "braid/version.h"
+
 #include <mlir-c/IR.h>
 
 #ifdef __cplusplus

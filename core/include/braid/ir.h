@@ -2,6 +2,8 @@
 #ifndef BRAID_IR_H
 #define BRAID_IR_H
 
+#include "braid/version.h"
+
 #include <mlir-c/Diagnostics.h>
 #include <mlir-c/IR.h>
 

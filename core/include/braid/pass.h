@@ -112,13 +112,10 @@ void braid_register_passes(void);
  * `on_error`. */
 MlirLogicalResult braid_load_plugin(const char *path, MlirStringCallback on_error, void *data);
 
-enum { BRAID_PLUGIN_VERSION = 3 };
+__attribute__((visibility("default"))) MlirLogicalResult braid_plugin_register(void);
 
 /* Begins the definition of a plugin's entry point, which returns an MlirLogicalResult. */
-#define BRAID_PLUGIN()                                                                          \
-  __attribute__((visibility("default"))) const int braid_plugin_version = BRAID_PLUGIN_VERSION; \
-  __attribute__((visibility("default"))) MlirLogicalResult braid_plugin_register(void);         \
-  MlirLogicalResult braid_plugin_register(void)
+#define BRAID_PLUGIN() MlirLogicalResult braid_plugin_register(void)
 
 /* Returns the handle of a C++ pass that is running, which lasts until it returns; or null if MLIR's
  * own pass manager is running it. Such a pass has no options or statistics here. */

@@ -6,6 +6,8 @@
 #ifndef BRAID_PIPELINE_H
 #define BRAID_PIPELINE_H
 
+#include "braid/version.h"
+
 #include <mlir-c/Pass.h>
 
 #ifdef __cplusplus

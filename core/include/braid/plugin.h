@@ -2,6 +2,8 @@
 #ifndef BRAID_PLUGIN_H
 #define BRAID_PLUGIN_H
 
+#include "braid/version.h"
+
 #include <mlir-c/IR.h>
 
 #ifdef __cplusplus

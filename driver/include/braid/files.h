@@ -5,6 +5,8 @@
 #ifndef BRAID_FILES_H
 #define BRAID_FILES_H
 
+#include "braid/version.h"
+
 #include <mlir-c/IR.h>
 
 #ifdef __cplusplus

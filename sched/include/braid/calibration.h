@@ -3,6 +3,8 @@
 #ifndef BRAID_CALIBRATION_H
 #define BRAID_CALIBRATION_H
 
+#include "braid/version.h"
+
 #include <stdint.h>
 
 #ifdef __cplusplus

@@ -85,18 +85,10 @@ char *braid_policy_select(const char *text, const BraidPolicy **policy);
 /* Returns each known policy in turn, then null. */
 const BraidPolicy *braid_policy_at(size_t index);
 
-enum { BRAID_POLICY_VERSION = 3 };
-
-typedef struct BraidPolicyPlugin {
-  int version;
-  const BraidPolicy *policy;
-} BraidPolicyPlugin;
-
-__attribute__((visibility("default"))) extern const BraidPolicyPlugin braid_policy_plugin;
+__attribute__((visibility("default"))) extern const BraidPolicy *const braid_policy_plugin;
 
 /* Makes a shared object the plugin of `policy`, which is a BraidPolicy variable. */
-#define BRAID_POLICY_PLUGIN(policy) \
-  const BraidPolicyPlugin braid_policy_plugin = {BRAID_POLICY_VERSION, &(policy)}
+#define BRAID_POLICY_PLUGIN(policy) const BraidPolicy *const braid_policy_plugin = &(policy)
 
 unsigned braid_policy_host_workers(const BraidPolicyHost *host);
 

@@ -16,6 +16,8 @@
 #ifndef BRAID_SCHEDULER_H
 #define BRAID_SCHEDULER_H
 
+#include "braid/version.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -7,6 +7,8 @@
 #ifndef BRAID_TRACE_H
 #define BRAID_TRACE_H
 
+#include "braid/version.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
