@@ -33,7 +33,7 @@ add_library(braid_core STATIC
   bridge/private/sub_elements.cpp
   bridge/private/thread_pool.cpp
   bridge/references.cpp
-  bridge/source.cpp
+  bridge/serial_io.cpp
   bridge/stand_in.cpp
   bridge/traits.cpp
   bridge/verifier.cpp
@@ -77,6 +77,7 @@ add_library(braid_core STATIC
   parse/excerpt.c
   parse/input.c
   parse/limits.c
+  parse/names.c
   parse/parallel.c
   parse/parse.c
   parse/scan.c
@@ -128,7 +129,6 @@ add_library(braid_core STATIC
   strand/strand.c
   text/large_constants.c
   text/module_body.c
-  text/names.c
   text/parallel.c
   text/simd.c
   text/tokens.c

@@ -1,6 +1,7 @@
 add_library(braid_driver STATIC
   bridge/command_line.cpp
   bridge/observers.cpp
+  bridge/source.cpp
   exit/signals.c
   exit/streams.c
   exit/thread_dump.c

@@ -1,6 +1,6 @@
-/* What MLIR looks at when it names aliases. It goes through a module with a printer that only
- * looks, and through each type and attribute that this meets with another. These see the same, in
- * the same order, and any number of threads may use them at once. */
+/* The elements, that is the types and attributes, that MLIR looks at when it names aliases. It goes
+ * through a module with a printer that only looks, and through each element with another. These
+ * walks see the same, in the same order, and any number of threads may use them at once. */
 #ifndef BRAID_BRIDGE_ELEMENTS_H
 #define BRAID_BRIDGE_ELEMENTS_H
 
@@ -10,35 +10,37 @@
 extern "C" {
 #endif
 
-typedef enum SeenAs {
-  SEEN_AS_TYPE,
-  SEEN_AS_OWN_TYPE, /* that of the attribute whose parts these are; it comes last */
-  SEEN_AS_ATTRIBUTE,
-  SEEN_AS_UNTYPED_ATTRIBUTE, /* a part that is printed without its type */
-  SEEN_AS_OP_LOCATION,
-} SeenAs;
+typedef enum UsedAs {
+  USED_AS_TYPE,
+  USED_AS_OWN_TYPE, /* that of the attribute whose children these are; it comes last */
+  USED_AS_ATTRIBUTE,
+  USED_AS_UNTYPED_ATTRIBUTE, /* a child that is printed without its type */
+  USED_AS_OP_LOCATION,
+} UsedAs;
 
 /* `what` is the pointer in an MlirType or an MlirAttribute, and is never null. */
-typedef void (*See)(const void *what, SeenAs as, void *data);
+typedef void (*UseCallback)(const void *what, UsedAs as, void *data);
 
-/* Shows the types and attributes in the text of a module, or of just its body. */
-void braid__observe_module(MlirOperation module, MlirOpPrintingFlags flags, See see, void *data);
-void braid__observe_body(MlirOperation module, MlirOpPrintingFlags flags, See see, void *data);
+/* Shows the elements in the text of a module, or of just its body. */
+void braid__walk_module_uses(MlirOperation module, MlirOpPrintingFlags flags, UseCallback callback,
+                             void *data);
+void braid__walk_body_uses(MlirOperation module, MlirOpPrintingFlags flags, UseCallback callback,
+                           void *data);
 
-/* Looks into types and attributes, for one thread. */
-typedef struct Inspector Inspector;
-Inspector *braid__inspector_create(MlirContext context, See see, void *data);
-void braid__inspector_destroy(Inspector *inspector);
+/* Looks into elements, for one thread. */
+typedef struct ElementWalker ElementWalker;
+ElementWalker *braid__element_walker_create(MlirContext context, UseCallback callback, void *data);
+void braid__element_walker_destroy(ElementWalker *walker);
 
-/* Shows what is directly in its text. `see` may use the inspector meanwhile. */
-void braid__inspect_parts(Inspector *inspector, const void *what, bool is_type);
+/* Shows what is directly in its text. `callback` may use the walker meanwhile. */
+void braid__walk_children(ElementWalker *walker, const void *what, bool is_type);
 
 /* The name that the alias hooks offer, which is empty if there is none, and lasts until the next
  * call. */
-MlirStringRef braid__inspect_name(Inspector *inspector, const void *what, bool is_type);
+MlirStringRef braid__alias_name_of(ElementWalker *walker, const void *what, bool is_type);
 
 /* Whether a hook has written some text and then declined, so that no name took the text up. */
-bool braid__inspector_has_stray_text(const Inspector *inspector);
+bool braid__element_walker_has_stray_text(const ElementWalker *walker);
 
 #ifdef __cplusplus
 }

@@ -20,8 +20,8 @@ void braid__marker_destroy(MlirOperation marker);
 typedef struct Aliases Aliases;
 Aliases *braid__aliases_create(size_t capacity);
 
-/* `what` is a type or an attribute. `stem` must last, and a `number` of 0 is not printed. */
-void braid__aliases_add(Aliases *aliases, const void *what, MlirStringRef stem, uint32_t number,
+/* `what` is a type or an attribute. `prefix` must last, and a `number` of 0 is not printed. */
+void braid__aliases_add(Aliases *aliases, const void *what, MlirStringRef prefix, uint32_t number,
                         bool is_type, bool follows_module);
 void braid__aliases_destroy(Aliases *aliases);
 size_t braid__aliases_count(const Aliases *aliases);

@@ -4,7 +4,7 @@
  * A *mixed* one holds a type that LLVM does not have, such as `index`. The first conversion to meet
  * it gives its converted twin a body, for the whole context.
  *
- * A *tangled* one is mixed and also holds itself. The LLVM dialect keeps, for each thread, the
+ * A *recursive* mixed one also holds itself. The LLVM dialect keeps, for each thread, the
  * types that it has found to be LLVM's, and takes a struct for one while it is still looking
  * inside. Parsers, printers and verifiers all ask. */
 #ifndef BRAID_BRIDGE_STRUCTS_H
@@ -18,7 +18,7 @@ extern "C" {
 
 /* Whether anything has ever made one in this context. */
 bool braid__context_has_mixed_struct(MlirContext context);
-bool braid__context_has_tangled_struct(MlirContext context);
+bool braid__context_has_recursive_mixed_struct(MlirContext context);
 
 /* Has every thread forget its answers. Nothing may be using the context, which must have one. */
 void braid__context_forget_llvm_types(MlirContext context);

@@ -1,6 +1,6 @@
 #include "check/roundtrip.h"
 
-#include "bridge/source.h"
+#include "bridge/serial_io.h"
 #include "common.h"
 
 static Text print_generic(MlirOperation op) {

@@ -60,9 +60,9 @@ static const char *scan_dialects(Tokens *tokens, Blobs *blobs, MlirStringRef *en
     return "it has resources of a dialect other than builtin";
   if (!braid__take(tokens, ":") || !braid__take(tokens, "{"))
     return unusual;
-  const char *obstacle = scan_blobs(tokens, blobs, entries);
-  if (obstacle || braid__take(tokens, "}"))
-    return obstacle;
+  const char *why_serial = scan_blobs(tokens, blobs, entries);
+  if (why_serial || braid__take(tokens, "}"))
+    return why_serial;
   return braid__take(tokens, ",") ? "it has resources of a dialect other than builtin" : unusual;
 }
 
@@ -91,10 +91,10 @@ const char *braid__scan_metadata(Tokens *tokens, Blobs *blobs, MlirStringRef *en
     bool is_of_dialects = braid__ref_is(braid__take_word(tokens), "dialect_resources");
     if (!braid__take(tokens, ":") || !braid__take(tokens, "{"))
       return unusual;
-    const char *obstacle =
+    const char *why_serial =
         is_of_dialects ? scan_dialects(tokens, blobs, entries) : skip_others(tokens);
-    if (obstacle)
-      return obstacle;
+    if (why_serial)
+      return why_serial;
   } while (braid__take(tokens, ","));
   return braid__take(tokens, "#-}") ? NULL : unusual;
 }

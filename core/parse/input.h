@@ -26,8 +26,4 @@ bool braid__check_input(MlirContext context, MlirStringRef file_name, size_t off
  * reports it and returns null; the op is leaked, as destroying it would recurse. */
 MlirOperation braid__check_parsed(MlirOperation op, MlirStringRef part);
 
-/* braid_module_parse, with options. It parses serially, between those two checks. */
-MlirOperation braid__module_read(MlirContext context, MlirStringRef source,
-                                 const BraidParseOptions *options);
-
 #endif

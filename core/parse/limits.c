@@ -11,7 +11,7 @@
 #include "parse/limits.h"
 
 #include "facts/dialects.h"
-#include "text/names.h"
+#include "parse/names.h"
 #include "text/simd.h"
 
 #include <ctype.h>
@@ -22,7 +22,7 @@ typedef struct Chain {
   uint32_t aliases, brackets;
 } Chain;
 
-typedef struct Gauge {
+typedef struct Nesting {
   const char *end;
   size_t limit;
   size_t depths[BRACKET_KINDS];
@@ -35,54 +35,54 @@ typedef struct Gauge {
   Names aliases;
   BRAID_ARRAY(Chain) chains; /* the longest that ends at each alias */
   bool is_defining;          /* the last of them */
-} Gauge;
+} Nesting;
 
-static size_t depth_of(const Gauge *gauge) {
-  return gauge->outer_angles.count + gauge->depths[ANGLE];
+static size_t depth_of(const Nesting *nesting) {
+  return nesting->outer_angles.count + nesting->depths[ANGLE];
 }
 
-static bool is_operator(const Gauge *gauge, const char *angle) {
-  if (gauge->body_depth > 0 || (angle + 1 < gauge->end && braid__is_name_byte(angle[1])))
+static bool is_operator(const Nesting *nesting, const char *angle) {
+  if (nesting->body_depth > 0 || (angle + 1 < nesting->end && braid__is_name_byte(angle[1])))
     return false;
-  Tokens tokens = {angle + 1, gauge->end};
+  Tokens tokens = {angle + 1, nesting->end};
   if (!braid__take(&tokens, "-"))
     return braid__take(&tokens, "=");
   MlirStringRef word = braid__take_word(&tokens);
   return !word.data || (unsigned)(*word.data - '0') > 9;
 }
 
-static void open_bracket(Gauge *gauge, unsigned kind, const char *at) {
+static void open_bracket(Nesting *nesting, unsigned kind, const char *at) {
   if (kind != ANGLE)
-    BRAID_PUSH(gauge->outer_angles, gauge->depths[ANGLE]);
-  if (++gauge->depths[kind] > gauge->limit)
-    gauge->excess = (Excess){at, EXCESS_BRACKETS};
+    BRAID_PUSH(nesting->outer_angles, nesting->depths[ANGLE]);
+  if (++nesting->depths[kind] > nesting->limit)
+    nesting->excess = (Excess){at, EXCESS_BRACKETS};
 }
 
-static void close_bracket(Gauge *gauge, unsigned kind) {
-  size_t count = gauge->outer_angles.count;
-  size_t outer_angles = count > 0 ? gauge->outer_angles.items[count - 1] : 0;
+static void close_bracket(Nesting *nesting, unsigned kind) {
+  size_t count = nesting->outer_angles.count;
+  size_t outer_angles = count > 0 ? nesting->outer_angles.items[count - 1] : 0;
   if (kind == ANGLE) {
-    gauge->depths[ANGLE] -= gauge->depths[ANGLE] > outer_angles;
-  } else if (gauge->depths[kind] > 0) {
-    gauge->depths[kind]--;
-    gauge->outer_angles.count--;
-    gauge->depths[ANGLE] = outer_angles;
+    nesting->depths[ANGLE] -= nesting->depths[ANGLE] > outer_angles;
+  } else if (nesting->depths[kind] > 0) {
+    nesting->depths[kind]--;
+    nesting->outer_angles.count--;
+    nesting->depths[ANGLE] = outer_angles;
   }
-  if (depth_of(gauge) < gauge->body_depth)
-    gauge->body_depth = 0;
+  if (depth_of(nesting) < nesting->body_depth)
+    nesting->body_depth = 0;
 }
 
-static void forget_angles(Gauge *gauge) {
-  gauge->depths[ANGLE] = 0;
-  for (size_t i = gauge->outer_angles.count; i > 0 && gauge->outer_angles.items[i - 1] > 0; i--)
-    gauge->outer_angles.items[i - 1] = 0;
+static void forget_angles(Nesting *nesting) {
+  nesting->depths[ANGLE] = 0;
+  for (size_t i = nesting->outer_angles.count; i > 0 && nesting->outer_angles.items[i - 1] > 0; i--)
+    nesting->outer_angles.items[i - 1] = 0;
 }
 
 /* Outside its brackets, a definition has a word or a string only at its start and after ':' or
  * "->". Any other begins an op. Returns whether the definition goes on to the next bracket or alias
  * after `at`. */
-static bool definition_goes_on(const Gauge *gauge, const char *at) {
-  Tokens tokens = {at, gauge->end};
+static bool definition_goes_on(const Nesting *nesting, const char *at) {
+  Tokens tokens = {at, nesting->end};
   for (bool expects_word = false;;) {
     char next = braid__peek(&tokens);
     if (next == '=' || next == ':' || next == '-' || next == '>' || next == '+' || next == '@') {
@@ -99,54 +99,54 @@ static bool definition_goes_on(const Gauge *gauge, const char *at) {
   }
 }
 
-static void add_link(Gauge *gauge, Chain before, const char *at) {
-  Chain *chain = &gauge->chains.items[gauge->chains.count - 1];
+static void add_link(Nesting *nesting, Chain before, const char *at) {
+  Chain *chain = &nesting->chains.items[nesting->chains.count - 1];
   chain->aliases = BRAID_MAX(chain->aliases, before.aliases + 1);
-  chain->brackets = BRAID_MAX(chain->brackets, before.brackets + (uint32_t)depth_of(gauge));
+  chain->brackets = BRAID_MAX(chain->brackets, before.brackets + (uint32_t)depth_of(nesting));
   if (chain->aliases > BRAID_MAX_ALIAS_CHAIN)
-    gauge->excess = (Excess){at, EXCESS_ALIASES};
+    nesting->excess = (Excess){at, EXCESS_ALIASES};
   else if (chain->brackets > BRAID_MAX_CHAIN_BRACKETS)
-    gauge->excess = (Excess){at, EXCESS_CHAIN_BRACKETS};
+    nesting->excess = (Excess){at, EXCESS_CHAIN_BRACKETS};
 }
 
 /* In "@g : !t = 0", a name that is already defined comes before a '='. */
-static void meet_alias(Gauge *gauge, const char *sigil, const char *after) {
+static void meet_alias(Nesting *nesting, const char *sigil, const char *after) {
   Name name = {*sigil == '#' ? NAME_ATTRIBUTE : NAME_TYPE,
                .text = braid__between(sigil + 1, after)};
-  if (depth_of(gauge) == 0 && braid__peek(&(Tokens){after, gauge->end}) == '=') {
-    gauge->is_defining = braid__names_add(&gauge->aliases, name) == gauge->chains.count;
-    if (gauge->is_defining)
-      BRAID_PUSH(gauge->chains, (Chain){.aliases = 1});
-  } else if (gauge->is_defining) {
-    size_t index = braid__names_find(&gauge->aliases, name.kind, name.text);
-    if (index < gauge->chains.count - 1)
-      add_link(gauge, gauge->chains.items[index], sigil);
+  if (depth_of(nesting) == 0 && braid__peek(&(Tokens){after, nesting->end}) == '=') {
+    nesting->is_defining = braid__names_add(&nesting->aliases, name) == nesting->chains.count;
+    if (nesting->is_defining)
+      BRAID_PUSH(nesting->chains, (Chain){.aliases = 1});
+  } else if (nesting->is_defining) {
+    size_t index = braid__names_find(&nesting->aliases, name.kind, name.text);
+    if (index < nesting->chains.count - 1)
+      add_link(nesting, nesting->chains.items[index], sigil);
   }
 }
 
 /* Returns what follows the name, or the angle that opens its body. */
-static const char *pass_name(Gauge *gauge, const char *sigil) {
-  const char *after = braid__skip_alias(sigil, gauge->end);
-  if (after == gauge->end || *after != '<') {
-    if (gauge->follows_chains)
-      meet_alias(gauge, sigil, after);
+static const char *pass_name(Nesting *nesting, const char *sigil) {
+  const char *after = braid__skip_alias(sigil, nesting->end);
+  if (after == nesting->end || *after != '<') {
+    if (nesting->follows_chains)
+      meet_alias(nesting, sigil, after);
     return after;
   }
-  open_bracket(gauge, ANGLE, after);
-  if (gauge->body_depth == 0) {
-    gauge->body_depth = depth_of(gauge);
-    gauge->body_name = braid__between(sigil + 1, after);
+  open_bracket(nesting, ANGLE, after);
+  if (nesting->body_depth == 0) {
+    nesting->body_depth = depth_of(nesting);
+    nesting->body_name = braid__between(sigil + 1, after);
   }
   return after + 1;
 }
 
 /* A body may hold something like a URL, unless MLIR's lexer is known to read it. */
-static bool is_comment(const Gauge *gauge, const char *slash) {
-  if (slash + 1 == gauge->end || slash[1] != '/')
+static bool is_comment(const Nesting *nesting, const char *slash) {
+  if (slash + 1 == nesting->end || slash[1] != '/')
     return false;
-  return gauge->body_depth == 0 ||
+  return nesting->body_depth == 0 ||
          (slash[-1] != ':' &&
-          braid__dialect_has(braid__dialect_in(gauge->body_name), BRAID_DIALECT_PARSES_SAFELY));
+          braid__dialect_has(braid__dialect_in(nesting->body_name), BRAID_DIALECT_PARSES_SAFELY));
 }
 
 enum { PLAIN, QUOTE, SLASH, VALUE, NAME, OPENS, CLOSES = OPENS + BRACKET_KINDS };
@@ -160,20 +160,20 @@ static const unsigned char classes[256] = {
 
 /* Takes what begins at a byte that is not plain, and returns what follows. `plain` is where the
  * plain bytes before it began. */
-static const char *pass_token(Gauge *gauge, const char *plain, const char *at) {
+static const char *pass_token(Nesting *nesting, const char *plain, const char *at) {
   unsigned class = classes[(unsigned char)*at];
-  bool is_in_body = gauge->body_depth > 0;
+  bool is_in_body = nesting->body_depth > 0;
   switch (class) {
   case QUOTE:
-    return braid__skip_string(at, gauge->end);
+    return braid__skip_string(at, nesting->end);
   case SLASH:
-    return is_comment(gauge, at) ? braid__skip_comment(at, gauge->end) : at + 1;
+    return is_comment(nesting, at) ? braid__skip_comment(at, nesting->end) : at + 1;
   case VALUE:
-    if (!is_in_body && gauge->depths[ANGLE] > 0)
-      forget_angles(gauge);
+    if (!is_in_body && nesting->depths[ANGLE] > 0)
+      forget_angles(nesting);
     return at + 1;
   case NAME:
-    at = pass_name(gauge, at);
+    at = pass_name(nesting, at);
     /* To the lexer, a '-' is part of a name. In a body it may still begin an arrow. */
     at -= is_in_body && at[-1] == '-';
     break;
@@ -181,13 +181,13 @@ static const char *pass_token(Gauge *gauge, const char *plain, const char *at) {
     if (*at == '>' && at > plain && at[-1] == '-')
       return at + 1;
     if (class >= CLOSES)
-      close_bracket(gauge, class - CLOSES);
-    else if (*at != '<' || !is_operator(gauge, at))
-      open_bracket(gauge, class - OPENS, at);
+      close_bracket(nesting, class - CLOSES);
+    else if (*at != '<' || !is_operator(nesting, at))
+      open_bracket(nesting, class - OPENS, at);
     at++;
   }
-  if (gauge->is_defining && depth_of(gauge) == 0)
-    gauge->is_defining = definition_goes_on(gauge, at);
+  if (nesting->is_defining && depth_of(nesting) == 0)
+    nesting->is_defining = definition_goes_on(nesting, at);
   return at;
 }
 
@@ -204,17 +204,17 @@ static const char *skip_plain(const char *at, const char *end) {
 
 static Excess measure(MlirStringRef text, size_t limit, bool follows_chains) {
   const char *at = text.data, *end = at + text.length;
-  Gauge gauge = {end, limit, .follows_chains = follows_chains};
-  while (at < end && !gauge.excess.at) {
+  Nesting nesting = {end, limit, .follows_chains = follows_chains};
+  while (at < end && !nesting.excess.at) {
     const char *plain = at;
     at = skip_plain(at, end);
     if (at < end)
-      at = pass_token(&gauge, plain, at);
+      at = pass_token(&nesting, plain, at);
   }
-  braid__names_destroy(&gauge.aliases);
-  free(gauge.chains.items);
-  free(gauge.outer_angles.items);
-  return gauge.excess;
+  braid__names_destroy(&nesting.aliases);
+  free(nesting.chains.items);
+  free(nesting.outer_angles.items);
+  return nesting.excess;
 }
 
 /* An expression that is too long covers a whole step of the text. */

@@ -47,9 +47,9 @@ typedef struct Parse {
   Position position;
   const BraidParseOptions *options;
   Layout layout;
-  Readers readers;
+  ParseTasks tasks;
 
-  /* The blobs are decoded by this many tasks, which follow the readers'. */
+  /* The blobs are decoded by this many more tasks. */
   MlirStringRef blobs;
   size_t decoders;
 
@@ -86,7 +86,7 @@ static void before_loading(void) {
 static void after_loading(void) {
   if (!current || --loading_depth > 0)
     return;
-  const char *why_unsafe = braid__why_unsafe_to_parse_with_loaded(current->readers.context);
+  const char *why_unsafe = braid__why_unsafe_to_parse_with_loaded(current->tasks.context);
   if (why_unsafe)
     fail(current, why_unsafe);
   pthread_rwlock_unlock(&current->dialects);
@@ -100,21 +100,21 @@ static MlirLogicalResult give_up(MlirDiagnostic diagnostic, void *parse) {
   return mlirLogicalResultSuccess();
 }
 
-/* A reader on its way. */
-typedef struct Reading {
+/* MLIR's parser at work for a task. */
+typedef struct ParserRun {
   Parse *parse;
   size_t index;
   const Excerpt *excerpt;
   size_t stops_passed;
-} Reading;
+} ParserRun;
 
-/* Takes the values that the reader defined, and checks that it has no name that nobody foresaw. */
-static bool harvest(const Reading *reading, const ParserNames *known) {
-  Readers *readers = &reading->parse->readers;
-  const Uses *uses = &readers->all.items[reading->index].uses;
+/* Takes the values that the task defined, and checks that it has no name that nobody foresaw. */
+static bool collect_values(const ParserRun *run, const ParserNames *known) {
+  ParseTasks *tasks = &run->parse->tasks;
+  const Uses *uses = &tasks->all.items[run->index].uses;
   BRAID_EACH (use, uses->names) {
-    Name *name = &readers->names.all.items[*use];
-    if (name->definer == reading->index &&
+    Name *name = &tasks->names.all.items[*use];
+    if (name->definer == run->index &&
         !(name->value = braid__parser_look_up(known, name->kind, name->text)))
       return false;
   }
@@ -122,93 +122,93 @@ static bool harvest(const Reading *reading, const ParserNames *known) {
 }
 
 static void at_stop(ParserNames *known, void *data) {
-  Reading *reading = data;
-  const Readers *readers = &reading->parse->readers;
-  const size_t *stops = reading->excerpt->stops.items;
-  size_t stop = reading->stops_passed++, count = reading->excerpt->stops.count;
+  ParserRun *run = data;
+  const ParseTasks *tasks = &run->parse->tasks;
+  const size_t *stops = run->excerpt->stops.items;
+  size_t stop = run->stops_passed++, count = run->excerpt->stops.count;
   if (stop >= count)
     return;
   size_t from = stop > 0 ? stops[stop - 1] : 0;
-  BRAID_EACH (use, readers->all.items[reading->index].uses.names) {
-    const Name *name = &readers->names.all.items[*use];
-    if (name->definer != reading->index && name->offset >= from && name->offset < stops[stop])
+  BRAID_EACH (use, tasks->all.items[run->index].uses.names) {
+    const Name *name = &tasks->names.all.items[*use];
+    if (name->definer != run->index && name->offset >= from && name->offset < stops[stop])
       braid__parser_define(known, name->kind, name->text, name->value);
   }
-  if (stop == count - 1 && !harvest(reading, known))
-    fail(reading->parse, "a fragment defines a name that the scanner missed");
+  if (stop == count - 1 && !collect_values(run, known))
+    fail(run->parse, "a fragment defines a name that the scanner missed");
 }
 
-/* Takes the lock of dialects, until end_reading. */
-static PartialParse begin_reading(Reading *reading) {
-  Parse *parse = current = reading->parse;
+/* Takes the lock of dialects, until end_run. */
+static PartialParse begin_run(ParserRun *run) {
+  Parse *parse = current = run->parse;
   lock_to_parse(parse);
-  const Excerpt *excerpt = reading->excerpt;
+  const Excerpt *excerpt = run->excerpt;
   const Text *text = &excerpt->text;
-  bool is_skeleton = !parse->readers.all.items[reading->index].fragment;
+  bool is_skeleton = !parse->tasks.all.items[run->index].fragment;
   return (PartialParse){.file_name = parse->options->name,
                         .text = {text->data + excerpt->start, text->length - excerpt->start},
                         .origin = text->data + excerpt->origin,
                         .metadata = is_skeleton ? parse->options->metadata : NULL,
                         .at_stop = at_stop,
-                        .data = reading};
+                        .data = run};
 }
 
-static void end_reading(void) {
+static void end_run(void) {
   pthread_rwlock_unlock(&current->dialects);
   current = NULL;
 }
 
-static void read_excerpt(Parse *parse, size_t index, const Excerpt *excerpt) {
-  Reader *reader = &parse->readers.all.items[index];
-  Reading reading = {parse, index, .excerpt = excerpt};
-  PartialParse partial = begin_reading(&reading);
-  reader->block = braid__parse_partly(parse->readers.context, &partial);
-  end_reading();
-  if (mlirBlockIsNull(reader->block) || reading.stops_passed != excerpt->stops.count)
+static void parse_excerpt(Parse *parse, size_t index, const Excerpt *excerpt) {
+  ParseTask *task = &parse->tasks.all.items[index];
+  ParserRun run = {parse, index, .excerpt = excerpt};
+  PartialParse partial = begin_run(&run);
+  task->block = braid__parse_partly(parse->tasks.context, &partial);
+  end_run();
+  if (mlirBlockIsNull(task->block) || run.stops_passed != excerpt->stops.count)
     fail(parse, "a fragment could not be read");
 }
 
-static bool cut_needs_check(const Parse *parse, const Reader *reader) {
-  if (reader->fragment->kind == FRAGMENT_ALIASES || atomic_load(&parse->why_failed))
+static bool cut_needs_check(const Parse *parse, const ParseTask *task) {
+  if (task->fragment->kind == FRAGMENT_ALIASES || atomic_load(&parse->why_failed))
     return false;
-  Tokens rest = {reader->text.data + reader->text.length, parse->text.data + parse->text.length};
+  Tokens rest = {task->text.data + task->text.length, parse->text.data + parse->text.length};
   if (braid__take(&rest, "}") || rest.at == rest.end)
     return false;
   MlirOperation last = {NULL};
-  BRAID_EACH_CHILD (op, mlirBlockGetFirstOperation(reader->block))
+  BRAID_EACH_CHILD (op, mlirBlockGetFirstOperation(task->block))
     last = op;
   return !mlirOperationIsNull(last) && braid__may_go_on(last);
 }
 
 static void check_cut(Parse *parse, size_t index) {
   Excerpt excerpt = braid__excerpt_past_fragment(parse->text, parse->position,
-                                                 parse->readers.all.items[index].fragment);
+                                                 parse->tasks.all.items[index].fragment);
   const char *cut = excerpt.text.data + excerpt.cut;
-  Reading reading = {parse, index, .excerpt = &excerpt};
-  PartialParse partial = begin_reading(&reading);
+  ParserRun run = {parse, index, .excerpt = &excerpt};
+  PartialParse partial = begin_run(&run);
   is_checking_cut = true;
-  const char *end_of_op = braid__find_end_of_op(parse->readers.context, &partial, cut);
+  const char *end_of_op = braid__find_end_of_op(parse->tasks.context, &partial, cut);
   is_checking_cut = false;
-  end_reading();
+  end_run();
   if (!end_of_op || braid__peek(&(Tokens){end_of_op, cut}))
     fail(parse, "an op goes on past a cut");
   braid__excerpt_destroy(&excerpt);
 }
 
-static void run_reader(Parse *parse, size_t index) {
-  const Reader *reader = &parse->readers.all.items[index];
-  const Fragment *fragment = reader->fragment;
-  if (fragment ? braid__nests_too_deep(reader->text, BRAID_MAX_NESTING - fragment->depth)
-               : braid__find_excess(reader->text, BRAID_MAX_NESTING).at != NULL) {
+static void run_parser(Parse *parse, size_t index) {
+  const ParseTask *task = &parse->tasks.all.items[index];
+  const Fragment *fragment = task->fragment;
+  if (fragment ? braid__nests_too_deep(task->text, BRAID_MAX_NESTING - fragment->depth)
+               : braid__find_excess(task->text, BRAID_MAX_NESTING).at != NULL) {
     fail(parse, "it nests too deep");
   } else if (fragment) {
     Excerpt excerpt = braid__excerpt_of_fragment(parse->text, parse->position, fragment);
-    read_excerpt(parse, index, &excerpt);
+    parse_excerpt(parse, index, &excerpt);
     braid__excerpt_destroy(&excerpt);
-    if (cut_needs_check(parse, reader))
+    if (cut_needs_check(parse, task))
       check_cut(parse, index);
   } else {
-    read_excerpt(parse, index, &parse->readers.skeleton);
+    parse_excerpt(parse, index, &parse->tasks.skeleton);
   }
 }
 
@@ -220,52 +220,52 @@ static void run_decoder(Parse *parse, size_t index) {
     fail(parse, "a resource is not hexadecimal");
 }
 
-static void run_task(void *data, size_t index) {
+static void run_item(void *data, size_t index) {
   Parse *parse = data;
   if (atomic_load(&parse->why_failed))
     return;
-  if (index < parse->readers.all.count)
-    run_reader(parse, index);
+  if (index < parse->tasks.all.count)
+    run_parser(parse, index);
   else
-    run_decoder(parse, index - parse->readers.all.count);
+    run_decoder(parse, index - parse->tasks.all.count);
 }
 
-static bool is_bulky(const void *data, size_t index) {
-  const Readers *readers = &((const Parse *)data)->readers;
-  return index < readers->all.count && readers->all.items[index].is_bulky;
+static bool is_large(const void *data, size_t index) {
+  const ParseTasks *tasks = &((const Parse *)data)->tasks;
+  return index < tasks->all.count && tasks->all.items[index].is_large;
 }
 
-static void run_tasks(Parse *parse) {
-  const Readers *readers = &parse->readers;
+static void run_all(Parse *parse) {
+  const ParseTasks *tasks = &parse->tasks;
   BRAID_EACH (fragment, parse->layout.fragments)
     if (fragment->kind == FRAGMENT_BLOBS)
       parse->blobs = mlirStringRefCreate(parse->text.data + fragment->offset, fragment->length);
   parse->decoders = parse->blobs.data ? braid__fragments_wanted() : 0;
-  size_t count = readers->all.count + parse->decoders;
+  size_t count = tasks->all.count + parse->decoders;
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
   for (size_t i = 0; i < count; i++)
-    costs[i] = i < readers->all.count
-                   ? readers->all.items[i].text.length / BYTES_PER_MICROSECOND
+    costs[i] = i < tasks->all.count
+                   ? tasks->all.items[i].text.length / BYTES_PER_MICROSECOND
                    : parse->blobs.length / parse->decoders / DIGITS_PER_MICROSECOND;
 
-  LoadWatch *watch = braid__context_watch_loading(readers->context, before_loading, after_loading);
+  LoadWatch *watch = braid__context_watch_loading(tasks->context, before_loading, after_loading);
   MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(readers->context, give_up, parse, NULL);
-  braid__run_with_bulk(&(BraidLoop){count, run_task, parse, costs, readers->edges.items,
-                                    .num_edges = readers->edges.count},
-                       is_bulky);
-  mlirContextDetachDiagnosticHandler(readers->context, handler);
+      mlirContextAttachDiagnosticHandler(tasks->context, give_up, parse, NULL);
+  braid__run_large_items_here(&(BraidLoop){count, run_item, parse, costs, tasks->edges.items,
+                                           .num_edges = tasks->edges.count},
+                              is_large);
+  mlirContextDetachDiagnosticHandler(tasks->context, handler);
   braid__context_stop_watching(watch);
   free(costs);
-  if (braid__context_has_tangled_struct(readers->context)) {
-    fail(parse, BRAID_TANGLED_STRUCT);
-    braid__context_forget_llvm_types(readers->context);
+  if (braid__context_has_recursive_mixed_struct(tasks->context)) {
+    fail(parse, BRAID_RECURSIVE_MIXED_STRUCT);
+    braid__context_forget_llvm_types(tasks->context);
   }
 }
 
 /* MLIR locates the module that it makes at the text's start, or on line 0 if that is the file's. */
 static MlirOperation take_module(const Parse *parse) {
-  MlirBlock block = parse->readers.all.items[parse->readers.all.count - 1].block;
+  MlirBlock block = parse->tasks.all.items[parse->tasks.all.count - 1].block;
   MlirOperation module = mlirBlockGetFirstOperation(block);
   if (!mlirOperationIsNull(module) && braid__op_is_module(module) &&
       mlirOperationIsNull(mlirOperationGetNextInBlock(module))) {
@@ -274,22 +274,22 @@ static MlirOperation take_module(const Parse *parse) {
   }
   unsigned base = parse->options->preceding > 0;
   module = mlirModuleGetOperation(mlirModuleCreateEmpty(mlirLocationFileLineColGet(
-      parse->readers.context, parse->options->name, base + (unsigned)parse->position.line,
+      parse->tasks.context, parse->options->name, base + (unsigned)parse->position.line,
       base + (unsigned)parse->position.column)));
   braid__move_ops(block, SIZE_MAX, braid__body_of(module));
   return module;
 }
 
 static const char *parse_fragments(Parse *parse, MlirContext context, Parsed *parsed) {
-  const char *reason = braid__readers_prepare(&parse->readers, context, parse->text,
-                                              parse->position, &parse->layout);
+  const char *reason = braid__parse_tasks_prepare(&parse->tasks, context, parse->text,
+                                                  parse->position, &parse->layout);
   if (!reason) {
-    run_tasks(parse);
-    if (!(reason = atomic_load(&parse->why_failed)) && !braid__readers_splice(&parse->readers))
+    run_all(parse);
+    if (!(reason = atomic_load(&parse->why_failed)) && !braid__splice_fragments(&parse->tasks))
       reason = "a fragment is not just whole ops";
-    *parsed = reason ? (Parsed){.spoiled_context = true} : (Parsed){.module = take_module(parse)};
+    *parsed = reason ? (Parsed){.changed_context = true} : (Parsed){.module = take_module(parse)};
   }
-  braid__readers_destroy(&parse->readers, !reason);
+  braid__parse_tasks_destroy(&parse->tasks, !reason);
   return reason;
 }
 
@@ -320,8 +320,8 @@ const char *braid__parse_in_parallel(MlirContext context, MlirStringRef text,
   BraidScope *scope = braid_scope_open("io", "scan", (MlirOperation){NULL});
   parse.layout = braid__scan(text, always ? 0 : BRAID_MAX(size, MIN_FRAGMENT_BYTES));
   braid_scope_close(scope);
-  if (parse.layout.obstacle)
-    reason = parse.layout.obstacle;
+  if (parse.layout.why_serial)
+    reason = parse.layout.why_serial;
   else if (!always && is_lopsided(&parse.layout, text.length))
     reason = "nearly all of it is one fragment";
   else

@@ -9,7 +9,7 @@ typedef struct Parsed {
 
   /* The attempt failed after it had begun. The context may then hold dialects and struct bodies
    * that would change what a serial parse reports. */
-  bool spoiled_context;
+  bool changed_context;
 } Parsed;
 
 /* Returns why the text must be parsed serially, or null if this did the job. Puts anything but a

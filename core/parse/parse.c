@@ -1,7 +1,9 @@
 /* Parsing a whole module: in parallel where that is exact, and otherwise serially. */
+#include "parse/parse.h"
+
 #include "braid/instrument.h"
 #include "bridge/context.h"
-#include "bridge/source.h"
+#include "bridge/serial_io.h"
 #include "parse/input.h"
 #include "parse/parallel.h"
 #include "text/parallel.h"
@@ -23,7 +25,7 @@ static MlirOperation verified(MlirOperation module) {
   if (mlirOperationIsNull(module))
     return module;
   MlirContext context = mlirOperationGetContext(module);
-  bool is_paused = braid__pause_threads_if_tangled(context), is_valid = mlirOperationVerify(module);
+  bool is_paused = braid__pause_threads_if_needed(context), is_valid = mlirOperationVerify(module);
   braid__resume_threads(context, is_paused);
   if (is_valid)
     return module;
@@ -73,9 +75,9 @@ static void parse(void *data) {
     reason = braid__parse_in_parallel(input->context, input->text, options, &parsed);
   braid__trace_path(reason);
   input->op = parsed.module;
-  if (parsed.spoiled_context && options->metadata)
+  if (parsed.changed_context && options->metadata)
     braid__metadata_clear(options->metadata);
-  if (parsed.spoiled_context && options->renew_context)
+  if (parsed.changed_context && options->renew_context)
     input->context = options->renew_context(options->data);
   if (!reason || mlirContextIsNull(input->context))
     return;

@@ -121,7 +121,7 @@ static bool advance(Scanner *scanner, long floor, long ceiling) {
       break;
     default:
       if (scanner->depth == 0 && opens_metadata(at, end))
-        scanner->layout.obstacle = "its resources do not begin a line";
+        scanner->layout.why_serial = "its resources do not begin a line";
       scanner->depth += classes[(unsigned char)*at++] == OPENS ? 1 : -1;
     }
   }
@@ -337,9 +337,9 @@ static bool scan_ops(Scanner *scanner, Level *level, bool *more) {
 static bool scan_metadata(Scanner *scanner) {
   Tokens tokens = {scanner->at, scanner->end};
   MlirStringRef entries = {0};
-  const char *obstacle = braid__scan_metadata(&tokens, &scanner->layout.blobs, &entries);
-  if (obstacle) {
-    scanner->layout.obstacle = obstacle;
+  const char *why_serial = braid__scan_metadata(&tokens, &scanner->layout.blobs, &entries);
+  if (why_serial) {
+    scanner->layout.why_serial = why_serial;
     return false;
   }
   if (entries.data) {
@@ -371,10 +371,10 @@ static int by_offset(const void *a, const void *b) {
 
 Layout braid__scan(MlirStringRef text, size_t size) {
   if (text.length == 0)
-    return (Layout){.obstacle = "it is empty"};
+    return (Layout){.why_serial = "it is empty"};
   Scanner scanner = {text.data, text.data + text.length, .at = text.data, .size = size};
   Layout *layout = &scanner.layout;
-  for (bool more = true; more && !layout->obstacle;) {
+  for (bool more = true; more && !layout->why_serial;) {
     Opening opening = classify(&scanner);
     if (opening == OPENS_ALIAS)
       more = scan_aliases(&scanner);
@@ -383,15 +383,15 @@ Layout braid__scan(MlirStringRef text, size_t size) {
     else if (opening == OPENS_OTHER)
       more = next_line(&scanner, 0);
     else if (!scan_ops(&scanner, &(Level){.kind = FRAGMENT_OPS}, &more))
-      layout->obstacle = "a value is defined at the top level";
+      layout->why_serial = "a value is defined at the top level";
   }
-  if (!layout->obstacle && (scanner.at != scanner.end || scanner.depth != 0))
-    layout->obstacle = "its brackets do not pair up";
-  if (!layout->obstacle && layout->fragments.count == 0)
-    layout->obstacle = "there is nowhere to cut it";
-  if (!layout->obstacle && has_many_short_fragments(&scanner))
-    layout->obstacle = "its fragments would be too short";
-  if (!layout->obstacle)
+  if (!layout->why_serial && (scanner.at != scanner.end || scanner.depth != 0))
+    layout->why_serial = "its brackets do not pair up";
+  if (!layout->why_serial && layout->fragments.count == 0)
+    layout->why_serial = "there is nowhere to cut it";
+  if (!layout->why_serial && has_many_short_fragments(&scanner))
+    layout->why_serial = "its fragments would be too short";
+  if (!layout->why_serial)
     BRAID_SORT(layout->fragments, by_offset);
   return *layout;
 }

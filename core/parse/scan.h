@@ -29,7 +29,7 @@ typedef struct Layout {
   BRAID_ARRAY(Fragment) fragments;    /* in order */
   BRAID_ARRAY(MlirStringRef) aliases; /* each name where it is defined, in order, with its sigil */
   Blobs blobs;
-  const char *obstacle; /* why the text must be parsed whole, or null */
+  const char *why_serial; /* why the text must be parsed whole, or null */
 } Layout;
 
 /* Reads any bytes. Fragments are about `size` bytes long where that can be; with 0, those of

@@ -1,6 +1,13 @@
 /* Putting the results of a parallel parse together. */
+#include "facts/dialects.h"
 #include "parse/tasks.h"
 #include "text/module_body.h"
+
+/* An op that is not registered has only the generic form. */
+bool braid__may_go_on(MlirOperation op) {
+  return braid_op_is_registered(op) &&
+         !braid__dialect_has(braid__dialect_in(braid__op_name(op)), BRAID_DIALECT_ENDS_OPS_CLEARLY);
+}
 
 typedef struct Marker {
   MlirOperation op;
@@ -31,14 +38,14 @@ static bool find_markers(MlirBlock block, size_t depth, Markers *markers) {
   return true;
 }
 
-static bool fits(const Readers *readers, const Markers *markers) {
+static bool fits(const ParseTasks *tasks, const Markers *markers) {
   size_t used = 0;
-  for (const Reader *reader = readers->all.items; reader->fragment; reader++) {
-    MlirOperation first = mlirBlockGetFirstOperation(reader->block);
-    if (reader->fragment->kind == FRAGMENT_ALIASES) {
+  for (const ParseTask *task = tasks->all.items; task->fragment; task++) {
+    MlirOperation first = mlirBlockGetFirstOperation(task->block);
+    if (task->fragment->kind == FRAGMENT_ALIASES) {
       if (!mlirOperationIsNull(first))
         return false;
-    } else if (used == markers->count || markers->items[used].depth != reader->fragment->depth ||
+    } else if (used == markers->count || markers->items[used].depth != task->fragment->depth ||
                !mlirOperationIsNull(mlirOperationGetNextInBlock(first)) ||
                mlirBlockIsNull(braid__plain_body_of(first))) {
       return false;
@@ -49,15 +56,15 @@ static bool fits(const Readers *readers, const Markers *markers) {
   return used == markers->count;
 }
 
-bool braid__readers_splice(const Readers *readers) {
-  MlirBlock skeleton = readers->all.items[readers->all.count - 1].block;
+bool braid__splice_fragments(const ParseTasks *tasks) {
+  MlirBlock skeleton = tasks->all.items[tasks->all.count - 1].block;
   if (braid__defines_values(skeleton))
     return false;
   Markers markers = {0};
-  bool is_whole = find_markers(skeleton, 0, &markers) && fits(readers, &markers);
-  const Reader *reader = &readers->all.items[readers->all.count - 1 - markers.count * is_whole];
-  for (size_t i = 0; is_whole && i < markers.count; i++, reader++) {
-    MlirBlock ops = braid__body_of(mlirBlockGetFirstOperation(reader->block));
+  bool is_whole = find_markers(skeleton, 0, &markers) && fits(tasks, &markers);
+  const ParseTask *task = &tasks->all.items[tasks->all.count - 1 - markers.count * is_whole];
+  for (size_t i = 0; is_whole && i < markers.count; i++, task++) {
+    MlirBlock ops = braid__body_of(mlirBlockGetFirstOperation(task->block));
     braid__move_ops_before(ops, markers.items[i].op);
     mlirOperationDestroy(markers.items[i].op);
   }

@@ -9,18 +9,18 @@ enum {
   SEARCHED_BYTES_PER_MICROSECOND = 512,
   /* MLIR's parser takes some twenty times the size of a list of numbers, and twice that of a
    * string. Larger limits leave more to the workers, and cost more memory for each. */
-  BULKY_LIST_BYTES = 32 << 10,
-  BULKY_STRING_BYTES = 256 << 10,
+  LARGE_LIST_BYTES = 32 << 10,
+  LARGE_STRING_BYTES = 256 << 10,
   /* A fragment is parsed from a copy. One this large is worth that only in a much larger text. */
   LARGE_COPY_BYTES = 4 << 20,
 };
 
-static void add_readers(Readers *readers, MlirStringRef text, const Layout *layout, bool of_ops) {
+static void add_tasks(ParseTasks *tasks, MlirStringRef text, const Layout *layout, bool of_ops) {
   BRAID_EACH (fragment, layout->fragments)
     if (fragment->kind != FRAGMENT_BLOBS && (fragment->kind != FRAGMENT_ALIASES) == of_ops)
-      BRAID_PUSH(readers->all, (Reader){fragment,
-                                        {text.data + fragment->offset, fragment->length},
-                                        .first_alias = NO_DEFINER});
+      BRAID_PUSH(tasks->all, (ParseTask){fragment,
+                                         {text.data + fragment->offset, fragment->length},
+                                         .first_alias = NO_DEFINER});
 }
 
 static Name name_of(MlirStringRef text, MlirStringRef alias, size_t definer) {
@@ -30,20 +30,20 @@ static Name name_of(MlirStringRef text, MlirStringRef alias, size_t definer) {
                 .definer = definer};
 }
 
-static const char *add_aliases(Readers *readers, MlirStringRef text, const Layout *layout) {
+static const char *add_aliases(ParseTasks *tasks, MlirStringRef text, const Layout *layout) {
   size_t definer = 0;
-  braid__names_reserve(&readers->names, layout->aliases.count);
+  braid__names_reserve(&tasks->names, layout->aliases.count);
   for (size_t i = 0; i < layout->aliases.count; i++) {
     if (i + PREFETCH_DISTANCE < layout->aliases.count) {
       Name later = name_of(text, layout->aliases.items[i + PREFETCH_DISTANCE], NO_DEFINER);
-      braid__names_prefetch(&readers->names, later.kind, later.text);
+      braid__names_prefetch(&tasks->names, later.kind, later.text);
     }
     MlirStringRef alias = layout->aliases.items[i];
-    const Reader *reader = &readers->all.items[definer];
-    definer += alias.data >= reader->text.data + reader->text.length;
-    size_t *first = &readers->all.items[definer].first_alias;
+    const ParseTask *task = &tasks->all.items[definer];
+    definer += alias.data >= task->text.data + task->text.length;
+    size_t *first = &tasks->all.items[definer].first_alias;
     *first = BRAID_MIN(*first, i);
-    if (braid__names_add(&readers->names, name_of(text, alias, definer)) != i)
+    if (braid__names_add(&tasks->names, name_of(text, alias, definer)) != i)
       return "an alias is defined twice";
   }
   return NULL;
@@ -53,52 +53,51 @@ static const char *add_aliases(Readers *readers, MlirStringRef text, const Layou
  * results or arguments. */
 static bool has_large_constant(MlirStringRef text) {
   size_t length = 0;
-  for (size_t i = 0; i < text.length / BULKY_LIST_BYTES; i++) {
-    const char *step = text.data + i * BULKY_LIST_BYTES;
-    bool is_code = memchr(step, '\n', BULKY_LIST_BYTES) &&
-                   (memchr(step, '=', BULKY_LIST_BYTES) || memchr(step, '(', BULKY_LIST_BYTES));
-    length = is_code ? 0 : length + BULKY_LIST_BYTES;
-    if (length >= BULKY_STRING_BYTES || (length > 0 && memchr(step, ',', BULKY_LIST_BYTES)))
+  for (size_t i = 0; i < text.length / LARGE_LIST_BYTES; i++) {
+    const char *step = text.data + i * LARGE_LIST_BYTES;
+    bool is_code = memchr(step, '\n', LARGE_LIST_BYTES) &&
+                   (memchr(step, '=', LARGE_LIST_BYTES) || memchr(step, '(', LARGE_LIST_BYTES));
+    length = is_code ? 0 : length + LARGE_LIST_BYTES;
+    if (length >= LARGE_STRING_BYTES || (length > 0 && memchr(step, ',', LARGE_LIST_BYTES)))
       return true;
   }
   return false;
 }
 
-typedef struct Survey {
-  Readers *readers;
+typedef struct Search {
+  ParseTasks *tasks;
   MlirStringRef text;
   const Layout *layout;
   const char *why_no_aliases;
-} Survey;
+} Search;
 
-/* The first item lists the aliases. Each other does for one reader what needs no such list. */
+/* The first item lists the aliases. Each other does for one task what needs no such list. */
 static void list_or_look(void *data, size_t index) {
-  Survey *survey = data;
-  Readers *readers = survey->readers;
+  Search *search = data;
+  ParseTasks *tasks = search->tasks;
   if (index == 0) {
-    survey->why_no_aliases = add_aliases(readers, survey->text, survey->layout);
+    search->why_no_aliases = add_aliases(tasks, search->text, search->layout);
     return;
   }
-  Reader *reader = &readers->all.items[index - 1];
-  reader->is_bulky = reader->fragment && has_large_constant(reader->text);
-  braid__find_mentions(reader->text, &reader->uses);
-  reader->why_unsafe =
-      braid__why_unsafe_to_parse(readers->context, reader->text, &reader->takes_turns);
+  ParseTask *task = &tasks->all.items[index - 1];
+  task->is_large = task->fragment && has_large_constant(task->text);
+  braid__find_mentions(task->text, &task->uses);
+  task->why_unsafe = braid__why_unsafe_to_parse(tasks->context, task->text, &task->takes_turns);
 }
 
-static const char *survey_text(Readers *readers, MlirStringRef text, const Layout *layout) {
-  Survey survey = {readers, text, .layout = layout};
-  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 1 + readers->all.count);
+static const char *search_text(ParseTasks *tasks, MlirStringRef text, const Layout *layout) {
+  Search search = {tasks, text, .layout = layout};
+  uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 1 + tasks->all.count);
   costs[0] = layout->aliases.count / ALIASES_PER_MICROSECOND;
-  for (size_t i = 0; i < readers->all.count; i++)
-    costs[1 + i] = readers->all.items[i].text.length / SEARCHED_BYTES_PER_MICROSECOND;
-  braid_phase_loop(1 + readers->all.count, list_or_look, &survey, costs);
+  for (size_t i = 0; i < tasks->all.count; i++)
+    costs[1 + i] = tasks->all.items[i].text.length / SEARCHED_BYTES_PER_MICROSECOND;
+  braid_phase_loop(1 + tasks->all.count, list_or_look, &search, costs);
   free(costs);
-  const char *reason = survey.why_no_aliases;
-  for (size_t i = 0; !reason && i < readers->all.count; i++) {
-    const Reader *reader = &readers->all.items[i];
-    reason = reader->why_unsafe;
-    if (reader->is_bulky && reader->text.length > BRAID_MAX(LARGE_COPY_BYTES, text.length / 16))
+  const char *reason = search.why_no_aliases;
+  for (size_t i = 0; !reason && i < tasks->all.count; i++) {
+    const ParseTask *task = &tasks->all.items[i];
+    reason = task->why_unsafe;
+    if (task->is_large && task->text.length > BRAID_MAX(LARGE_COPY_BYTES, text.length / 16))
       reason = "one constant is much of it";
   }
   return reason;
@@ -106,26 +105,26 @@ static const char *survey_text(Readers *readers, MlirStringRef text, const Layou
 
 /* An alias cannot use a later one, and its parser will say so. */
 static void find_uses(void *data, size_t index) {
-  Readers *readers = data;
-  Reader *reader = &readers->all.items[index];
-  braid__find_aliases(&readers->names, reader->text, reader->first_alias, &reader->uses);
+  ParseTasks *tasks = data;
+  ParseTask *task = &tasks->all.items[index];
+  braid__find_aliases(&tasks->names, task->text, task->first_alias, &task->uses);
   size_t kept = 0;
-  BRAID_EACH (use, reader->uses.names)
-    if (readers->names.all.items[*use].definer <= index)
-      reader->uses.names.items[kept++] = *use;
-  reader->uses.names.count = kept;
+  BRAID_EACH (use, task->uses.names)
+    if (tasks->names.all.items[*use].definer <= index)
+      task->uses.names.items[kept++] = *use;
+  task->uses.names.count = kept;
 }
 
 /* A chain has no more brackets than its definitions have bytes, and each of those takes at least
  * four. So this rules out most texts without another look at them. */
-static bool may_have_long_chain(const Readers *readers) {
+static bool may_have_long_chain(const ParseTasks *tasks) {
   _Static_assert(BRAID_MAX_CHAIN_BRACKETS <= 4 * BRAID_MAX_ALIAS_CHAIN, "bytes bound both limits");
-  const Names *aliases = &readers->names;
+  const Names *aliases = &tasks->names;
   uint32_t *bytes = BRAID_NEW_ARRAY(uint32_t, aliases->all.count); /* in the longest to each */
   size_t longest = 0;
-  for (const Reader *reader = readers->all.items; reader->first_alias != NO_DEFINER; reader++) {
-    size_t end = reader->fragment->offset + reader->fragment->length;
-    BRAID_EACH (link, reader->uses.links) {
+  for (const ParseTask *task = tasks->all.items; task->first_alias != NO_DEFINER; task++) {
+    size_t end = task->fragment->offset + task->fragment->length;
+    BRAID_EACH (link, task->uses.links) {
       const Name *user = &aliases->all.items[link->user];
       size_t next = link->user + 1 < aliases->all.count ? BRAID_MIN(user[1].offset, end) : end;
       size_t length = bytes[link->used] + (next - user->offset);
@@ -137,14 +136,14 @@ static bool may_have_long_chain(const Readers *readers) {
   return longest >= BRAID_MAX_CHAIN_BRACKETS;
 }
 
-/* The first reader that mentions a distinct attribute defines it, unless it can be made at once. */
-static const char *add_mentions(Readers *readers) {
-  Names *names = &readers->names;
+/* The first task that mentions a distinct attribute defines it, unless it can be made at once. */
+static const char *add_mentions(ParseTasks *tasks) {
+  Names *names = &tasks->names;
   size_t first = names->all.count;
   BRAID_ARRAY(size_t) last_users = {0};
   bool is_usual = true;
-  for (size_t i = 0; is_usual && i < readers->all.count; i++) {
-    Uses *uses = &readers->all.items[i].uses;
+  for (size_t i = 0; is_usual && i < tasks->all.count; i++) {
+    Uses *uses = &tasks->all.items[i].uses;
     is_usual = !uses->has_unusual_mention;
     for (size_t j = 0; is_usual && j < uses->mentions.count; j++) {
       Mention mention = uses->mentions.items[j];
@@ -164,49 +163,48 @@ static const char *add_mentions(Readers *readers) {
 }
 
 /* Whoever uses what an unsafe parser made takes turns too, since the next one may change it. */
-static void follow_definers(Readers *readers) {
-  size_t *last_followers = BRAID_NEW_ARRAY(size_t, readers->all.count);
-  for (size_t i = 0; i < readers->all.count; i++) {
-    Reader *reader = &readers->all.items[i];
-    BRAID_EACH (use, reader->uses.names) {
-      size_t definer = readers->names.all.items[*use].definer;
+static void follow_definers(ParseTasks *tasks) {
+  size_t *last_followers = BRAID_NEW_ARRAY(size_t, tasks->all.count);
+  for (size_t i = 0; i < tasks->all.count; i++) {
+    ParseTask *task = &tasks->all.items[i];
+    BRAID_EACH (use, task->uses.names) {
+      size_t definer = tasks->names.all.items[*use].definer;
       if (definer >= i || last_followers[definer] == i)
         continue;
       last_followers[definer] = i;
-      reader->takes_turns |= readers->all.items[definer].takes_turns;
-      BRAID_PUSH(readers->edges, (BraidEdge){definer, i});
+      task->takes_turns |= tasks->all.items[definer].takes_turns;
+      BRAID_PUSH(tasks->edges, (BraidEdge){definer, i});
     }
   }
   free(last_followers);
 }
 
 /* The turns must come in the order of the text, where the skeleton has no one place. */
-static const char *take_turns(Readers *readers) {
-  const Reader *previous = NULL;
-  BRAID_EACH (reader, readers->all) {
-    if (!reader->takes_turns)
+static const char *take_turns(ParseTasks *tasks) {
+  const ParseTask *previous = NULL;
+  BRAID_EACH (task, tasks->all) {
+    if (!task->takes_turns)
       continue;
-    if (previous && (!reader->fragment || reader->fragment < previous->fragment))
+    if (previous && (!task->fragment || task->fragment < previous->fragment))
       return "what is not thread-safe to parse cannot be kept in order";
     if (previous)
-      BRAID_PUSH(readers->edges, (BraidEdge){(size_t)(previous - readers->all.items),
-                                             (size_t)(reader - readers->all.items)});
-    previous = reader;
+      BRAID_PUSH(tasks->edges, (BraidEdge){(size_t)(previous - tasks->all.items),
+                                           (size_t)(task - tasks->all.items)});
+    previous = task;
   }
   return NULL;
 }
 
 /* If a name were taken, the one that MLIR picks in its place would depend on the order. */
-static const char *make_values(Readers *readers, Blobs *blobs) {
-  Names *names = &readers->names;
+static const char *make_values(ParseTasks *tasks, Blobs *blobs) {
+  Names *names = &tasks->names;
   BRAID_EACH (blob, *blobs)
     braid__names_add(names, (Name){NAME_RESOURCE, blob->key, .definer = NO_DEFINER});
   BRAID_EACH (name, names->all) {
     if (name->definer != NO_DEFINER)
       continue;
-    name->value = name->kind == NAME_DISTINCT
-                      ? braid__distinct_create(readers->context)
-                      : braid__resource_declare(readers->context, name->text);
+    name->value = name->kind == NAME_DISTINCT ? braid__distinct_create(tasks->context)
+                                              : braid__resource_declare(tasks->context, name->text);
     if (!name->value)
       return "the context already has a resource of the same name";
   }
@@ -219,37 +217,37 @@ static const char *make_values(Readers *readers, Blobs *blobs) {
   return NULL;
 }
 
-const char *braid__readers_prepare(Readers *readers, MlirContext context, MlirStringRef text,
-                                   Position position, Layout *layout) {
-  *readers = (Readers){context, .skeleton = braid__excerpt_of_skeleton(text, position, layout)};
-  add_readers(readers, text, layout, false);
-  add_readers(readers, text, layout, true);
-  BRAID_PUSH(readers->all,
-             (Reader){.text = braid__text_ref(&readers->skeleton.text), .first_alias = NO_DEFINER});
-  const char *reason = survey_text(readers, text, layout);
+const char *braid__parse_tasks_prepare(ParseTasks *tasks, MlirContext context, MlirStringRef text,
+                                       Position position, Layout *layout) {
+  *tasks = (ParseTasks){context, .skeleton = braid__excerpt_of_skeleton(text, position, layout)};
+  add_tasks(tasks, text, layout, false);
+  add_tasks(tasks, text, layout, true);
+  BRAID_PUSH(tasks->all, (ParseTask){.text = braid__text_ref(&tasks->skeleton.text),
+                                     .first_alias = NO_DEFINER});
+  const char *reason = search_text(tasks, text, layout);
   if (reason)
     return reason;
-  braid_phase_loop(readers->all.count, find_uses, readers, NULL);
-  if (may_have_long_chain(readers) && braid__find_excess(text, BRAID_MAX_NESTING).at)
+  braid_phase_loop(tasks->all.count, find_uses, tasks, NULL);
+  if (may_have_long_chain(tasks) && braid__find_excess(text, BRAID_MAX_NESTING).at)
     return "it nests too deep";
-  if ((reason = add_mentions(readers)))
+  if ((reason = add_mentions(tasks)))
     return reason;
-  follow_definers(readers);
-  reason = take_turns(readers);
-  return reason ? reason : make_values(readers, &layout->blobs);
+  follow_definers(tasks);
+  reason = take_turns(tasks);
+  return reason ? reason : make_values(tasks, &layout->blobs);
 }
 
-void braid__readers_destroy(Readers *readers, bool keeps_resources) {
-  BRAID_EACH (reader, readers->all) {
-    if (!mlirBlockIsNull(reader->block))
-      mlirBlockDestroy(reader->block);
-    braid__uses_destroy(&reader->uses);
+void braid__parse_tasks_destroy(ParseTasks *tasks, bool keeps_resources) {
+  BRAID_EACH (task, tasks->all) {
+    if (!mlirBlockIsNull(task->block))
+      mlirBlockDestroy(task->block);
+    braid__uses_destroy(&task->uses);
   }
-  BRAID_EACH (name, readers->names.all)
+  BRAID_EACH (name, tasks->names.all)
     if (!keeps_resources && name->kind == NAME_RESOURCE && name->value)
-      braid__resource_forget(readers->context, name->text);
-  braid__names_destroy(&readers->names);
-  braid__excerpt_destroy(&readers->skeleton);
-  free(readers->all.items);
-  free(readers->edges.items);
+      braid__resource_forget(tasks->context, name->text);
+  braid__names_destroy(&tasks->names);
+  braid__excerpt_destroy(&tasks->skeleton);
+  free(tasks->all.items);
+  free(tasks->edges.items);
 }

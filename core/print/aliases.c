@@ -1,86 +1,86 @@
 /* MLIR's rules, which this follows:
  *
- *   - Terms are reached depth first, in the order of the text. Whether an attribute's own type is
- *     one of its parts is settled where it is first reached.
- *   - A term is one deeper than its deepest part. If no part has any depth, it has 1 with a stem
- *     and 0 without. Inside a cycle, a term that is still open counts as having no parts.
+ *   - Elements are reached depth first, in the order of the text. Whether an attribute's own type
+ * is one of its children is settled where it is first reached.
+ *   - An element is one deeper than its deepest child. If no child has any depth, it has 1 with a
+ * prefix and 0 without. Inside a cycle, an element that is still open counts as having no children.
  *   - An alias is defined after the module if only ops' locations lead to it.
- *   - Aliases go by depth, then types before attributes, then by stem, and then as they were
- *     reached. Those with one stem are numbered in that order. */
+ *   - Aliases go by depth, then types before attributes, then by prefix, and then as they were
+ *     reached. Those with one prefix are numbered in that order. */
 #include "print/aliases.h"
 
 #include "print/prefixes.h"
 
-/* Most terms were last touched long ago, or by another core. */
+/* Most elements were last touched long ago, or by another core. */
 enum { LOOK_AHEAD = 8 };
 
-static void move_before_module(Term *term) {
-  if (!term->follows_module)
+static void move_before_module(Element *element) {
+  if (!element->follows_module)
     return;
-  term->follows_module = false;
-  for (size_t i = 0; i < term->part_count; i++)
-    move_before_module(term->parts[i].term);
+  element->follows_module = false;
+  for (size_t i = 0; i < element->child_count; i++)
+    move_before_module(element->children[i].element);
 }
 
-static void reach(Naming *naming, Sighting sighting, bool is_in_op_location) {
-  Term *term = sighting.term;
-  if (term->is_reached) {
+static void reach(Naming *naming, ElementUse use, bool is_in_op_location) {
+  Element *element = use.element;
+  if (element->is_reached) {
     if (!is_in_op_location)
-      move_before_module(term);
+      move_before_module(element);
     return;
   }
-  term->is_reached = true;
-  term->follows_module = is_in_op_location;
-  term->depth = term->stem != NULL;
-  if (term->stem)
-    BRAID_PUSH(naming->named, term);
-  if (sighting.as == SEEN_AS_UNTYPED_ATTRIBUTE && term->part_count > 0)
-    term->part_count -= term->parts[term->part_count - 1].as == SEEN_AS_OWN_TYPE;
+  element->is_reached = true;
+  element->follows_module = is_in_op_location;
+  element->depth = element->prefix != NULL;
+  if (element->prefix)
+    BRAID_PUSH(naming->named, element);
+  if (use.as == USED_AS_UNTYPED_ATTRIBUTE && element->child_count > 0)
+    element->child_count -= element->children[element->child_count - 1].as == USED_AS_OWN_TYPE;
 
   uint32_t deepest = 0;
-  for (size_t i = 0; i < term->part_count; i++) {
-    reach(naming, term->parts[i], is_in_op_location);
-    deepest = BRAID_MAX(deepest, term->parts[i].term->depth);
+  for (size_t i = 0; i < element->child_count; i++) {
+    reach(naming, element->children[i], is_in_op_location);
+    deepest = BRAID_MAX(deepest, element->children[i].element->depth);
   }
   if (deepest > 0)
-    term->depth = deepest + 1;
+    element->depth = deepest + 1;
 }
 
-void braid__naming_add(Naming *naming, const Sightings *sightings, size_t first, size_t end) {
-  naming->has_stray_text |= sightings->has_stray_text;
-  const Sighting *all = sightings->in_order.items;
+void braid__naming_add(Naming *naming, const ElementUses *uses, size_t first, size_t end) {
+  naming->has_stray_text |= uses->has_stray_text;
+  const ElementUse *all = uses->in_order.items;
   for (size_t i = first; i < end; i++) {
     if (i + LOOK_AHEAD < end)
-      __builtin_prefetch(all[i + LOOK_AHEAD].term);
-    reach(naming, all[i], all[i].as == SEEN_AS_OP_LOCATION);
+      __builtin_prefetch(all[i + LOOK_AHEAD].element);
+    reach(naming, all[i], all[i].as == USED_AS_OP_LOCATION);
   }
 }
 
 /* An alias while it is being sorted. */
 typedef struct Entry {
   const void *what;
+  Prefix *prefix;
   uint32_t keys[2];
-  uint32_t stem_index;
   bool is_type, follows_module;
 } Entry;
 
 enum { BY_NAME, BY_DEPTH };
 
-static Entry *list_entries(const Naming *naming, Names *stems) {
+static Entry *list_entries(const Naming *naming, Prefixes *prefixes) {
   Entry *entries = BRAID_NEW_ARRAY(Entry, naming->named.count);
-  const char *last_stem = NULL;
-  uint32_t stem_index = 0;
+  Prefix *prefix = NULL;
   for (size_t i = 0; i < naming->named.count; i++) {
-    const Term *term = naming->named.items[i];
-    if (i == 0 || term->stem != last_stem)
-      stem_index = (uint32_t)braid__stems_add(stems, braid__ref(last_stem = term->stem));
-    entries[i] = (Entry){term->entry.key, .keys[BY_DEPTH] = term->depth, stem_index, term->is_type,
-                         term->follows_module};
+    const Element *element = naming->named.items[i];
+    if (i == 0 || element->prefix != naming->named.items[i - 1]->prefix)
+      prefix = braid__prefixes_add(prefixes, braid__ref(element->prefix));
+    entries[i] = (Entry){element->entry.key, prefix, .keys[BY_DEPTH] = element->depth,
+                         element->is_type, element->follows_module};
   }
+  braid__prefixes_finish(prefixes);
   return entries;
 }
 
-/* A counting sort, which is stable. No key is over twice the number of terms. */
+/* A counting sort, which is stable. No key is over twice the number of elements. */
 static void sort_by(size_t key, const Entry *from, Entry *to, size_t count) {
   size_t highest = 0;
   for (size_t i = 0; i < count; i++)
@@ -95,39 +95,35 @@ static void sort_by(size_t key, const Entry *from, Entry *to, size_t count) {
   free(starts);
 }
 
-static void sort(Entry *entries, size_t count, const Names *stems) {
-  uint32_t *ranks = braid__stems_rank(stems), stem_count = (uint32_t)stems->all.count;
+static void sort(Entry *entries, size_t count, uint32_t prefix_count) {
   for (Entry *entry = entries; entry < entries + count; entry++)
-    entry->keys[BY_NAME] = ranks[entry->stem_index] + (entry->is_type ? 0 : stem_count);
+    entry->keys[BY_NAME] = entry->prefix->rank + (entry->is_type ? 0 : prefix_count);
   Entry *spare = BRAID_NEW_ARRAY(Entry, count);
   sort_by(BY_NAME, entries, spare, count);
   sort_by(BY_DEPTH, spare, entries, count);
   free(spare);
-  free(ranks);
 }
 
-static Aliases *make_table(const Entry *entries, size_t count, const Names *stems) {
+static Aliases *make_table(const Entry *entries, size_t count) {
   Aliases *aliases = braid__aliases_create(count);
-  uint32_t *next_numbers = BRAID_NEW_ARRAY(uint32_t, stems->all.count);
   for (const Entry *entry = entries; entry < entries + count; entry++)
-    braid__aliases_add(aliases, entry->what, stems->all.items[entry->stem_index].text,
-                       next_numbers[entry->stem_index]++, entry->is_type, entry->follows_module);
-  free(next_numbers);
+    braid__aliases_add(aliases, entry->what, entry->prefix->text, entry->prefix->next_number++,
+                       entry->is_type, entry->follows_module);
   return aliases;
 }
 
 const char *braid__naming_finish(Naming *naming, Aliases **aliases) {
-  Names stems = {0};
-  Entry *entries = list_entries(naming, &stems);
+  Prefixes prefixes = {0};
+  Entry *entries = list_entries(naming, &prefixes);
   const char *reason = naming->has_stray_text ? "an alias hook writes a name and then declines"
-                       : braid__stems_may_collide(&stems) ? "the names of two aliases may collide"
-                                                          : NULL;
+                       : prefixes.may_collide ? "the names of two aliases may collide"
+                                              : NULL;
   if (!reason) {
-    sort(entries, naming->named.count, &stems);
-    *aliases = make_table(entries, naming->named.count, &stems);
+    sort(entries, naming->named.count, prefixes.count);
+    *aliases = make_table(entries, naming->named.count);
   }
   free(entries);
-  braid__names_destroy(&stems);
+  braid__prefixes_destroy(&prefixes);
   free((void *)naming->named.items);
   *naming = (Naming){0};
   return reason;

@@ -7,16 +7,16 @@
 
 /* Zero is empty. */
 typedef struct Naming {
-  BRAID_ARRAY(Term *) named; /* those with a stem, in the order in which they were reached */
+  BRAID_ARRAY(Element *) named; /* those with a prefix, in the order in which they were reached */
   bool has_stray_text;
 } Naming;
 
-/* Goes through the next of the module's sightings, from `first` up to `end`. They must come in the
- * order of the text, once all have been gathered. */
-void braid__naming_add(Naming *naming, const Sightings *sightings, size_t first, size_t end);
+/* Goes through the next of the module's uses, from `first` up to `end`. They must come in the
+ * order of the text, once all have been collected. */
+void braid__naming_add(Naming *naming, const ElementUses *uses, size_t first, size_t end);
 
-/* Empties `naming`, and gives a table that refers to the terms' stems; or returns why only MLIR can
- * name these aliases. */
+/* Empties `naming`, and gives a table that refers to the elements' prefixes; or returns why only
+ * MLIR can name these aliases. */
 const char *braid__naming_finish(Naming *naming, Aliases **aliases);
 
 #endif

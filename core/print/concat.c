@@ -15,35 +15,35 @@ typedef struct Number {
   size_t value;
 } Number;
 
-void braid__writer_open(Writer *writer, MlirStringCallback write, void *data) {
+void braid__concat_open(Concat *concat, MlirStringCallback write, void *data) {
   uint64_t random = BILLION + braid__mix(braid__wall_ns()) % BILLION;
-  *writer = (Writer){write, data, .first_distinct = random * BILLION};
+  *concat = (Concat){write, data, .first_distinct = random * BILLION};
 }
 
-void braid__writer_close(Writer *writer) {
-  braid__child_map_drain(&writer->numbers, braid__child_entry_free, NULL);
-  BRAID_EACH (references, writer->references)
+void braid__concat_close(Concat *concat) {
+  braid__child_map_drain(&concat->numbers, braid__child_entry_free, NULL);
+  BRAID_EACH (references, concat->references)
     braid__references_destroy(*references);
-  free((void *)writer->references.items);
+  free((void *)concat->references.items);
 }
 
-static size_t number_of(Writer *writer, MlirAttribute distinct) {
-  Number *number = (Number *)braid__child_map_find(&writer->numbers, distinct.ptr);
+static size_t number_of(Concat *concat, MlirAttribute distinct) {
+  Number *number = (Number *)braid__child_map_find(&concat->numbers, distinct.ptr);
   if (!number) {
     number = BRAID_NEW(Number);
-    *number = (Number){{distinct.ptr}, writer->distinct_count++};
-    braid__child_map_insert(&writer->numbers, &number->entry);
+    *number = (Number){{distinct.ptr}, concat->distinct_count++};
+    braid__child_map_insert(&concat->numbers, &number->entry);
   }
   return number->value;
 }
 
-static void write_renumbered(Writer *writer, MlirStringRef text, const References *references) {
+static void write_renumbered(Concat *concat, MlirStringRef text, const References *references) {
   size_t count = braid__references_count_distinct(references);
   size_t *numbers = BRAID_NEW_ARRAY(size_t, count);
   for (size_t i = 0; i < count; i++)
-    numbers[i] = number_of(writer, braid__references_distinct(references, i));
+    numbers[i] = number_of(concat, braid__references_distinct(references, i));
 
-  char *opening = braid__format("distinct[%" PRIu64, writer->first_distinct / BILLION);
+  char *opening = braid__format("distinct[%" PRIu64, concat->first_distinct / BILLION);
   const char *at = text.data, *end = at + text.length;
   Text out = {0};
   braid__text_reserve(&out, text.length);
@@ -56,22 +56,22 @@ static void write_renumbered(Writer *writer, MlirStringRef text, const Reference
     at += COUNTING_DIGITS;
   }
   braid__collect(braid__between(at, end), &out);
-  writer->write(braid__text_ref(&out), writer->data);
+  concat->write(braid__text_ref(&out), concat->data);
   free(out.data);
   free(opening);
   free(numbers);
 }
 
-void braid__writer_add(Writer *writer, Printed *printed) {
+void braid__concat_add(Concat *concat, Printed *printed) {
   if (!printed->references)
     return;
   MlirStringRef text = {braid__text_string(&printed->text) + printed->start,
                         printed->text.length - printed->start};
   if (braid__references_count_distinct(printed->references) > 0)
-    write_renumbered(writer, text, printed->references);
+    write_renumbered(concat, text, printed->references);
   else if (text.length > 0)
-    writer->write(text, writer->data);
-  BRAID_PUSH(writer->references, printed->references);
+    concat->write(text, concat->data);
+  BRAID_PUSH(concat->references, printed->references);
   free(printed->text.data);
   *printed = (Printed){0};
 }
@@ -80,7 +80,7 @@ void braid__writer_add(Writer *writer, Printed *printed) {
 static const char outline_end[] = "...}\n\n{-#";
 
 typedef struct Outline {
-  const Writer *writer;
+  const Concat *concat;
   char last[sizeof outline_end - 1]; /* of the bytes that were dropped */
 } Outline;
 
@@ -90,20 +90,20 @@ static bool is_past(const Outline *outline) {
 
 static void write_after_outline(MlirStringRef text, void *data) {
   Outline *outline = data;
-  const Writer *writer = outline->writer;
+  const Concat *concat = outline->concat;
   while (text.length > 0 && !is_past(outline)) {
     memmove(outline->last, outline->last + 1, sizeof outline->last - 1);
     outline->last[sizeof outline->last - 1] = *text.data++;
     text.length--;
     if (is_past(outline))
-      writer->write(braid__ref("\n{-#"), writer->data);
+      concat->write(braid__ref("\n{-#"), concat->data);
   }
   if (text.length > 0)
-    writer->write(text, writer->data);
+    concat->write(text, concat->data);
 }
 
-void braid__write_metadata(const Writer *writer, MlirOperation module, MlirOpPrintingFlags flags,
+void braid__write_metadata(const Concat *concat, MlirOperation module, MlirOpPrintingFlags flags,
                            BraidMetadata *metadata) {
-  braid__print_outline(module, flags, writer->references.items, writer->references.count, metadata,
-                       write_after_outline, &(Outline){.writer = writer});
+  braid__print_outline(module, flags, concat->references.items, concat->references.count, metadata,
+                       write_after_outline, &(Outline){.concat = concat});
 }

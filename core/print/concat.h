@@ -14,7 +14,7 @@ typedef struct Printed {
   References *references; /* may be null */
 } Printed;
 
-typedef struct Writer {
+typedef struct Concat {
   MlirStringCallback write;
   void *data;
 
@@ -25,17 +25,17 @@ typedef struct Writer {
   ChildMap numbers;
   size_t distinct_count;
   BRAID_ARRAY(References *) references;
-} Writer;
+} Concat;
 
-void braid__writer_open(Writer *writer, MlirStringCallback write, void *data);
-void braid__writer_close(Writer *writer);
+void braid__concat_open(Concat *concat, MlirStringCallback write, void *data);
+void braid__concat_close(Concat *concat);
 
 /* Writes the next text with its final numbers, and frees it. */
-void braid__writer_add(Writer *writer, Printed *printed);
+void braid__concat_add(Concat *concat, Printed *printed);
 
 /* Writes what follows the last text: the resources that were used, and those in `metadata`. The
  * module must be whole, since a dialect may search it for more. */
-void braid__write_metadata(const Writer *writer, MlirOperation module, MlirOpPrintingFlags flags,
+void braid__write_metadata(const Concat *concat, MlirOperation module, MlirOpPrintingFlags flags,
                            BraidMetadata *metadata);
 
 #endif

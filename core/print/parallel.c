@@ -5,7 +5,7 @@
  *   - Aliases are named across the module. Tasks find what each slice mentions, and what lies
  *     inside that. One short pass over their findings, in order, names the aliases. Every printer
  *     then reads that one table.
- *   - Distinct attributes and resources go by their first use, which the writer sorts out.
+ *   - Distinct attributes and resources go by their first use, which concat.c sorts out.
  *   - Numbers of values run through the whole module only under some flags, or if an op directly in
  *     a module defines a value. Both are ruled out beforehand.
  *
@@ -17,7 +17,7 @@
 #include "print/parallel.h"
 
 #include "braid/instrument.h"
-#include "bridge/source.h"
+#include "bridge/serial_io.h"
 #include "facts/dialects.h"
 #include "print/aliases.h"
 #include "print/concat.h"
@@ -28,10 +28,10 @@
 enum {
   /* Fewer balance better; more need fewer printers. */
   DEFINITIONS_PER_PART = 2000,
-  /* Of constants: in the parts that are printed and not yet written, and in a part that is bulky.
-   * More keep more workers busy, and cost memory. */
+  /* Of constants: in the parts that are printed and not yet written, and in a part that counts as
+   * large. More keep more workers busy, and cost memory. */
   WINDOW_DATA_BYTES = 1 << 20,
-  BULKY_DATA_BYTES = 192 << 10,
+  LARGE_DATA_BYTES = 192 << 10,
 };
 
 typedef struct Print Print;
@@ -44,10 +44,10 @@ typedef struct Part {
   size_t count;
 
   const char *why_unsafe;
-  bool takes_turns;        /* it has something whose printer is not thread-safe */
-  Sightings sightings;     /* of the slice; or in the last of the body, of the whole skeleton */
-  size_t sightings_before; /* how many of the skeleton's precede it */
-  Printed before;          /* of the skeleton */
+  bool takes_turns;   /* it has something whose printer is not thread-safe */
+  ElementUses uses;   /* of the slice; or in the last of the body, of the whole skeleton */
+  size_t uses_before; /* how many of the skeleton's precede it */
+  Printed before;     /* of the skeleton */
   Printed own;
 } Part;
 
@@ -59,10 +59,10 @@ struct Print {
   Part *body;          /* one for each slice, and one for the end of the skeleton */
   bool takes_turns;    /* something does, so that definitions must as well */
   Indices early, late; /* the aliases that are defined before and after the module */
-  Writer writer;
+  Concat concat;
 
   /* While the aliases are being named. */
-  ChildMap terms;
+  ChildMap elements;
   const char *why_not_named;
 
   /* While the skeleton is being printed. */
@@ -83,17 +83,17 @@ static void add_turns(Part *const *parts, size_t count, size_t stride, Edges *ed
   }
 }
 
-static void judge_slice(void *data, size_t index) {
+static void check_slice(void *data, size_t index) {
   const Print *print = data;
   Part *part = &print->body[index];
   MlirOperation op = part->slice ? part->slice->shell : print->module;
   part->why_unsafe = braid__why_unsafe_to_print(op, print->has_locations, &part->takes_turns);
 }
 
-static const char *judge(Print *print) {
+static const char *check_safety(Print *print) {
   if (!braid__why_unsafe_to_print_with_loaded(print->options.context))
     return NULL;
-  braid_phase_loop(print->slices.count + 1, judge_slice, print, NULL);
+  braid_phase_loop(print->slices.count + 1, check_slice, print, NULL);
   for (size_t i = 0; i <= print->slices.count; i++) {
     if (print->body[i].why_unsafe)
       return print->body[i].why_unsafe;
@@ -102,22 +102,22 @@ static const char *judge(Print *print) {
   return NULL;
 }
 
-static Sightings *skeleton_sightings(const Print *print) {
-  return &print->body[print->slices.count].sightings;
+static ElementUses *skeleton_uses(const Print *print) {
+  return &print->body[print->slices.count].uses;
 }
 
-static void observe_part(void *parts, size_t index) {
+static void collect_in_part(void *parts, size_t index) {
   Part *part = ((Part **)parts)[index];
   Print *print = part->print;
   braid__set_prints_safely(!part->takes_turns);
-  braid__sightings_gather(&part->sightings, &print->terms,
-                          part->slice ? braid__observe_body : braid__observe_module,
-                          part->slice ? part->slice->shell : print->module, print->options.flags);
+  braid__collect_uses(&part->uses, &print->elements,
+                      part->slice ? braid__walk_body_uses : braid__walk_module_uses,
+                      part->slice ? part->slice->shell : print->module, print->options.flags);
   braid__set_prints_safely(false);
 }
 
 /* The skeleton comes first in the turns, as the start of its text does. */
-static void observe(Print *print) {
+static void collect_uses(Print *print) {
   size_t count = 1 + print->slices.count;
   Part **parts = BRAID_NEW_ARRAY(Part *, count);
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
@@ -127,7 +127,7 @@ static void observe(Print *print) {
   }
   Edges edges = {0};
   add_turns(parts, count, 1, &edges);
-  braid_phase_run(&(BraidLoop){count, observe_part, (void *)parts, costs, edges.items,
+  braid_phase_run(&(BraidLoop){count, collect_in_part, (void *)parts, costs, edges.items,
                                .num_edges = edges.count});
   free(edges.items);
   free(costs);
@@ -136,12 +136,12 @@ static void observe(Print *print) {
 
 static void name_aliases(Print *print) {
   BraidScope *scope = braid_scope_open("io", "name aliases", (MlirOperation){NULL});
-  const Sightings *skeleton = skeleton_sightings(print);
+  const ElementUses *skeleton = skeleton_uses(print);
   Naming naming = {0};
   size_t done = 0;
-  for (const Part *part = print->body; part->slice; done = part++->sightings_before) {
-    braid__naming_add(&naming, skeleton, done, part->sightings_before);
-    braid__naming_add(&naming, &part->sightings, 0, part->sightings.in_order.count);
+  for (const Part *part = print->body; part->slice; done = part++->uses_before) {
+    braid__naming_add(&naming, skeleton, done, part->uses_before);
+    braid__naming_add(&naming, &part->uses, 0, part->uses.in_order.count);
   }
   braid__naming_add(&naming, skeleton, done, skeleton->in_order.count);
   print->why_not_named = braid__naming_finish(&naming, &print->options.aliases);
@@ -159,13 +159,13 @@ static void name_or_tidy(void *data, size_t index) {
   if (index == 0)
     name_aliases(print);
   else
-    braid__child_map_drain(&print->terms, NULL, NULL);
+    braid__child_map_drain(&print->elements, NULL, NULL);
 }
 
 static const char *find_aliases(Print *print) {
   if (braid__printing_has_local_scope(print->options.flags))
     return NULL;
-  observe(print);
+  collect_uses(print);
   braid_phase_loop(2, name_or_tidy, print, NULL);
   return print->why_not_named;
 }
@@ -186,11 +186,11 @@ static Printed take_skeleton_text(Print *print, const Part *part) {
   return printed;
 }
 
-/* The skeleton is gone through twice: to observe it, and to print it. */
+/* The skeleton is gone through twice: to walk it, and to print it. */
 static void reach_marker(void *data) {
   Part *part = data;
   if (!part->print->skeleton_printer) {
-    part->sightings_before = skeleton_sightings(part->print)->in_order.count;
+    part->uses_before = skeleton_uses(part->print)->in_order.count;
     return;
   }
   part->before = take_skeleton_text(part->print, part);
@@ -236,14 +236,14 @@ static void run_item(void *data, size_t index) {
     braid__set_prints_safely(false);
     return;
   }
-  braid__writer_add(&part->print->writer, &part->before);
-  braid__writer_add(&part->print->writer, &part->own);
+  braid__concat_add(&part->print->concat, &part->before);
+  braid__concat_add(&part->print->concat, &part->own);
 }
 
 static uint64_t data_bytes_of(const Part *part) { return part->slice ? part->slice->bytes : 0; }
 
-static bool is_bulky(const void *data, size_t index) {
-  return index % 2 == 0 && data_bytes_of(((Part *const *)data)[index / 2]) > BULKY_DATA_BYTES;
+static bool is_large(const void *data, size_t index) {
+  return index % 2 == 0 && data_bytes_of(((Part *const *)data)[index / 2]) > LARGE_DATA_BYTES;
 }
 
 typedef BRAID_ARRAY(Part *) Queue;
@@ -268,9 +268,9 @@ static void run_queue(Queue *queue) {
       BRAID_PUSH(edges, (BraidEdge){2 * oldest - 1, 2 * i});
   }
   add_turns(queue->items, queue->count, 2, &edges);
-  braid__run_with_bulk(&(BraidLoop){2 * queue->count, run_item, (void *)queue->items, costs,
-                                    edges.items, .num_edges = edges.count},
-                       is_bulky);
+  braid__run_large_items_here(&(BraidLoop){2 * queue->count, run_item, (void *)queue->items, costs,
+                                           edges.items, .num_edges = edges.count},
+                              is_large);
   free(edges.items);
   free(costs);
   queue->count = 0;
@@ -310,7 +310,7 @@ static void print_all(Print *print) {
   free(late);
 }
 
-/* A marker's location is observed, so it is the one that would have been seen next anyway. */
+/* A marker's location is walked, so it is the one that would have been seen next anyway. */
 static void take_out_slices(Print *print) {
   print->body = BRAID_NEW_ARRAY(Part, print->slices.count + 1);
   print->body[print->slices.count].print = print;
@@ -335,21 +335,21 @@ const char *braid__print_in_parallel(MlirOperation module, MlirOpPrintingFlags f
   if (reason)
     return reason;
   take_out_slices(&print);
-  braid__writer_open(&print.writer, write, data);
-  print.options.first_distinct = print.writer.first_distinct;
-  if (!(reason = judge(&print)) && !(reason = find_aliases(&print)))
+  braid__concat_open(&print.concat, write, data);
+  print.options.first_distinct = print.concat.first_distinct;
+  if (!(reason = check_safety(&print)) && !(reason = find_aliases(&print)))
     print_all(&print);
   BRAID_EACH (slice, print.slices) {
     braid__slice_put_back(slice);
     braid__marker_destroy(slice->marker);
   }
   if (!reason && print.options.aliases)
-    braid__write_metadata(&print.writer, module, flags, options->metadata);
+    braid__write_metadata(&print.concat, module, flags, options->metadata);
 
-  braid__writer_close(&print.writer);
+  braid__concat_close(&print.concat);
   braid__aliases_destroy(print.options.aliases);
   for (size_t i = 0; i <= print.slices.count; i++)
-    braid__sightings_destroy(&print.body[i].sightings);
+    braid__element_uses_destroy(&print.body[i].uses);
   free(print.slices.items);
   free(print.body);
   free(print.early.items);

@@ -1,7 +1,7 @@
 /* Printing a whole module: in parallel where that is exact, and otherwise serially. */
 #include "braid/instrument.h"
+#include "bridge/serial_io.h"
 #include "bridge/silent_verify.h"
-#include "bridge/source.h"
 #include "print/parallel.h"
 #include "text/parallel.h"
 
@@ -40,7 +40,7 @@ static void print(void *data) {
   if (!reason)
     return;
   MlirContext context = mlirOperationGetContext(printing->op);
-  bool is_paused = braid__pause_threads_if_tangled(context);
+  bool is_paused = braid__pause_threads_if_needed(context);
   braid__print_file(printing->op, printing->flags, printing->options->metadata, printing->write,
                     printing->data);
   braid__resume_threads(context, is_paused);

@@ -2,7 +2,7 @@
 
 #include "braid/instrument.h"
 #include "bridge/context.h"
-#include "bridge/source.h"
+#include "bridge/serial_io.h"
 #include "text/module_body.h"
 #include "text/parallel.h"
 

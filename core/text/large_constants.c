@@ -5,7 +5,7 @@
 
 typedef BRAID_ARRAY(BraidEdge) Edges;
 
-/* The items between two bulky ones. */
+/* The items between two large ones. */
 typedef struct Stretch {
   const BraidLoop *loop;
   size_t first, end;
@@ -35,9 +35,9 @@ static void run_stretch(Stretch stretch, Edges *waiting) {
   free(edges.items);
 }
 
-void braid__run_with_bulk(const BraidLoop *loop, bool (*is_bulky)(const void *, size_t)) {
+void braid__run_large_items_here(const BraidLoop *loop, bool (*is_large)(const void *, size_t)) {
   size_t next = 0;
-  while (next < loop->count && !is_bulky(loop->data, next))
+  while (next < loop->count && !is_large(loop->data, next))
     next++;
   if (next == loop->count) {
     braid_phase_run(loop);
@@ -49,7 +49,7 @@ void braid__run_with_bulk(const BraidLoop *loop, bool (*is_bulky)(const void *, 
   BRAID_SORT(waiting, by_later_item);
   size_t first = 0;
   for (; next < loop->count; next++) {
-    if (!is_bulky(loop->data, next))
+    if (!is_large(loop->data, next))
       continue;
     run_stretch((Stretch){loop, first, next}, &waiting);
     loop->body(loop->data, next);

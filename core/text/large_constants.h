@@ -6,8 +6,9 @@
 
 #include "braid/scheduler.h"
 
-/* As braid_phase_run, but the calling thread runs each item that is bulky, after all earlier ones
+/* As braid_phase_run, but the calling thread runs each item that is large, after all earlier ones
  * and before any later one. The loop must have costs, and edges that lead to later items. */
-void braid__run_with_bulk(const BraidLoop *loop, bool (*is_bulky)(const void *data, size_t index));
+void braid__run_large_items_here(const BraidLoop *loop,
+                                 bool (*is_large)(const void *data, size_t index));
 
 #endif

@@ -1,8 +1,6 @@
 #include "text/module_body.h"
 
 #include "bridge/context.h"
-#include "facts/dialects.h"
-#include "text/tokens.h"
 
 bool braid__defines_values(MlirBlock block) {
   MlirOperation op = mlirBlockGetFirstOperation(block);
@@ -21,12 +19,6 @@ MlirBlock braid__plain_body_of(MlirOperation op) {
                   mlirBlockIsNull(mlirBlockGetNextInRegion(body)) &&
                   mlirOperationIsNull(mlirBlockGetTerminator(body)) && !braid__defines_values(body);
   return is_plain ? body : (MlirBlock){NULL};
-}
-
-/* An op that is not registered has only the generic form. */
-bool braid__may_go_on(MlirOperation op) {
-  return braid_op_is_registered(op) &&
-         !braid__dialect_has(braid__dialect_in(braid__op_name(op)), BRAID_DIALECT_ENDS_OPS_CLEARLY);
 }
 
 void braid__move_ops_before(MlirBlock from, MlirOperation place) {

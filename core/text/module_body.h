@@ -10,9 +10,6 @@ MlirBlock braid__plain_body_of(MlirOperation op);
 
 bool braid__defines_values(MlirBlock block);
 
-/* Whether only its parser can tell that the op's text does not go on with what follows it. */
-bool braid__may_go_on(MlirOperation op);
-
 /* Moves all ops of a block. */
 void braid__move_ops_before(MlirBlock from, MlirOperation place);
 

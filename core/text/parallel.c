@@ -17,15 +17,15 @@ const char *braid__why_serial(MlirContext context, BraidParallelIo mode) {
     return "it is turned off";
   if (!braid__context_is_multithreaded(context))
     return "multithreading is off";
-  if (braid__context_has_tangled_struct(context))
-    return BRAID_TANGLED_STRUCT;
+  if (braid__context_has_recursive_mixed_struct(context))
+    return BRAID_RECURSIVE_MIXED_STRUCT;
   bool is_sequential = braid_scheduler_is_sequential(braid_runner_scheduler(braid_phase_runner()));
   return is_sequential && mode != BRAID_PARALLEL_IO_ALWAYS ? "there is one worker" : NULL;
 }
 
-bool braid__pause_threads_if_tangled(MlirContext context) {
-  bool pauses =
-      braid__context_has_tangled_struct(context) && braid__context_is_multithreaded(context);
+bool braid__pause_threads_if_needed(MlirContext context) {
+  bool pauses = braid__context_has_recursive_mixed_struct(context) &&
+                braid__context_is_multithreaded(context);
   if (pauses)
     mlirContextEnableMultithreading(context, false);
   return pauses;

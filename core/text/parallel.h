@@ -6,7 +6,8 @@
 #include "braid/io.h"
 
 /* The reason, in a context that has a struct as bridge/structs.h describes. */
-#define BRAID_TANGLED_STRUCT "an LLVM struct holds itself and a type that LLVM does not have"
+#define BRAID_RECURSIVE_MIXED_STRUCT \
+  "an LLVM struct holds itself and a type that LLVM does not have"
 
 /* Returns why the phase must be serial whatever the module, or null. */
 const char *braid__why_serial(MlirContext context, BraidParallelIo mode);
@@ -17,8 +18,9 @@ void braid__trace_path(const char *why_serial);
 /* How many fragments a phase should have: enough for the workers to end together. */
 size_t braid__fragments_wanted(void);
 
-/* Keeps MLIR's verifier on this thread if it must be. Returns whether threads were turned off. */
-bool braid__pause_threads_if_tangled(MlirContext context);
+/* Keeps MLIR's verifier on this thread, if the context has such a struct. Returns whether threads
+ * were turned off. */
+bool braid__pause_threads_if_needed(MlirContext context);
 void braid__resume_threads(MlirContext context, bool were_paused);
 
 #endif

@@ -6,6 +6,7 @@
 #include "support/flags.h"
 
 #include <mlir-c/Diagnostics.h>
+#include <mlir-c/Pass.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,6 +1,7 @@
 #include "harness/files.h"
 
-#include "parse/input.h"
+#include "common.h"
+#include "parse/parse.h"
 #include "support/process.h"
 
 #include <stdio.h>

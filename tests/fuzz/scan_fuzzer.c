@@ -4,7 +4,7 @@
 #include "parse/excerpt.h"
 #include "parse/input.h"
 #include "parse/limits.h"
-#include "text/names.h"
+#include "parse/names.h"
 
 static void check_excerpt(MlirStringRef text, const Fragment *fragment) {
   CHECK(fragment->offset == 0 || text.data[fragment->offset - 1] == '\n');
@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *misfit = braid__misfit_of(text), *excess = braid__find_excess(text, 2).at;
   CHECK((!misfit || *misfit) && (!excess || strchr("([{<#!+-*fcm", *excess)));
   Layout layout = braid__scan(text, size % 7);
-  if (!layout.obstacle && blobs_decode(&layout.blobs, text))
+  if (!layout.why_serial && blobs_decode(&layout.blobs, text))
     check_layout(text, &layout);
   braid__layout_destroy(&layout);
   return 0;

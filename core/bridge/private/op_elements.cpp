@@ -13,14 +13,14 @@ using namespace mlir;
 
 namespace {
 
-class Observer final : public OpAsmPrinter {
+class OpWalker final : public OpAsmPrinter {
 public:
-  Observer(MlirOpPrintingFlags flags, See callback, void *data)
-      : seesLocations(unwrap(flags)->shouldPrintDebugInfo()), callback(callback), data(data) {}
+  OpWalker(MlirOpPrintingFlags flags, UseCallback callback, void *data)
+      : hasLocations(unwrap(flags)->shouldPrintDebugInfo()), callback(callback), data(data) {}
 
-  void printType(Type type) override { see(type.getAsOpaquePointer(), SEEN_AS_TYPE); }
+  void printType(Type type) override { show(type.getAsOpaquePointer(), USED_AS_TYPE); }
   void printAttribute(Attribute attribute) override {
-    see(attribute.getAsOpaquePointer(), SEEN_AS_ATTRIBUTE);
+    show(attribute.getAsOpaquePointer(), USED_AS_ATTRIBUTE);
   }
   void printAttributeWithoutType(Attribute attribute) override { printAttribute(attribute); }
   void printNamedAttribute(NamedAttribute named) override { printAttribute(named.getValue()); }
@@ -42,7 +42,7 @@ public:
 
   void printRegionArgument(BlockArgument argument, ArrayRef<NamedAttribute>, bool) override {
     printType(argument.getType());
-    if (seesLocations)
+    if (hasLocations)
       printAttribute(argument.getLoc());
   }
 
@@ -61,8 +61,8 @@ public:
   }
 
   void printCustomOrGenericOp(Operation *op) override {
-    if (seesLocations)
-      see(op->getLoc().getAsOpaquePointer(), SEEN_AS_OP_LOCATION);
+    if (hasLocations)
+      show(op->getLoc().getAsOpaquePointer(), USED_AS_OP_LOCATION);
     op->getName().printAssembly(op, *this, "");
   }
 
@@ -95,23 +95,25 @@ public:
   void decreaseIndent() override {}
 
 private:
-  void see(const void *what, SeenAs as) {
+  void show(const void *what, UsedAs as) {
     if (what)
       callback(what, as, data);
   }
 
-  bool seesLocations;
-  See callback;
+  bool hasLocations;
+  UseCallback callback;
   void *data;
   mutable llvm::raw_null_ostream nowhere;
 };
 
 } // namespace
 
-void braid__observe_module(MlirOperation module, MlirOpPrintingFlags flags, See see, void *data) {
-  Observer(flags, see, data).printCustomOrGenericOp(unwrap(module));
+void braid__walk_module_uses(MlirOperation module, MlirOpPrintingFlags flags, UseCallback callback,
+                             void *data) {
+  OpWalker(flags, callback, data).printCustomOrGenericOp(unwrap(module));
 }
 
-void braid__observe_body(MlirOperation module, MlirOpPrintingFlags flags, See see, void *data) {
-  Observer(flags, see, data).printRegion(unwrap(module)->getRegion(0), false, true, false);
+void braid__walk_body_uses(MlirOperation module, MlirOpPrintingFlags flags, UseCallback callback,
+                           void *data) {
+  OpWalker(flags, callback, data).printRegion(unwrap(module)->getRegion(0), false, true, false);
 }

@@ -25,7 +25,7 @@ public:
 namespace {
 
 struct Alias {
-  StringRef stem;
+  StringRef prefix;
   uint32_t suffix : 30;
   bool isType : 1, followsModule : 1;
   bool isDefined;
@@ -78,9 +78,9 @@ Aliases *braid__aliases_create(size_t capacity) {
   return aliases;
 }
 
-void braid__aliases_add(Aliases *aliases, const void *what, MlirStringRef stem, uint32_t number,
+void braid__aliases_add(Aliases *aliases, const void *what, MlirStringRef prefix, uint32_t number,
                         bool is_type, bool follows_module) {
-  aliases->table.try_emplace(what, Alias{unwrap(stem), number, is_type, follows_module, false});
+  aliases->table.try_emplace(what, Alias{unwrap(prefix), number, is_type, follows_module, false});
 }
 
 void braid__aliases_destroy(Aliases *aliases) { delete aliases; }

@@ -27,7 +27,7 @@ std::atomic<bool> isAnyMixed; // in any context
 
 // The context's own note that it has a struct of either kind is to give one of these a body.
 constexpr StringLiteral mixedNote = "braid: a struct is mixed";
-constexpr StringLiteral tangledNote = "braid: a struct is tangled";
+constexpr StringLiteral recursiveNote = "braid: a mixed struct is recursive";
 
 bool hasNote(MLIRContext *context, StringRef note) {
   return isAnyMixed && context->getLoadedDialect<LLVM::LLVMDialect>() &&
@@ -74,7 +74,7 @@ LogicalResult watch(SetBody *setBody, LLVMStructType *type, ArrayRef<Type> body,
   }
   Members all = hasNote(type->getContext(), mixedNote) ? membersOf(*type, true) : Members();
   if (all.hasItself && all.hasForeignType)
-    note(tangledNote);
+    note(recursiveNote);
   return success();
 }
 
@@ -93,8 +93,8 @@ bool braid__context_has_mixed_struct(MlirContext context) {
   return hasNote(unwrap(context), mixedNote);
 }
 
-bool braid__context_has_tangled_struct(MlirContext context) {
-  return hasNote(unwrap(context), tangledNote);
+bool braid__context_has_recursive_mixed_struct(MlirContext context) {
+  return hasNote(unwrap(context), recursiveNote);
 }
 
 void braid__context_forget_llvm_types(MlirContext context) {

@@ -14,10 +14,11 @@
 
 using namespace mlir;
 
-struct Inspector final : DialectAsmPrinter {
-  Inspector(MLIRContext *context, See see, void *data) : hooks(context), see(see), data(data) {}
+struct ElementWalker final : DialectAsmPrinter {
+  ElementWalker(MLIRContext *context, UseCallback callback, void *data)
+      : hooks(context), callback(callback), data(data) {}
 
-  template <typename OwnHook, typename Term> StringRef nameOf(Term term) {
+  template <typename OwnHook, typename Element> StringRef nameOf(Element element) {
     name.clear();
     auto isSettledBy = [&](OpAsmAliasResult answer) {
       if (answer != OpAsmAliasResult::NoAlias) {
@@ -26,22 +27,22 @@ struct Inspector final : DialectAsmPrinter {
       }
       return answer == OpAsmAliasResult::FinalAlias;
     };
-    auto own = dyn_cast<OwnHook>(term);
+    auto own = dyn_cast<OwnHook>(element);
     if (!own || !isSettledBy(own.getAlias(writer)))
       for (const OpAsmDialectInterface &hook : hooks)
-        if (isSettledBy(hook.getAlias(term, writer)))
+        if (isSettledBy(hook.getAlias(element, writer)))
           break;
     hasStrayText |= !written.empty();
     return name;
   }
 
-  void showParts(Type type) {
+  void showChildren(Type type) {
     if (!isa<BuiltinDialect>(type.getDialect()))
       return type.getDialect().printType(type, *this);
     auto memref = dyn_cast<MemRefType>(type);
     if (!memref)
-      return type.walkImmediateSubElements([&](Attribute part) { printAttribute(part); },
-                                           [&](Type part) { printType(part); });
+      return type.walkImmediateSubElements([&](Attribute child) { printAttribute(child); },
+                                           [&](Type child) { printType(child); });
     printType(memref.getElementType());
     auto map = dyn_cast<AffineMapAttr>(memref.getLayout());
     if (!map || !memref.getLayout().isIdentity())
@@ -49,21 +50,21 @@ struct Inspector final : DialectAsmPrinter {
     printAttribute(memref.getMemorySpace());
   }
 
-  void showParts(Attribute attribute) {
+  void showChildren(Attribute attribute) {
     if (isa<IntegerAttr, FloatAttr, DenseArrayAttr>(attribute))
       return;
     if (isa<BuiltinDialect>(attribute.getDialect()))
-      showBuiltinParts(attribute);
+      showBuiltinChildren(attribute);
     else
       attribute.getDialect().printAttribute(attribute, *this);
     if (auto typed = dyn_cast<TypedAttr>(attribute); typed && !isa<NoneType>(typed.getType()))
-      show(typed.getType(), SEEN_AS_OWN_TYPE);
+      show(typed.getType(), USED_AS_OWN_TYPE);
   }
 
-  void showBuiltinParts(Attribute attribute) {
-    auto showAll = [&](const auto &parts) {
-      for (Attribute part : parts)
-        printAttribute(part);
+  void showBuiltinChildren(Attribute attribute) {
+    auto showAll = [&](const auto &children) {
+      for (Attribute child : children)
+        printAttribute(child);
     };
     llvm::TypeSwitch<Attribute>(attribute)
         .Case([&](FusedLoc fused) {
@@ -85,19 +86,19 @@ struct Inspector final : DialectAsmPrinter {
         .Case([&](DistinctAttr distinct) { printAttribute(distinct.getReferencedAttr()); });
   }
 
-  template <typename Term> void show(Term term, SeenAs as) {
-    if (term)
-      see(term.getAsOpaquePointer(), as, data);
+  template <typename Element> void show(Element element, UsedAs as) {
+    if (element)
+      callback(element.getAsOpaquePointer(), as, data);
   }
 
-  void printType(Type type) override { show(type, SEEN_AS_TYPE); }
-  void printAttribute(Attribute attribute) override { show(attribute, SEEN_AS_ATTRIBUTE); }
+  void printType(Type type) override { show(type, USED_AS_TYPE); }
+  void printAttribute(Attribute attribute) override { show(attribute, USED_AS_ATTRIBUTE); }
   void printAttributeWithoutType(Attribute attribute) override {
-    show(attribute, SEEN_AS_UNTYPED_ATTRIBUTE);
+    show(attribute, USED_AS_UNTYPED_ATTRIBUTE);
   }
   void printNamedAttribute(NamedAttribute named) override { printAttribute(named.getValue()); }
   LogicalResult printAlias(Type type) override { return printType(type), success(); }
-  LogicalResult printAlias(Attribute part) override { return printAttribute(part), success(); }
+  LogicalResult printAlias(Attribute child) override { return printAttribute(child), success(); }
 
   // Each type or attribute is printed as if it stood alone, and so knows of no cycle around it.
   LogicalResult pushCyclicPrinting(const void *what) override {
@@ -119,7 +120,7 @@ struct Inspector final : DialectAsmPrinter {
   void printResourceHandle(const AsmDialectResourceHandle &) override {}
 
   DialectInterfaceCollection<OpAsmDialectInterface> hooks;
-  See see;
+  UseCallback callback;
   void *data;
   SmallString<32> name, written;
   llvm::raw_svector_ostream writer{written};
@@ -128,23 +129,25 @@ struct Inspector final : DialectAsmPrinter {
   mutable llvm::raw_null_ostream nowhere;
 };
 
-Inspector *braid__inspector_create(MlirContext context, See see, void *data) {
-  return new Inspector(unwrap(context), see, data);
+ElementWalker *braid__element_walker_create(MlirContext context, UseCallback callback, void *data) {
+  return new ElementWalker(unwrap(context), callback, data);
 }
 
-void braid__inspector_destroy(Inspector *inspector) { delete inspector; }
+void braid__element_walker_destroy(ElementWalker *walker) { delete walker; }
 
-void braid__inspect_parts(Inspector *inspector, const void *what, bool is_type) {
+void braid__walk_children(ElementWalker *walker, const void *what, bool is_type) {
   if (is_type)
-    inspector->showParts(Type::getFromOpaquePointer(what));
+    walker->showChildren(Type::getFromOpaquePointer(what));
   else
-    inspector->showParts(Attribute::getFromOpaquePointer(what));
+    walker->showChildren(Attribute::getFromOpaquePointer(what));
 }
 
-MlirStringRef braid__inspect_name(Inspector *inspector, const void *what, bool is_type) {
+MlirStringRef braid__alias_name_of(ElementWalker *walker, const void *what, bool is_type) {
   if (is_type)
-    return wrap(inspector->nameOf<OpAsmTypeInterface>(Type::getFromOpaquePointer(what)));
-  return wrap(inspector->nameOf<OpAsmAttrInterface>(Attribute::getFromOpaquePointer(what)));
+    return wrap(walker->nameOf<OpAsmTypeInterface>(Type::getFromOpaquePointer(what)));
+  return wrap(walker->nameOf<OpAsmAttrInterface>(Attribute::getFromOpaquePointer(what)));
 }
 
-bool braid__inspector_has_stray_text(const Inspector *inspector) { return inspector->hasStrayText; }
+bool braid__element_walker_has_stray_text(const ElementWalker *walker) {
+  return walker->hasStrayText;
+}

@@ -8,7 +8,7 @@
 // RUN: FileCheck %s < %t.out
 // RUN: grep '"name":"print"' %t.json | FileCheck %s --check-prefix=PATH
 
-// They go by depth, then types first, then by stem. Types and attributes share the numbers. What
+// They go by depth, then types first, then by prefix. Types and attributes share the numbers. What
 // has no alias itself still adds to the depth.
 // PATH:       "path":"parallel"
 // CHECK:      !b = !alias.t<"b">
@@ -110,7 +110,7 @@ func.func private @g() attributes {x = loc("final"), y = #alias.a<"">, z = #riva
 
 // -----
 
-// Stems that could give the same alias are left to MLIR.
+// Prefixes that could give the same alias are left to MLIR.
 // PATH-NEXT: "reason":"the names of two aliases may collide"
 func.func private @f() attributes {x = [#alias.a<"a">, #alias.a<"a1">]}
 func.func private @g() attributes {x = [#alias.a<"a", 1, #alias.a<"a1">>]}

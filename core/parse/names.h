@@ -2,8 +2,8 @@
  *
  * Each gets its value once, in advance or from the one parser that defines it. Every other parser
  * that may meet the name is given that value. */
-#ifndef BRAID_TEXT_NAMES_H
-#define BRAID_TEXT_NAMES_H
+#ifndef BRAID_PARSE_NAMES_H
+#define BRAID_PARSE_NAMES_H
 
 #include "bridge/parser.h"
 #include "text/tokens.h"

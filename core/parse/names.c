@@ -1,4 +1,4 @@
-#include "text/names.h"
+#include "parse/names.h"
 
 #include "support/hash.h"
 #include "text/simd.h"

@@ -1,0 +1,122 @@
+#include "bridge/source.h"
+
+#include "bridge/file_format.h"
+
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/CAPI/Diagnostics.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/CAPI/Utils.h>
+#include <mlir/Support/FileUtilities.h>
+#include <mlir/Support/ToolUtilities.h>
+
+#include <mutex>
+#include <utility>
+
+using namespace mlir;
+using llvm::MemoryBuffer;
+
+struct Source {
+  std::unique_ptr<MemoryBuffer> file;
+  std::unique_ptr<char, llvm::FreeDeleter> decoded;
+  StringRef text; // in one of those two
+  // One verifier serves the contexts of all chunks, and needs a context of its own to exist.
+  llvm::SourceMgr manager;
+  std::optional<MLIRContext> context;
+  std::optional<SourceMgrDiagnosticVerifierHandler> verifier;
+
+  std::unique_ptr<MemoryBuffer> view(StringRef part) const {
+    return MemoryBuffer::getMemBuffer(part, file->getBufferIdentifier(), false);
+  }
+};
+
+namespace {
+
+// Gathers what would have gone to standard error, with the same colours.
+struct Page : llvm::raw_string_ostream {
+  explicit Page(std::string &text) : raw_string_ostream(text) { enable_colors(true); }
+  bool has_colors() const override { return llvm::errs().has_colors(); }
+};
+
+struct Printer : SourceMgrDiagnosticHandler {
+  using SourceMgrDiagnosticHandler::emitDiagnostic;
+  using SourceMgrDiagnosticHandler::setHandler;
+  using SourceMgrDiagnosticHandler::SourceMgrDiagnosticHandler;
+};
+
+} // namespace
+
+struct SourceHandler {
+  explicit SourceHandler(MLIRContext *context) : printer(manager, context, page) {}
+  std::mutex mutex; // guards the rest
+  llvm::SourceMgr manager;
+  std::string text;
+  Page page{text};
+  Printer printer;
+};
+
+Source *braid__source_open(const char *path, Expectations expectations, MlirStringCallback on_error,
+                           void *data) {
+  auto source = std::make_unique<Source>();
+  std::string error;
+  source->file = openInputFile(path, llvm::Align(128), &error); // for the resources in bytecode
+  if (!source->file) {
+    on_error(wrap(StringRef(error)), data);
+    return nullptr;
+  }
+  char *decoded = nullptr;
+  source->text = unwrap(braid__decode_text(wrap(source->file->getBuffer()), &decoded));
+  source->decoded.reset(decoded);
+  if (expectations != EXPECT_NOTHING) {
+    using Level = SourceMgrDiagnosticVerifierHandler::Level;
+    source->manager.AddNewSourceBuffer(source->view(source->text), SMLoc());
+    source->context.emplace(MLIRContext::Threading::DISABLED);
+    source->verifier.emplace(source->manager, &*source->context,
+                             expectations == EXPECT_EXACTLY ? Level::All : Level::OnlyExpected);
+  }
+  return source.release();
+}
+
+bool braid__source_close(Source *source) {
+  std::unique_ptr<Source> owner(source);
+  return !source->verifier || succeeded(source->verifier->verify());
+}
+
+MlirStringRef braid__source_name(const Source *source) {
+  return wrap(source->file->getBufferIdentifier());
+}
+
+MlirStringRef braid__source_text(const Source *source) { return wrap(source->text); }
+
+bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringRef output_marker,
+                         bool (*process)(MlirStringRef, void *), MlirStringCallback write,
+                         void *data) {
+  detail::CallbackOstream stream(write, data);
+  auto forward = [&](std::unique_ptr<MemoryBuffer> part, const llvm::MemoryBufferRef &,
+                     raw_ostream &) { return success(process(wrap(part->getBuffer()), data)); };
+  return succeeded(splitAndProcessBuffer(source->view(source->text), forward, stream,
+                                         unwrap(input_marker), unwrap(output_marker)));
+}
+
+SourceHandler *braid__source_handler_open(Source *source, MlirContext context,
+                                          MlirStringCallback write, void *data) {
+  auto *handler = new SourceHandler(unwrap(context));
+  handler->manager.AddNewSourceBuffer(source->view(source->text), SMLoc());
+  handler->printer.setHandler([=](Diagnostic &diagnostic) {
+    braid__source_handler_render(handler, wrap(diagnostic), write, data);
+  });
+  if (source->verifier)
+    source->verifier->registerInContext(unwrap(context));
+  return handler;
+}
+
+void braid__source_handler_render(SourceHandler *handler, MlirDiagnostic diagnostic,
+                                  MlirStringCallback write, void *data) {
+  std::unique_lock lock(handler->mutex);
+  handler->printer.emitDiagnostic(unwrap(diagnostic));
+  std::string text = std::exchange(handler->text, {});
+  lock.unlock();
+  write(wrap(StringRef(text)), data);
+}
+
+void braid__source_handler_close(SourceHandler *handler) { delete handler; }
