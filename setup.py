@@ -23,9 +23,9 @@ class BuildWithCMake(build_ext):
             subprocess.run(["cmake", "-S", ROOT, "-B", tree, "-DBRAID_LIBRARY_ONLY=ON"], check=True)
         except (OSError, subprocess.CalledProcessError) as error:
             raise SystemExit(
-                f"cannot configure libbraid ({error}). It needs CMake, Clang, hwloc and "
-                "MLIR 22; on Debian: apt install clang-22 cmake g++ libelf-dev libhwloc-dev libmlir-22-dev "
-                "llvm-22-dev make pkg-config"
+                f"cannot configure libbraid ({error}). It needs CMake, Clang, MLIR 22 and a few "
+                "libraries; on Debian: apt install clang-22 cmake g++ libelf-dev libhwloc-dev "
+                "libmlir-22-dev libyajl-dev llvm-22-dev make pkg-config zlib1g-dev"
             ) from None
         jobs = str(len(os.sched_getaffinity(0)))
         subprocess.run(["cmake", "--build", tree, "-j", jobs, "-t", "braid"], check=True)

@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.8)
+# The scheduler finds its machine with hwloc, and reads traces with yajl and zlib.
+pkg_check_modules(SCHED_LIBRARIES REQUIRED IMPORTED_TARGET hwloc>=2.8 yajl>=2.1 zlib)
 
 # MLIR's own CMake package insists on every tool and library of the LLVM build being installed, so
 # the few that Braid links are found from llvm-config instead.

@@ -12,7 +12,8 @@ set_target_properties(braid PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${BR
 target_include_directories(braid SYSTEM INTERFACE ${LLVM_INCLUDEDIR})
 target_link_libraries(braid
   PUBLIC $<BUILD_INTERFACE:mlir_headers> Threads::Threads ${MLIR_LIBRARY} ${LLVM_LIBRARY}
-  PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${MLIR_C_API_ARCHIVES}>" PkgConfig::ELF PkgConfig::HWLOC)
+  PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${MLIR_C_API_ARCHIVES}>" PkgConfig::ELF
+    PkgConfig::SCHED_LIBRARIES)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(braid PRIVATE LINKER:-Bsymbolic-functions LINKER:--version-script=${exports})
 set_property(TARGET braid APPEND PROPERTY LINK_DEPENDS ${exports})

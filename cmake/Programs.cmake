@@ -22,8 +22,8 @@ function(braid_add_driver name objects)
     add_executable(${name} $<TARGET_OBJECTS:${objects}> ${BRAID_OBJECTS}
       ${PROJECT_SOURCE_DIR}/tools/ascii.c)
     target_link_libraries(${name} PRIVATE braid_uniquer braid_static_allocator
-      "$<LINK_GROUP:RESCAN,${own_archives};${BRAID_MLIR_ARCHIVES}>" PkgConfig::ELF PkgConfig::HWLOC
-      Threads::Threads ${CMAKE_DL_LIBS} PkgConfig::COMPRESSION)
+      "$<LINK_GROUP:RESCAN,${own_archives};${BRAID_MLIR_ARCHIVES}>" PkgConfig::ELF
+      PkgConfig::SCHED_LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} PkgConfig::COMPRESSION)
     # A fixed address spares the loader half a million relocations, and the pages that they dirty.
     target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
       LINKER:--gc-sections LINKER:--defsym=braid__has_twin=main LINKER:--wrap=isalpha)

@@ -33,4 +33,4 @@ add_library(braid_sched STATIC
   trace/recorder.c
   trace/salvage.c)
 target_include_directories(braid_sched PUBLIC include .)
-target_link_libraries(braid_sched PUBLIC braid_support PkgConfig::HWLOC)
+target_link_libraries(braid_sched PUBLIC braid_support PkgConfig::SCHED_LIBRARIES)

@@ -3,7 +3,6 @@ add_library(braid_stateless STATIC
   collisions.c
   flag_values.c
   flags.c
-  json.c
   json_writer.c
   memory.c
   paths.c

@@ -316,8 +316,9 @@ def _load() -> SimpleNamespace:
         libraries = [(PyDLL(_LIBRARY), _QUICK), (CDLL(_LIBRARY), _SLOW)]
     except OSError as error:
         raise ImportError(
-            f"cannot load libbraid: {error}. It needs MLIR 22 and hwloc (on Debian, libmlir-22 and "
-            "libhwloc15). In a checkout, run scripts/build and put build/python on PYTHONPATH."
+            f"cannot load libbraid: {error}. It needs MLIR 22, hwloc and yajl (on Debian, "
+            "libmlir-22, libhwloc15 and libyajl2). In a checkout, run scripts/build and put "
+            "build/python on PYTHONPATH."
         ) from None
     functions = SimpleNamespace()
     for library, signatures in libraries:

@@ -1,267 +1,325 @@
+/* yajl calls back for each token. A key finds its field in a table, the value fills that in,
+ * and the end of an event hands the fields to the visitor. Whatever is not known is passed over. */
 #include "trace/reader.h"
 
-#include "support/json.h"
+#include "support/text.h"
 
-#include <errno.h>
+#include <ctype.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
+#include <yajl/yajl_parse.h>
+#include <zlib.h>
 
 /* Larger numbers are clamped, so that sums of a few cannot overflow. As nanoseconds, 104 days. */
 static const double max_number = 0x1p53;
 
+/* Its keys may come in any order, so nothing is decided until its end. */
+typedef struct Event {
+  TraceSpan span;
+  const char *phase;
+  uint64_t thread, before, after, version;
+  uint64_t value; /* of a counter */
+  uint64_t counts[NUM_COUNTS];
+} Event;
+
+/* The objects and arrays that the reader knows. */
+typedef enum Place { OUTSIDE, DOCUMENT, FACTS, EVENTS, EVENT, ARGS } Place;
+
+typedef enum FieldType {
+  UNKNOWN,
+  NUMBER,       /* uint64_t */
+  MICROSECONDS, /* uint64_t, in nanoseconds */
+  NOT_ZERO,     /* bool */
+  PRESENT,      /* bool */
+  STRING,       /* const char * */
+  TEXT,         /* BraidText */
+  OBJECT,       /* these two have a Place in place of an offset */
+  ARRAY,
+} FieldType;
+
+typedef struct Field {
+  Place place;
+  const char *key;
+  FieldType type;
+  size_t offset; /* in an Event */
+} Field;
+
+#define AT(field) offsetof(Event, field)
+
+static const Field fields[] = {
+    {DOCUMENT, "traceEvents", ARRAY, EVENTS},
+    {DOCUMENT, "otherData", OBJECT, FACTS},
+    {EVENT, "ph", STRING, AT(phase)},
+    {EVENT, "cat", STRING, AT(span.category)},
+    {EVENT, "name", STRING, AT(span.name)},
+    {EVENT, "tid", NUMBER, AT(thread)},
+    {EVENT, "ts", MICROSECONDS, AT(span.start_ns)},
+    {EVENT, "dur", MICROSECONDS, AT(span.duration_ns)},
+    {EVENT, "tdur", MICROSECONDS, AT(span.cpu_ns)},
+    {EVENT, "args", OBJECT, ARGS},
+    {ARGS, "op", STRING, AT(span.op)},
+    {ARGS, "symbol", STRING, AT(span.symbol)},
+    {ARGS, "ops_before", NUMBER, AT(span.ops_before)},
+    {ARGS, "ops_after", NUMBER, AT(span.ops_after)},
+    {ARGS, "id", NUMBER, AT(span.id)},
+    {ARGS, "group", NUMBER, AT(span.group)},
+    {ARGS, "cost", NUMBER, AT(span.cost)},
+    {ARGS, "key", NUMBER, AT(span.key)},
+    {ARGS, "subject", NUMBER, AT(span.task.subject)},
+    {ARGS, "kind", TEXT, AT(span.task.kind)},
+    {ARGS, "first_op", TEXT, AT(span.task.op)},
+    {ARGS, "first_symbol", TEXT, AT(span.task.symbol)},
+    {ARGS, "first_pass", TEXT, AT(span.task.pass)},
+    {ARGS, "stolen_from", PRESENT, AT(span.is_stolen)},
+    {ARGS, "shared", NOT_ZERO, AT(span.is_shared)},
+    {ARGS, "failed", NOT_ZERO, AT(span.failed)},
+    {ARGS, "whole", STRING, AT(span.whole)},
+    {ARGS, "shards", NUMBER, AT(span.shards)},
+    {ARGS, "split_by", STRING, AT(span.split_by)},
+    {ARGS, "children", NUMBER, AT(span.children)},
+    {ARGS, "largest_child", NUMBER, AT(span.largest_child)},
+    {ARGS, "value", NUMBER, AT(value)},
+    {ARGS, "before", NUMBER, AT(before)},
+    {ARGS, "after", NUMBER, AT(after)},
+    {ARGS, "version", NUMBER, AT(version)},
+};
+
+static const Event blank_event = {
+    .span = {"", "", "", "", "", .split_by = "",
+             .task = {.kind.data = "", .op.data = "", .symbol.data = "", .pass.data = ""}},
+    .phase = ""};
+
+typedef struct Slot {
+  Field field; /* all zero if the slot is empty */
+  Text text;   /* the field's latest string */
+} Slot;
+
+enum { NUM_SLOTS = 256 };
+
 typedef struct Reader {
-  Json json;
   const TraceVisitor *visitor;
+  Place place;
+  size_t unknown_depth;  /* of the objects and arrays that are open inside that place */
+  Slot slots[NUM_SLOTS]; /* a hash table of the fields */
+  Slot *slot, unknown;   /* the next value is for the first, which may be the second */
+  Event event;
+  Text fact_key, fact_text;
   bool has_events;
   uint64_t version; /* 0 until the event that states it */
-  Text phase, category, name, op, symbol, whole, split_by;
-  Text kind, first_op, first_symbol, first_pass;
 } Reader;
 
-/* The numbers of one event. Its keys may come in any order, so nothing is decided until its end. */
-typedef struct Fields {
-  TraceSpan span;
-  uint64_t before, after, version;
-  uint64_t counts[NUM_COUNTS];
-  uint64_t value; /* of a counter */
-} Fields;
+static bool is(const char *text, const char *word) { return strcmp(text, word) == 0; }
 
-static bool is(const char *text, const char *word) {
-  return text[0] == word[0] && strcmp(text, word) == 0;
+static bool spells(const char *word, const unsigned char *bytes, size_t length) {
+  while (length && *word && (unsigned char)*word == *bytes)
+    word++, bytes++, length--;
+  return !length && !*word;
 }
 
-static uint64_t read_scaled(Json *json, double scale) {
-  double value = scale * braid__json_number(json) + 0.5;
-  return value > 0 ? (uint64_t)BRAID_MIN(value, max_number) : 0;
+/* Returns an empty slot if there is no such field. */
+static Slot *find_slot(Reader *reader, Place place, const unsigned char *key, size_t length) {
+  for (size_t hash = length ? 7 * length + (size_t)29 * key[0] + key[length - 1] : 0;; hash++) {
+    Slot *slot = &reader->slots[hash % NUM_SLOTS];
+    if (!slot->field.key || (slot->field.place == place && spells(slot->field.key, key, length)))
+      return slot;
+  }
 }
 
-static uint64_t read_natural(Json *json) { return read_scaled(json, 1); }
-
-static void read_count(Json *json, const char *key, Fields *fields) {
-  for (WorkerCount count = 0; count < NUM_COUNTS; count++)
-    if (is(key, braid__count_name(count))) {
-      fields->counts[count] = read_natural(json);
-      return;
-    }
-  braid__json_skip(json);
+static void add_field(Reader *reader, Field field) {
+  find_slot(reader, field.place, (const unsigned char *)field.key, strlen(field.key))->field =
+      field;
 }
 
-static void read_task_arg(Reader *reader, const char *key, Fields *fields) {
-  Json *json = &reader->json;
-  if (is(key, "key"))
-    fields->span.key = read_natural(json);
-  else if (is(key, "subject"))
-    fields->span.task.subject = read_natural(json);
-  else if (is(key, "kind"))
-    braid__json_string(json, &reader->kind);
-  else if (is(key, "first_op"))
-    braid__json_string(json, &reader->first_op);
-  else if (is(key, "first_symbol"))
-    braid__json_string(json, &reader->first_symbol);
-  else if (is(key, "first_pass"))
-    braid__json_string(json, &reader->first_pass);
-  else
-    read_count(json, key, fields);
+/* A null character would end the string early, so it becomes U+FFFD. */
+static BraidText keep(Text *text, const unsigned char *bytes, size_t length) {
+  char *start = braid__text_reserve(text, 3 * length), *end = start;
+  for (size_t i = 0; i < length; i++)
+    if (bytes[i])
+      *end++ = (char)bytes[i];
+    else
+      end = stpcpy(end, "\uFFFD");
+  *end = '\0';
+  return (BraidText){start, (size_t)(end - start)};
 }
 
-static void read_arg(Reader *reader, const char *key, Fields *fields) {
-  Json *json = &reader->json;
-  fields->span.is_stolen |= is(key, "stolen_from");
-  if (is(key, "op"))
-    braid__json_string(json, &reader->op);
-  else if (is(key, "symbol"))
-    braid__json_string(json, &reader->symbol);
-  else if (is(key, "whole"))
-    braid__json_string(json, &reader->whole);
-  else if (is(key, "shards"))
-    fields->span.shards = read_natural(json);
-  else if (is(key, "split_by"))
-    braid__json_string(json, &reader->split_by);
-  else if (is(key, "children"))
-    fields->span.children = read_natural(json);
-  else if (is(key, "largest_child"))
-    fields->span.largest_child = read_natural(json);
-  else if (is(key, "value"))
-    fields->value = read_natural(json);
-  else if (is(key, "ops_before"))
-    fields->span.ops_before = read_natural(json);
-  else if (is(key, "ops_after"))
-    fields->span.ops_after = read_natural(json);
-  else if (is(key, "id"))
-    fields->span.id = read_natural(json);
-  else if (is(key, "group"))
-    fields->span.group = read_natural(json);
-  else if (is(key, "cost"))
-    fields->span.cost = read_natural(json);
-  else if (is(key, "shared"))
-    fields->span.is_shared = read_natural(json);
-  else if (is(key, "failed"))
-    fields->span.failed = read_natural(json);
-  else if (is(key, "before"))
-    fields->before = read_natural(json);
-  else if (is(key, "after"))
-    fields->after = read_natural(json);
-  else if (is(key, "version"))
-    fields->version = read_natural(json);
-  else
-    read_task_arg(reader, key, fields);
-}
-
-static void read_field(Reader *reader, const char *key, Fields *fields) {
-  Json *json = &reader->json;
-  if (is(key, "ph"))
-    braid__json_string(json, &reader->phase);
-  else if (is(key, "cat"))
-    braid__json_string(json, &reader->category);
-  else if (is(key, "name"))
-    braid__json_string(json, &reader->name);
-  else if (is(key, "tid"))
-    fields->span.thread = (unsigned)read_natural(json);
-  else if (is(key, "ts"))
-    fields->span.start_ns = read_scaled(json, 1000);
-  else if (is(key, "dur"))
-    fields->span.duration_ns = read_scaled(json, 1000);
-  else if (is(key, "tdur"))
-    fields->span.cpu_ns = read_scaled(json, 1000);
-  else if (!is(key, "args"))
-    braid__json_skip(json);
-  else if (braid__json_enter(json, '{'))
-    while ((key = braid__json_key(json)))
-      read_arg(reader, key, fields);
-}
-
-/* Returns the text, and empties it for the next event. */
-static const char *take(Text *text) {
-  const char *string = braid__text_string(text);
-  text->length = 0;
-  return string;
-}
-
-static BraidText take_text(Text *text) {
-  size_t length = text->length;
-  return (BraidText){take(text), length};
-}
-
-static void read_event(Reader *reader) {
-  if (!braid__json_enter(&reader->json, '{'))
-    return;
-  Fields fields = {0};
-  for (const char *key; (key = braid__json_key(&reader->json));)
-    read_field(reader, key, &fields);
-  if (reader->json.status != JSON_OK)
-    return;
-
+static void visit_event(Reader *reader) {
   const TraceVisitor *visitor = reader->visitor;
-  const char *phase = take(&reader->phase);
-  TraceSpan *span = &fields.span;
-  span->category = take(&reader->category);
-  span->name = take(&reader->name);
-  span->op = take(&reader->op);
-  span->symbol = take(&reader->symbol);
-  span->whole = take(&reader->whole);
-  span->task.kind = take_text(&reader->kind);
-  span->task.op = take_text(&reader->first_op);
-  span->task.symbol = take_text(&reader->first_symbol);
-  span->task.pass = take_text(&reader->first_pass);
-  span->split_by = take(&reader->split_by);
-  if (is(phase, "X") && visitor->span)
+  Event *event = &reader->event;
+  TraceSpan *span = &event->span;
+  span->thread = (unsigned)event->thread;
+  if (is(event->phase, "X") && visitor->span)
     visitor->span(visitor->data, span);
-  else if (is(phase, "i") && is(span->category, "edge") && visitor->edge)
-    visitor->edge(visitor->data, fields.before, fields.after);
-  else if (is(phase, "C") && visitor->counter)
-    visitor->counter(visitor->data, span->name, span->start_ns, fields.value);
-  else if (is(phase, "M") && is(span->name, "braid_trace"))
-    reader->version = fields.version;
-  else if (is(phase, "M") && is(span->name, "braid_counts") && visitor->counts)
-    visitor->counts(visitor->data, span->thread, fields.counts);
+  else if (is(event->phase, "i") && is(span->category, "edge") && visitor->edge)
+    visitor->edge(visitor->data, event->before, event->after);
+  else if (is(event->phase, "C") && visitor->counter)
+    visitor->counter(visitor->data, span->name, span->start_ns, event->value);
+  else if (is(event->phase, "M") && is(span->name, "braid_trace"))
+    reader->version = event->version;
+  else if (is(event->phase, "M") && is(span->name, "braid_counts") && visitor->counts)
+    visitor->counts(visitor->data, span->thread, event->counts);
+  *event = blank_event;
 }
 
-static void read_facts(Reader *reader) {
-  Json *json = &reader->json;
-  Text key = {0}, text = {0};
-  for (const char *next; (next = braid__json_key(json));) {
-    braid__text_puts(&key, next);
-    BraidTraceArg fact = {.key = take(&key)};
-    if (braid__json_peek(json) == '"') {
-      fact.text = braid__json_string(json, &text);
-      fact.length = text.length;
-    } else {
-      fact.number = (int64_t)read_natural(json);
-    }
-    if (reader->visitor->fact)
-      reader->visitor->fact(reader->visitor->data, &fact);
+static void visit_fact(const Reader *reader, BraidText text, int64_t number) {
+  BraidTraceArg fact = {reader->fact_key.data, text.data, text.length, number};
+  if (!reader->unknown_depth && reader->visitor->fact)
+    reader->visitor->fact(reader->visitor->data, &fact);
+}
+
+/* yajl's own numbers come from strtod, which follows the locale and makes a report a tenth slower.
+ * Only an exponent, which Braid never writes, is left to it. yajl has checked the syntax. */
+static double value_of(const char *text, size_t length) {
+  double value = 0, divisor = 1;
+  size_t i = 0;
+  for (; i < length && isdigit(text[i]); i++)
+    value = 10 * value + (text[i] - '0');
+  for (i += i < length && text[i] == '.'; i < length && isdigit(text[i]); i++, divisor *= 10)
+    value = 10 * value + (text[i] - '0');
+  return i < length ? strtod(text, NULL) : value / divisor;
+}
+
+/* These are yajl's callbacks. Each returns 1 to go on. */
+
+static int on_key(void *data, const unsigned char *key, size_t length) {
+  Reader *reader = data;
+  Place place = reader->unknown_depth ? OUTSIDE : reader->place;
+  reader->slot = find_slot(reader, place, key, length);
+  if (place == FACTS)
+    keep(&reader->fact_key, key, length);
+  return 1;
+}
+
+static int on_string(void *data, const unsigned char *bytes, size_t length) {
+  Reader *reader = data;
+  Slot *slot = reader->slot;
+  void *field = (char *)&reader->event + slot->field.offset;
+  if (slot->field.type == STRING)
+    *(const char **)field = keep(&slot->text, bytes, length).data;
+  else if (slot->field.type == TEXT)
+    *(BraidText *)field = keep(&slot->text, bytes, length);
+  else if (reader->place == FACTS)
+    visit_fact(reader, keep(&reader->fact_text, bytes, length), 0);
+  return 1;
+}
+
+static int on_number(void *data, const char *text, size_t length) {
+  Reader *reader = data;
+  FieldType type = reader->slot->field.type;
+  void *field = (char *)&reader->event + reader->slot->field.offset;
+  double value = value_of(text, length) * (type == MICROSECONDS ? 1000 : 1) + 0.5;
+  int64_t number = value > 0 ? (int64_t)BRAID_MIN(value, max_number) : 0;
+  if (type == NUMBER || type == MICROSECONDS)
+    *(uint64_t *)field = (uint64_t)number;
+  else if (type == NOT_ZERO || type == PRESENT)
+    *(bool *)field = number || type == PRESENT;
+  else if (reader->place == FACTS)
+    visit_fact(reader, (BraidText){0}, number);
+  return 1;
+}
+
+static int enter(Reader *reader, FieldType type) {
+  bool is_object = type == OBJECT && !reader->unknown_depth;
+  if (is_object && (reader->place == OUTSIDE || reader->place == EVENTS))
+    reader->place = reader->place == OUTSIDE ? DOCUMENT : EVENT;
+  else if (reader->slot->field.type == type)
+    reader->place = (Place)reader->slot->field.offset;
+  else
+    reader->unknown_depth++;
+  reader->has_events |= reader->place == EVENTS;
+  reader->slot = &reader->unknown;
+  return 1;
+}
+
+static int on_object(void *data) { return enter(data, OBJECT); }
+static int on_array(void *data) { return enter(data, ARRAY); }
+
+static int on_end(void *data) {
+  static const Place around[] = {[DOCUMENT] = OUTSIDE,
+                                 [FACTS] = DOCUMENT,
+                                 [EVENTS] = DOCUMENT,
+                                 [EVENT] = EVENTS,
+                                 [ARGS] = EVENT};
+  Reader *reader = data;
+  reader->slot = &reader->unknown;
+  if (reader->unknown_depth) {
+    reader->unknown_depth--;
+    return 1;
   }
-  free(key.data);
-  free(text.data);
+  if (reader->place == EVENT)
+    visit_event(reader);
+  reader->place = around[reader->place];
+  return 1;
 }
 
-static void read_members(Reader *reader) {
-  Json *json = &reader->json;
-  for (const char *key; (key = braid__json_key(json));) {
-    if (is(key, "traceEvents")) {
-      reader->has_events = braid__json_enter(json, '[');
-      while (reader->has_events && braid__json_element(json))
-        read_event(reader);
-    } else if (!is(key, "otherData")) {
-      braid__json_skip(json);
-    } else if (braid__json_enter(json, '{')) {
-      read_facts(reader);
-    }
+static const yajl_callbacks callbacks = {.yajl_number = on_number,
+                                         .yajl_string = on_string,
+                                         .yajl_start_map = on_object,
+                                         .yajl_map_key = on_key,
+                                         .yajl_end_map = on_end,
+                                         .yajl_start_array = on_array,
+                                         .yajl_end_array = on_end};
+
+static size_t count_lines(const unsigned char *bytes, size_t length) {
+  size_t count = 0;
+  for (const unsigned char *end = bytes + length;
+       (bytes = memchr(bytes, '\n', (size_t)(end - bytes))); bytes++)
+    count++;
+  return count;
+}
+
+static Problem read_document(Reader *reader, yajl_handle parser, gzFile file, const char *path) {
+  unsigned char chunk[1 << 16];
+  size_t line = 1;
+  bool is_valid = true, is_empty = true;
+  int length = 0, error;
+  for (; is_valid && (length = gzread(file, chunk, sizeof chunk)) > 0; is_empty = false) {
+    size_t mark = is_empty && length >= 3 && memcmp(chunk, "\uFEFF", 3) == 0 ? 3 : 0;
+    is_valid = yajl_parse(parser, chunk + mark, (size_t)length - mark) == yajl_status_ok;
+    line += count_lines(chunk + mark, yajl_get_bytes_consumed(parser));
   }
-}
+  gzerror(file, &error);
 
-static const char *describe_start(int first_byte, int second_byte) {
-  switch (second_byte == 0 && first_byte != EOF ? 0 : first_byte) {
-  case EOF:
-    return "it is empty";
-  case 0x1F:
-    return "it is compressed; pass it through zcat";
-  case 0: /* in either byte, as without a byte order mark */
-  case 0xFE:
-  case 0xFF:
-    return "it is UTF-16; convert it to UTF-8";
-  default:
-    return "braid-opt --trace=FILE writes one";
-  }
-}
-
-static Problem read_document(Reader *reader, const char *path) {
-  Json *json = &reader->json;
-  int first_byte = braid__json_peek(json), second_byte = ungetc(getc(json->file), json->file);
-  if (first_byte == '{' && braid__json_enter(json, '{'))
-    read_members(reader);
-  bool has_more = braid__json_peek(json) != EOF;
-
-  if (ferror(json->file))
-    return braid__problem("cannot read '%s': %s", path, strerror(errno));
+  if (length < 0)
+    return braid__problem("cannot read '%s': %s", path,
+                          error == Z_ERRNO ? strerror(errno) : "its compressed data is damaged");
   if (reader->version > BRAID_TRACE_VERSION)
     return braid__problem("'%s' is a version %" PRIu64 " trace, and this Braid reads up to version "
                           "%d; use a newer Braid",
                           path, reader->version, BRAID_TRACE_VERSION);
-  if (json->status == JSON_CUT_SHORT && first_byte == '{')
-    return braid__problem("'%s' is cut short at line %zu; record or copy it again", path,
-                          json->line);
-  if ((json->status != JSON_OK || has_more) && (reader->version || reader->has_events))
-    return braid__problem("'%s' is not valid JSON at line %zu", path, json->line);
-  if (!reader->version)
-    return braid__problem("'%s' is not a Braid trace: %s", path,
-                          describe_start(first_byte, second_byte));
-  return NULL;
+  if (is_valid && reader->place != OUTSIDE)
+    return braid__problem("'%s' is cut short at line %zu; record or copy it again", path, line);
+  is_valid = is_valid && yajl_complete_parse(parser) == yajl_status_ok;
+  if (!is_valid && reader->has_events)
+    return braid__problem("'%s' is not valid JSON at line %zu", path, line);
+  if (reader->version)
+    return NULL;
+  return braid__problem("'%s' is not a Braid trace: %s", path,
+                        is_empty   ? "it is empty"
+                        : is_valid ? "braid-opt --trace=FILE writes one"
+                                   : "it is not JSON in UTF-8; if it is UTF-16, convert it");
 }
 
 Problem braid__trace_read(const char *path, const TraceVisitor *visitor) {
-  FILE *file = is(path, "-") ? stdin : fopen(path, "re");
+  gzFile file =
+      is(path, "-") ? gzdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r") : gzopen(path, "re");
   if (!file)
     return braid__problem("cannot open '%s': %s", path, strerror(errno));
-  Reader reader = {.visitor = visitor};
-  braid__json_open(&reader.json, file);
-  Problem problem = read_document(&reader, path);
-  braid__json_close(&reader.json);
-  Text *texts[] = {&reader.phase,    &reader.category,     &reader.name,      &reader.op,
-                   &reader.symbol,   &reader.whole,        &reader.split_by,  &reader.kind,
-                   &reader.first_op, &reader.first_symbol, &reader.first_pass};
-  for (size_t i = 0; i < BRAID_COUNT(texts); i++)
-    free(texts[i]->data);
-  if (file != stdin)
-    fclose(file);
+  Reader reader = {.visitor = visitor, .slot = &reader.unknown, .event = blank_event};
+  for (size_t i = 0; i < BRAID_COUNT(fields); i++)
+    add_field(&reader, fields[i]);
+  for (WorkerCount i = 0; i < NUM_COUNTS; i++)
+    add_field(&reader,
+              (Field){ARGS, braid__count_name(i), NUMBER, AT(counts) + i * sizeof(uint64_t)});
+
+  yajl_handle parser = yajl_alloc(&callbacks, NULL, &reader);
+  yajl_config(parser, yajl_dont_validate_strings, 1);
+  Problem problem = read_document(&reader, parser, file, path);
+  yajl_free(parser);
+  gzclose(file);
+  for (size_t i = 0; i < NUM_SLOTS; i++)
+    free(reader.slots[i].text.data);
+  free(reader.fact_key.data);
+  free(reader.fact_text.data);
   return problem;
 }

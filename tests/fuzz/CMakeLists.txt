@@ -38,4 +38,4 @@ braid_fuzzer(options tests/fuzz/prof_options.c driver/*/*.c core/plan/text.c sch
   support/*flag*.c tools/prof/*.c)
 target_link_options(options_fuzzer PRIVATE LINKER:--wrap=exit,--wrap=braid_policy_load)
 braid_fuzzer(scan core/text/*.c core/parse/*.c)
-braid_fuzzer(trace support/json.c sched/trace/reader.c sched/simulator/*.c tools/prof/*.c)
+braid_fuzzer(trace sched/trace/reader.c sched/simulator/*.c tools/prof/*.c)

@@ -24,7 +24,8 @@ class ReaderTest(Case):
 
     def test_any_spelling_gives_the_same_report(self):
         document = trace(*loop(1, 1, range(1, 8), ODD_NAMES), command="x\ty/z")
-        document["extra"] = [{"a": [None, True, False, -1.5e-3, {}, []]}]
+        document["extra"] = [{"a": [None, True, False, -1.5e-3, 10**30, {}, []]},
+                             {"traceEvents": loop(2, 9, [1], ["nested"])}]
         plain = json.dumps(document)
         expected = self.prof("report", self.save(document))
         self.assertEqual([row["function"] for row in expected["functions"]], ODD_NAMES[::-1])
@@ -36,8 +37,13 @@ class ReaderTest(Case):
                      plain.replace('"dur": 2000,', '"dur": 0.2E+4,')]:
             self.assertNotEqual(text, plain)
             self.assertEqual(self.prof("report", self.save(text.encode())), expected)
+        self.assertEqual(self.prof("report", self.save(gzip.compress(plain.encode()))), expected)
         piped = self.run_tool("braid-prof", "report", "-", "--json", stdin=plain)
         self.assertEqual(json.loads(piped.stdout), expected)
+
+    def test_a_null_character_does_not_end_a_name(self):
+        report = self.prof("report", self.save(trace(*task(2, 1, "a\0b", 0, 5))))
+        self.assertEqual([row["function"] for row in report["functions"]], ["a\ufffdb"])
 
     def test_every_prefix_is_cut_short(self):
         text = json.dumps(trace(span("pass", "\U0001f600", 0.5, 1e-9), note=None)).encode()
@@ -50,10 +56,11 @@ class ReaderTest(Case):
                 (b"", "not a Braid trace: it is empty"),
                 (b"func.func @f()", "not a Braid trace"),
                 (b"[1, 2]", "not a Braid trace"),
-                (b'{"a":' + b"[" * 100000, "not a Braid trace"),
+                (b'{"a":' + b"[" * 100000 + b"]" * 100000 + b"}", "not a Braid trace"),
                 ({"traceEvents": [span("", "clang", 0, 1)]}, "not a Braid trace"),
-                (gzip.compress(text.encode()), "it is compressed"),
-                (text.encode("utf-16"), "it is UTF-16"),
+                (gzip.compress(text.encode())[:-300], "is cut short"),
+                (gzip.compress(text.encode())[:10] + b"\xff" * 9, "compressed data is damaged"),
+                (text.encode("utf-16"), "if it is UTF-16, convert it"),
                 (text.replace("},\n", "}\n", 1).encode(), "not valid JSON at line 3"),
                 ((text + text).encode(), "not valid JSON"),
                 (trace(version=2), "a version 2 trace, and this Braid reads up to version 1"),

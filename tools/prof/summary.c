@@ -6,6 +6,8 @@
 
 /* In less time than this, one preemption would look like load. */
 enum { MIN_SAMPLE_NS = 50 * 1000 * 1000 };
+/* A pipeline repeats its passes, so merging with this many entries leaves few to sort. */
+enum { RECENT_PASSES = 32 };
 /* Below this, times are off by more than the simulator's own error. */
 static const double least_cpu_share = 0.85;
 
@@ -22,21 +24,28 @@ static int compare_by_time(const void *left, const void *right) {
   return a->ns != b->ns ? BRAID_COMPARE(b->ns, a->ns) : compare_by_key(a, b);
 }
 
-/* Merges the entries that have the same key, and ranks the rest. */
+/* Merges `entry` into one of the last `reach` entries that has the same key, or appends it. */
+static void merge(Table *table, size_t reach, Entry entry) {
+  for (size_t i = table->count; i > 0 && reach > 0; reach--) {
+    Entry *old = &table->items[--i];
+    if (compare_by_key(old, &entry) == 0) {
+      old->ns += entry.ns;
+      old->runs += entry.runs;
+      old->ops_before += entry.ops_before;
+      old->ops_after += entry.ops_after;
+      return;
+    }
+  }
+  BRAID_PUSH(*table, entry);
+}
+
+/* Merges all the entries that have the same key, and ranks the rest. */
 static void total(Table *table) {
   BRAID_SORT(*table, compare_by_key);
-  size_t kept = 0;
-  BRAID_EACH (entry, *table) {
-    if (kept == 0 || compare_by_key(&table->items[kept - 1], entry) != 0) {
-      table->items[kept++] = *entry;
-      continue;
-    }
-    table->items[kept - 1].ns += entry->ns;
-    table->items[kept - 1].runs += entry->runs;
-    table->items[kept - 1].ops_before += entry->ops_before;
-    table->items[kept - 1].ops_after += entry->ops_after;
-  }
-  table->count = kept;
+  size_t count = table->count;
+  table->count = 0;
+  for (size_t i = 0; i < count; i++)
+    merge(table, 1, table->items[i]);
   BRAID_SORT(*table, compare_by_time);
 }
 
@@ -45,11 +54,11 @@ static void add_to_tables(Summary *summary, const Profile *profile, const Span *
     BRAID_PUSH(summary->critical, (Entry){span->pass, span->function, .ns = span->critical_ns});
   if (span->kind == SPAN_JOIN || span->kind == SPAN_SLEEP)
     return;
-  BRAID_PUSH(summary->passes,
-             (Entry){span->pass, 0, span->self_ns, .runs = span->pass == span->name,
-                     .ops_before = span->ops_before, .ops_after = span->ops_after});
+  merge(&summary->passes, RECENT_PASSES,
+        (Entry){span->pass, 0, span->self_ns, .runs = span->pass == span->name,
+                .ops_before = span->ops_before, .ops_after = span->ops_after});
   if (span->function)
-    BRAID_PUSH(summary->functions, (Entry){0, span->function, .ns = span->self_ns});
+    merge(&summary->functions, 1, (Entry){0, span->function, .ns = span->self_ns});
   if (span->name &&
       change_selects(profile, &(Change){.kind = SPLIT_PASS, .name = span->name}, span))
     BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, .runs = 1});
