@@ -45,10 +45,10 @@ void report_items(BenchState *state, uint64_t count, const char *label) {
 
 static void print_help(void) { braid__flags_print_help(&command_line); }
 
-static Problem read_settings(char **words) {
+static Problem read_settings(int argc, char **argv) {
   settings.max_workers = BRAID_MAX(braid_default_workers(), 2);
   settings.policy = braid_policy_find("steal");
-  Problem problem = braid__flags_parse(&command_line, words, &settings, NULL);
+  Problem problem = braid__flags_parse(&command_line, argc, argv, &settings, NULL);
   if (!problem && !settings.input != !settings.pipeline)
     return braid__problem("--input and --pipeline go together");
   return problem;
@@ -56,8 +56,7 @@ static Problem read_settings(char **words) {
 
 int main(int argc, char **argv) {
   bench_initialize(&argc, argv, print_help);
-  argv[argc] = NULL;
-  braid__exit_on(read_settings(argv + 1));
+  braid__exit_on(read_settings(argc, argv));
   braid_uniquer_select(BRAID_UNIQUER_LOCKED); /* as MLIR's pass manager, the rival, has it */
   register_fork_join();
   register_latency();

@@ -26,7 +26,7 @@ function(braid_add_driver name objects)
       PkgConfig::SCHED_LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} PkgConfig::COMPRESSION)
     # A fixed address spares the loader half a million relocations, and the pages that they dirty.
     target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
-      LINKER:--gc-sections LINKER:--defsym=braid__has_twin=main LINKER:--wrap=isalpha)
+      LINKER:--gc-sections LINKER:--defsym=braid__has_shared_build=main LINKER:--wrap=isalpha)
     # See destructors.c and structs.cpp in core/bridge/private.
     target_link_options(${name} PRIVATE LINKER:--defsym=_ZN4mlir9OperationD1Ev=braid__destruct_op
       LINKER:--defsym=_ZN4mlir13OpPassManagerD1Ev=braid__destruct_op_pass_manager

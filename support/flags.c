@@ -1,122 +1,97 @@
-/* Finding the flags on a command line, and the help screen. */
+/* Giving a table of flags to getopt_long, and the help screen. */
 #include "support/flags.h"
 
-#include "support/text.h"
-
+#include <assert.h>
+#include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-/* The parser's own. They come after a program's flags. */
-enum { HELP, VERSION };
-static const Flag built_in[] = {[HELP] = {"help", .syntax = FLAG_SWITCH, .alias = "h"},
-                                [VERSION] = {"version", .syntax = FLAG_SWITCH},
-                                {0}};
+/* What getopt_long returns, beside a letter. A long name has FIRST_LONG plus its flag's index. */
+enum { POSITIONAL = 1, NO_VALUE = ':', WRONG = '?', HELP = 'h', VERSION = 256, FIRST_LONG };
 
-typedef struct Match {
-  const Flag *flag; /* null if there is none */
-  const char *name;
-  char *value;
-} Match;
+typedef struct Parser {
+  const CommandLine *line;
+  /* The table, as getopt_long wants it. Each has room for the parser's own flags and an end. */
+  char letters[2 * MAX_PARSED_FLAGS + 4];
+  struct option names[MAX_PARSED_FLAGS + 3];
+  bool is_early; /* which flags to read */
+  void *settings;
+  uint64_t given;
+} Parser;
 
-typedef BRAID_ARRAY(Match) Matches;
-
-/* Looks for the first `length` bytes of `text` among the names of one letter, or among the longer
- * ones and their beginnings. */
-static Problem find(const Flag *flags, const char *text, size_t length, bool is_long,
-                    Match *match) {
-  const Flag *tables[] = {flags, built_in};
-  const char *rival = NULL;
-  for (size_t table = 0; table < BRAID_COUNT(tables); table++)
-    for (const Flag *flag = tables[table]; flag->name; flag++) {
-      const char *names[] = {flag->name, flag->alias};
-      for (size_t i = 0; i < BRAID_COUNT(names) && flag->syntax != FLAG_POSITIONAL; i++) {
-        const char *name = names[i];
-        if (!name || (name[1] != '\0') != is_long || !length || strncmp(name, text, length) != 0)
-          continue;
-        rival = match->name;
-        *match = (Match){flag, name, NULL};
-        if (!name[length])
-          return NULL;
-      }
-    }
-  if (rival)
-    return braid__problem("'--%.*s' could be --%s or --%s", (int)length, text, rival, match->name);
-  return NULL;
-}
-
-/* Reads the flag at `**words`, and moves to its last word. */
-static Problem match_flag(const Flag *flags, char ***words, Match *match) {
-  char *word = **words;
-  bool is_long = word[1] == '-';
-  char *name = word + 1 + is_long, *rest = name + (is_long ? strcspn(name, "=") : 1);
-  Problem problem = find(flags, name, (size_t)(rest - name), is_long, match);
-  if (problem)
-    return problem;
-  if (!match->flag)
-    return braid__problem("unknown option '%s'; see --help", word);
-  const char *dashes = braid__flag_dashes(match->name);
-  if (match->flag->syntax == FLAG_SWITCH) {
-    match->value = "true";
-    return *rest ? braid__problem("%s%s takes no value", dashes, match->name) : NULL;
+static void make_table(Parser *parser) {
+  char *letter = stpcpy(parser->letters, "-:h"); /* keep the words in order, and print nothing */
+  struct option *option = parser->names;
+  *option++ = (struct option){"help", .val = HELP};
+  *option++ = (struct option){"version", .val = VERSION};
+  for (int i = 0; parser->line->flags[i].name; i++) {
+    const Flag *flag = &parser->line->flags[i];
+    assert(i < MAX_PARSED_FLAGS && flag->syntax != FLAG_OPTIONAL);
+    int argument = flag->syntax == FLAG_SWITCH ? no_argument : required_argument;
+    const char *name = flag->name[1] ? flag->name : flag->alias;
+    if (name && flag->syntax != FLAG_POSITIONAL)
+      *option++ = (struct option){name, argument, NULL, FIRST_LONG + i};
+    if (!flag->name[1])
+      letter = stpcpy(stpcpy(letter, flag->name), argument ? ":" : "");
   }
-  if (*rest)
-    match->value = rest + is_long;
-  else if (match->flag->syntax == FLAG_OPTIONAL)
-    match->value = rest;
-  else if ((*words)[1])
-    match->value = *++*words;
-  return match->value ? NULL : braid__problem("%s%s needs a value", dashes, match->name);
-}
-
-static Problem match_positional(const Flag *flag, char *word, Match *match) {
-  while (flag->name && flag->syntax != FLAG_POSITIONAL)
-    flag++;
-  *match = (Match){flag, flag->name, word};
-  return flag->name ? NULL : braid__problem("unknown argument '%s'; see --help", word);
-}
-
-static Problem match_all(const CommandLine *line, char **words, Matches *matches) {
-  for (bool has_flags = true; *words; words++) {
-    if (has_flags && strcmp(*words, "--") == 0) {
-      has_flags = false;
-      continue;
-    }
-    Match match = {0};
-    Problem problem = has_flags && **words == '-' && (*words)[1]
-                          ? match_flag(line->flags, &words, &match)
-                          : match_positional(line->flags, *words, &match);
-    if (problem)
-      return problem;
-    if (match.flag == &built_in[HELP] || match.flag == &built_in[VERSION]) {
-      if (match.flag == &built_in[HELP])
-        braid__flags_print_help(line);
-      else
-        printf("%s%s\n", braid__program_name(),
-               line->version ? line->version : ": Braid " BRAID_VERSION);
-      free(matches->items);
-      exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
-    BRAID_PUSH(*matches, match);
-  }
-  return NULL;
 }
 
 Problem braid__flag_apply(const Flag *flag, const char *name, char *value, void *settings) {
   return flag->read(&(FlagUse){flag, name, value, (char *)settings + flag->offset});
 }
 
-Problem braid__flags_parse(const CommandLine *line, char **words, void *settings, uint64_t *given) {
-  Matches matches = {0};
-  Problem problem = match_all(line, words, &matches);
-  for (int is_early = 1; is_early >= 0; is_early--)
-    BRAID_EACH (match, matches) {
-      if (problem || match->flag->is_early != is_early)
-        continue;
-      problem = braid__flag_apply(match->flag, match->name, match->value, settings);
-      assert(match->flag - line->flags < MAX_PARSED_FLAGS);
-      if (given)
-        *given |= UINT64_C(1) << (match->flag - line->flags);
-    }
-  free(matches.items);
+static Problem apply(Parser *parser, int code, char *value) {
+  for (int i = 0; parser->line->flags[i].name; i++) {
+    const Flag *flag = &parser->line->flags[i];
+    int letter = flag->syntax == FLAG_POSITIONAL ? POSITIONAL : flag->name[1] ? 0 : flag->name[0];
+    if (code != letter && code != FIRST_LONG + i)
+      continue;
+    parser->given |= UINT64_C(1) << i;
+    const char *name = code != letter && flag->alias ? flag->alias : flag->name;
+    return flag->is_early == parser->is_early
+               ? braid__flag_apply(flag, name, value ? value : "true", parser->settings)
+               : NULL;
+  }
+  return braid__problem("unknown argument '%s'; see --help", value);
+}
+
+static Problem read_words(Parser *parser, int argc, char **argv) {
+  Problem problem = NULL;
+  optind = 0;
+  for (int word = 1, code;
+       !problem && (code = getopt_long(argc, argv, parser->letters, parser->names, NULL)) != -1;
+       word = optind) {
+    if (code == HELP)
+      braid__flags_print_help(parser->line);
+    else if (code == VERSION)
+      printf("%s%s\n", braid__program_name(),
+             parser->line->version ? parser->line->version : ": Braid " BRAID_VERSION);
+    else if (code == NO_VALUE)
+      problem = braid__problem("%s needs a value", argv[word]);
+    else if (code == WRONG && optopt >= FIRST_LONG)
+      problem = braid__problem("%.*s takes no value", (int)strcspn(argv[word], "="), argv[word]);
+    else if (code == WRONG)
+      problem = braid__problem("unknown option '%s'; see --help", argv[word]);
+    else
+      problem = apply(parser, code, optarg);
+    if (code == HELP || code == VERSION)
+      exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+  }
+  for (int word = optind; !problem && word < argc; word++) /* after "--" */
+    problem = apply(parser, POSITIONAL, argv[word]);
+  return problem;
+}
+
+Problem braid__flags_parse(const CommandLine *line, int argc, char **argv, void *settings,
+                           uint64_t *given) {
+  Parser parser = {line, .is_early = true, .settings = settings};
+  make_table(&parser);
+  Problem problem = read_words(&parser, argc, argv);
+  parser.is_early = false;
+  problem = problem ? problem : read_words(&parser, argc, argv);
+  if (given)
+    *given = parser.given;
   return problem;
 }
 

@@ -1,5 +1,6 @@
 /* Command lines, as tables. A flag names a field of the program's settings, and a reader that fills
- * it in. braid-opt gives its table to LLVM's parser; the other programs use the parser here. */
+ * it in. braid-opt gives its table to LLVM's parser; the other programs give theirs to getopt_long.
+ */
 #ifndef BRAID_SUPPORT_FLAGS_H
 #define BRAID_SUPPORT_FLAGS_H
 
@@ -11,7 +12,7 @@
 typedef enum FlagSyntax {
   FLAG_VALUE,      /* --name=value, --name value; a name of one letter also takes -nvalue */
   FLAG_SWITCH,     /* --name, whose value is "true"; LLVM's parser also takes --name=false */
-  FLAG_OPTIONAL,   /* --name=value, or --name for the value "" */
+  FLAG_OPTIONAL,   /* --name=value, or --name for the value ""; only LLVM's parser takes it */
   FLAG_POSITIONAL, /* a word that is not a flag */
 } FlagSyntax;
 
@@ -35,7 +36,7 @@ struct Flag {
   const char *values; /* a placeholder, or the choices with "|" between them */
   const char *help;   /* null keeps the flag off the help screen; it may have line breaks */
   FlagSyntax syntax;
-  const char *alias;    /* may be null; LLVM's parser is not told of it */
+  const char *alias;    /* a long name for a letter, or null; LLVM's parser is not told of it */
   uint64_t least, most; /* for a number */
   bool is_early;        /* it is read before the flags that are not, wherever it stands */
 };
@@ -49,11 +50,11 @@ typedef struct CommandLine {
 
 enum { MAX_PARSED_FLAGS = 64 };
 
-/* Reads `words`, which end with null, into `settings`. A long name may be cut short if no other
+/* Reads the command line into `settings`. A long name may be cut short if no other
  * begins the same way, and no word after "--" is a flag. Sets bit i of `*given`, if that is not
  * null, for flag i. Exits after --help, -h or --version. */
-BRAID_MUST_USE Problem braid__flags_parse(const CommandLine *line, char **words, void *settings,
-                                          uint64_t *given);
+BRAID_MUST_USE Problem braid__flags_parse(const CommandLine *line, int argc, char **argv,
+                                          void *settings, uint64_t *given);
 
 /* Reads one value, given under `name`. */
 BRAID_MUST_USE Problem braid__flag_apply(const Flag *flag, const char *name, char *value,

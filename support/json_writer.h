@@ -3,7 +3,7 @@
  * Each function that adds a value first adds a comma, unless the value is the first of its object
  * or array, and then `key`, unless that is null. Keys and words need no escaping. The writer has no
  * state but the last byte of the text, and allocates only if the text lacks room; so a signal
- * handler may use it. */
+ * handler may use it, as it could not use yajl's. */
 #ifndef BRAID_SUPPORT_JSON_WRITER_H
 #define BRAID_SUPPORT_JSON_WRITER_H
 

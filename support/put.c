@@ -10,7 +10,8 @@ const char braid__digit_pairs[] =
     "707172737475767778798081828384858687888990919293949596979899";
 
 /* Returns the length of the multi-byte UTF-8 sequence at `bytes`, or 0 if it is malformed,
- * overlong, a surrogate or beyond U+10FFFF. */
+ * overlong, a surrogate or beyond U+10FFFF. A signal handler comes here to finish a trace, so this
+ * cannot use iconv, or mbrlen and the locale that it needs. */
 static size_t sequence_length(const unsigned char *bytes, size_t available) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
   size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));

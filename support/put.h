@@ -1,5 +1,6 @@
 /* Writing short pieces of text where there is known to be room. Each function returns the end of
- * what it wrote. A trace has a dozen pieces for every pass that runs, so all are inline. */
+ * what it wrote. A trace has a dozen pieces for every pass that runs, so all are inline;
+ * printf would be several times slower, and is not safe in a signal handler. */
 #ifndef BRAID_SUPPORT_PUT_H
 #define BRAID_SUPPORT_PUT_H
 

@@ -48,9 +48,8 @@ static Problem print_module(const Shape *shape) {
 }
 
 int main(int argc, char **argv) {
-  (void)argc;
   Shape shape = {.functions = 1000, .ops = 100};
-  braid__exit_on(braid__flags_parse(&command_line, argv + 1, &shape, NULL));
+  braid__exit_on(braid__flags_parse(&command_line, argc, argv, &shape, NULL));
   braid__exit_on(print_module(&shape));
   return EXIT_SUCCESS;
 }

@@ -95,15 +95,14 @@ static void add_word(const char *word, void *words) { braid__list_add(words, wor
 static void parse(int argc, char **argv, MlirDialectRegistry registry, Options *options) {
   StringList words = {0}, tidied = {0};
   add_word(argv[0], &words);
-  braid__use_twin_for_pipes(argv);
+  braid__use_shared_build_for_pipes(argv);
   braid__visit_arguments(argc, argv, add_word, &words, &options->response_files);
-  braid__use_twin_for_plugins(argv, braid__list_view(&words));
+  braid__use_shared_build_for_flags(argv, braid__list_view(&words));
   preview(braid__list_view(&words) + 1, options);
   if (!braid__tidy_arguments(braid__list_view(&words), &tidied))
     braid__exit_on(braid__problem(BRAID_PIPELINE_TOO_DEEP));
   Bindings bindings = give_flags_to_llvm(options);
   braid__add_native_flags(registry);
-  braid__use_twin_for_unknown_flags(argv, braid__list_view(&tidied));
   options->native = braid__parse_command_line((int)tidied.count, braid__list_view(&tidied));
   free(bindings.items);
   braid__list_free(&words);

@@ -68,7 +68,8 @@ static Module create_image(BraidGpuVendor vendor, const void *object, size_t siz
   return image->on[device];
 }
 
-/* A fatbin, the only object that is not ELF and that MLIR makes, is NVIDIA's. */
+/* A fatbin, the only object that is not ELF and that MLIR makes, is NVIDIA's. This library goes
+ * to machines without LLVM, so it reads the header itself. */
 static BraidGpuVendor vendor_of(const void *object, size_t size) {
   Elf64_Ehdr header = {0};
   memcpy(&header, object, size < sizeof header ? size : sizeof header);

@@ -45,7 +45,8 @@ static bool names_cpu(const char *list) {
   return found;
 }
 
-/* The kernel writes a space, a tab, a newline or a backslash as an octal escape. */
+/* The kernel writes a space, a tab, a newline or a backslash as an octal escape. getmntent
+ * would undo that, but does not give the root of a mount. */
 static char *unescape(char *path) {
   char *to = path;
   for (const char *from = path; *from; to++) {

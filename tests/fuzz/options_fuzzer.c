@@ -1,13 +1,13 @@
 /* Braid's own part in reading a command line: braid-opt's flags and the tidying of its pipelines,
  * braid-prof's options, and MAKEFLAGS. Whatever is accepted is within its limits. */
-#include "flags.h"
+#include "flags/table.h"
 #include "fuzz/fuzz.h"
 #include "machine/jobserver.h"
 
 #include <ctype.h>
 
 /* In prof_options.c, since the two programs' options share names. */
-void fuzz_prof_options(char **argv);
+void fuzz_prof_options(int argc, char **argv);
 
 static void add_all_but_spaces(Text *text, const char *const *words) {
   for (; *words; words++)
@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     apply(*word);
     free(braid__jobserver_address(*word));
   }
-  fuzz_prof_options(words.list.items);
+  fuzz_prof_options((int)words.list.count, words.list.items);
   free_words(&words);
   return 0;
 }

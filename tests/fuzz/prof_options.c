@@ -3,7 +3,7 @@
 #include "helpers/test.h"
 #include "prof/options.h"
 
-void fuzz_prof_options(char **argv);
+void fuzz_prof_options(int argc, char **argv);
 _Noreturn void __wrap_exit(int status);
 _Noreturn void __real_exit(int status);
 char *__wrap_braid_policy_load(const char *path);
@@ -18,12 +18,12 @@ void __wrap_exit(int status) {
 
 char *__wrap_braid_policy_load(__attribute__((unused)) const char *path) { return NULL; }
 
-void fuzz_prof_options(char **argv) {
+void fuzz_prof_options(int argc, char **argv) {
   static jmp_buf here;
   landing = &here;
   if (!setjmp(here)) {
     Options options;
-    Problem problem = options_read(argv, &options);
+    Problem problem = options_read(argc, argv, &options);
     CHECK(problem ||
           (options.command && options.num_traces >= 1 && options.num_traces <= MAX_TRACES));
     CHECK(options.top > 0 && options.simulation.workers <= BRAID_MAX_WORKERS);

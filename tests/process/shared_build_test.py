@@ -1,4 +1,4 @@
-"""braid-opt has MLIR linked in, and hands to its shared twin what it cannot do itself."""
+"""braid-opt has MLIR linked in, and hands to its shared build what it cannot do itself."""
 
 import json
 import os
@@ -12,17 +12,17 @@ WITH_PLUGIN = [*crowd(1), "-j1"]
 
 
 @unittest.skipUnless(os.environ["BRAID_TEST_STATIC"] == "1", "needs a static build")
-class Twin(ProcessTest):
+class SharedBuild(ProcessTest):
     def alone(self):
-        """Returns a copy of braid-opt that has no twin beside it."""
+        """Returns a copy of braid-opt that has no shared build beside it."""
         return shutil.copy(shutil.which("braid-opt"), self.folder)
 
-    def test_only_the_twin_needs_shared_libraries(self):
+    def test_only_the_shared_build_needs_shared_libraries(self):
         for program, is_shared in (("braid-opt", False), ("braid-opt-shared", True)):
             listing, _ = self.finish(self.start("readelf", "--dynamic", shutil.which(program)))
             self.assertEqual("libMLIR" in listing, is_shared)
 
-    def test_an_ordinary_run_needs_no_twin(self):
+    def test_an_ordinary_run_needs_no_shared_build(self):
         process = self.start(self.alone(), "in.mlir", "--cse", "-j2", "--mlir-print-op-generic")
         self.assertIn('sym_name = "f39"', self.finish(process)[0])
 
@@ -32,7 +32,7 @@ class Twin(ProcessTest):
         for words in ([load], load.split("="), [load[1:]], ["@flags"]):
             self.assertIn("@f39", self.opt("in.mlir", *words, *rest)[0])
 
-    def test_the_twin_is_found_through_a_link(self):
+    def test_the_shared_build_is_found_through_a_link(self):
         (self.folder / "link").symlink_to(shutil.which("braid-opt"))
         self.assertIn("@f39", self.finish(self.start("./link", "in.mlir", *WITH_PLUGIN))[0])
 
@@ -41,10 +41,10 @@ class Twin(ProcessTest):
         output, _ = process.communicate("\n".join(f'"{word}"' for word in WITH_PLUGIN))
         self.assertIn("@f39", output)
 
-    def test_a_flag_of_the_shared_llvm_works(self):
+    def test_a_flag_of_polly_works(self):
         self.assertIn("@f39", self.opt("in.mlir", "--polly")[0])
 
-    def test_a_missing_twin_is_named(self):
+    def test_a_missing_shared_build_is_named(self):
         _, errors = self.finish(self.start(self.alone(), "in.mlir", *WITH_PLUGIN), status=1)
         self.assertRegex(errors, "--load-braid-plugin needs .* cannot run '.*braid-opt-shared'")
 

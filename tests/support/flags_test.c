@@ -37,7 +37,11 @@ static Problem parse(char **words) {
   braid__list_free(&settings.parts);
   settings = (Settings){0};
   given = 0;
-  return braid__flags_parse(&(CommandLine){.flags = flags}, words, &settings, &given);
+  char *argv[16] = {"program"};
+  int argc = 1;
+  while (*words)
+    argv[argc++] = *words++;
+  return braid__flags_parse(&(CommandLine){.flags = flags}, argc, argv, &settings, &given);
 }
 
 #define PARSE(...) parse((char *[]){__VA_ARGS__, NULL})
@@ -72,7 +76,7 @@ TEST(flags_and_other_words_mix_until_two_dashes) {
 }
 
 TEST(a_mistake_is_named) {
-  assert_problem(PARSE("--tr"), "'--tr' could be --trace-parts or --true");
+  assert_problem(PARSE("--tr"), "unknown option '--tr'; see --help");
   assert_problem(PARSE("--file=a"), "unknown option '--file=a'; see --help");
   assert_problem(PARSE("--=4"), "unknown option '--=4'; see --help");
   assert_problem(PARSE("-w4"), "unknown option '-w4'; see --help");

@@ -77,9 +77,7 @@ char *format_flags(const StringList *flags) {
     braid__text_puts(&text, flag == flags->items ? "" : " ");
     add_shell_word(&text, *flag);
   }
-  char *typed = braid__format("%s", braid__text_string(&text));
-  free(text.data);
-  return typed;
+  return braid__text_string(&text);
 }
 
 void format_curve(Text *out, const Curve *curve) {

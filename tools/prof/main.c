@@ -77,14 +77,13 @@ static Problem run(const Options *options) {
 }
 
 int main(int argc, char **argv) {
-  (void)argc;
   braid__name_program("braid-prof");
   signal(SIGPIPE, SIG_IGN); /* so that a failed write is reported like any other */
   signal(SIGXFSZ, SIG_IGN);
   braid__deepen_stack();
   Options options;
   int status = EXIT_USAGE;
-  if (braid__report(options_read(argv, &options)))
+  if (braid__report(options_read(argc, argv, &options)))
     status = braid__report(run(&options)) ? EXIT_SUCCESS : EXIT_FAILURE;
   options_destroy(&options);
   return status;

@@ -138,10 +138,10 @@ static Problem choose(Options *options, const Command *command, uint64_t given) 
   return NULL;
 }
 
-Problem options_read(char **argv, Options *options) {
+Problem options_read(int argc, char **argv, Options *options) {
   *options = (Options){.top = DEFAULT_TOP};
   uint64_t given = 0;
-  Problem problem = braid__flags_parse(&command_line, argv + 1, options, &given);
+  Problem problem = braid__flags_parse(&command_line, argc, argv, options, &given);
   if (problem)
     return problem;
   if (options->words.count == 0)

@@ -39,7 +39,7 @@ struct Options {
 
 /* Exits after --help or --version. The options point into `argv`, and must be destroyed even after
  * a problem. */
-BRAID_MUST_USE Problem options_read(char **argv, Options *options);
+BRAID_MUST_USE Problem options_read(int argc, char **argv, Options *options);
 void options_destroy(Options *options);
 
 /* The workers to predict for: as asked, or else all that the traced machine offered. */

@@ -93,10 +93,9 @@ static void process_file(void *data) {
 }
 
 int main(int argc, char **argv) {
-  (void)argc;
   Program program = {.harness = braid_harness_create("braid-run", argv)};
   Request *request = &program.request;
-  if (braid__report(request_read(argv, request)) && braid__report(find_device(request)) &&
+  if (braid__report(request_read(argc, argv, request)) && braid__report(find_device(request)) &&
       braid_harness_open(program.harness, &request->harness, &request->scheduler, NULL))
     braid_scheduler_enter(braid_harness_scheduler(program.harness), process_file, &program);
   bool succeeded = braid_harness_close(program.harness, program.succeeded);

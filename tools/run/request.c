@@ -80,9 +80,9 @@ static Problem check_files(const Request *request) {
   return problem;
 }
 
-Problem request_read(char **argv, Request *request) {
+Problem request_read(int argc, char **argv, Request *request) {
   *request = (Request){.entry = "main"};
-  Problem problem = braid__flags_parse(&command_line, argv + 1, request, NULL);
+  Problem problem = braid__flags_parse(&command_line, argc, argv, request, NULL);
   if (problem)
     return problem;
   if (request->inputs.count != 1)

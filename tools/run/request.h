@@ -21,7 +21,7 @@ typedef struct Request {
 
 /* Exits after --help or --version. The request points into `argv`, and must be destroyed even after
  * a problem. */
-BRAID_MUST_USE Problem request_read(char **argv, Request *request);
+BRAID_MUST_USE Problem request_read(int argc, char **argv, Request *request);
 void request_destroy(Request *request);
 
 #endif
