@@ -16,7 +16,7 @@ add_library(braid_driver STATIC
   harness/fingerprint.c
   harness/harness.c
   harness/history.c
-  harness/uniquing.c
+  harness/uniquer.c
   phases/baseline.c
   phases/compile.c
   phases/driver.c

@@ -23,7 +23,7 @@ add_library(braid_sched STATIC
   runtime/task.c
   runtime/token.c
   runtime/worker.c
-  simulator/agenda.c
+  simulator/event_queue.c
   simulator/graph.c
   simulator/simulation.c
   trace/calibration.c

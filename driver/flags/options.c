@@ -5,7 +5,6 @@
 #include "exit/streams.h"
 #include "flags/shared_build.h"
 #include "flags/table.h"
-#include "phases/baseline.h"
 #include "plan/text.h"
 #include "support/plugin.h"
 
@@ -118,6 +117,36 @@ static const char *const *checked(const StringList *names, const char *flag) {
   return braid__list_view(names);
 }
 
+/* Refuses the flags that only Braid's pass manager would act on. */
+static Problem check_baseline(const Options *options) {
+  const BraidDumpOptions *dump = &options->dump;
+  const struct {
+    bool is_given;
+    const char *name;
+  } flags[] = {
+      {options->harness.replay, "--replay"},
+      {options->harness.order_from, "--order-from"},
+      {options->harness.kernel_cache, "--kernel-cache"},
+      {options->harness.calibrates, "--calibrate"},
+      {options->scheduler.pin != BRAID_PIN_NONE, "--pin"}, /* new threads would share one core */
+      {options->schedules_to_check, "--check-determinism"},
+      {options->split_passes.count, "--split-passes"},
+      {options->serial_passes.count, "--serial-passes"},
+      {options->parent_writers.count, "--parent-writing-passes"},
+      {options->timing, "--mlir-timing"},
+      {options->statistics, "--mlir-pass-statistics"},
+      {options->reproducer, "--mlir-pass-pipeline-crash-reproducer"},
+      {dump->before_all || dump->after_all || dump->only_on_failure || options->dump_before.count ||
+           options->dump_after.count,
+       "--mlir-print-ir-*"},
+  };
+  for (size_t i = 0; i < BRAID_COUNT(flags); i++)
+    if (flags[i].is_given)
+      return braid__problem("%s needs Braid's pass manager; leave out --pass-manager=mlir",
+                            flags[i].name);
+  return NULL;
+}
+
 void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Options *options) {
   *options = (Options){.input = "-", .output = "-"};
   parse(argc, argv, registry, options);
@@ -127,7 +156,7 @@ void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Op
     braid__exit_on(
         braid__problem("--calibrate needs --trace, in which it stores what it measures"));
   if (options->uses_mlirs_manager)
-    braid__exit_on(braid__check_baseline(options));
+    braid__exit_on(check_baseline(options));
   if (options->harness.order_from)
     options->scheduler.order = BRAID_ORDER_COST;
   options->harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);

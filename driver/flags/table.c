@@ -1,7 +1,7 @@
 #include "flags/table.h"
 
 #include "flags/shared.h"
-#include "harness/uniquing.h"
+#include "harness/uniquer.h"
 
 /* Each costs about one more run of the pipeline. These meet every policy twice. */
 enum { DEFAULT_SCHEDULES = 6, MAX_SCHEDULES = 1000000 };

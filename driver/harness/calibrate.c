@@ -16,16 +16,16 @@ enum {
 };
 
 /* Each worker has a context, since --mlir-disable-threading would forbid sharing one. */
-typedef struct Desk {
+typedef struct Workload {
   MlirContext context;
   MlirOperation kept[FUNCTIONS_KEPT];
   uint64_t steps, random;
-} Desk;
+} Workload;
 
-typedef struct Workshop {
+typedef struct Calibrator {
   MlirDialectRegistry registry;
-  Desk *desks[BRAID_MAX_WORKERS];
-} Workshop;
+  Workload *workloads[BRAID_MAX_WORKERS];
+} Calibrator;
 
 static const char *const binary_ops[] = {"arith.addi",  "arith.subi", "arith.muli", "arith.andi",
                                          "arith.ori",   "arith.xori", "arith.shli", "arith.divsi",
@@ -50,59 +50,59 @@ static void write_op(Text *text, unsigned index, uint64_t dice) {
                        index, left, right);
 }
 
-static MlirOperation parse_new_function(Desk *desk) {
+static MlirOperation parse_new_function(Workload *workload) {
   Text text = {0};
   braid__text_puts(&text, "func.func @f(%0: i32, %p: !llvm.ptr) {\n");
   for (unsigned i = 1; i <= OPS_PER_FUNCTION; i++)
-    write_op(&text, i, braid__random(&desk->random));
+    write_op(&text, i, braid__random(&workload->random));
   braid__text_puts(&text, "return\n}\n");
   braid__text_string(&text);
   MlirOperation op =
-      mlirOperationCreateParse(desk->context, braid__text_ref(&text), braid__ref(""));
+      mlirOperationCreateParse(workload->context, braid__text_ref(&text), braid__ref(""));
   assert(!mlirOperationIsNull(op));
   free(text.data);
   return op;
 }
 
-static Desk *create_desk(MlirDialectRegistry registry) {
-  Desk *desk = BRAID_NEW(Desk);
-  desk->context = mlirContextCreateWithRegistry(registry, false);
-  desk->random = 1;
+static Workload *create_workload(MlirDialectRegistry registry) {
+  Workload *workload = BRAID_NEW(Workload);
+  workload->context = mlirContextCreateWithRegistry(registry, false);
+  workload->random = 1;
   for (size_t i = 0; i < FUNCTIONS_KEPT; i++)
-    desk->kept[i] = parse_new_function(desk);
-  return desk;
+    workload->kept[i] = parse_new_function(workload);
+  return workload;
 }
 
-static void destroy_desk(Desk *desk) {
+static void destroy_workload(Workload *workload) {
   for (size_t i = 0; i < FUNCTIONS_KEPT; i++)
-    mlirOperationDestroy(desk->kept[i]);
-  mlirContextDestroy(desk->context);
-  free(desk);
+    mlirOperationDestroy(workload->kept[i]);
+  mlirContextDestroy(workload->context);
+  free(workload);
 }
 
 /* Verifies and prints the oldest function, and parses another in its place. A worker's first step
  * spoils one trial, which the median passes over. */
 static void replace_function(void *data, unsigned index) {
-  Workshop *workshop = data;
-  if (!workshop->desks[index])
-    workshop->desks[index] = create_desk(workshop->registry);
-  Desk *desk = workshop->desks[index];
-  MlirOperation *oldest = &desk->kept[desk->steps++ % FUNCTIONS_KEPT];
+  Calibrator *calibrator = data;
+  if (!calibrator->workloads[index])
+    calibrator->workloads[index] = create_workload(calibrator->registry);
+  Workload *workload = calibrator->workloads[index];
+  MlirOperation *oldest = &workload->kept[workload->steps++ % FUNCTIONS_KEPT];
   Text printed = {0};
   mlirOperationPrint(*oldest, braid__collect, &printed);
   free(printed.data);
   mlirOperationDestroy(*oldest);
-  *oldest = parse_new_function(desk);
+  *oldest = parse_new_function(workload);
 }
 
 void braid__calibrate_for(BraidTrace *trace) {
-  Workshop workshop = {.registry = mlirDialectRegistryCreate()};
-  braid__register_upstream_dialects(workshop.registry);
+  Calibrator calibrator = {.registry = mlirDialectRegistryCreate()};
+  braid__register_upstream_dialects(calibrator.registry);
   BraidCalibration calibration;
-  braid_calibrate(&calibration, replace_function, &workshop);
+  braid_calibrate(&calibration, replace_function, &calibrator);
   braid__trace_note_calibration(trace, &calibration);
-  for (size_t i = 0; i < BRAID_COUNT(workshop.desks); i++)
-    if (workshop.desks[i])
-      destroy_desk(workshop.desks[i]);
-  mlirDialectRegistryDestroy(workshop.registry);
+  for (size_t i = 0; i < BRAID_COUNT(calibrator.workloads); i++)
+    if (calibrator.workloads[i])
+      destroy_workload(calibrator.workloads[i]);
+  mlirDialectRegistryDestroy(calibrator.registry);
 }

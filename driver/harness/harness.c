@@ -8,7 +8,7 @@
 #include "harness/files.h"
 #include "harness/fingerprint.h"
 #include "harness/history.h"
-#include "harness/uniquing.h"
+#include "harness/uniquer.h"
 #include "output/sink.h"
 #include "replay/replay.h"
 #include "runner/runner.h"

@@ -4,35 +4,6 @@
 #include "bridge/context.h"
 #include "runner/runner.h"
 
-Problem braid__check_baseline(const Options *options) {
-  const BraidDumpOptions *dump = &options->dump;
-  const struct {
-    bool is_given;
-    const char *name;
-  } flags[] = {
-      {options->harness.replay, "--replay"},
-      {options->harness.order_from, "--order-from"},
-      {options->harness.kernel_cache, "--kernel-cache"},
-      {options->harness.calibrates, "--calibrate"},
-      {options->scheduler.pin != BRAID_PIN_NONE, "--pin"}, /* new threads would share one core */
-      {options->schedules_to_check, "--check-determinism"},
-      {options->split_passes.count, "--split-passes"},
-      {options->serial_passes.count, "--serial-passes"},
-      {options->parent_writers.count, "--parent-writing-passes"},
-      {options->timing, "--mlir-timing"},
-      {options->statistics, "--mlir-pass-statistics"},
-      {options->reproducer, "--mlir-pass-pipeline-crash-reproducer"},
-      {dump->before_all || dump->after_all || dump->only_on_failure || options->dump_before.count ||
-           options->dump_after.count,
-       "--mlir-print-ir-*"},
-  };
-  for (size_t i = 0; i < BRAID_COUNT(flags); i++)
-    if (flags[i].is_given)
-      return braid__problem("%s needs Braid's pass manager; leave out --pass-manager=mlir",
-                            flags[i].name);
-  return NULL;
-}
-
 static bool run_on_threads(BraidRunner *runner, MlirPassManager manager, MlirOperation op) {
   MlirContext context = mlirOperationGetContext(op);
   if (!braid__context_is_multithreaded(context))

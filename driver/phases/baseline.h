@@ -2,10 +2,7 @@
 #ifndef BRAID_DRIVER_PHASES_BASELINE_H
 #define BRAID_DRIVER_PHASES_BASELINE_H
 
-#include "flags/options.h"
-
-/* Refuses the flags that only Braid's pass manager would act on. */
-BRAID_MUST_USE Problem braid__check_baseline(const Options *options);
+#include "braid/runner.h"
 
 /* Runs the passes on as many threads as the runner has workers. A context that is attached to the
  * runner is so again afterwards. */

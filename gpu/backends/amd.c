@@ -8,30 +8,30 @@ static bool accept_rocdl(BraidGpuTarget *target, void *data) {
 }
 
 /* MLIR's words give no cause, so Braid's follow them. */
-static void report_mishap(BraidGpuJob *job, const Mishap *mishap) {
+static void report_tool_error(BraidGpuJob *job, const ToolError *failure) {
   const char *words = "lld invocation failed";
-  if (mishap->kind == MISHAP_DIRECTORY || mishap->kind == MISHAP_WRITE)
+  if (failure->kind == TOOL_ERROR_DIRECTORY || failure->kind == TOOL_ERROR_WRITE)
     words = "failed to create a temporary file for dumping the ISA binary";
-  else if (mishap->kind == MISHAP_READ)
+  else if (failure->kind == TOOL_ERROR_READ)
     words = "failed to read the HSA code object from the temp file";
   braid__job_mlir_error(job, AT_MODULE, "%s: %s", words,
-                        braid__job_keep(job, braid__describe_mishap(mishap)));
+                        braid__job_keep(job, braid__describe_tool_error(failure)));
 }
 
 /* An assembler that fails has said why. It leaves an empty object, which MLIR gives to the linker
  * all the same. */
-static void report_consequence(BraidGpuJob *job, const Mishap *mishap) {
-  if (mishap->kind != MISHAP_EXIT) {
-    report_mishap(job, mishap);
+static void report_consequence(BraidGpuJob *job, const ToolError *failure) {
+  if (failure->kind != TOOL_ERROR_EXIT) {
+    report_tool_error(job, failure);
     return;
   }
-  braid__job_say(job, braid__ref(mishap->log));
+  braid__job_print(job, braid__ref(failure->log));
   braid__job_mlir_error(job, AT_MODULE, "lld invocation failed");
 }
 
 /* Every use of a tool or a file begins here. A toolkit's own linker comes first, as in MLIR. */
 static const char *require_linker(BraidGpuJob *job) {
-  job->report_mishap = report_mishap;
+  job->report_tool_error = report_tool_error;
   const char *rocm =
       braid__first_variable((const char *const[]){"ROCM_PATH", "ROCM_ROOT", "ROCM_HOME", NULL});
   const char *places[] = {
@@ -68,7 +68,7 @@ static const char *make_object(BraidGpuJob *job, MlirStringRef assembly) {
                         : run_assembler(&assembler);
   Text *code = &assembler.code;
   if (code->length == 0)
-    job->report_mishap = report_consequence;
+    job->report_tool_error = report_consequence;
   MlirStringRef bytes = mlirStringRefCreate(braid__text_string(code), code->length);
   const char *object = made ? braid_gpu_job_file(job, "kernel.o", bytes) : NULL;
   free(code->data);
@@ -84,7 +84,7 @@ static MlirLogicalResult assemble(BraidGpuJob *job, MlirStringRef assembly, void
   /* One thread, since the job has one worker's share of the machine. */
   const char *hsaco = braid_gpu_job_file(job, "kernel.hsaco", (MlirStringRef){0});
   const char *words[] = {linker, "--threads=1", "-shared", object, "-o", hsaco, NULL};
-  if (mlirLogicalResultIsFailure(braid__job_run_aloud(job, words)))
+  if (mlirLogicalResultIsFailure(braid__job_run_and_print(job, words)))
     return mlirLogicalResultFailure();
   return braid_gpu_job_write_file(job, hsaco);
 }

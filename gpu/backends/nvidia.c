@@ -30,38 +30,38 @@ static const char *look_for(BraidGpuJob *job, const char *tool) {
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 
 /* Returns null for a tool that ended in the ordinary way, and so has said why in its log. */
-static const char *cause_of_failure(BraidGpuJob *job, const Mishap *mishap) {
-  if (mishap->kind == MISHAP_START)
-    return braid__job_keep(job, braid__format("posix_spawn failed: %s", strerror(mishap->error)));
-  if (WIFSIGNALED(mishap->status))
-    return braid__job_keep(job, braid__format("%s%s", strsignal(WTERMSIG(mishap->status)),
-                                              WCOREDUMP(mishap->status) ? " (core dumped)" : ""));
-  if (WEXITSTATUS(mishap->status) == EXIT_CANNOT_EXECUTE)
+static const char *cause_of_failure(BraidGpuJob *job, const ToolError *failure) {
+  if (failure->kind == TOOL_ERROR_START)
+    return braid__job_keep(job, braid__format("posix_spawn failed: %s", strerror(failure->error)));
+  if (WIFSIGNALED(failure->status))
+    return braid__job_keep(job, braid__format("%s%s", strsignal(WTERMSIG(failure->status)),
+                                              WCOREDUMP(failure->status) ? " (core dumped)" : ""));
+  if (WEXITSTATUS(failure->status) == EXIT_CANNOT_EXECUTE)
     return "Program could not be executed";
-  return WEXITSTATUS(mishap->status) == EXIT_NOT_FOUND ? strerror(ENOENT) : NULL;
+  return WEXITSTATUS(failure->status) == EXIT_NOT_FOUND ? strerror(ENOENT) : NULL;
 }
 
-static void report_tool(BraidGpuJob *job, const Mishap *mishap) {
-  const char *tool = basename(mishap->path), *cause = cause_of_failure(job, mishap);
+static void report_tool(BraidGpuJob *job, const ToolError *failure) {
+  const char *tool = basename(failure->path), *cause = cause_of_failure(job, failure);
   if (cause)
     braid__job_mlir_error(job, AT_LOCATION, "`%s` invocation failed, error message: %s", tool,
                           cause);
   else
-    braid__job_mlir_error(job, AT_LOCATION, "`%s` invocation failed. Log:\n%s", tool, mishap->log);
+    braid__job_mlir_error(job, AT_LOCATION, "`%s` invocation failed. Log:\n%s", tool, failure->log);
 }
 
-static void report_mishap(BraidGpuJob *job, const Mishap *mishap) {
-  if (mishap->kind == MISHAP_DIRECTORY)
+static void report_tool_error(BraidGpuJob *job, const ToolError *failure) {
+  if (failure->kind == TOOL_ERROR_DIRECTORY)
     braid__job_mlir_error(job, AT_MODULE, "Couldn't create the temp file: `%s`, error message: %s",
-                          mishap->path, strerror(mishap->error));
-  else if (mishap->kind == MISHAP_WRITE)
+                          failure->path, strerror(failure->error));
+  else if (failure->kind == TOOL_ERROR_WRITE)
     braid__job_mlir_error(job, AT_LOCATION, "An error occurred while writing the PTX to: `%s`. %s",
-                          mishap->path, strerror(mishap->error));
-  else if (mishap->kind == MISHAP_READ)
+                          failure->path, strerror(failure->error));
+  else if (failure->kind == TOOL_ERROR_READ)
     braid__job_mlir_error(job, AT_LOCATION, "Couldn't open the file: `%s`, error message: %s",
-                          mishap->path, strerror(mishap->error));
+                          failure->path, strerror(failure->error));
   else
-    report_tool(job, mishap);
+    report_tool(job, failure);
 }
 
 static const char *require(BraidGpuJob *job, const char *tool) {
@@ -82,7 +82,7 @@ typedef struct Tools {
 
 /* Every use of a tool or a file begins here. */
 static bool require_tools(BraidGpuJob *job, Tools *tools) {
-  job->report_mishap = report_mishap;
+  job->report_tool_error = report_tool_error;
   *tools = (Tools){.ptxas = require(job, "ptxas")};
   if (!tools->ptxas || braid_gpu_job_options(job)->format != BRAID_GPU_FAT_BINARY)
     return tools->ptxas != NULL;

@@ -53,30 +53,30 @@ void braid__job_mlir_error(BraidGpuJob *job, ErrorSite site, const char *format,
   job->has_error = true;
 }
 
-char *braid__describe_mishap(const Mishap *mishap) {
-  const char *path = mishap->path, *cause = strerror(mishap->error);
-  switch (mishap->kind) {
-  case MISHAP_DIRECTORY:
+char *braid__describe_tool_error(const ToolError *failure) {
+  const char *path = failure->path, *cause = strerror(failure->error);
+  switch (failure->kind) {
+  case TOOL_ERROR_DIRECTORY:
     return braid__format("cannot make a directory in '%s': %s", path, cause);
-  case MISHAP_WRITE:
+  case TOOL_ERROR_WRITE:
     return braid__format("cannot write '%s' in the temporary directory: %s", path, cause);
-  case MISHAP_READ:
+  case TOOL_ERROR_READ:
     return braid__format("cannot read '%s', which a tool should have made: %s", path, cause);
-  case MISHAP_START:
+  case TOOL_ERROR_START:
     return braid__format("cannot run '%s': %s", path, cause);
-  case MISHAP_EXIT:
+  case TOOL_ERROR_EXIT:
     break;
   }
-  bool exited = WIFEXITED(mishap->status);
+  bool exited = WIFEXITED(failure->status);
   return braid__format(
       "'%s' %s %d\n%s", path, exited ? "failed with exit status" : "was killed by signal",
-      exited ? WEXITSTATUS(mishap->status) : WTERMSIG(mishap->status), mishap->log);
+      exited ? WEXITSTATUS(failure->status) : WTERMSIG(failure->status), failure->log);
 }
 
-MlirLogicalResult braid__job_mishap(BraidGpuJob *job, Mishap mishap) {
-  if (job->report_mishap)
-    job->report_mishap(job, &mishap);
+MlirLogicalResult braid__job_tool_error(BraidGpuJob *job, ToolError failure) {
+  if (job->report_tool_error)
+    job->report_tool_error(job, &failure);
   else
-    braid_gpu_job_error(job, "%s", braid__job_keep(job, braid__describe_mishap(&mishap)));
+    braid_gpu_job_error(job, "%s", braid__job_keep(job, braid__describe_tool_error(&failure)));
   return mlirLogicalResultFailure();
 }

@@ -12,21 +12,21 @@
 #include <setjmp.h>
 #include <stdio.h>
 
-typedef struct Landing {
+typedef struct Recovery {
   jmp_buf target;
   BraidGpuJob *job;
-} Landing;
+} Recovery;
 
-static BRAID_THREAD_LOCAL Landing *landing;
+static BRAID_THREAD_LOCAL Recovery *recovery;
 
 static void on_fatal_error(const char *reason) {
-  if (!landing) {
+  if (!recovery) {
     braid_cleanups_run(); /* LLVM ends the process when this returns */
     fprintf(stderr, "LLVM ERROR: %s\n", reason);
     return;
   }
-  braid_gpu_job_error(landing->job, "%s", reason);
-  longjmp(landing->target, 1);
+  braid_gpu_job_error(recovery->job, "%s", reason);
+  longjmp(recovery->target, 1);
 }
 
 static void install(void) { LLVMInstallFatalErrorHandler(on_fatal_error); }
@@ -39,16 +39,16 @@ void braid_handle_fatal_errors(void) {
 bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool *abandoned) {
   braid_handle_fatal_errors();
   const void *crash_context = braid__crash_context_save();
-  Landing here = {.job = job}, *outer = landing;
+  Recovery here = {.job = job}, *outer = recovery;
   if (setjmp(here.target) != 0) {
     braid__crash_context_restore(crash_context);
-    landing = outer;
+    recovery = outer;
     *abandoned = true;
     return false;
   }
-  landing = &here;
+  recovery = &here;
   bool succeeded = work(data);
-  assert(landing == &here);
-  landing = outer;
+  assert(recovery == &here);
+  recovery = outer;
   return succeeded;
 }

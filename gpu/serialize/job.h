@@ -28,13 +28,19 @@ typedef struct JobSet {
 } JobSet;
 
 /* What went wrong with a tool, or with one of its files. */
-typedef struct Mishap {
-  enum { MISHAP_DIRECTORY, MISHAP_WRITE, MISHAP_READ, MISHAP_START, MISHAP_EXIT } kind;
+typedef struct ToolError {
+  enum {
+    TOOL_ERROR_DIRECTORY,
+    TOOL_ERROR_WRITE,
+    TOOL_ERROR_READ,
+    TOOL_ERROR_START,
+    TOOL_ERROR_EXIT
+  } kind;
   const char *path; /* of the program or the directory; or a file's name in the job's directory */
-  int error;        /* an errno value, but for MISHAP_EXIT */
+  int error;        /* an errno value, but for TOOL_ERROR_EXIT */
   int status;       /* for that, the wait status */
   const char *log;  /* and the tool's output */
-} Mishap;
+} ToolError;
 
 struct BraidGpuJob {
   /* Set by whoever makes the job. */
@@ -53,8 +59,9 @@ struct BraidGpuJob {
   StringList key_arguments; /* of its tools, which may name files */
   Text named_files;         /* as they were when the key was made */
   Text object;
-  bool has_error, has_spoken;
-  void (*report_mishap)(BraidGpuJob *job, const Mishap *mishap); /* null for Braid's own words */
+  bool has_error, has_messages;
+  void (*report_tool_error)(BraidGpuJob *job,
+                            const ToolError *failure); /* null for Braid's own words */
 
   /* Its result. */
   MlirAttribute result; /* a #gpu.object, or null */
@@ -85,7 +92,7 @@ void braid__job_key_argument(MlirStringRef argument, void *data);
 /* messages.c */
 
 /* Writes to standard error in the job's turn. */
-void braid__job_say(BraidGpuJob *job, MlirStringRef text);
+void braid__job_print(BraidGpuJob *job, MlirStringRef text);
 
 /* Each returns what its function does, and holds what that writes to llvm::errs(), or to
  * llvm::outs(), for the job's turn. Jobs pass through the second one at a time. */
@@ -104,11 +111,11 @@ typedef enum ErrorSite { AT_MODULE, AT_LOCATION } ErrorSite;
 __attribute__((format(printf, 3, 4))) void braid__job_mlir_error(BraidGpuJob *job, ErrorSite site,
                                                                  const char *format, ...);
 
-/* Reports the mishap, and returns failure. */
-MlirLogicalResult braid__job_mishap(BraidGpuJob *job, Mishap mishap);
+/* Reports the error, and returns failure. */
+MlirLogicalResult braid__job_tool_error(BraidGpuJob *job, ToolError failure);
 
 /* Returns Braid's own words for it, for free(). */
-char *braid__describe_mishap(const Mishap *mishap);
+char *braid__describe_tool_error(const ToolError *failure);
 
 /* backends/registry.c */
 
@@ -128,7 +135,7 @@ const char *braid__path_under(BraidGpuJob *job, const char *directory, const cha
 const char *braid__path_on_search_path(BraidGpuJob *job, const char *program);
 
 /* Like braid_gpu_job_run, but if the program succeeds, what it printed goes to standard error. */
-MlirLogicalResult braid__job_run_aloud(BraidGpuJob *job, const char *const *arguments);
+MlirLogicalResult braid__job_run_and_print(BraidGpuJob *job, const char *const *arguments);
 
 /* The value of the first of the variables that is set, or null. */
 const char *braid__first_variable(const char *const *names);

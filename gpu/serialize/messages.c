@@ -14,10 +14,10 @@ typedef struct Work {
   bool succeeded;
 } Work;
 
-void braid__job_say(BraidGpuJob *job, MlirStringRef text) {
+void braid__job_print(BraidGpuJob *job, MlirStringRef text) {
   if (text.length == 0)
     return;
-  job->has_spoken = true;
+  job->has_messages = true;
   braid_write_in_order(text, braid__write_diagnostic, stderr);
 }
 
@@ -26,7 +26,7 @@ static bool take_errors(const char *bytes, size_t length, void *data) {
   const Work *work = data;
   if (braid__sink_is_rescuer())
     return false;
-  braid__job_say(work->job, mlirStringRefCreate(bytes, length));
+  braid__job_print(work->job, mlirStringRefCreate(bytes, length));
   return true;
 }
 
@@ -50,7 +50,7 @@ static void write_output(MlirStringRef text, BraidTurn turn, void *stream) {
 
 static bool take_output(const char *bytes, size_t length, void *data) {
   const Work *work = data;
-  work->job->has_spoken = true;
+  work->job->has_messages = true;
   braid_write_in_order(mlirStringRefCreate(bytes, length), write_output, stdout);
   return true;
 }

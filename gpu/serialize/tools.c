@@ -45,21 +45,22 @@ const char *braid__first_variable(const char *const *names) {
 const char *braid_gpu_job_file(BraidGpuJob *job, const char *name, MlirStringRef contents) {
   int error = job->directory.path ? 0 : braid__scratch_make(&job->directory);
   if (error) {
-    braid__job_mishap(job, (Mishap){MISHAP_DIRECTORY, braid__scratch_parent(), .error = error});
+    braid__job_tool_error(
+        job, (ToolError){TOOL_ERROR_DIRECTORY, braid__scratch_parent(), .error = error});
     return NULL;
   }
   const char *path = braid__path_under(job, job->directory.path, name);
   error = contents.data ? braid__output_save(path, contents.data, contents.length) : 0;
   if (!error)
     return path;
-  braid__job_mishap(job, (Mishap){MISHAP_WRITE, name, .error = error});
+  braid__job_tool_error(job, (ToolError){TOOL_ERROR_WRITE, name, .error = error});
   return NULL;
 }
 
 MlirLogicalResult braid_gpu_job_write_file(BraidGpuJob *job, const char *path) {
   int error = braid__text_add_file(&job->object, path);
   if (error)
-    return braid__job_mishap(job, (Mishap){MISHAP_READ, basename(path), .error = error});
+    return braid__job_tool_error(job, (ToolError){TOOL_ERROR_READ, basename(path), .error = error});
   return mlirLogicalResultSuccess();
 }
 
@@ -80,15 +81,15 @@ static MlirLogicalResult run_and_read(BraidGpuJob *job, const char *const *argum
     return mlirLogicalResultFailure();
   int status = 0, error = braid__process_run(arguments, log_path, &status);
   if (error)
-    return braid__job_mishap(job, (Mishap){MISHAP_START, arguments[0], .error = error});
+    return braid__job_tool_error(job, (ToolError){TOOL_ERROR_START, arguments[0], .error = error});
   Text log = {0};
   braid__text_add_file(&log, log_path);
   add_without_directory(output, braid__text_string(&log), job->directory.path);
   free(log.data);
   if (status == 0)
     return mlirLogicalResultSuccess();
-  return braid__job_mishap(job, (Mishap){MISHAP_EXIT, arguments[0], .status = status,
-                                         .log = braid__text_string(output)});
+  return braid__job_tool_error(job, (ToolError){TOOL_ERROR_EXIT, arguments[0], .status = status,
+                                                .log = braid__text_string(output)});
 }
 
 MlirLogicalResult braid_gpu_job_run(BraidGpuJob *job, const char *const *arguments) {
@@ -98,11 +99,11 @@ MlirLogicalResult braid_gpu_job_run(BraidGpuJob *job, const char *const *argumen
   return result;
 }
 
-MlirLogicalResult braid__job_run_aloud(BraidGpuJob *job, const char *const *arguments) {
+MlirLogicalResult braid__job_run_and_print(BraidGpuJob *job, const char *const *arguments) {
   Text output = {0};
   MlirLogicalResult result = run_and_read(job, arguments, &output);
   if (mlirLogicalResultIsSuccess(result))
-    braid__job_say(job, braid__text_ref(&output));
+    braid__job_print(job, braid__text_ref(&output));
   free(output.data);
   return result;
 }

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-typedef struct Seat {
+typedef struct Slot {
   _Alignas(BRAID_CACHE_LINE) atomic_int place; /* written by its worker; -1 until it is known */
 
   /* Its worker's alone. */
@@ -15,14 +15,14 @@ typedef struct Seat {
   unsigned sorted_at; /* the value of `moves` that `victims` reflects */
   uint64_t random;
   cpu_set_t *affinity_before;
-} Seat;
+} Slot;
 
 struct BraidPolicyHost {
   unsigned workers;
   const BraidPolicyOption *options; /* may be null */
   BraidPin pin;
   bool shuffle;
-  Seat *seats;
+  Slot *slots;
   atomic_uint moves; /* changes whenever a place does */
 
   pthread_mutex_t load_lock;
@@ -42,10 +42,10 @@ Placement *braid__placement_create(const BraidSchedulerOptions *options) {
   placement->options = options->policy ? options->policy->options : NULL;
   placement->pin = options->pin;
   placement->shuffle = options->seed != 0;
-  placement->seats = BRAID_NEW_ALIGNED(Seat, options->workers);
+  placement->slots = BRAID_NEW_ALIGNED(Slot, options->workers);
   for (unsigned i = 0; i < options->workers; i++) {
-    atomic_init(&placement->seats[i].place, -1);
-    placement->seats[i].random = braid__mix(options->seed) + i;
+    atomic_init(&placement->slots[i].place, -1);
+    placement->slots[i].random = braid__mix(options->seed) + i;
   }
   pthread_mutex_init(&placement->load_lock, NULL);
   placement->topology = topology;
@@ -55,8 +55,8 @@ Placement *braid__placement_create(const BraidSchedulerOptions *options) {
 
 void braid__placement_destroy(Placement *placement) {
   for (unsigned i = 0; i < placement->workers; i++)
-    free(placement->seats[i].victims);
-  free(placement->seats);
+    free(placement->slots[i].victims);
+  free(placement->slots);
   braid__topology_destroy(placement->topology);
   pthread_mutex_destroy(&placement->load_lock);
   free(placement);
@@ -76,7 +76,7 @@ const Topology *braid__placement_topology(Placement *placement) {
 }
 
 static unsigned place_of(const Placement *placement, const Topology *topology, unsigned worker) {
-  int place = atomic_load_explicit(&placement->seats[worker].place, memory_order_relaxed);
+  int place = atomic_load_explicit(&placement->slots[worker].place, memory_order_relaxed);
   return place >= 0 ? (unsigned)place : worker % braid__topology_places(topology);
 }
 
@@ -85,7 +85,7 @@ void braid__placement_update(Placement *placement, unsigned worker) {
       !atomic_load_explicit(&placement->loaded, memory_order_acquire) || !placement->topology)
     return;
   int place = braid__topology_current_place(placement->topology);
-  if (atomic_exchange_explicit(&placement->seats[worker].place, place, memory_order_relaxed) !=
+  if (atomic_exchange_explicit(&placement->slots[worker].place, place, memory_order_relaxed) !=
       place)
     atomic_fetch_add_explicit(&placement->moves, 1, memory_order_relaxed);
 }
@@ -100,18 +100,18 @@ void braid__placement_arrive(Placement *placement, unsigned worker) {
   if (worker == 0) {
     cpu_set_t *before = braid__allocate(1, CPU_ALLOC_SIZE(MAX_CPUS));
     sched_getaffinity(0, CPU_ALLOC_SIZE(MAX_CPUS), before);
-    placement->seats[0].affinity_before = before;
+    placement->slots[0].affinity_before = before;
   }
   braid__topology_pin(topology, place_of(placement, topology, worker));
 }
 
 void braid__placement_leave(Placement *placement, unsigned worker) {
-  Seat *seat = &placement->seats[worker];
-  if (!seat->affinity_before)
+  Slot *slot = &placement->slots[worker];
+  if (!slot->affinity_before)
     return;
-  sched_setaffinity(0, CPU_ALLOC_SIZE(MAX_CPUS), seat->affinity_before);
-  free(seat->affinity_before);
-  seat->affinity_before = NULL;
+  sched_setaffinity(0, CPU_ALLOC_SIZE(MAX_CPUS), slot->affinity_before);
+  free(slot->affinity_before);
+  slot->affinity_before = NULL;
 }
 
 /* Workers at the same distance come in ring order, so that thieves spread over their victims. */
@@ -122,7 +122,7 @@ static void sort_victims(Placement *placement, unsigned worker) {
   for (unsigned i = 0; topology && i < workers; i++)
     distances[i] = (uint8_t)braid__topology_distance(
         topology, place_of(placement, topology, worker), place_of(placement, topology, i));
-  uint16_t *next = placement->seats[worker].victims;
+  uint16_t *next = placement->slots[worker].victims;
   for (int distance = DISTANCE_CORE; distance <= DISTANCE_MACHINE; distance++)
     for (unsigned step = 1; step < workers; step++) {
       unsigned victim = (worker + step) % workers;
@@ -131,27 +131,27 @@ static void sort_victims(Placement *placement, unsigned worker) {
     }
 }
 
-static void shuffle_victims(Seat *seat, unsigned count) {
+static void shuffle_victims(Slot *slot, unsigned count) {
   for (unsigned i = count; i > 1; i--) {
-    uint16_t *other = &seat->victims[braid__random(&seat->random) % i];
-    uint16_t last = seat->victims[i - 1];
-    seat->victims[i - 1] = *other;
+    uint16_t *other = &slot->victims[braid__random(&slot->random) % i];
+    uint16_t last = slot->victims[i - 1];
+    slot->victims[i - 1] = *other;
     *other = last;
   }
 }
 
 const uint16_t *braid_policy_host_victims(BraidPolicyHost *host, unsigned worker) {
-  Seat *seat = &host->seats[worker];
+  Slot *slot = &host->slots[worker];
   unsigned moves = atomic_load_explicit(&host->moves, memory_order_relaxed);
-  if (!seat->victims || seat->sorted_at != moves) {
-    if (!seat->victims)
-      seat->victims = BRAID_NEW_ARRAY(uint16_t, host->workers);
+  if (!slot->victims || slot->sorted_at != moves) {
+    if (!slot->victims)
+      slot->victims = BRAID_NEW_ARRAY(uint16_t, host->workers);
     sort_victims(host, worker);
-    seat->sorted_at = moves;
+    slot->sorted_at = moves;
   }
   if (host->shuffle)
-    shuffle_victims(seat, host->workers - 1);
-  return seat->victims;
+    shuffle_victims(slot, host->workers - 1);
+  return slot->victims;
 }
 
 unsigned braid_policy_host_workers(const BraidPolicyHost *host) { return host->workers; }

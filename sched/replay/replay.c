@@ -1,5 +1,5 @@
-/* Ready tasks are held, and only the one whose cue is next can be taken, by the one worker that
- * the script names. The cue passes on when that task has started. Tasks then run at once as they
+/* Ready tasks are held, and only the one whose entry is next can be taken, by the one worker that
+ * the script names. The script moves on when that task has started. Tasks then run at once as they
  * did before; it is only their starts that are ordered.
  *
  * A task that the script cannot know goes to the inbox at once: one without a key, and one that a
@@ -8,11 +8,12 @@
  * Progress. The recorded run shows that the order is possible: whatever the next task needs is done
  * by tasks that started before it. That fails if this run makes other tasks, or takes locks of its
  * own in another order. A task that the script lacks is noticed when it becomes ready. Anything
- * else shows as a cue that does not pass, which a watchdog notices. In each case the replay *goes
- * astray*: it notes why, and from then on every task goes to the inbox, which is a complete policy.
+ * else shows as a script that does not move on, which a watchdog notices. In each case the replay
+ * *goes astray*: it notes why, and from then on every task goes to the inbox, which is a complete
+ * policy.
  *
  * No wake-up is lost, since a task becomes takeable only under the lock, `take` looks under the
- * lock, and whoever made the change then wakes the cue's worker. */
+ * lock, and whoever made the change then wakes the entry's worker. */
 #include "replay/replay.h"
 
 #include "runtime/sleep.h"
@@ -22,7 +23,7 @@ enum {
   NAP_NS = 20000000,
   /* With no worker awake for this many naps, nobody will make the next task. */
   STILL_NAPS = 10,
-  /* A worker that is awake may be blocked on a task that is held, or only be slow. A cue may be
+  /* A worker that is awake may be blocked on a task that is held, or only be slow. An entry may be
    * late by this many naps, and by this many times as long as it took in the trace. Naps are
    * counted, not timed, so that a stop in a debugger is one nap. */
   PATIENT_NAPS = 250,
@@ -41,11 +42,11 @@ struct Replay {
   atomic_uint has_ended;
 
   pthread_mutex_t lock; /* guards the rest */
-  BraidTask **held;     /* for each cue */
+  BraidTask **held;     /* for each entry */
   Tasks beyond;         /* those that an interrupted script lacks, held until it runs out */
   size_t num_held;      /* of both kinds */
-  size_t next;          /* the cue */
-  BraidTask *starting;  /* the task of that cue, once it has been taken */
+  size_t next;          /* the entry */
+  BraidTask *starting;  /* the task of that entry, once it has been taken */
   bool is_free;         /* it has gone astray, or an interrupted script has run out */
   Problem difference;
 };
@@ -54,7 +55,7 @@ Problem braid__replay_open(const char *path, Replay **replay) {
   Replay *self = *replay = BRAID_NEW(Replay);
   pthread_mutex_init(&self->lock, NULL);
   Problem problem = braid__script_read(&self->script, path);
-  self->held = BRAID_NEW_ARRAY(BraidTask *, self->script.cues.count);
+  self->held = BRAID_NEW_ARRAY(BraidTask *, self->script.entries.count);
   return problem;
 }
 
@@ -70,15 +71,17 @@ Problem braid__replay_close(Replay *replay) {
 
 const Script *braid__replay_script(const Replay *replay) { return &replay->script; }
 
-static const Cue *next_cue(const Replay *replay) {
+static const ScriptEntry *next_entry(const Replay *replay) {
   const Script *script = &replay->script;
-  return replay->next < script->cues.count ? &script->cues.items[replay->next] : NULL;
+  return replay->next < script->entries.count ? &script->entries.items[replay->next] : NULL;
 }
 
-static const char *summary_of(const Cue *cue) { return cue->summary ? cue->summary : "a task"; }
+static const char *summary_of(const ScriptEntry *entry) {
+  return entry->summary ? entry->summary : "a task";
+}
 
-static bool is_guests(const Replay *replay, const Cue *cue) {
-  return cue->worker >= replay->script.workers;
+static bool is_guests(const Replay *replay, const ScriptEntry *entry) {
+  return entry->worker >= replay->script.workers;
 }
 
 static void go_astray(Replay *replay, Problem difference) {
@@ -89,65 +92,65 @@ static void go_astray(Replay *replay, Problem difference) {
 
 static Tasks take_all_held(Replay *replay) {
   Tasks tasks = replay->beyond;
-  for (size_t i = replay->next; i < replay->script.cues.count; i++)
+  for (size_t i = replay->next; i < replay->script.entries.count; i++)
     if (replay->held[i])
       BRAID_PUSH(tasks, replay->held[i]);
   replay->beyond = (Tasks){0};
-  replay->next = replay->script.cues.count;
+  replay->next = replay->script.entries.count;
   replay->num_held = 0;
   return tasks;
 }
 
 /* Ends every change. Waking may start a thread or call `take`, so it is done without the lock. */
 static void unlock_and_wake(Replay *replay) {
-  while (next_cue(replay) && is_guests(replay, next_cue(replay)))
+  while (next_entry(replay) && is_guests(replay, next_entry(replay)))
     replay->next++;
-  const Cue *cue = next_cue(replay);
-  replay->is_free |= !cue && replay->script.is_interrupted;
+  const ScriptEntry *entry = next_entry(replay);
+  replay->is_free |= !entry && replay->script.is_interrupted;
   Tasks freed = replay->is_free ? take_all_held(replay) : (Tasks){0};
-  bool is_ready = cue && !replay->is_free && replay->held[replay->next];
+  bool is_ready = entry && !replay->is_free && replay->held[replay->next];
   pthread_mutex_unlock(&replay->lock);
 
   if (is_ready)
-    braid__wake_worker(&replay->scheduler->workers[cue->worker]);
+    braid__wake_worker(&replay->scheduler->workers[entry->worker]);
   BRAID_EACH (task, freed)
     braid__post(replay->scheduler, *task);
   free((void *)freed.items);
 }
 
-static Problem compare(const Cue *cue, const BraidTaskInfo *info) {
-  if (cue && (!cue->summary || cue->digest == braid__digest_task(info)))
+static Problem compare(const ScriptEntry *entry, const BraidTaskInfo *info) {
+  if (entry && (!entry->summary || entry->digest == braid__digest_task(info)))
     return NULL;
   char *summary = braid__summarize_task(info);
   Problem problem =
-      cue ? braid__problem("this run has %s where the trace has %s", summary, cue->summary)
-          : braid__problem("this run has %s, which the trace lacks", summary);
+      entry ? braid__problem("this run has %s where the trace has %s", summary, entry->summary)
+            : braid__problem("this run has %s, which the trace lacks", summary);
   free(summary);
   return problem;
 }
 
-/* Two tasks could have the same key, if only by chance, and then the second has no cue. */
-static const Cue *unused_cue(const Replay *replay, uint64_t key) {
-  const Cue *cue = braid__script_find(&replay->script, key);
-  if (!cue || is_guests(replay, cue))
-    return cue;
-  size_t index = (size_t)(cue - replay->script.cues.items);
-  return index >= replay->next + (replay->starting != NULL) && !replay->held[index] ? cue : NULL;
+/* Two tasks could have the same key, if only by chance, and then the second has no entry. */
+static const ScriptEntry *unused_entry(const Replay *replay, uint64_t key) {
+  const ScriptEntry *entry = braid__script_find(&replay->script, key);
+  if (!entry || is_guests(replay, entry))
+    return entry;
+  size_t index = (size_t)(entry - replay->script.entries.items);
+  return index >= replay->next + (replay->starting != NULL) && !replay->held[index] ? entry : NULL;
 }
 
 /* Returns false if the task is to go to the inbox. */
 static bool keep(Replay *replay, BraidTask *task) {
-  const Cue *cue = unused_cue(replay, task->key);
-  if (!cue && replay->script.is_interrupted) {
+  const ScriptEntry *entry = unused_entry(replay, task->key);
+  if (!entry && replay->script.is_interrupted) {
     BRAID_PUSH(replay->beyond, task);
     return true;
   }
-  Problem difference = compare(cue, braid_task_info(task));
+  Problem difference = compare(entry, braid_task_info(task));
   if (difference)
     go_astray(replay, difference);
-  if (!cue || difference || is_guests(replay, cue))
+  if (!entry || difference || is_guests(replay, entry))
     return false;
-  replay->held[cue - replay->script.cues.items] = task;
+  replay->held[entry - replay->script.entries.items] = task;
   return true;
 }
 
@@ -163,8 +166,8 @@ void braid__replay_hold(Replay *replay, BraidTask *task) {
 static BraidTask *take(void *state, unsigned worker, const BraidGroup *within) {
   Replay *replay = state;
   pthread_mutex_lock(&replay->lock);
-  const Cue *cue = next_cue(replay);
-  BraidTask *task = cue && cue->worker == worker ? replay->held[replay->next] : NULL;
+  const ScriptEntry *entry = next_entry(replay);
+  BraidTask *task = entry && entry->worker == worker ? replay->held[replay->next] : NULL;
   bool is_taken = task && braid_task_is_within(task, within);
   if (is_taken) {
     replay->held[replay->next] = NULL;
@@ -195,17 +198,18 @@ static bool is_anybody_awake(BraidScheduler *scheduler) {
 }
 
 static uint64_t naps_allowed(const Replay *replay) {
-  const Cue *cue = next_cue(replay);
-  uint64_t recorded_ns = cue->start_ns - (replay->next > 0 ? cue[-1].start_ns : 0);
+  const ScriptEntry *entry = next_entry(replay);
+  uint64_t recorded_ns = entry->start_ns - (replay->next > 0 ? entry[-1].start_ns : 0);
   return PATIENT_NAPS + PATIENCE_FACTOR * recorded_ns / NAP_NS;
 }
 
 static Problem describe_stall(const Replay *replay) {
-  const Cue *cue = next_cue(replay);
+  const ScriptEntry *entry = next_entry(replay);
   if (replay->held[replay->next])
     return braid__problem("the trace goes on with %s on worker %u, which did not come for it",
-                          summary_of(cue), cue->worker);
-  return braid__problem("the trace goes on with %s, which this run did not make", summary_of(cue));
+                          summary_of(entry), entry->worker);
+  return braid__problem("the trace goes on with %s, which this run did not make",
+                        summary_of(entry));
 }
 
 /* The last moments of an interrupted trace can have a task, and lack one that it waited for. */
@@ -253,7 +257,7 @@ void braid__replay_end(Replay *replay) {
   int error = braid_scheduler_thread_error(replay->scheduler);
   if (!replay->is_free && error)
     go_astray(replay, braid__problem("cannot create every worker: %s", strerror(error)));
-  else if (!replay->is_free && next_cue(replay))
+  else if (!replay->is_free && next_entry(replay))
     go_astray(replay, describe_stall(replay));
   unlock_and_wake(replay);
 }

@@ -23,8 +23,8 @@ extern const BraidPolicy braid__replay_policy;
 void braid__replay_begin(Replay *replay, BraidScheduler *scheduler);
 void braid__replay_end(Replay *replay);
 
-/* Any thread. The first takes every task that becomes ready, and keeps it until its cue. The
- * second is called as each task starts. */
+/* Any thread. The first takes every task that becomes ready, and keeps it until its entry is next.
+ * The second is called as each task starts. */
 void braid__replay_hold(Replay *replay, BraidTask *task);
 void braid__replay_started(Replay *replay, const BraidTask *task);
 

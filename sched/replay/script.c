@@ -37,8 +37,8 @@ static void add_span(void *data, const TraceSpan *span) {
   if (!span->key || strcmp(span->category, "task") != 0)
     return;
   char *summary = span->task.kind.length ? braid__summarize_task(&span->task) : NULL;
-  BRAID_PUSH(script->cues, (Cue){span->key, span->start_ns, span->thread, summary,
-                                 braid__digest_task(&span->task)});
+  BRAID_PUSH(script->entries, (ScriptEntry){span->key, span->start_ns, span->thread, summary,
+                                            braid__digest_task(&span->task)});
 }
 
 static void keep_text(char **kept, const BraidTraceArg *fact) {
@@ -65,22 +65,22 @@ static void add_fact(void *data, const BraidTraceArg *fact) {
 }
 
 static int compare_starts(const void *left, const void *right) {
-  const Cue *a = left, *b = right;
+  const ScriptEntry *a = left, *b = right;
   return a->start_ns != b->start_ns ? BRAID_COMPARE(a->start_ns, b->start_ns)
                                     : BRAID_COMPARE(a->worker, b->worker);
 }
 
 static int compare_keys(const void *left, const void *right) {
-  return BRAID_COMPARE((*(Cue *const *)left)->key, (*(Cue *const *)right)->key);
+  return BRAID_COMPARE((*(ScriptEntry *const *)left)->key, (*(ScriptEntry *const *)right)->key);
 }
 
-/* Returns false if two cues have the same key. */
+/* Returns false if two entries have the same key. */
 static bool index_by_key(Script *script) {
-  size_t count = script->cues.count;
-  script->by_key = BRAID_NEW_ARRAY(Cue *, count);
+  size_t count = script->entries.count;
+  script->by_key = BRAID_NEW_ARRAY(ScriptEntry *, count);
   for (size_t i = 0; i < count; i++)
-    script->by_key[i] = &script->cues.items[i];
-  qsort((void *)script->by_key, count, sizeof(Cue *), compare_keys);
+    script->by_key[i] = &script->entries.items[i];
+  qsort((void *)script->by_key, count, sizeof(ScriptEntry *), compare_keys);
   for (size_t i = 1; i < count; i++)
     if (script->by_key[i - 1]->key == script->by_key[i]->key)
       return false;
@@ -102,22 +102,23 @@ Problem braid__script_read(Script *script, const char *path) {
     return braid__problem("'%s' reached its size limit and lacks tasks; record it again with a "
                           "larger --trace-limit",
                           path);
-  BRAID_SORT(script->cues, compare_starts);
+  BRAID_SORT(script->entries, compare_starts);
   return index_by_key(script) ? NULL : braid__problem("'%s' holds one task twice", path);
 }
 
 void braid__script_destroy(Script *script) {
-  BRAID_EACH (cue, script->cues)
-    free(cue->summary);
-  free(script->cues.items);
+  BRAID_EACH (entry, script->entries)
+    free(entry->summary);
+  free(script->entries.items);
   free((void *)script->by_key);
   free(script->input);
   free(script->pipeline);
 }
 
-Cue *braid__script_find(const Script *script, uint64_t key) {
-  Cue *wanted = &(Cue){.key = key};
-  Cue **found = (Cue **)bsearch((void *)&wanted, (void *)script->by_key, script->cues.count,
-                                sizeof(Cue *), compare_keys);
+ScriptEntry *braid__script_find(const Script *script, uint64_t key) {
+  ScriptEntry *wanted = &(ScriptEntry){.key = key};
+  ScriptEntry **found =
+      (ScriptEntry **)bsearch((void *)&wanted, (void *)script->by_key, script->entries.count,
+                              sizeof(ScriptEntry *), compare_keys);
   return found ? *found : NULL;
 }

@@ -7,16 +7,16 @@
 #include "support/text.h"
 
 /* One task's start. */
-typedef struct Cue {
+typedef struct ScriptEntry {
   uint64_t key, start_ns;
   unsigned worker; /* beyond the script's workers if a guest ran it */
   char *summary;   /* as braid__summarize_task gives it; null if the trace does not say */
   uint64_t digest; /* as braid__digest_task gives it */
-} Cue;
+} ScriptEntry;
 
 typedef struct Script {
-  BRAID_ARRAY(Cue) cues;
-  Cue **by_key;
+  BRAID_ARRAY(ScriptEntry) entries;
+  ScriptEntry **by_key;
   unsigned workers, width;
   bool is_interrupted;    /* so it lacks the tasks that would have followed */
   char *input, *pipeline; /* the facts that say what was run; null if the trace lacks them */
@@ -26,8 +26,8 @@ typedef struct Script {
 BRAID_MUST_USE Problem braid__script_read(Script *script, const char *path);
 void braid__script_destroy(Script *script);
 
-/* Returns null if no cue has the key. */
-Cue *braid__script_find(const Script *script, uint64_t key);
+/* Returns null if no entry has the key. */
+ScriptEntry *braid__script_find(const Script *script, uint64_t key);
 
 /* Returns words for a message, such as "a pipeline task ('cse' on func.func @f)", for free(). */
 char *braid__summarize_task(const BraidTaskInfo *info);

@@ -9,28 +9,28 @@
 #include "policies/queue.h"
 #include "runtime/loop.h"
 #include "runtime/sleep.h"
-#include "simulator/agenda.h"
+#include "simulator/event_queue.h"
 #include "simulator/graph.h"
 
 #include <errno.h>
 
 /* A step whose tasks have been made. It lives until the simulation ends, since a policy may look at
  * a group that has been joined. */
-typedef struct Wave {
-  BraidGroup group; /* first, so that a task's group is its wave; `local` counts what is left */
+typedef struct LiveGroup {
+  BraidGroup group; /* first, so that a task's group leads here; `local` counts what is left */
   LoopRun run;
   const GraphStep *step;
   unsigned joiner;
   size_t pushed; /* of the tasks that are ready at first */
   uint64_t tag;
-} Wave;
+} LiveGroup;
 
 /* A task that has started. */
 typedef struct Frame {
   BraidTask *task; /* null for the root */
   GraphTask steps;
   size_t next_step;
-  Wave *joining;
+  LiveGroup *joining;
   Lineage lineage;
   uint64_t last_tag;
   double start_wall_ns;
@@ -49,9 +49,9 @@ typedef struct Simulation {
   BraidSimulationOptions options;
   void *policy_state;
   VirtualWorker *workers;
-  Wave *waves;
-  size_t num_waves;
-  Agenda agenda;
+  LiveGroup *groups;
+  size_t num_groups;
+  EventQueue events;
   BraidCalibration costs; /* zero if there is none */
   uint64_t lock_free_ns;  /* on the clock of work */
   size_t ready_tasks;
@@ -61,7 +61,7 @@ typedef struct Simulation {
 static void resume_after_work(Simulation *simulation, unsigned worker, uint64_t ns,
                               bool is_steady) {
   VirtualWorker *self = &simulation->workers[worker];
-  braid__agenda_add(&simulation->agenda, worker, self->owed_ns + ns, is_steady);
+  braid__event_queue_add(&simulation->events, worker, self->owed_ns + ns, is_steady);
   self->is_due = true;
   self->owed_ns = 0;
 }
@@ -72,13 +72,13 @@ static void resume_after(Simulation *simulation, unsigned worker, uint64_t ns) {
 
 /* Moves the clocks to the first worker that is due, and returns that worker. */
 static unsigned next_due(Simulation *simulation) {
-  unsigned worker = braid__agenda_next(&simulation->agenda, &simulation->costs);
-  simulation->workers[worker].sleeps_at_ns = simulation->agenda.work_ns + SPIN_NS;
+  unsigned worker = braid__event_queue_next(&simulation->events, &simulation->costs);
+  simulation->workers[worker].sleeps_at_ns = simulation->events.work_ns + SPIN_NS;
   simulation->workers[worker].is_due = false;
   return worker;
 }
 
-static Wave *wave_of(const BraidTask *task) { return (Wave *)task->group; }
+static LiveGroup *live_group_of(const BraidTask *task) { return (LiveGroup *)task->group; }
 
 static Frame *top_frame(const Simulation *simulation, unsigned worker) {
   const VirtualWorker *self = &simulation->workers[worker];
@@ -89,11 +89,13 @@ static void report(const Simulation *simulation, BraidSimulationEventKind kind, 
                    uint64_t tag) {
   if (simulation->options.on_event)
     simulation->options.on_event(
-        &(BraidSimulationEvent){kind, worker, tag, (uint64_t)simulation->agenda.wall_ns},
+        &(BraidSimulationEvent){kind, worker, tag, (uint64_t)simulation->events.wall_ns},
         simulation->options.data);
 }
 
-static bool is_piece(const BraidTask *task) { return wave_of(task)->step->kind == GRAPH_DIVISIBLE; }
+static bool is_piece(const BraidTask *task) {
+  return live_group_of(task)->step->kind == GRAPH_DIVISIBLE;
+}
 
 /* Workers get the lock in the order in which they ask for it. */
 static void charge_for_lock(Simulation *simulation, unsigned worker, const BraidTask *task) {
@@ -102,13 +104,13 @@ static void charge_for_lock(Simulation *simulation, unsigned worker, const Braid
     return;
   VirtualWorker *self = &simulation->workers[worker];
   simulation->lock_free_ns =
-      BRAID_MAX(simulation->lock_free_ns, simulation->agenda.work_ns) + simulation->costs.lock_ns;
-  self->owed_ns += simulation->lock_free_ns - simulation->agenda.work_ns;
+      BRAID_MAX(simulation->lock_free_ns, simulation->events.work_ns) + simulation->costs.lock_ns;
+  self->owed_ns += simulation->lock_free_ns - simulation->events.work_ns;
 }
 
 static void charge_for_waking(Simulation *simulation, unsigned worker) {
   VirtualWorker *self = &simulation->workers[worker];
-  if (simulation->agenda.work_ns >= self->sleeps_at_ns)
+  if (simulation->events.work_ns >= self->sleeps_at_ns)
     self->owed_ns += simulation->costs.wake_ns;
 }
 
@@ -124,25 +126,25 @@ static void submit(Simulation *simulation, unsigned worker, BraidTask *task) {
     simulation->options.policy->push(simulation->policy_state, worker, task);
 }
 
-static Wave *open_wave(Simulation *simulation, unsigned worker, const GraphStep *step) {
-  Wave *wave = &simulation->waves[simulation->num_waves++];
+static LiveGroup *open_group(Simulation *simulation, unsigned worker, const GraphStep *step) {
+  LiveGroup *live = &simulation->groups[simulation->num_groups++];
   Frame *frame = top_frame(simulation, worker);
-  braid__group_set_parent(&wave->group, frame->task ? frame->task->group : NULL);
-  wave->step = step;
-  wave->joiner = worker;
-  wave->tag = frame->last_tag;
+  braid__group_set_parent(&live->group, frame->task ? frame->task->group : NULL);
+  live->step = step;
+  live->joiner = worker;
+  live->tag = frame->last_tag;
 
   BraidLoop pieces = {.count = BRAID_MIN(step->max_pieces, simulation->options.workers)};
-  const BraidLoop *loop = wave->run.loop = step->loop ? step->loop : &pieces;
+  const BraidLoop *loop = live->run.loop = step->loop ? step->loop : &pieces;
   for (size_t i = 0; i < loop->count; i++)
-    BRAID_PUSH(wave->run.batches, (Batch){.first = i, .cost = braid__loop_cost(loop, i)});
-  braid__loop_make_tasks(&wave->run, &wave->group, simulation->options.order, NULL);
-  braid__loop_identify_tasks(&wave->run, &frame->lineage);
-  wave->run.loop = NULL;
-  wave->group.local = (long)loop->count;
-  for (size_t i = 0; i < wave->run.ranking.count; i++) /* one may be traded for before its push */
-    wave->run.ranking.tasks[i].spawner = (int16_t)worker;
-  return wave;
+    BRAID_PUSH(live->run.batches, (Batch){.first = i, .cost = braid__loop_cost(loop, i)});
+  braid__loop_make_tasks(&live->run, &live->group, simulation->options.order, NULL);
+  braid__loop_identify_tasks(&live->run, &frame->lineage);
+  live->run.loop = NULL;
+  live->group.local = (long)loop->count;
+  for (size_t i = 0; i < live->run.ranking.count; i++) /* one may be traded for before its push */
+    live->run.ranking.tasks[i].spawner = (int16_t)worker;
+  return live;
 }
 
 static BraidTask *find_task(Simulation *simulation, unsigned worker) {
@@ -164,26 +166,26 @@ static void start_task(Simulation *simulation, unsigned worker) {
   if (!task)
     return;
   simulation->ready_tasks--;
-  const Wave *wave = wave_of(task);
-  size_t index = ((const Batch *)task->data)->first, count = wave->run.batches.count;
-  Frame frame = {task, .lineage.key = task->key, .start_wall_ns = simulation->agenda.wall_ns};
-  if (wave->step->kind == GRAPH_LOOP)
-    frame.steps = simulation->graph->tasks.items[wave->step->first_task + index];
+  const LiveGroup *live = live_group_of(task);
+  size_t index = ((const Batch *)task->data)->first, count = live->run.batches.count;
+  Frame frame = {task, .lineage.key = task->key, .start_wall_ns = simulation->events.wall_ns};
+  if (live->step->kind == GRAPH_LOOP)
+    frame.steps = simulation->graph->tasks.items[live->step->first_task + index];
   BRAID_PUSH(simulation->workers[worker].stack, frame);
   charge_for_waking(simulation, worker);
   charge_for_lock(simulation, worker, task);
   if (task->spawner != (int)worker)
     simulation->workers[worker].owed_ns += simulation->costs.steal_ns;
   if (is_piece(task))
-    report(simulation, BRAID_BEGAN_PIECE, worker, wave->tag);
+    report(simulation, BRAID_BEGAN_PIECE, worker, live->tag);
   /* A loop has no length of its own. The pieces of divisible work share the remainder. */
-  resume_after(simulation, worker, wave->step->ns / count + (index < wave->step->ns % count));
+  resume_after(simulation, worker, live->step->ns / count + (index < live->step->ns % count));
 }
 
 static void finish_task(Simulation *simulation, unsigned worker, const Frame *frame) {
   const BraidTask *task = frame->task;
-  Wave *wave = wave_of(task);
-  const LoopRun *run = &wave->run;
+  LiveGroup *live = live_group_of(task);
+  const LoopRun *run = &live->run;
   size_t index = ((const Batch *)task->data)->first;
   if (run->successors)
     for (size_t i = run->first_successor[index]; i < run->first_successor[index + 1]; i++) {
@@ -192,22 +194,22 @@ static void finish_task(Simulation *simulation, unsigned worker, const Frame *fr
         submit(simulation, worker, successor->task);
     }
   if (is_piece(task))
-    report(simulation, BRAID_ENDED_PIECE, worker, wave->tag);
+    report(simulation, BRAID_ENDED_PIECE, worker, live->tag);
   if (simulation->options.policy->finish)
     simulation->options.policy->finish(
         simulation->policy_state, worker, task,
-        (uint64_t)(simulation->agenda.wall_ns - frame->start_wall_ns));
-  if (--wave->group.local == 0 && wave->joiner != worker &&
-      !simulation->workers[wave->joiner].is_due) {
-    charge_for_waking(simulation, wave->joiner);
-    resume_after(simulation, wave->joiner, 0);
+        (uint64_t)(simulation->events.wall_ns - frame->start_wall_ns));
+  if (--live->group.local == 0 && live->joiner != worker &&
+      !simulation->workers[live->joiner].is_due) {
+    charge_for_waking(simulation, live->joiner);
+    resume_after(simulation, live->joiner, 0);
   }
 }
 
 /* Returns false if a push has taken time, so that the worker is due again for the next. */
-static bool push_tasks(Simulation *simulation, unsigned worker, Wave *wave) {
-  while (wave->pushed < wave->run.ranking.count) {
-    submit(simulation, worker, &wave->run.ranking.tasks[wave->pushed++]);
+static bool push_tasks(Simulation *simulation, unsigned worker, LiveGroup *live) {
+  while (live->pushed < live->run.ranking.count) {
+    submit(simulation, worker, &live->run.ranking.tasks[live->pushed++]);
     if (simulation->workers[worker].owed_ns) {
       resume_after(simulation, worker, 0);
       return false;
@@ -236,7 +238,7 @@ static bool advance(Simulation *simulation, unsigned worker) {
     if (step->kind == GRAPH_MARK)
       report(simulation, BRAID_REACHED_MARK, worker, frame->last_tag = step->tag);
     else
-      frame->joining = open_wave(simulation, worker, step);
+      frame->joining = open_group(simulation, worker, step);
   }
   if (!frame || push_tasks(simulation, worker, frame->joining))
     start_task(simulation, worker);
@@ -257,7 +259,7 @@ static bool run_to_end(Simulation *simulation) {
       simulation->workers[0].stack,
       (Frame){.steps = simulation->graph->tasks.items[BRAID_GRAPH_ROOT], .lineage.key = ROOT_KEY});
   resume_after(simulation, 0, 0);
-  while (braid__agenda_count(&simulation->agenda)) {
+  while (braid__event_queue_count(&simulation->events)) {
     if (advance(simulation, next_due(simulation)))
       return true;
     wake_idle_workers(simulation);
@@ -293,22 +295,22 @@ int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *option
     simulation.costs = *simulation.options.calibration;
   simulation.policy_state = simulation.options.policy->create(placement);
   simulation.workers = BRAID_NEW_ARRAY(VirtualWorker, workers);
-  simulation.waves = BRAID_NEW_ALIGNED(Wave, graph->num_groups + 1);
+  simulation.groups = BRAID_NEW_ALIGNED(LiveGroup, graph->num_groups + 1);
   braid__queue_init(&simulation.inbox);
 
   bool finished = run_to_end(&simulation);
-  *prediction = (BraidPrediction){(uint64_t)simulation.agenda.wall_ns, graph->work_ns, workers,
+  *prediction = (BraidPrediction){(uint64_t)simulation.events.wall_ns, graph->work_ns, workers,
                                   simulation.options.order};
 
   simulation.options.policy->destroy(simulation.policy_state);
   braid__placement_destroy(placement);
   braid__queue_destroy(&simulation.inbox);
-  for (size_t i = 0; i < simulation.num_waves; i++)
-    braid__loop_release(&simulation.waves[i].run);
+  for (size_t i = 0; i < simulation.num_groups; i++)
+    braid__loop_release(&simulation.groups[i].run);
   for (unsigned i = 0; i < workers; i++)
     free(simulation.workers[i].stack.items);
-  free(simulation.waves);
-  braid__agenda_destroy(&simulation.agenda);
+  free(simulation.groups);
+  braid__event_queue_destroy(&simulation.events);
   free(simulation.workers);
   return finished ? 0 : EDEADLK;
 }

@@ -41,19 +41,19 @@ static BraidTraceArg clipped(BraidTraceArg arg) {
 static void write_unfinished(BraidTrace *trace, const Lane *lane, uint64_t start_ns,
                              uint64_t end_ns, const SpanNames *names) {
   static char room[EVENT_ROOM];
-  static Lane scribe;
-  scribe.buffer = (Text){room, 0, sizeof room};
-  scribe.ids_length = lane->ids_length;
-  memcpy(scribe.ids, lane->ids, sizeof scribe.ids);
+  static Lane scratch;
+  scratch.buffer = (Text){room, 0, sizeof room};
+  scratch.ids_length = lane->ids_length;
+  memcpy(scratch.ids, lane->ids, sizeof scratch.ids);
   BraidTraceArg args[] = {{.key = "unfinished", .number = 1},
                           clipped(names->args[0]),
                           clipped(names->args[1]),
                           clipped(names->args[2])};
-  braid__event_span(&scribe, (BraidTraceMark){start_ns, 0}, (BraidTraceMark){end_ns, 0},
+  braid__event_span(&scratch, (BraidTraceMark){start_ns, 0}, (BraidTraceMark){end_ns, 0},
                     &(BraidTraceSpan){names->category, names->name,
                                       BRAID_MIN(names->name_length, MAX_NAME), args,
                                       1 + names->num_args});
-  braid__trace_write(trace, room, scribe.buffer.length);
+  braid__trace_write(trace, room, scratch.buffer.length);
 }
 
 /* Names that are being overwritten may be copied, but are then not used. */

@@ -27,8 +27,8 @@ void fuzz_prof_options(int argc, char **argv) {
     CHECK(problem ||
           (options.command && options.num_traces >= 1 && options.num_traces <= MAX_TRACES));
     CHECK(options.top > 0 && options.simulation.workers <= BRAID_MAX_WORKERS);
-    for (size_t i = 0; i < options.num_wishes; i++)
-      CHECK(options.wishes[i].speedup > 0);
+    for (size_t i = 0; i < options.num_speedups; i++)
+      CHECK(options.speedups[i].factor > 0);
     free(problem);
     options_destroy(&options);
   }

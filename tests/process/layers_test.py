@@ -30,7 +30,11 @@ core/text core/passes core/instrument
 core/parse core/print
 core/check
 gpu
-driver
+driver driver/bridge
+driver/exit
+driver/harness
+driver/flags
+driver/phases
 tools""".splitlines()]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 

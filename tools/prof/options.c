@@ -28,27 +28,29 @@ static Problem read_order(const FlagUse *use) {
 }
 
 /* A symbol may hold '=', so only a number after the last one is a factor. */
-static Problem read_wish(const FlagUse *use, ChangeKind kind) {
+static Problem read_speedup(const FlagUse *use, ChangeKind kind) {
   Options *options = use->field;
   char *text = use->value;
-  if (options->num_wishes == BRAID_COUNT(options->wishes))
-    return braid__problem("at most %zu things can be made faster at once", options->num_wishes);
-  Wish wish = {kind, text + (kind == FASTER_FUNCTION && text[0] == '@'), 2};
+  if (options->num_speedups == BRAID_COUNT(options->speedups))
+    return braid__problem("at most %zu things can be made faster at once", options->num_speedups);
+  Speedup speedup = {kind, text + (kind == FASTER_FUNCTION && text[0] == '@'), 2};
   char *equals = strrchr(text, '='), *end = NULL;
   double factor = equals ? strtod(equals + 1, &end) : 0;
   if (equals && end != equals + 1 && !*end) {
     if (!(factor >= min_speedup && factor <= max_speedup))
       return braid__flag_refuse(use, "a factor from %g to %g", min_speedup, max_speedup);
-    wish.speedup = factor;
+    speedup.factor = factor;
     *equals = '\0';
   }
-  options->wishes[options->num_wishes++] = wish;
+  options->speedups[options->num_speedups++] = speedup;
   return NULL;
 }
 
-static Problem read_faster_pass(const FlagUse *use) { return read_wish(use, FASTER_PASS); }
+static Problem read_faster_pass(const FlagUse *use) { return read_speedup(use, FASTER_PASS); }
 
-static Problem read_faster_function(const FlagUse *use) { return read_wish(use, FASTER_FUNCTION); }
+static Problem read_faster_function(const FlagUse *use) {
+  return read_speedup(use, FASTER_FUNCTION);
+}
 
 typedef enum FlagIndex {
   WORD,

@@ -16,11 +16,11 @@ typedef Problem CommandFn(const Options *options, const Profile *profiles, Text 
 CommandFn command_report, command_simulate, command_diff, command_html;
 
 /* A --faster-pass or --faster-function, whose name has yet to be found in the trace. */
-typedef struct Wish {
+typedef struct Speedup {
   ChangeKind kind;
   const char *name;
-  double speedup;
-} Wish;
+  double factor;
+} Speedup;
 
 struct Options {
   CommandFn *command;
@@ -33,8 +33,8 @@ struct Options {
   size_t top;                        /* the most rows in a table */
   BraidSimulationOptions simulation; /* zero where the user chose nothing */
   bool uses_measured_costs;
-  Wish wishes[MAX_CHANGES - 2];
-  size_t num_wishes;
+  Speedup speedups[MAX_CHANGES - 2];
+  size_t num_speedups;
 };
 
 /* Exits after --help or --version. The options point into `argv`, and must be destroyed even after

@@ -6,13 +6,13 @@
 typedef struct Simulation {
   const char *policy, *order;
   BraidPrediction prediction;
-  uint64_t unchanged_ns; /* without the wishes */
+  uint64_t unchanged_ns; /* without the speedups */
   Curve curve;
   char *caveat;
 } Simulation;
 
-static const char *noun_for(const Wish *wish) {
-  return wish->kind == FASTER_PASS ? "pass" : "function";
+static const char *noun_for(const Speedup *speedup) {
+  return speedup->kind == FASTER_PASS ? "pass" : "function";
 }
 
 static bool selects_anything(const Profile *profile, const Change *change) {
@@ -33,18 +33,20 @@ static BraidSimulationOptions choose_schedule(const Options *options, const Prof
 
 static Problem simulate(const Options *options, const Profile *profile, Simulation *simulation) {
   Change changes[MAX_CHANGES] = {{.kind = MEASURED_COSTS}};
-  size_t first_wish = options->uses_measured_costs, count = first_wish;
-  for (const Wish *wish = options->wishes; wish < options->wishes + options->num_wishes; wish++) {
-    changes[count] = (Change){wish->kind, names_find(&profile->names, wish->name), wish->speedup};
+  size_t first_speedup = options->uses_measured_costs, count = first_speedup;
+  for (const Speedup *speedup = options->speedups;
+       speedup < options->speedups + options->num_speedups; speedup++) {
+    changes[count] =
+        (Change){speedup->kind, names_find(&profile->names, speedup->name), speedup->factor};
     if (!selects_anything(profile, &changes[count++]))
       return braid__problem("the trace has no %s '%s'; braid-prof report --top=0 lists them",
-                            noun_for(wish), wish->name);
+                            noun_for(speedup), speedup->name);
   }
 
   BraidSimulationOptions schedule = choose_schedule(options, profile);
-  BraidGraph *graph = predict_graph(profile, changes, first_wish);
+  BraidGraph *graph = predict_graph(profile, changes, first_speedup);
   simulation->unchanged_ns = predict(graph, schedule).wall_ns;
-  if (options->num_wishes) {
+  if (options->num_speedups) {
     braid_graph_destroy(graph);
     graph = predict_graph(profile, changes, count);
   }
@@ -73,7 +75,7 @@ static void write_json(Text *out, const Options *options, const Profile *profile
   braid__json_add_number(out, "workers", simulation->prediction.workers);
   braid__json_add_string(out, "policy", simulation->policy);
   braid__json_add_string(out, "order", simulation->order);
-  if (options->num_wishes)
+  if (options->num_speedups)
     json_seconds(out, "unchanged_wall_s", simulation->unchanged_ns);
   json_seconds(out, "traced_wall_s", profile->root.end_ns);
   braid__json_add_number(out, "traced_workers", profile->workers);
@@ -95,10 +97,11 @@ static void write_text(Text *out, const Options *options, const Profile *profile
                      format_duration(prediction->wall_ns).text,
                      format_workers(prediction->workers).text, simulation->policy,
                      simulation->order);
-  for (const Wish *wish = options->wishes; wish < options->wishes + options->num_wishes; wish++)
-    braid__text_printf(out, "            with %s '%s' %g times as fast\n", noun_for(wish),
-                       wish->name, wish->speedup);
-  if (options->num_wishes)
+  for (const Speedup *speedup = options->speedups;
+       speedup < options->speedups + options->num_speedups; speedup++)
+    braid__text_printf(out, "            with %s '%s' %g times as fast\n", noun_for(speedup),
+                       speedup->name, speedup->factor);
+  if (options->num_speedups)
     braid__text_printf(out, "            against %s unchanged\n",
                        format_duration(simulation->unchanged_ns).text);
   braid__text_puts(out, "\n");

@@ -129,9 +129,9 @@ static LLVMTargetMachineRef target_this_system(LLVMModuleRef code, bool for_this
 
 static LLVMMemoryBufferRef generate(LLVMModuleRef code, bool for_this_cpu) {
   LLVMTargetMachineRef machine = target_this_system(code, for_this_cpu);
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMCantFail(LLVMRunPasses(code, "default<O2>", machine, options));
-  LLVMDisposePassBuilderOptions(options);
+  LLVMPassBuilderOptionsRef tuning = LLVMCreatePassBuilderOptions();
+  LLVMCantFail(LLVMRunPasses(code, "default<O2>", machine, tuning));
+  LLVMDisposePassBuilderOptions(tuning);
   LLVMMemoryBufferRef object = NULL;
   char *problem = NULL;
   if (LLVMTargetMachineEmitToMemoryBuffer(machine, code, LLVMObjectFile, &problem, &object))
@@ -140,13 +140,13 @@ static LLVMMemoryBufferRef generate(LLVMModuleRef code, bool for_this_cpu) {
   return object;
 }
 
-Problem host_compile(const Request *request, MlirOperation module, LLVMMemoryBufferRef *object) {
+Problem host_compile(const Options *options, MlirOperation module, LLVMMemoryBufferRef *object) {
   LLVMContextRef context = LLVMContextCreate();
   LLVMModuleRef code = mlirTranslateModuleToLLVMIR(module, context);
-  Problem problem = code ? complete(code, request->entry)
+  Problem problem = code ? complete(code, options->entry)
                          : braid__problem("the host code cannot be translated to LLVM IR");
   if (!problem)
-    *object = generate(code, !request->executable);
+    *object = generate(code, !options->executable);
   LLVMContextDispose(context);
   return problem;
 }

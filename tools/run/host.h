@@ -3,20 +3,20 @@
 #define BRAID_RUN_HOST_H
 
 #include "braid/files.h"
-#include "request.h"
+#include "options.h"
 
 #include <llvm-c/Types.h>
 
-/* Makes an object whose `int main(void)` loads the kernels, calls the request's entry, and unloads
+/* Makes an object whose `int main(void)` loads the kernels, calls the entry function, and unloads
  * them. Both the JIT and an executable are made of it. */
-BRAID_MUST_USE Problem host_compile(const Request *request, MlirOperation module,
+BRAID_MUST_USE Problem host_compile(const Options *options, MlirOperation module,
                                     LLVMMemoryBufferRef *object);
 
 /* jit.c. Takes the object. */
-BRAID_MUST_USE Problem host_run(const Request *request, LLVMMemoryBufferRef object, int *status);
+BRAID_MUST_USE Problem host_run(const Options *options, LLVMMemoryBufferRef object, int *status);
 
 /* link.c. Takes the object too. It uses braid/files.h, and so like that reports its own failure.
  * Returns the executable, written but not committed, or null. */
-BraidOutput *host_link(const Request *request, LLVMMemoryBufferRef object);
+BraidOutput *host_link(const Options *options, LLVMMemoryBufferRef object);
 
 #endif

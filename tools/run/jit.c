@@ -56,8 +56,8 @@ static LLVMErrorRef add_library(LLVMOrcLLJITRef jit, const char *path) {
 }
 
 /* The process's own symbols, the runtime's among them, are searched last. */
-static LLVMErrorRef add_libraries(LLVMOrcLLJITRef jit, const Request *request) {
-  BRAID_EACH (path, request->libraries) {
+static LLVMErrorRef add_libraries(LLVMOrcLLJITRef jit, const Options *options) {
+  BRAID_EACH (path, options->libraries) {
     LLVMErrorRef error = add_library(jit, *path);
     if (error)
       return error;
@@ -67,7 +67,7 @@ static LLVMErrorRef add_libraries(LLVMOrcLLJITRef jit, const Request *request) {
   return NULL;
 }
 
-Problem host_run(const Request *request, LLVMMemoryBufferRef object, int *status) {
+Problem host_run(const Options *options, LLVMMemoryBufferRef object, int *status) {
   static const BraidGpuObserver observer = {begin_span, end_span, keep_trace};
   LLVMOrcLLJITRef jit;
   Problem problem = problem_of(LLVMOrcCreateLLJIT(&jit, NULL));
@@ -77,12 +77,12 @@ Problem host_run(const Request *request, LLVMMemoryBufferRef object, int *status
                                           (void *)&problem);
   LLVMOrcExecutorAddress address = 0;
   LLVMErrorRef error = LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object);
-  error = error ? error : add_libraries(jit, request);
+  error = error ? error : add_libraries(jit, options);
   error = error ? error : LLVMOrcLLJITLookup(jit, &address, "main");
   keep_first((void *)&problem, error);
   if (!problem) {
     atexit(keep_trace);
-    braid_gpu_runtime_observe(request->harness.trace ? &observer : NULL);
+    braid_gpu_runtime_observe(options->harness.trace ? &observer : NULL);
     is_running = true;
     *status = ((int (*)(void))address)();
     is_running = false;

@@ -17,7 +17,7 @@ static void add_library(StringList *command, const char *path) {
   free(real);
 }
 
-static StringList link_command(const Request *request, const char *object, const char *program) {
+static StringList link_command(const Options *options, const char *object, const char *program) {
   Dl_info runtime;
   if (!dladdr((void *)braid_gpu_runtime_open, &runtime))
     braid__fatal("the runtime library is in no file");
@@ -27,7 +27,7 @@ static StringList link_command(const Request *request, const char *object, const
   StringList command = {0};
   for (size_t i = 0; i < BRAID_COUNT(words); i++)
     braid__list_add(&command, words[i]);
-  BRAID_EACH (path, request->libraries)
+  BRAID_EACH (path, options->libraries)
     add_library(&command, *path);
   add_library(&command, runtime.dli_fname);
   braid__list_add(&command, "-lm");
@@ -51,10 +51,10 @@ static Problem run_linker(const StringList *command, const char *log_path) {
 }
 
 /* Adds the executable to `bytes`. */
-static Problem link_in(const char *folder, const Request *request, const char *object,
+static Problem link_in(const char *folder, const Options *options, const char *object,
                        Text *bytes) {
   char *program = braid__format("%s/program", folder), *log = braid__format("%s/log", folder);
-  StringList command = link_command(request, object, program);
+  StringList command = link_command(options, object, program);
   Problem problem = run_linker(&command, log);
   int error = problem ? 0 : braid__text_add_file(bytes, program);
   braid__list_free(&command);
@@ -78,14 +78,14 @@ static bool save_object(const char *path, LLVMMemoryBufferRef object) {
   return output && braid_output_commit(output);
 }
 
-BraidOutput *host_link(const Request *request, LLVMMemoryBufferRef object) {
+BraidOutput *host_link(const Options *options, LLVMMemoryBufferRef object) {
   BraidScratch *scratch = braid_scratch_create();
   char *input = scratch ? braid__format("%s/host.o", braid_scratch_path(scratch)) : NULL;
   Text program = {0};
   bool linked = scratch && save_object(input, object) &&
-                braid__report(link_in(braid_scratch_path(scratch), request, input, &program));
+                braid__report(link_in(braid_scratch_path(scratch), options, input, &program));
   BraidOutput *executable =
-      linked ? write_file(request->executable, "executable", program.data, program.length) : NULL;
+      linked ? write_file(options->executable, "executable", program.data, program.length) : NULL;
   if (executable)
     braid_output_make_executable(executable);
   free(program.data);

@@ -51,15 +51,15 @@ static void add_serializer(Text *text, const char *format) {
   free(libdevice);
 }
 
-static Text pipeline_for(const Request *request, const Needs *needs, const char *format) {
-  bool is_cuda = request->vendor == BRAID_GPU_CUDA;
+static Text pipeline_for(const Options *options, const Needs *needs, const char *format) {
+  bool is_cuda = options->vendor == BRAID_GPU_CUDA;
   Text text = {0};
   braid__text_printf(&text, "builtin.module(%s,%s%s,", before_outlining,
                      is_cuda && needs->has_nvidia_ops ? "convert-nvgpu-to-nvvm," : "", to_loops);
   if (is_cuda)
-    add_cuda(&text, request->chip, needs);
+    add_cuda(&text, options->chip, needs);
   else
-    add_rocm(&text, request->chip);
+    add_rocm(&text, options->chip);
   braid__text_printf(&text, ",%s,%s,braid-run-leftovers,", host_to_llvm, clean_up);
   add_serializer(&text, format);
   braid__text_puts(&text, ")");
@@ -75,17 +75,17 @@ void lower_register_passes(void) {
   braid_pass_register(&leftovers_pass);
 }
 
-bool lower(BraidRunner *runner, const Request *request, MlirOperation module) {
+bool lower(BraidRunner *runner, const Options *options, MlirOperation module) {
   Needs needs;
-  if (!braid__report(find_needs(request, module, &needs)))
+  if (!braid__report(find_needs(options, module, &needs)))
     return false;
-  const char *format = request->format;
+  const char *format = options->format;
   if (!format)
-    format = request->vendor == BRAID_GPU_CUDA && needs.has_kernels ? format_for_cuda(request->chip)
+    format = options->vendor == BRAID_GPU_CUDA && needs.has_kernels ? format_for_cuda(options->chip)
                                                                     : "bin";
   if (!format)
     return false;
-  Text text = pipeline_for(request, &needs, format);
+  Text text = pipeline_for(options, &needs, format);
   bool succeeded =
       mlirLogicalResultIsSuccess(braid_runner_run_text(runner, braid__text_ref(&text), module));
   free(text.data);

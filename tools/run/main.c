@@ -8,7 +8,7 @@
 #include <mlir-c/RegisterEverything.h>
 
 typedef struct Program {
-  Request request;
+  Options options;
   BraidHarness *harness;
   MlirContext context;
   BraidInput *input;
@@ -20,15 +20,15 @@ typedef struct Program {
 } Program;
 
 /* Only an executable for a named chip needs no device. */
-static Problem find_device(Request *request) {
-  if (!request->executable || !request->chip) {
-    const char *reason = braid_gpu_runtime_open(request->vendor);
+static Problem find_device(Options *options) {
+  if (!options->executable || !options->chip) {
+    const char *reason = braid_gpu_runtime_open(options->vendor);
     if (reason)
-      return braid__problem("%s%s", reason, request->executable ? "; name a --chip instead" : "");
-    request->vendor = braid_gpu_runtime_vendor();
-    request->chip = request->chip ? request->chip : braid_gpu_runtime_chip();
+      return braid__problem("%s%s", reason, options->executable ? "; name a --chip instead" : "");
+    options->vendor = braid_gpu_runtime_vendor();
+    options->chip = options->chip ? options->chip : braid_gpu_runtime_chip();
   }
-  if (request->vendor == BRAID_GPU_ROCM && request->format && strcmp(request->format, "bin") != 0)
+  if (options->vendor == BRAID_GPU_ROCM && options->format && strcmp(options->format, "bin") != 0)
     return braid__problem("ROCm loads only --format=bin");
   return NULL;
 }
@@ -42,12 +42,12 @@ static void parse(void *data) {
 static void compile_host(void *data) {
   Program *program = data;
   program->succeeded =
-      braid__report(host_compile(&program->request, program->module, &program->object));
+      braid__report(host_compile(&program->options, program->module, &program->object));
 }
 
 static void run_host(void *data) {
   Program *program = data;
-  Problem problem = host_run(&program->request, program->object, &program->status);
+  Problem problem = host_run(&program->options, program->object, &program->status);
   if (!problem && fflush(stdout) != 0)
     problem = braid__problem("cannot write the program's output: %s", strerror(errno));
   program->succeeded = braid__report(problem);
@@ -55,7 +55,7 @@ static void run_host(void *data) {
 
 static void link_host(void *data) {
   Program *program = data;
-  program->executable = host_link(&program->request, program->object);
+  program->executable = host_link(&program->options, program->object);
   program->succeeded = program->executable && !braid_output_has_failed(program->executable);
 }
 
@@ -68,9 +68,9 @@ static bool run_phases(Program *program) {
   BraidRunner *runner = braid_harness_runner(program->harness);
   braid_runner_attach(runner, program->context);
   braid_harness_end_start_up(program->harness);
-  return phase(program, "parse", parse) && lower(runner, &program->request, program->module) &&
+  return phase(program, "parse", parse) && lower(runner, &program->options, program->module) &&
          phase(program, "compile host", compile_host) &&
-         (program->request.executable ? phase(program, "link", link_host)
+         (program->options.executable ? phase(program, "link", link_host)
                                       : phase(program, "run", run_host));
 }
 
@@ -82,7 +82,7 @@ static void process_file(void *data) {
   program->context = mlirContextCreateWithRegistry(registry, false);
   mlirDialectRegistryDestroy(registry);
   mlirRegisterAllLLVMTranslations(program->context);
-  program->input = braid_input_open(program->request.inputs.items[0], program->context);
+  program->input = braid_input_open(program->options.inputs.items[0], program->context);
 
   program->succeeded = program->input && run_phases(program);
 
@@ -94,12 +94,12 @@ static void process_file(void *data) {
 
 int main(int argc, char **argv) {
   Program program = {.harness = braid_harness_create("braid-run", argv)};
-  Request *request = &program.request;
-  if (braid__report(request_read(argc, argv, request)) && braid__report(find_device(request)) &&
-      braid_harness_open(program.harness, &request->harness, &request->scheduler, NULL))
+  Options *options = &program.options;
+  if (braid__report(options_read(argc, argv, options)) && braid__report(find_device(options)) &&
+      braid_harness_open(program.harness, &options->harness, &options->scheduler, NULL))
     braid_scheduler_enter(braid_harness_scheduler(program.harness), process_file, &program);
   bool succeeded = braid_harness_close(program.harness, program.succeeded);
   succeeded = braid_output_finish(program.executable, succeeded);
-  request_destroy(request);
+  options_destroy(options);
   return succeeded ? program.status : EXIT_FAILURE;
 }

@@ -62,13 +62,13 @@ static bool may_have_sparse_calls(const char *library) {
   return may;
 }
 
-Problem find_needs(const Request *request, MlirOperation module, Needs *needs) {
+Problem find_needs(const Options *options, MlirOperation module, Needs *needs) {
   *needs = (Needs){0};
   Walk walk = {.module = module, .needs = needs};
   mlirOperationWalk(module, look_at, &walk, MlirWalkPreOrder);
   if (!walk.sparse.data)
     return NULL;
-  BRAID_EACH (path, request->libraries)
+  BRAID_EACH (path, options->libraries)
     if (may_have_sparse_calls(*path))
       return NULL;
   return braid__problem("%.*s needs the sparse calls, which Braid's runtime lacks; name a library "

@@ -2,7 +2,7 @@
 #ifndef BRAID_TOOLS_RUN_NEEDS_H
 #define BRAID_TOOLS_RUN_NEEDS_H
 
-#include "request.h"
+#include "options.h"
 
 typedef struct Needs {
   bool has_kernels;
@@ -10,6 +10,6 @@ typedef struct Needs {
 } Needs;
 
 /* Refuses a program that needs the sparse calls, unless one of its libraries may have them. */
-BRAID_MUST_USE Problem find_needs(const Request *request, MlirOperation module, Needs *needs);
+BRAID_MUST_USE Problem find_needs(const Options *options, MlirOperation module, Needs *needs);
 
 #endif

@@ -3,8 +3,8 @@
  * Workers that run together all slow down alike. So their events are ordered on a clock that counts
  * work done, and the wall clock follows that at a rate which depends on how many are busy. Steady
  * work does not slow down, and its events are ordered on the wall clock. */
-#ifndef BRAID_SIMULATOR_AGENDA_H
-#define BRAID_SIMULATOR_AGENDA_H
+#ifndef BRAID_SIMULATOR_EVENT_QUEUE_H
+#define BRAID_SIMULATOR_EVENT_QUEUE_H
 
 #include "braid/calibration.h"
 #include "support/memory.h"
@@ -19,22 +19,22 @@ typedef struct Event {
 typedef BRAID_ARRAY(Event) EventHeap;
 
 /* Zero is empty. */
-typedef struct Agenda {
+typedef struct EventQueue {
   uint64_t work_ns;
   double wall_ns;
   EventHeap by_work, by_wall;
-} Agenda;
+} EventQueue;
 
-static inline size_t braid__agenda_count(const Agenda *agenda) {
-  return agenda->by_work.count + agenda->by_wall.count;
+static inline size_t braid__event_queue_count(const EventQueue *queue) {
+  return queue->by_work.count + queue->by_wall.count;
 }
 
 /* Makes a worker due after `ns` of work. */
-void braid__agenda_add(Agenda *agenda, unsigned worker, uint64_t ns, bool is_steady);
+void braid__event_queue_add(EventQueue *queue, unsigned worker, uint64_t ns, bool is_steady);
 
 /* Moves both clocks to the first event, and returns its worker. There must be one. */
-unsigned braid__agenda_next(Agenda *agenda, const BraidCalibration *calibration);
+unsigned braid__event_queue_next(EventQueue *queue, const BraidCalibration *calibration);
 
-void braid__agenda_destroy(Agenda *agenda);
+void braid__event_queue_destroy(EventQueue *queue);
 
 #endif

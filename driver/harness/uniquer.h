@@ -1,6 +1,6 @@
 /* Braid's uniquer, as seen from a library that cannot know whether its program has linked it. */
-#ifndef BRAID_DRIVER_HARNESS_UNIQUING_H
-#define BRAID_DRIVER_HARNESS_UNIQUING_H
+#ifndef BRAID_DRIVER_HARNESS_UNIQUER_H
+#define BRAID_DRIVER_HARNESS_UNIQUER_H
 
 #include "braid/trace.h"
 #include "braid/uniquer.h"

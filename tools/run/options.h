@@ -1,13 +1,13 @@
 /* braid-run's command line. */
-#ifndef BRAID_RUN_REQUEST_H
-#define BRAID_RUN_REQUEST_H
+#ifndef BRAID_TOOLS_RUN_OPTIONS_H
+#define BRAID_TOOLS_RUN_OPTIONS_H
 
 #include "braid/gpu_runtime.h"
 #include "braid/harness.h"
 #include "support/problem.h"
 #include "support/string_list.h"
 
-typedef struct Request {
+typedef struct Options {
   StringList inputs; /* exactly one */
   BraidHarnessOptions harness;
   BraidSchedulerOptions scheduler;
@@ -17,11 +17,11 @@ typedef struct Request {
   const char *entry;
   const char *executable; /* null to run the program */
   StringList libraries;
-} Request;
+} Options;
 
-/* Exits after --help or --version. The request points into `argv`, and must be destroyed even after
+/* Exits after --help or --version. The options point into `argv`, and must be destroyed even after
  * a problem. */
-BRAID_MUST_USE Problem request_read(int argc, char **argv, Request *request);
-void request_destroy(Request *request);
+BRAID_MUST_USE Problem options_read(int argc, char **argv, Options *options);
+void options_destroy(Options *options);
 
 #endif

@@ -1,4 +1,4 @@
-#include "request.h"
+#include "options.h"
 
 #include "driver/flags/shared.h"
 #include "support/collisions.h"
@@ -32,7 +32,7 @@ static Problem read_format(const FlagUse *use) {
   return problem ? problem : braid__read_text(use);
 }
 
-#define AT(field) offsetof(Request, field)
+#define AT(field) offsetof(Options, field)
 
 static const Flag flags[] = {
     {"file", braid__read_word, AT(inputs), .syntax = FLAG_POSITIONAL},
@@ -62,16 +62,16 @@ static const CommandLine command_line = {
     .flags = flags,
 };
 
-static Problem check_files(const Request *request) {
+static Problem check_files(const Options *options) {
   const FileUse named[] = {
-      {"the input", request->inputs.items[0], .access = FILE_READ},
-      {"the program's output", request->executable ? NULL : "-", .access = FILE_WRITTEN},
-      {"the executable", request->executable, .access = FILE_WRITTEN_ALONE},
-      {"the trace", request->harness.trace, .access = FILE_WRITTEN_ALONE},
-      {"the kernel cache", request->harness.kernel_cache, .access = FILE_DIRECTORY},
+      {"the input", options->inputs.items[0], .access = FILE_READ},
+      {"the program's output", options->executable ? NULL : "-", .access = FILE_WRITTEN},
+      {"the executable", options->executable, .access = FILE_WRITTEN_ALONE},
+      {"the trace", options->harness.trace, .access = FILE_WRITTEN_ALONE},
+      {"the kernel cache", options->harness.kernel_cache, .access = FILE_DIRECTORY},
   };
   FileUses uses = {0};
-  BRAID_EACH (path, request->libraries)
+  BRAID_EACH (path, options->libraries)
     BRAID_PUSH(uses, (FileUse){"the library", *path, .access = FILE_READ});
   for (size_t i = 0; i < BRAID_COUNT(named); i++)
     BRAID_PUSH(uses, named[i]);
@@ -80,23 +80,23 @@ static Problem check_files(const Request *request) {
   return problem;
 }
 
-Problem request_read(int argc, char **argv, Request *request) {
-  *request = (Request){.entry = "main"};
-  Problem problem = braid__flags_parse(&command_line, argc, argv, request, NULL);
+Problem options_read(int argc, char **argv, Options *options) {
+  *options = (Options){.entry = "main"};
+  Problem problem = braid__flags_parse(&command_line, argc, argv, options, NULL);
   if (problem)
     return problem;
-  if (request->inputs.count != 1)
+  if (options->inputs.count != 1)
     return braid__problem("name one file to run, or - for standard input; see --help");
-  problem = check_files(request);
-  if (problem || !request->chip)
+  problem = check_files(options);
+  if (problem || !options->chip)
     return problem;
-  if (request->vendor != BRAID_GPU_ANY && request->vendor != vendor_of(request->chip))
-    return braid__problem("--chip=%s belongs to the other --target", request->chip);
-  request->vendor = vendor_of(request->chip);
+  if (options->vendor != BRAID_GPU_ANY && options->vendor != vendor_of(options->chip))
+    return braid__problem("--chip=%s belongs to the other --target", options->chip);
+  options->vendor = vendor_of(options->chip);
   return NULL;
 }
 
-void request_destroy(Request *request) {
-  braid__list_free(&request->inputs);
-  braid__list_free(&request->libraries);
+void options_destroy(Options *options) {
+  braid__list_free(&options->inputs);
+  braid__list_free(&options->libraries);
 }

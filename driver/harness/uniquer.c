@@ -1,4 +1,4 @@
-#include "harness/uniquing.h"
+#include "harness/uniquer.h"
 
 #include <string.h>
 
