@@ -61,7 +61,7 @@ static Problem replay_as(Program recorded, Program replayed) {
   Replay *replay;
   assert_null(braid__replay_open(path, &replay));
   unlink(path);
-  run(&replayed, braid__scheduler_create((BraidSchedulerOptions){0}, sizeof(BraidPolicy), replay));
+  run(&replayed, braid__scheduler_create((BraidSchedulerOptions){0}, replay));
   return braid__replay_close(replay);
 }
 
