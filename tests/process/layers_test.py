@@ -30,7 +30,7 @@ core/text core/passes core/instrument
 core/parse core/print
 core/check
 gpu
-driver driver/bridge
+driver/bridge
 driver/exit
 driver/harness
 driver/flags
@@ -67,7 +67,8 @@ def may_include(user, header):
     provider = layer_of(header)
     if provider is None:
         top = header.split("/")[0]
-        return user.startswith(top) or top not in ROW_OF or may_use(user, top)
+        lowest = next((folder for folder in ROW_OF if folder.startswith(top)), user)
+        return user.startswith(top) or may_use(user, lowest)
     if (user.startswith("core/") and provider.startswith("core/")
             and ROW_OF[provider] <= ROW_OF["core/exec"] < ROW_OF[user]):
         return header.startswith(OPEN_TO_ALL)
