@@ -133,7 +133,8 @@ find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
 foreach(suite bench driver dynamic fir gpu instrument io passes plans run split verify)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
-      -Dllvm=${LLVM_BINDIR} -Dsanitizers=${BRAID_SANITIZE} -Dstatic=$<BOOL:${BRAID_STATIC}>
+      -Dllvm=${LLVM_BINDIR} -Dllvm_version=${LLVM_VERSION}
+      -Dsanitizers=${BRAID_SANITIZE} -Dstatic=$<BOOL:${BRAID_STATIC}>
       -Dtest_dialect=$<BOOL:$<TARGET_PROPERTY:braid-opt,BRAID_HAS_TEST_DIALECT>>
       ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
   set_tests_properties(lit/${suite} PROPERTIES ENVIRONMENT "${sanitizer_environment}")

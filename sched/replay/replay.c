@@ -19,6 +19,9 @@
 #include "runtime/sleep.h"
 #include "support/os.h"
 
+/* The input and the pipeline are the trace's, so the cause is a flag or a later release. */
+#define ADVICE "; record it again, with this Braid and these flags"
+
 enum {
   NAP_NS = 20000000,
   /* With no worker awake for this many naps, nobody will make the next task. */
@@ -123,8 +126,9 @@ static Problem compare(const ScriptEntry *entry, const BraidTaskInfo *info) {
     return NULL;
   char *summary = braid__summarize_task(info);
   Problem problem =
-      entry ? braid__problem("this run has %s where the trace has %s", summary, entry->summary)
-            : braid__problem("this run has %s, which the trace lacks", summary);
+      entry
+          ? braid__problem("this run has %s where the trace has %s" ADVICE, summary, entry->summary)
+          : braid__problem("this run has %s, which the trace lacks" ADVICE, summary);
   free(summary);
   return problem;
 }
@@ -206,9 +210,10 @@ static uint64_t naps_allowed(const Replay *replay) {
 static Problem describe_stall(const Replay *replay) {
   const ScriptEntry *entry = next_entry(replay);
   if (replay->held[replay->next])
-    return braid__problem("the trace goes on with %s on worker %u, which did not come for it",
-                          summary_of(entry), entry->worker);
-  return braid__problem("the trace goes on with %s, which this run did not make",
+    return braid__problem(
+        "the trace goes on with %s on worker %u, which did not come for it" ADVICE,
+        summary_of(entry), entry->worker);
+  return braid__problem("the trace goes on with %s, which this run did not make" ADVICE,
                         summary_of(entry));
 }
 

@@ -27,6 +27,7 @@ for variable in ["BRAID_FIRST_SEED", "BRAID_SEEDS"]:
         config.environment[variable] = os.environ[variable]
 config.substitutions.append(("%plugins", os.path.join(params["build"], "tests")))
 
+config.available_features.add(f"llvm-{params.get('llvm_version')}")
 if params["sanitizers"]:
     config.available_features.add("sanitizers")
 if params.get("test_dialect") == "1":

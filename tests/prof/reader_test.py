@@ -22,6 +22,19 @@ class ReaderTest(Case):
         self.assertEqual(report["workers"], 2)
         self.assertEqual({row["function"] for row in report["functions"]}, {"leaf", "left", "top"})
 
+    def test_every_command_opens_the_traces_of_earlier_releases(self):
+        for name, last_pass in [("version1", "braid-inline"), ("version1_nested", "cse"),
+                                ("version1_split", "cse")]:
+            with self.subTest(name):
+                path = HERE / f"{name}.json"
+                report = self.prof("report", path, "--top=0")
+                self.assertIn(last_pass, [row["pass"] for row in report["passes"]])
+                self.assertGreater(self.prof("simulate", path, "-j4")["wall_s"], 0)
+                diff = self.prof("diff", path, FIXTURE)
+                self.assertEqual(diff["wall"]["before_s"], report["wall_s"])
+                self.run_tool("braid-prof", "html", path, "-o", "page.html")
+                self.assertIn(last_pass, (self.folder / "page.html").read_text())
+
     def test_any_spelling_gives_the_same_report(self):
         document = trace(*loop(1, 1, range(1, 8), ODD_NAMES), command="x\ty/z")
         document["extra"] = [{"a": [None, True, False, -1.5e-3, 10**30, {}, []]},

@@ -148,7 +148,17 @@ class ReplayTest(Case):
             self.record("first.json", NESTED, "-j2", f"--parallel-io={recorded}")
             self.assertRegex(
                 self.refusal(NESTED, "--replay=first.json", f"--parallel-io={replayed}"),
-                "--replay: (this run has a|the trace goes on with a).* task for '")
+                "--replay: (this run has a|the trace goes on with a).* task for '.*record it again")
+
+    def test_a_trace_of_release_0_1_replays_unless_its_tasks_have_changed(self):
+        self.save("".join(f"func.func @f{i}(%x: i32) -> i32 {{\n  %y = arith.subi %x, %x : i32\n"
+                          "  return %y : i32\n}\n" for i in range(4)).encode(), "in.mlir")
+        nested, split = HERE / "version1_nested.json", HERE / "version1_split.json"
+        again, _ = self.record("again.json", "-p=builtin.module(func.func(cse))",
+                               f"--replay={nested}")
+        self.assertEqual(schedule(again), schedule(validator.load(nested)))
+        self.assertIn("record it again", self.refusal("--canonicalize", "--cse",
+                                                      "--auto-split=always", f"--replay={split}"))
 
     def test_traces_that_cannot_be_replayed(self):
         self.record("first.json", NESTED, "-j2")
