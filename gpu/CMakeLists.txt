@@ -32,8 +32,7 @@ add_library(braid_gpu_runtime SHARED
   runtime/tensor_maps.c)
 set_target_properties(braid_gpu_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   C_VISIBILITY_PRESET hidden EXPORT_NAME gpu_runtime)
-target_include_directories(braid_gpu_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  PRIVATE .. ../sched)
+target_include_directories(braid_gpu_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_options(braid_gpu_runtime PRIVATE -fno-sanitize=all)
 target_link_options(braid_gpu_runtime PRIVATE -fno-sanitize=all)
 target_link_libraries(braid_gpu_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -4,7 +4,6 @@
 
 #include "support/text.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -168,15 +167,21 @@ static void visit_fact(const Reader *reader, BraidText text, int64_t number) {
 }
 
 /* yajl's own numbers come from strtod, which follows the locale and makes a report a tenth slower.
- * Only an exponent, which Braid never writes, is left to it. yajl has checked the syntax. */
+ * Only forms that Braid never writes are left to it. yajl has checked the syntax. */
 static double value_of(const char *text, size_t length) {
-  double value = 0, divisor = 1;
-  size_t i = 0;
-  for (; i < length && isdigit(text[i]); i++)
-    value = 10 * value + (text[i] - '0');
-  for (i += i < length && text[i] == '.'; i < length && isdigit(text[i]); i++, divisor *= 10)
-    value = 10 * value + (text[i] - '0');
-  return i < length ? strtod(text, NULL) : value / divisor;
+  enum { MAX_DIGITS = 18 };
+  int64_t digits = 0, divisor = 0;
+  for (size_t i = 0; i < length; i++) {
+    if (text[i] == '.') {
+      divisor = 1;
+    } else if (text[i] >= '0' && text[i] <= '9' && i < MAX_DIGITS) {
+      digits = 10 * digits + (text[i] - '0');
+      divisor *= 10;
+    } else {
+      return strtod(text, NULL);
+    }
+  }
+  return divisor ? (double)digits / (double)divisor : (double)digits;
 }
 
 /* These are yajl's callbacks. Each returns 1 to go on. */
@@ -206,6 +211,8 @@ static int on_string(void *data, const unsigned char *bytes, size_t length) {
 static int on_number(void *data, const char *text, size_t length) {
   Reader *reader = data;
   FieldType type = reader->slot->field.type;
+  if (type == UNKNOWN && reader->place != FACTS)
+    return 1;
   void *field = (char *)&reader->event + reader->slot->field.offset;
   double value = value_of(text, length) * (type == MICROSECONDS ? 1000 : 1) + 0.5;
   int64_t number = value > 0 ? (int64_t)BRAID_MIN(value, max_number) : 0;
