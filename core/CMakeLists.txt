@@ -74,6 +74,7 @@ add_library(braid_core STATIC
   output/sequence.c
   output/sink.c
   parse/blobs.c
+  parse/bytecode.c
   parse/excerpt.c
   parse/input.c
   parse/limits.c
@@ -82,6 +83,7 @@ add_library(braid_core STATIC
   parse/parse.c
   parse/scan.c
   parse/splice.c
+  parse/structs.c
   parse/tasks.c
   pass/inlining.c
   pass/options.c

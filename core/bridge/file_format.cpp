@@ -8,6 +8,14 @@
 
 using llvm::file_magic;
 
+// A comment, which may hold anything, can begin at the third byte.
+static bool beginsAsText(llvm::StringRef bytes) {
+  const llvm::UTF8 *firstIllegal = bytes.bytes_begin();
+  llvm::isLegalUTF8String(&firstIllegal, bytes.take_front(8).bytes_end());
+  return bytes.size() < 4 ||
+         (firstIllegal - bytes.bytes_begin() >= 2 && !bytes.take_front(2).contains('\0'));
+}
+
 // The formats that are left out are rare, or begin as MLIR's text could.
 FileFormat braid__identify_file(MlirStringRef bytes) {
   switch (llvm::identify_magic(unwrap(bytes))) {
@@ -23,7 +31,7 @@ FileFormat braid__identify_file(MlirStringRef bytes) {
   case file_magic::wasm_object:
     return FORMAT_OBJECT;
   default:
-    return FORMAT_OTHER;
+    return beginsAsText(unwrap(bytes)) ? FORMAT_OTHER : FORMAT_BINARY;
   }
 }
 

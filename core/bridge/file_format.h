@@ -9,7 +9,8 @@ extern "C" {
 #endif
 
 typedef enum FileFormat {
-  FORMAT_OTHER,
+  FORMAT_OTHER,  /* it begins as UTF-8 text does */
+  FORMAT_BINARY, /* of no kind that is listed here */
   FORMAT_LLVM_BITCODE,
   FORMAT_OBJECT, /* or a library, or a program */
 } FileFormat;

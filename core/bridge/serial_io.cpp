@@ -1,9 +1,12 @@
 #include "bridge/serial_io.h"
 
+#include "braid/ir.h"
 #include "bridge/buffered_stream.h"
 #include "bridge/metadata.h"
 
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/SourceMgr.h>
+#include <mlir/Bytecode/BytecodeImplementation.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
@@ -35,6 +38,58 @@ uint64_t bytesOf(Attribute attribute, unsigned levels = 2) {
         [&](Attribute part) { sum += sizeof part + bytesOf(part, levels - 1); }, [](Type) {});
   return sum;
 }
+
+// Reads each entry of bytecode as MLIR's reader would, and refuses a chain that is too long. Only
+// its dialect can read an entry, so this cannot be known beforehand.
+class ChainLimit {
+public:
+  template <typename Entry> auto callback() {
+    return [this](DialectBytecodeReader &reader, StringRef dialect, Entry &entry) {
+      return read(reader, dialect, entry);
+    };
+  }
+
+private:
+  template <typename Entry>
+  LogicalResult read(DialectBytecodeReader &reader, StringRef dialect, Entry &entry) {
+    if (dialect != lastDialect)
+      interface = dyn_cast_if_present<BytecodeDialectInterface>(
+          reader.getContext()->getLoadedDialect(lastDialect = dialect));
+    if (!interface)
+      return success(); // MLIR will report it
+    // MLIR recurses without bound only on optional parts, which builtin entries lack.
+    llvm::SaveAndRestore scope(open, open + (dialect != "builtin"));
+    if (open > BRAID_MAX_ALIAS_CHAIN)
+      return reader.emitError("the input has a chain of more than ")
+             << unsigned{BRAID_MAX_ALIAS_CHAIN} << " attributes";
+    if constexpr (std::is_same_v<Entry, Type>)
+      entry = interface->readType(reader);
+    else
+      entry = interface->readAttribute(reader);
+    if (entry && measure(entry) > BRAID_MAX_CHAIN_BRACKETS)
+      return reader.emitError("a chain of types, attributes or locations nests more than ")
+             << unsigned{BRAID_MAX_CHAIN_BRACKETS} << " levels deep";
+    return success(entry != nullptr);
+  }
+
+  // Its parts were read before it. The commonest entries have none that could go on.
+  template <typename Entry> unsigned measure(Entry entry) {
+    if constexpr (std::is_same_v<Entry, Attribute>)
+      if (isa<FileLineColRange>(entry))
+        return 0;
+    unsigned depth = 0;
+    auto visit = [&](auto part) {
+      depth = std::max(depth, 1 + depths.lookup(part.getAsOpaquePointer()));
+    };
+    entry.walkImmediateSubElements(visit, visit);
+    return depth > 0 ? depths[entry.getAsOpaquePointer()] = depth : 0;
+  }
+
+  StringRef lastDialect;
+  const BytecodeDialectInterface *interface = nullptr;
+  unsigned open = 0;
+  DenseMap<const void *, unsigned> depths;
+};
 
 } // namespace
 
@@ -74,6 +129,9 @@ MlirOperation braid__parse_file(MlirContext context, MlirStringRef text,
   StringRef part = manager->getMemoryBuffer(1)->getBuffer().take_back(text.length);
   manager->AddNewSourceBuffer(MemoryBuffer::getMemBuffer(part, name, false), SMLoc());
   ParserConfig config = braid::parserConfig(unwrap(context), verifies, options->metadata);
+  ChainLimit limit;
+  config.getBytecodeReaderConfig().attachAttributeCallback(limit.callback<Attribute>());
+  config.getBytecodeReaderConfig().attachTypeCallback(limit.callback<Type>());
   return wrap(parseSourceFileForTool(manager, config, !options->needs_one_op).release());
 }
 

@@ -17,7 +17,8 @@ bool braid__metadata_apply_reproducer(BraidMetadata *metadata, MlirPassManager m
 /* Forgets what a parse has put there. */
 void braid__metadata_clear(BraidMetadata *metadata);
 
-/* MLIR's serial parser, for text or bytecode. Returns null on failure. */
+/* MLIR's serial parser, for text or bytecode. Returns null on failure, as on bytecode with a
+ * chain past the limits in braid/ir.h. */
 MlirOperation braid__parse_file(MlirContext context, MlirStringRef text,
                                 const BraidParseOptions *options, bool verifies);
 

@@ -1,8 +1,10 @@
 #include "facts/dialects.h"
 
+#include "bridge/context.h"
 #include "bridge/dialects.h"
 #include "common.h"
 
+#include <ctype.h>
 #include <pthread.h>
 
 typedef struct Safety {
@@ -102,21 +104,52 @@ static bool contains(MlirStringRef text, const char *string) {
   return memmem(text.data, text.length, string, strlen(string)) != NULL;
 }
 
-/* Whether the name seems to begin an op, a type or an attribute, and not a file's name, say. */
+/* Whether a word of the text seems to begin an op, a type or an attribute, and not a file's name,
+ * say. */
+static bool begins_name(MlirStringRef text, const char *word, const char *after) {
+  const char *end = text.data + text.length, *before = word > text.data ? word - 1 : " ";
+  if (after == end || (*after != '.' && (*after != '<' || !strchr("!#", *before))))
+    return false;
+  const char *quote = *before == '"' ? memchr(after, '"', (size_t)(end - after)) : NULL;
+  return strchr(" \t\r\n{!#=})]>", *before) || (quote && quote + 1 < end && quote[1] == '(');
+}
+
 static bool is_named_in(MlirStringRef text, MlirStringRef dialect) {
   const char *end = text.data + text.length;
   for (const char *at = text.data;
-       (at = memmem(at, (size_t)(end - at), dialect.data, dialect.length)); at++) {
-    const char *after = at + dialect.length;
-    if (after == end || (*after != '.' && *after != '<'))
-      continue;
-    if (at == text.data || strchr(" \t\n{!#", at[-1]))
+       (at = memmem(at, (size_t)(end - at), dialect.data, dialect.length)); at++)
+    if (begins_name(text, at, at + dialect.length))
       return true;
-    const char *quote = at[-1] == '"' ? memchr(after, '"', (size_t)(end - after)) : NULL;
-    if (quote && quote + 1 < end && quote[1] == '(')
+  return false;
+}
+
+/* Whether the text names one of these dialects just before `mark`. It takes one pass for all. */
+static bool names_any(MlirStringRef text, char mark, const char *const *dialects) {
+  const char *end = text.data + text.length;
+  MlirStringRef last = {0};
+  for (const char *at = text.data; (at = memchr(at, mark, (size_t)(end - at))); at++) {
+    MlirStringRef word = {at, 0};
+    for (; word.data > text.data && (isalnum((unsigned char)word.data[-1]) || word.data[-1] == '_');
+         word.data--)
+      word.length++;
+    if (!begins_name(text, word.data, at) || mlirStringRefEqual(word, last))
+      continue;
+    if (braid__ref_in(last = word, dialects))
       return true;
   }
   return false;
+}
+
+/* A dialect that is not registered may still load as another's dependency. Whether it is there in
+ * time for an op then depends on what was parsed before. */
+static bool names_missing_dialect(MlirContext context, MlirStringRef text) {
+  const char *missing[BRAID_COUNT(upstream)] = {0};
+  size_t count = 0;
+  for (const char *const *name = upstream; *name; name++)
+    if (!braid__context_can_load(context, braid__ref(*name)) &&
+        !braid__context_has_loaded(context, braid__ref(*name)))
+      missing[count++] = *name;
+  return count > 0 && (names_any(text, '.', missing) || names_any(text, '<', missing));
 }
 
 static bool parses_text_unsafely(MlirStringRef dialect, const void *text) {
@@ -151,6 +184,8 @@ const char *braid__why_unsafe_to_parse_with_loaded(MlirContext context) {
 
 const char *braid__why_unsafe_to_parse(MlirContext context, MlirStringRef text,
                                        bool *has_exception) {
+  if (names_missing_dialect(context, text))
+    return "it names a dialect that is not registered";
   *has_exception =
       braid__find_dialect(context, DIALECTS_REGISTERED, has_exception_in_text, &text).data ||
       braid__find_dialect(context, DIALECTS_LOADED, has_exception_in_text, &text).data;

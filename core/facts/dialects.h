@@ -9,7 +9,7 @@
 bool braid__dialect_has(MlirStringRef dialect, unsigned flag);
 MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag);
 
-/* Each of these returns a reason that names a dialect and lasts for the process; or null. Those
+/* Each of these returns a reason that lasts for the process; or null. Those
  * with `has_exception` set it if they meet something unsafe of a dialect that is otherwise safe. */
 
 /* A quick look at the text, which can miss a dialect that the parser will load. */

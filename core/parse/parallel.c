@@ -26,6 +26,7 @@
 #include "bridge/structs.h"
 #include "facts/dialects.h"
 #include "parse/limits.h"
+#include "parse/structs.h"
 #include "parse/tasks.h"
 #include "text/large_constants.h"
 #include "text/module_body.h"
@@ -324,6 +325,8 @@ const char *braid__parse_in_parallel(MlirContext context, MlirStringRef text,
     reason = parse.layout.why_serial;
   else if (!always && is_lopsided(&parse.layout, text.length))
     reason = "nearly all of it is one fragment";
+  else if (!options->renew_context && braid__may_redefine_struct(text))
+    reason = "a named struct may be given two bodies";
   else
     reason = parse_fragments(&parse, context, parsed);
   braid__layout_destroy(&parse.layout);

@@ -3,7 +3,9 @@
 
 #include "braid/instrument.h"
 #include "bridge/context.h"
+#include "bridge/file_format.h"
 #include "bridge/serial_io.h"
+#include "parse/bytecode.h"
 #include "parse/input.h"
 #include "parse/parallel.h"
 #include "text/parallel.h"
@@ -11,14 +13,30 @@
 /* Below this, starting a worker and locking the context cost more than they save. */
 enum { MIN_INPUT_BYTES = 64 << 10 };
 
+typedef struct Input {
+  MlirContext context;
+  MlirStringRef text;
+  BraidParseOptions options;
+  char *decoded; /* the text, for free(), if the source had to be converted */
+  MlirOperation op;
+} Input;
+
+static Input decode(MlirContext context, MlirStringRef source, const BraidParseOptions *options) {
+  Input input = {context, source, .options = BRAID_OR_ZERO(options)};
+  if (input.options.preceding == 0)
+    input.text = braid__decode_text(source, &input.decoded);
+  input.options.is_lasting &= !input.decoded;
+  return input;
+}
+
 /* A module is verified afterwards, in parallel. Anything else is left to the parser, which has a
  * module around it at that point and so can check its symbol uses. */
-static MlirOperation parse_serially(MlirContext context, MlirStringRef text,
-                                    const BraidParseOptions *options) {
-  if (!braid__check_input(context, options->name, options->preceding, text))
+static MlirOperation parse_serially(const Input *input) {
+  const BraidParseOptions *options = &input->options;
+  if (!braid__check_input(input->context, input->text, options))
     return (MlirOperation){NULL};
   bool verifies = options->needs_one_op && !options->skips_verifier;
-  return braid__check_parsed(braid__parse_file(context, text, options, verifies), text);
+  return braid__parse_file(input->context, input->text, options, verifies);
 }
 
 static MlirOperation verified(MlirOperation module) {
@@ -33,42 +51,34 @@ static MlirOperation verified(MlirOperation module) {
   return (MlirOperation){NULL};
 }
 
-static MlirStringRef text_of(MlirStringRef source, const BraidParseOptions *options) {
-  return options->preceding > 0 ? source : braid__without_byte_order_mark(source);
-}
-
 MlirOperation braid__module_read(MlirContext context, MlirStringRef source,
                                  const BraidParseOptions *options) {
-  return verified(parse_serially(context, text_of(source, options), options));
+  Input input = decode(context, source, options);
+  input.op = parse_serially(&input);
+  free(input.decoded);
+  return verified(input.op);
 }
 
 MlirOperation braid_module_parse(MlirContext context, MlirStringRef source, MlirStringRef name) {
   return braid__module_read(context, source, &(BraidParseOptions){.name = name});
 }
 
-typedef struct Input {
-  MlirContext context;
-  MlirStringRef text;
-  const BraidParseOptions *options;
-  MlirOperation op;
-} Input;
-
 static const char *why_not_parsed_in_parallel(const Input *input) {
-  if (input->options->needs_one_op)
+  if (input->options.needs_one_op)
     return "there may be no module";
-  const char *reason = braid__why_serial(input->context, input->options->parallel);
+  const char *reason = braid__why_serial(input->context, input->options.parallel);
   if (reason)
     return reason;
   if (braid__is_bytecode(input->text))
     return "the input is bytecode";
   bool is_small = input->text.length < MIN_INPUT_BYTES;
-  return is_small && input->options->parallel != BRAID_PARALLEL_IO_ALWAYS ? "the input is small"
-                                                                          : NULL;
+  return is_small && input->options.parallel != BRAID_PARALLEL_IO_ALWAYS ? "the input is small"
+                                                                         : NULL;
 }
 
 static void parse(void *data) {
   Input *input = data;
-  const BraidParseOptions *options = input->options;
+  const BraidParseOptions *options = &input->options;
   Parsed parsed = {0};
   const char *reason = why_not_parsed_in_parallel(input);
   if (!reason)
@@ -83,7 +93,7 @@ static void parse(void *data) {
     return;
   bool was_multithreaded = braid__context_is_multithreaded(input->context);
   mlirContextEnableMultithreading(input->context, false); /* so that it takes no locks */
-  input->op = parse_serially(input->context, input->text, options);
+  input->op = parse_serially(input);
   mlirContextEnableMultithreading(input->context, was_multithreaded);
 }
 
@@ -94,10 +104,11 @@ static void verify(void *data) {
 
 MlirOperation braid_runner_parse(BraidRunner *runner, MlirContext context, MlirStringRef source,
                                  const BraidParseOptions *options) {
-  BraidParseOptions given = BRAID_OR_ZERO(options);
-  Input input = {context, text_of(source, &given), .options = &given};
+  Input input = decode(context, source, options);
   braid_runner_phase(runner, "parse", "Parser", parse, &input);
-  if (!mlirOperationIsNull(input.op) && !given.skips_verifier && !given.needs_one_op)
+  free(input.decoded);
+  if (!mlirOperationIsNull(input.op) && !input.options.skips_verifier &&
+      !input.options.needs_one_op)
     braid_runner_phase(runner, "verify", "Verifier", verify, &input);
   return input.op;
 }

@@ -4,6 +4,10 @@
 
 #include "braid/instrument.h"
 
+#include <mlir-c/Dialect/Func.h>
+#include <mlir-c/Dialect/LLVM.h>
+#include <mlir-c/Dialect/SCF.h>
+
 static const BraidParseOptions finely = {.parallel = BRAID_PARALLEL_IO_ALWAYS};
 
 typedef struct Bench {
@@ -134,11 +138,88 @@ TEST(an_error_is_reported_once_at_its_line_in_the_file) {
   fixture_close(&bench.fixture);
 }
 
+static MlirLogicalResult describe(MlirDiagnostic diagnostic, void *text) {
+  mlirLocationPrint(mlirDiagnosticGetLocation(diagnostic), braid__collect, text);
+  mlirDiagnosticPrint(diagnostic, braid__collect, text);
+  return mlirLogicalResultSuccess();
+}
+
+/* Returns the diagnostics, for free(), and whether any task ran. */
+static char *diagnostics_of(const char *text, BraidParallelIo mode, uint64_t seed,
+                            const MlirDialectHandle *only, bool *had_tasks) {
+  Bench bench;
+  bench_open(&bench, seed);
+  MlirDialectRegistry registry = mlirDialectRegistryCreate();
+  for (; only->ptr; only++)
+    mlirDialectHandleInsertDialect(*only, registry);
+  MlirContext context = mlirContextCreateWithRegistry(registry, false);
+  braid_runner_attach(bench.fixture.runner, context);
+  Text diagnostics = {0};
+  mlirContextAttachDiagnosticHandler(context, describe, &diagnostics, NULL);
+  MlirOperation module =
+      braid_runner_parse(bench.fixture.runner, context, braid__ref(text),
+                         &(BraidParseOptions){.parallel = mode, .skips_verifier = true});
+  *had_tasks = bench.tasks > 0;
+  if (!mlirOperationIsNull(module))
+    mlirOperationDestroy(module);
+  mlirContextDestroy(context);
+  mlirDialectRegistryDestroy(registry);
+  fixture_close(&bench.fixture);
+  return braid__text_string(&diagnostics);
+}
+
+/* The long comment makes the second function the costlier one, which tends to start first. */
+static void expect_serial_diagnostics(const char *first, const char *second, const char *wanted) {
+  const MlirDialectHandle dialects[] = {mlirGetDialectHandle__func__(),
+                                        mlirGetDialectHandle__llvm__(),
+                                        mlirGetDialectHandle__scf__(),
+                                        {NULL}};
+  char *text = braid__format("func.func private @zero()\n"
+                             "func.func @first%s\n"
+                             "func.func @second%s // %0999d\n"
+                             "func.func private @last()\n",
+                             first, second, 0);
+  bool had_tasks;
+  char *serial = diagnostics_of(text, BRAID_PARALLEL_IO_NEVER, 0, dialects, &had_tasks);
+  assert_true(*wanted ? strstr(serial, wanted) != NULL : !*serial);
+  for (uint64_t seed = 0; seed < 20; seed++) {
+    char *parallel = diagnostics_of(text, BRAID_PARALLEL_IO_ALWAYS, seed, dialects, &had_tasks);
+    assert_string_equal(parallel, serial);
+    assert_true(had_tasks || *wanted);
+    free(parallel);
+  }
+  free(serial);
+  free(text);
+}
+
+TEST(of_two_bodies_for_a_struct_the_later_is_the_error) {
+  const char *bodies[] = {"(!llvm.struct<\"a\", (i8)>) {}", "(!llvm.struct<\"a\", (i16)>) {}",
+                          "(!llvm.struct<\"a\", opaque>) {}",
+                          "(!llvm.array<1 x struct // two lines\r<\"\\61\", (i32)>>) {}",
+                          "(!llvm.struct<\"b\", (struct<\"a\", packed (i8)>)>) {}"};
+  for (size_t i = 0; i < BRAID_COUNT(bodies); i++)
+    expect_serial_diagnostics(bodies[i], bodies[(i + 1) % BRAID_COUNT(bodies)], ":3:");
+}
+
+TEST(structs_that_agree_are_parsed_in_parallel) {
+  expect_serial_diagnostics("(!llvm.struct<\"a\", (struct<\"b\", (i8)>, struct<(i1, i1)>)>) {}",
+                            "(!llvm.struct<\"b\", (i8)>, !llvm.struct<\"c\", opaque>) {}", "");
+}
+
+/* arith is not registered, and loads along with scf. */
+TEST(a_later_op_does_not_load_a_dialect_for_an_earlier_one) {
+  expect_serial_diagnostics("() { %0 = arith.constant 1 : i8 }",
+                            "() { scf.execute_region { scf.yield } }", "`arith' not found");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(pieces_load_the_serial_parsers_dialects),
       cmocka_unit_test(a_model_comes_back_as_it_was),
       cmocka_unit_test(a_failed_attempt_leaves_the_names_of_resources_free),
-      cmocka_unit_test(an_error_is_reported_once_at_its_line_in_the_file)};
+      cmocka_unit_test(an_error_is_reported_once_at_its_line_in_the_file),
+      cmocka_unit_test(of_two_bodies_for_a_struct_the_later_is_the_error),
+      cmocka_unit_test(structs_that_agree_are_parsed_in_parallel),
+      cmocka_unit_test(a_later_op_does_not_load_a_dialect_for_an_earlier_one)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

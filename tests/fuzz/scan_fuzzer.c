@@ -1,10 +1,12 @@
 /* libFuzzer target: whatever the bytes, the scanner's layout is sound, and every excerpt has its
  * text on the line where the input has it. The checks before a parse read them too. */
 #include "fuzz/fuzz.h"
+#include "parse/bytecode.h"
 #include "parse/excerpt.h"
 #include "parse/input.h"
 #include "parse/limits.h"
 #include "parse/names.h"
+#include "parse/structs.h"
 
 static void check_excerpt(MlirStringRef text, const Fragment *fragment) {
   CHECK(fragment->offset == 0 || text.data[fragment->offset - 1] == '\n');
@@ -58,8 +60,11 @@ static void check_layout(MlirStringRef text, const Layout *layout) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   MlirStringRef text = {(const char *)data, size};
-  const char *misfit = braid__misfit_of(text), *excess = braid__find_excess(text, 2).at;
-  CHECK((!misfit || *misfit) && (!excess || strchr("([{<#!+-*fcm", *excess)));
+  const char *reason = braid__why_not_mlir(text), *excess = braid__find_excess(text, 2).at;
+  CHECK((!reason || *reason) && (!excess || strchr("([{<#!+-*fcm", *excess)));
+  const char *place = braid__find_excess_in_bytecode(text).at;
+  CHECK(!place || (place >= text.data && place <= text.data + size));
+  CHECK(!braid__may_redefine_struct(text) || memmem(data, size, "struct", 6));
   Layout layout = braid__scan(text, size % 7);
   if (!layout.why_serial && blobs_decode(&layout.blobs, text))
     check_layout(text, &layout);

@@ -2,9 +2,10 @@
 
 import gzip
 import json
+import lzma
 import unittest
 
-from support import SANITIZED, ProcessTest, functions
+from support import PLUGINS, SANITIZED, ProcessTest, functions
 
 SOURCE = """\
 // Déjà vu: "(" {
@@ -53,6 +54,33 @@ def saved_forms(text):
     return [form.encode() for form in forms + ["\ufeff" + crlf(text).rstrip()]]
 
 
+def saved_forms_of_ir(text):
+    return saved_forms(text) + [crlf("\ufeff" + text).encode(f"utf-16-{end}") for end in ("le", "be")]
+
+
+def varint(value):
+    """As bytecode has it, in four bytes."""
+    return (value << 4 | 8).to_bytes(4, "little")
+
+
+def nested_bytecode(depth):
+    """Modules in each other, in version 1 of the format. mlir-opt takes too long to write them."""
+    def section(number, *contents):
+        body = b"".join(varint(each) if isinstance(each, int) else each for each in contents)
+        return bytes([number]) + varint(len(body)) + body
+
+    location = b"loc(unknown)\0"
+    # The name, a mask for regions, the location; one isolated region, of one block and no value.
+    module = varint(0) + b"\x10" + varint(0) + varint(3) + varint(1) + varint(0)
+    return b"ML\xEFR" + varint(1) + b"test\0" + b"".join([
+        section(0, 2, 7, 8, b"builtin\0module\0"),
+        section(1, 1, 0, 0, 1, 1),
+        section(2, location),
+        section(3, 1, 0, 0, 1, 2 * len(location)),
+        section(4, (varint(2) + module) * depth, 0),
+    ])
+
+
 def nested(depth, inner=""):
     return "module {\n" * depth + inner + "}\n" * depth
 
@@ -84,7 +112,7 @@ class InputTest(ProcessTest):
 class AsSaved(InputTest):
     def test_ir(self):
         expected = self.reference(self.save(SOURCE), "-p", PIPELINE)
-        for form in saved_forms(SOURCE):
+        for form in saved_forms_of_ir(SOURCE):
             for mode in ("false", "always"):
                 name = self.save(form, "mon dossier é.mlir")
                 arguments = ["-p", PIPELINE, f"--parallel-io={mode}", "-j2"]
@@ -93,7 +121,7 @@ class AsSaved(InputTest):
 
     def test_split_input_with_expected_errors(self):
         text = "module {}\n// -----\n// expected-error @below {{'nope' is unknown}}\nnope\n"
-        for form in saved_forms(text):
+        for form in saved_forms_of_ir(text):
             self.opt(self.save(form), "--split-input-file", "--verify-diagnostics")
 
     def test_an_empty_file(self):
@@ -135,13 +163,28 @@ class AsSaved(InputTest):
 
 
 class SomethingElse(InputTest):
-    def test_utf16(self):
-        for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
-            errors = self.refusal(SOURCE.encode(encoding), "--parallel-io=always")
-            self.assertIn("is UTF-16", errors)
+    def test_other_bytes_than_text(self):
+        text = SOURCE.encode()
+        for contents, cause in [
+            (SOURCE.encode("utf-16-le"), "UTF-16"),
+            (SOURCE.encode("utf-16-be"), "UTF-16"),
+            (SOURCE.encode("utf-16")[:-1], "not UTF-8"),
+            (SOURCE.encode("utf-32"), "not UTF-8"),
+            (gzip.compress(text), "compressed"),
+            (lzma.compress(text), "compressed"),
+            (b"\x28\xB5\x2F\xFD" + text, "compressed"),  # as Zstandard begins
+            ((PLUGINS / "crowd.so").read_bytes(), "object file"),
+        ]:
+            self.assertIn(cause, self.refusal(contents, "--parallel-io=always"))
 
-    def test_compressed(self):
-        self.assertIn("is compressed", self.refusal(gzip.compress(SOURCE.encode())))
+    def test_text_is_not_taken_for_something_else(self):
+        for text in (b"//\xE9t\xE9 in Latin-1\n", b"{-# #-}", '"é.op"() : () -> ()'.encode(),
+                     b"DXBC.op"):
+            name = self.save(text)
+            theirs = self.start("mlir-opt", name, "--allow-unregistered-dialect")
+            output, errors = theirs.communicate()
+            ours = self.opt(name, "--allow-unregistered-dialect", status=theirs.returncode)
+            self.assertEqual((ours[0], ours[1].split("\n")[0]), (output, errors.split("\n")[0]))
 
     def test_llvm_ir(self):
         function = "define i32 @f() {\n  ret i32 0\n}\n"
@@ -278,6 +321,58 @@ class Limits(InputTest):
                 self.opt(self.save(holding(make(OPERATORS))), *way, "-o", "out")
                 self.assertIn("more than 16384 operators, at line 1",
                               self.refusal(holding(make(OPERATORS + 1)), *way))
+
+    def test_regions_in_bytecode_have_the_same_limit(self):
+        self.assertEqual(self.opt(self.save(nested_bytecode(3)))[0].count("module"), 3)
+        self.opt(self.save(nested_bytecode(LIMIT + 1)), "-o", "out")
+        for depth in (LIMIT + 2, 1000000):
+            for way in ([], ["--no-implicit-module"]):
+                self.assertRegex(self.refusal(nested_bytecode(depth), *way),
+                                 r"^in.mlir:0:0: error: .* more than 4096 levels deep, at byte")
+
+    def bytecode_of(self, text, *arguments):
+        command = 'ulimit -s hard && exec mlir-opt --emit-bytecode -o deep "$@"'
+        self.finish(self.start("bash", "-c", command, "-", self.save(text), *arguments))
+        return "deep"
+
+    def test_regions_are_found_behind_whatever_an_op_holds(self):
+        body = """%a:2, %b = "t.op"(%x, %x) <{p = 1}> {q = 2} : (i1, i1) -> (i1, i1, i1)
+            "t.br"(%b, %a#1)[^next] : (i1, i1) -> ()
+          ^last(%p: i1 loc("p"), %q: i1 loc(unknown)):
+            "t.use"(%late, %q, %late, %b, %a#1) ({}, {"t.use"(%q) : (i1) -> ()})
+                : (i1, i1, i1, i1, i1) -> ()
+          ^next:
+            %late = "t.op"(%x, %b, %a#1) : (i1, i1, i1) -> i1
+            "t.br"(%late)[^last] : (i1) -> ()"""
+        opening, closing = '"t.op"() ({\n', "}) : () -> ()\n"
+        allow = "--allow-unregistered-dialect"
+        for version in (0, 2, 3, 4, 6):
+            start = body if version == 6 else body.replace("<{p = 1}>", "")
+            text = f'%x = "t.op"() : () -> i1\n{opening}{start}{closing}'
+            name = self.bytecode_of(text + opening * (LIMIT + 1) + closing * (LIMIT + 1), allow,
+                                    f"--emit-bytecode-version={version}")
+            self.assertIn("4096 levels deep", self.opt(name, allow, status=1)[1], version)
+
+    @unittest.skipIf(SANITIZED, "a sanitizer's frames are larger")
+    def test_chains_in_bytecode_have_limits(self):
+        def holding(length, sigil, first, link):
+            return chain(length, sigil, first, link) + users(f"{sigil}a{length}")
+
+        def locations(length):  # used from the bottom up, which MLIR reads in linear time
+            return chain(length, "#", 'loc("a":1:1)', 'loc("n"(@))') + "".join(
+                f"module {{}} loc(#a{i})\n" for i in range(1, length + 1))
+
+        for text in (holding(CHAIN_LIMIT, *CHAINS["debug"]), locations(CHAIN_BRACKETS + 1)):
+            for way in WAYS[:2]:
+                self.opt(self.bytecode_of(text), *way, "--mlir-print-debuginfo", "-o", "out")
+        for text, message in [
+            (holding(100000, *CHAINS["debug"]), "chain of more than 16384 attributes"),
+            (holding(100000, "!", "i1", "!llvm.array<1 x @>"), "more than 4096 levels"),
+            (locations(CHAIN_BRACKETS + 2), "locations nests more than 65536 levels"),
+            (chain(100000, "!", "i1", "tuple<@>") + "".join(
+                f"func.func private @f{i}(!a{i})\n" for i in range(1, 100000)), "65536 levels"),
+        ]:
+            self.assertIn(message, self.opt(self.bytecode_of(text), status=1)[1])
 
     def test_an_op_does_not_link_the_aliases_around_it(self):
         self.opt(self.save("#a0 = 0\n" + "".join(

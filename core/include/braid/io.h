@@ -37,8 +37,7 @@ typedef struct BraidParseOptions {
 
   /* Called if a parallel attempt fails after it has begun, as it does on text with an error. It
    * returns a context like the first, for the serial parser; or null, to give up. Without this the
-   * first context serves again, and where a named struct is given two bodies, the error may be at
-   * the earlier one. */
+   * first context serves again, and text with two bodies for one struct is parsed serially. */
   MlirContext (*renew_context)(void *data);
   void *data;
 } BraidParseOptions;
@@ -66,7 +65,8 @@ void braid_runner_print(BraidRunner *runner, MlirOperation op, MlirStringCallbac
  * of any other until it is told. */
 enum {
   /* Parsing its ops, types and attributes changes nothing that another thread's parse can see,
-   * other than through MLIR's uniquer. */
+   * other than by making types and attributes. List a mutable one, such as a named struct, among
+   * the exceptions. */
   BRAID_DIALECT_PARSES_SAFELY = 1,
   /* Printing them, and naming their aliases, likewise. */
   BRAID_DIALECT_PRINTS_SAFELY = 2,

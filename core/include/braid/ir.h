@@ -24,10 +24,11 @@ __attribute__((format(printf, 2, 3))) void braid_emit_op_error(MlirOperation op,
 enum { BRAID_MAX_NESTING = 4096 };
 
 /* How many aliases in text may each be defined with the one before, and how many brackets may lie
- * around the links of such a chain, in all. */
+ * around the links of such a chain, in all. In bytecode, they bound chains of a dialect's own
+ * attributes, and chains of any kind. */
 enum { BRAID_MAX_ALIAS_CHAIN = 16384, BRAID_MAX_CHAIN_BRACKETS = 65536 };
 
-/* How many operators one affine expression in text may have. */
+/* How many operators one affine expression may have. */
 enum { BRAID_MAX_OPERATORS = 16384 };
 
 /* Reads text or bytecode as braid-opt does, putting anything but a single module into one, and
