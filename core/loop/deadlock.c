@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/queue.h>
+#include <sys/wait.h>
 
 enum {
   LOOK_NS = 500 * 1000 * 1000,
@@ -13,15 +14,15 @@ enum {
   IDLE_CPU_NS = LOOK_NS / 20,
   /* One look is no snapshot: a thread may wake another that has been looked at. */
   LOOKS_AT_LOCKS = 2,
-  /* A task that joins a thread of its own may be waiting for a lock through it, or for a tool. */
-  LOOKS_AT_JOINS = 600,
+  /* A thread that naps, or joins another, is more likely to go on than to be waiting for a lock. */
+  LOOKS_AT_OTHER_SLEEPS = 120,
 };
 
 /* Listed from its first work until it exits. */
 typedef struct Thread {
   LIST_ENTRY(Thread) link;
   pid_t id;
-  atomic_bool is_needed;
+  atomic_uint changes; /* odd while it is needed */
 } Thread;
 
 static BRAID_THREAD_LOCAL Thread self;
@@ -56,9 +57,9 @@ bool braid__set_thread_needed(bool is_needed) {
     LIST_INSERT_HEAD(&threads, &self, link);
     pthread_mutex_unlock(&threads_lock);
   }
-  bool was_needed = atomic_load_explicit(&self.is_needed, memory_order_relaxed);
-  atomic_store_explicit(&self.is_needed, is_needed, memory_order_relaxed);
-  return was_needed;
+  unsigned changes = atomic_load_explicit(&self.changes, memory_order_relaxed);
+  atomic_store_explicit(&self.changes, (changes | 1) + 1 + is_needed, memory_order_relaxed);
+  return changes & 1;
 }
 
 /* How many looks must find the thread like this before it counts as stuck. Locks, condition
@@ -75,9 +76,10 @@ static unsigned looks_needed(pid_t thread) {
   unsigned long long fields[FIELDS] = {0};
   for (int i = 0; next && i < FIELDS; i++)
     fields[i] = strtoull(next, &next, 0);
-  if (fields[CALL] != SYS_futex || fields[TIMEOUT])
-    return UINT_MAX;
-  return fields[OPERATION] & FUTEX_PRIVATE_FLAG ? LOOKS_AT_LOCKS : LOOKS_AT_JOINS;
+  if (fields[CALL] == SYS_futex && fields[OPERATION] & FUTEX_PRIVATE_FLAG && !fields[TIMEOUT])
+    return LOOKS_AT_LOCKS;
+  bool has_child = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+  return has_child ? UINT_MAX : LOOKS_AT_OTHER_SLEEPS;
 }
 
 bool braid__is_deadlocked(DeadlockWatch *watch) {
@@ -85,15 +87,17 @@ bool braid__is_deadlocked(DeadlockWatch *watch) {
   if (now_ns < watch->next_look_ns)
     return false;
   uint64_t cpu_ns = braid__clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-  unsigned looks =
-      watch->next_look_ns && cpu_ns - watch->cpu_ns < IDLE_CPU_NS ? LOOKS_AT_LOCKS : UINT_MAX;
+  unsigned looks = LOOKS_AT_LOCKS, changes = 0;
   pthread_mutex_lock(&threads_lock);
-  for (Thread *each = LIST_FIRST(&threads); each && looks < UINT_MAX; each = LIST_NEXT(each, link))
-    if (atomic_load_explicit(&each->is_needed, memory_order_relaxed)) {
-      unsigned own = looks_needed(each->id);
-      looks = BRAID_MAX(looks, own);
-    }
+  for (Thread *each = LIST_FIRST(&threads); each; each = LIST_NEXT(each, link)) {
+    unsigned own = atomic_load_explicit(&each->changes, memory_order_relaxed);
+    unsigned own_looks = own & 1 ? looks_needed(each->id) : 0;
+    looks = BRAID_MAX(looks, own_looks);
+    changes += own;
+  }
   pthread_mutex_unlock(&threads_lock);
-  *watch = (DeadlockWatch){now_ns + LOOK_NS, cpu_ns, looks < UINT_MAX ? watch->stuck_looks + 1 : 0};
+  bool is_stuck = changes == watch->changes && cpu_ns - watch->cpu_ns < IDLE_CPU_NS;
+  *watch =
+      (DeadlockWatch){now_ns + LOOK_NS, cpu_ns, changes, is_stuck ? watch->stuck_looks + 1 : 0};
   return watch->stuck_looks >= looks;
 }

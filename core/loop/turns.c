@@ -7,8 +7,8 @@
 /* The bits of an item's state. */
 enum { STARTED = 1, AWAITED = 2, DONE = 4 };
 
-/* Shorter notices sooner that a wait is no longer needed; longer wakes less often. */
-enum { POLL_NS = 2 * 1000 * 1000 };
+/* A wait that can be called off looks for that after this long, and then ever less often. */
+enum { FIRST_POLL_NS = 1000 * 1000 };
 
 void braid__turns_open(Turns *turns, size_t count, void (*run)(void *, size_t), void *data) {
   turns->run = run;
@@ -107,12 +107,14 @@ static bool await_items_before(Turns *turns, size_t index, Wait *wait) {
     pthread_cond_broadcast(&turns->changed);
   if (turns->front < index && goes_on(wait) && !summon_sweeper(turns, index))
     atomic_store(wait->awaits_turns, false);
-  while (turns->front < index && goes_on(wait)) {
+  for (uint64_t start_ns = braid__wall_ns(); turns->front < index && goes_on(wait);) {
     if (braid__is_deadlocked(&wait->watch)) {
       atomic_store(wait->awaits_turns, false);
       break;
     }
-    uint64_t ns = wait->unless ? braid__wall_ns() + POLL_NS : wait->watch.next_look_ns;
+    uint64_t now_ns = braid__wall_ns(), ns = wait->watch.next_look_ns;
+    if (wait->unless)
+      ns = BRAID_MIN(ns, now_ns + FIRST_POLL_NS + (now_ns - start_ns) / 2);
     pthread_cond_clockwait(&turns->changed, &turns->lock, CLOCK_MONOTONIC,
                            &(struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)});
   }

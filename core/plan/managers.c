@@ -140,20 +140,22 @@ static void await_first_turn(ManagerPlan *entry, const Strand *strand) {
   pthread_mutex_lock(&entry->lock);
 }
 
+/* A resource needs the turn of the task. Finding replicas needs only that of the pass's call. */
 static Initialization *choose(void *data, bool makes_resource) {
   const Preparation *work = data;
   ManagerPlan *entry = work->entry;
-  bool may_wait = !work->is_in_planner;
-  bool follows_earlier_calls =
-      may_wait && entry->origin && braid__await_turn(work->request.call, NULL);
-  if (may_wait && makes_resource && !work->strand->runner->skips_turns) {
+  bool is_named_now = makes_resource && !work->strand->runner->skips_turns;
+  if (!work->is_in_planner && (is_named_now || entry->origin)) {
     pthread_mutex_lock(&entry->lock);
     entry->wants_turn = true;
     pthread_cond_broadcast(&entry->changed);
-    await_first_turn(entry, work->strand);
+    await_first_turn(entry, is_named_now ? work->strand : work->request.call);
     entry->wants_turn = false;
     pthread_mutex_unlock(&entry->lock);
   }
+  /* This only looks, since the wait has been called off. */
+  bool follows_earlier_calls =
+      atomic_load(&entry->has_turn) && braid__await_turn(work->request.call, &entry->has_turn);
   return braid__origin_initialization(entry->origin, follows_earlier_calls);
 }
 

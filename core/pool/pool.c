@@ -7,6 +7,7 @@
  * with nobody else waiting, and waiting on an unknown address returns at once. */
 #include "pool/pool.h"
 
+#include "loop/deadlock.h"
 #include "scope/scope.h"
 
 #include <assert.h>
@@ -80,7 +81,9 @@ static void call_in_task_scope(void *data) {
 
 static void run_loose_task(void *data) {
   LooseTask *task = data;
+  bool was_needed = braid__set_thread_needed(true);
   braid__strand_run(&(Strand){.runner = task->runner}, call_in_task_scope, task);
+  braid__set_thread_needed(was_needed);
   free(task);
 }
 

@@ -403,6 +403,39 @@ TEST(a_task_waits_for_an_earlier_one_that_sleeps) {
   }));
 }
 
+// Whenever Braid looks, the first unfinished task sleeps on a lock. But it is never the same task.
+TEST(tasks_that_block_one_after_another_are_no_deadlock) {
+  Host host(2);
+  assert_true(runBody(host, [](Lambda &pass) {
+    constexpr size_t count = 8;
+    std::mutex gates[count];
+    std::atomic<bool> areShut = false;
+    std::thread keeper([&] {
+      for (std::mutex &gate : gates)
+        gate.lock();
+      areShut = true;
+      for (std::mutex &gate : gates) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(220));
+        gate.unlock();
+      }
+    });
+    AWAIT(areShut);
+    braid::Fork fork(pass);
+    for (size_t i = 0; i <= count; i++)
+      fork.spawn(
+          [&, i] {
+            if (i < count)
+              std::lock_guard<std::mutex> passage(gates[i]);
+            CHECK(nameOf(makeResource(&pass.getContext())) ==
+                  (i ? "blob_" + std::to_string(i) : "blob"));
+            return success();
+          },
+          /*cost=*/i < count ? 1000 : 100000);
+    CHECK(succeeded(fork.wait()));
+    keeper.join();
+  }));
+}
+
 // The last task comes to the manager first. A serial run initializes it for the second.
 TEST(a_shared_manager_makes_its_resource_in_the_turn_of_its_first_call) {
   static std::atomic<bool> isInitializing;
@@ -679,8 +712,10 @@ int main() {
       cmocka_unit_test(a_manager_that_runs_again_is_not_initialized_again),
       cmocka_unit_test(a_pass_may_hold_a_lock_while_it_makes_a_resource),
       cmocka_unit_test(a_task_waits_for_an_earlier_one_that_sleeps),
+      cmocka_unit_test(tasks_that_block_one_after_another_are_no_deadlock),
       cmocka_unit_test(a_shared_manager_makes_its_resource_in_the_turn_of_its_first_call),
       cmocka_unit_test(a_c_pass_is_constructed_in_its_turn),
+      cmocka_unit_test(tasks_that_block_one_after_another_are_no_deadlock),
       cmocka_unit_test(a_shared_manager_is_planned_once),
       cmocka_unit_test(a_manager_may_change_or_go_between_calls),
       cmocka_unit_test(recursion_from_cpp_is_stopped),
