@@ -90,6 +90,7 @@ braid_test_plugin(journal plugins/journal.c braid)
 braid_test_plugin(misbehave plugins/misbehave.c braid)
 braid_test_plugin(splittable plugins/splittable.c braid)
 braid_test_plugin(no_threads plugins/no_threads.c)
+braid_test_plugin(count_diagnostics plugins/count_diagnostics.c)
 
 # mlir-opt loads these too, and is not built with sanitizers.
 function(braid_mlir_plugin name source)

@@ -41,10 +41,10 @@ class Result(NamedTuple):
     stderr: bytes
 
 
-def run(command):
+def run(command, **variables):
     try:
         done = subprocess.run(command, capture_output=True, timeout=SECONDS_TO_HANG,
-                              env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"})
+                              env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"} | variables)
     except subprocess.TimeoutExpired:
         return Result("a hang", b"", b"")
     return Result(done.returncode, done.stdout, done.stderr)
@@ -96,6 +96,18 @@ def attempt(seed):
     return happened, None
 
 
+def count_diagnostics(seed):
+    """How many mlir-opt makes, whether it shows them or not; and how many the driver does."""
+    trial = trials.draw(seed, ["mlir-opt"])
+    counter = f"{os.environ['BRAID_TEST_PLUGINS']}/count_diagnostics.so"
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as source:
+        print(trial.text, file=source, flush=True)
+        results = [run([*command, source.name, *trial.arguments], LD_PRELOAD=counter)
+                   for command in (["mlir-opt", "--mlir-disable-threading"],
+                                   ["braid-opt-shared", "-j3", "--auto-split=always"])]
+    return [result.stderr.count(b"a diagnostic is made") for result in results]
+
+
 class Serial(unittest.TestCase):
     def test_every_dialect_has_a_sample(self):
         text = "".join(part for tool in TOOLS for sample in trials.own_samples(tool)
@@ -105,6 +117,15 @@ class Serial(unittest.TestCase):
             listing = samples.output_of(tool, "--show-dialects").split(": ")[1]
             dialects = {name for name in listing.strip().split(",") if not name.startswith("test")}
             self.assertEqual(dialects - sampled, set(), tool)
+
+    @unittest.skipIf(IS_SANITIZED, "the counter is preloaded, and so would come before a sanitizer")
+    def test_no_diagnostic_is_made_where_mlir_makes_none(self):
+        seeds = range(FIRST_SEED, FIRST_SEED + max(NUM_SEEDS // 5, 40))
+        counts = {seed: count_diagnostics(seed) for seed in seeds}
+        silent = {seed: ours for seed, (theirs, ours) in counts.items() if theirs == 0}
+        self.assertGreater(len(silent), len(seeds) // 2)
+        self.assertTrue(any(ours for _, ours in counts.values()), "the counter is not called")
+        self.assertEqual({seed: ours for seed, ours in silent.items() if ours}, {})
 
     def test_the_drivers_do_as_the_serial_tools(self):
         for tool in TOOLS:  # before the threads, so that each is found once
