@@ -13,15 +13,20 @@ Digest add(Digest digest, const void *address) {
   return braid__digest_add(digest, reinterpret_cast<uintptr_t>(address));
 }
 
+// Cheaper than adding to zero, and enough for a first word.
+Digest start(const void *address) {
+  return reinterpret_cast<uintptr_t>(address) * 0xD6E8FEB86659FD93u;
+}
+
 Digest termsOf(Operation &op, bool isLikeMlir) {
-  Digest digest = add(0, op.getRawDictionaryAttrs().getAsOpaquePointer());
+  Digest digest = add(isLikeMlir ? 0 : start(op.getName().getAsOpaquePointer()),
+                      op.getRawDictionaryAttrs().getAsOpaquePointer());
   for (Value result : op.getResults())
     digest = add(digest, result.getType().getAsOpaquePointer());
   if (isLikeMlir)
     return digest;
   // The bytes cover what an op's own hash of its properties leaves out.
-  return braid__digest_words(add(digest, op.getName().getAsOpaquePointer()),
-                             op.getPropertiesStorage().as<const char *>(),
+  return braid__digest_words(digest, op.getPropertiesStorage().as<const char *>(),
                              op.getPropertiesStorageSize());
 }
 
@@ -102,10 +107,9 @@ template <unsigned parts> struct Walk {
 
   // An op's term says which ops lie in it, and in what order.
   Digest sum(Operation &op) {
-    Digest terms = termsOf(op, isLikeMlir), digest = add(0, &op), nested = 0;
+    Digest terms = termsOf(op, isLikeMlir), digest = start(&op) + op.getNumOperands(), nested = 0;
     if (scan)
       scanOp(op, terms);
-    digest = braid__digest_add(digest, op.getNumOperands());
     for (OpOperand &operand : op.getOpOperands())
       digest = add(digest, operand.get().getAsOpaquePointer());
     for (BlockOperand &successor : op.getBlockOperands())

@@ -2,8 +2,7 @@
  *
  * While the module is cut, a shard holds, in the module's order:
  *
- *   copies of earlier children, a separator, its own children, a separator, copies of later
- * children
+ *   copies of earlier children, separator, its own children, separator, copies of later children
  *
  * The copies are of the symbols that its ops name. They go through the same passes as their
  * originals, at the same point of each, so a look-up finds what it would have found in the module.
@@ -79,7 +78,7 @@ bool braid__shards_plan(Shards *shards, const SplitSite *site, const BraidSplitR
                         Text *why_not);
 void braid__shards_destroy(Shards *shards);
 
-/* Between these two the module is empty. The second needs each shard's separators to stand, and
+/* Between these two the module is empty. The second needs each shard's separators to remain, and
  * leaves the shards' ops for the caller to destroy. */
 void braid__shards_cut(Shards *shards);
 void braid__shards_merge(Shards *shards);

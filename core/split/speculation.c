@@ -6,8 +6,9 @@
  * only if all of them succeed in silence. Otherwise they *roll back* to their checkpoints, and
  * the pass runs whole. Its diagnostics, and the IR that a failure leaves, are then MLIR's own.
  *
- * A shard that needs a rollback stops the others at that pass, but not before it. So the earliest
- * pass with a rollback is found on every schedule. */
+ * A shard that needs a rollback stops the others at that pass, and a diagnostic does so the moment
+ * that it is made. They still go through the passes before it, so the earliest pass with a rollback
+ * is found on every schedule. */
 #include "split/speculation.h"
 
 #include "bridge/checkpoint.h"
@@ -22,6 +23,7 @@ typedef struct Attempt {
   size_t shard, step;
   BraidPass *clone; /* each has its own, so that no state can depend on the schedule */
   bool succeeded;
+  atomic_bool has_diagnostic;
   Rounds rounds;
   unsigned analyses; /* the kinds that it left in the shard's cache */
   Rollback rollback;
@@ -54,6 +56,28 @@ static Attempt *attempt_at(const Speculation *speculation, size_t step, size_t s
 
 static const Shard *shard_of(const Attempt *attempt) {
   return &attempt->speculation->shards->list.items[attempt->shard];
+}
+
+/* No shard begins this step, or a later one, from now on. */
+static void stop_at(Speculation *speculation, size_t step) {
+  braid__loop_cut(&speculation->loop, step * speculation->shards->list.count);
+}
+
+static bool is_stopped(const Attempt *attempt) {
+  const Speculation *speculation = attempt->speculation;
+  return !braid__sequence_reaches(speculation->loop.collector.sequence,
+                                  (size_t)(attempt - speculation->attempts.items));
+}
+
+static void note_diagnostic(void *data) {
+  Attempt *attempt = data;
+  atomic_store(&attempt->has_diagnostic, true);
+  stop_at(attempt->speculation, attempt->step);
+}
+
+static bool is_silent(const Attempt *attempt) {
+  return !atomic_load(&attempt->has_diagnostic) &&
+         braid__position_is_empty(braid__strand()->position);
 }
 
 static void call_clone(void *data) {
@@ -96,9 +120,9 @@ static bool verify_children(const Attempt *attempt) {
                      (ScopeInfo){.kind = BRAID_SCOPE_VERIFY});
   bool valid = true;
   BRAID_EACH_OWN_CHILD (child, shard_of(attempt))
-    valid = valid && braid__op_verify(child, true);
+    valid = valid && (is_stopped(attempt) || braid__op_verify(child, true));
   braid__scope_leave(&scope, false);
-  return valid && braid__position_is_empty(braid__strand()->position);
+  return valid && is_silent(attempt);
 }
 
 /* What the stubs of the shard's functions have from them. */
@@ -119,7 +143,7 @@ static const char *why_not_kept(Attempt *attempt, bool has_next) {
   Speculation *speculation = attempt->speculation;
   if (!attempt->succeeded)
     return "it fails in a shard";
-  if (!braid__position_is_empty(braid__strand()->position))
+  if (!is_silent(attempt))
     return "it has something to say";
   if (!are_alike(shard_of(attempt)->op, speculation->shards->module))
     return "it changes the module itself";
@@ -156,9 +180,11 @@ static void run_attempt(void *data, size_t index) {
   size_t count = speculation->shards->list.count, shard = index % count;
   Attempt *attempt = &speculation->attempts.items[index];
   *attempt = (Attempt){speculation, shard, .step = index / count};
+  braid__strand()->on_diagnostic = note_diagnostic;
+  braid__strand()->on_diagnostic_data = attempt;
   take_step(attempt);
   if (braid__is_rollback(attempt->rollback))
-    braid__loop_cut(&speculation->loop, attempt->rollback.step * count);
+    stop_at(speculation, attempt->rollback.step);
 }
 
 static void run_shard(void *data, size_t shard) {

@@ -20,6 +20,8 @@ static MlirLogicalResult collect(MlirDiagnostic diagnostic, void *collector) {
   if (!strand || strand->collector != collector)
     return mlirLogicalResultFailure();
   strand->num_diagnostics++;
+  if (strand->on_diagnostic)
+    strand->on_diagnostic(strand->on_diagnostic_data);
   return braid__result(braid__position_offer_diagnostic(strand->position, diagnostic));
 }
 

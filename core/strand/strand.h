@@ -62,6 +62,10 @@ typedef struct Strand {
   atomic_bool *awaits_turns;   /* its run's; null while it holds a lock that other tasks need */
   struct Recording *recording; /* see plan/initialization.c */
 
+  /* For work that any diagnostic makes void: it is called as one is collected, on any thread. */
+  void (*on_diagnostic)(void *data);
+  void *on_diagnostic_data;
+
   /* The innermost analysis that is being computed, and on which manager. */
   const BraidAnalysisDef *computing_def;
   BraidAnalyses *computing;

@@ -5,7 +5,7 @@
  *   interface  what a child's verifier can see outside the child: the children's surfaces in order,
  *              the own terms of the module and the ops around it, and the context's dialects
  *   epoch      a stretch of time in which the interface has always been found the same
- *   key       a child's digest, bound to an epoch
+ *   key        a child's digest, bound to an epoch
  *
  * A verifier is a function of its child and the interface. So a check that a child has passed in
  * silence need not be made again while the child has the same key. Keys are taken from the IR

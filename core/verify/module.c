@@ -2,7 +2,8 @@
  *
  * The parts come in MLIR's order, since a later verifier may crash on what an earlier one rejects:
  * the module, the children that are not isolated, the others, and then symbol uses. Keys are
- * written as the children are reached; any doubt ends the epoch, which voids them. */
+ * written as the children are reached; any doubt ends the epoch, which voids them. A failure or a
+ * diagnostic is a doubt at once, and then no task begins another child. */
 #include "bridge/context.h"
 #include "bridge/diagnostics.h"
 #include "verify/cache.h"
@@ -114,15 +115,20 @@ static void check_module(void *data) {
   free(attempt->batches.items);
 }
 
-static void doubt_diagnostic(MlirDiagnostic diagnostic, void *attempt) {
+static void doubt(void *attempt) { require(attempt, false); }
+
+static void discard(MlirDiagnostic diagnostic, void *unused) {
+  (void)unused;
   braid__diagnostic_destroy(diagnostic);
-  require(attempt, false);
 }
 
 bool braid__module_is_surely_valid(VerifyCache *cache, ModuleCheck *check) {
   Attempt attempt = {.cache = cache, .check = check};
-  Sequence *said = braid__run_held(*braid__strand(), check_module, &attempt);
-  braid__sequence_take_diagnostics(said, doubt_diagnostic, &attempt);
+  Strand strand = *braid__strand();
+  strand.on_diagnostic = doubt;
+  strand.on_diagnostic_data = &attempt;
+  Sequence *said = braid__run_held(strand, check_module, &attempt);
+  braid__sequence_take_diagnostics(said, discard, NULL);
   braid__sequence_commit(said);
 
   check->num_checked = atomic_load_explicit(&attempt.num_checked, memory_order_relaxed);

@@ -20,7 +20,7 @@ using namespace mlir;
 
 namespace {
 
-enum Hook : uint8_t { TYPE, ATTRIBUTE, OP, ALIAS, VALUE_NAME, RESOURCES, HOOK_COUNT };
+enum Hook : uint8_t { TYPE, ATTRIBUTE, OP, UNKNOWN_OP, ALIAS, VALUE_NAME, RESOURCES, HOOK_COUNT };
 
 std::atomic<int> present, meetings, calls[HOOK_COUNT];
 
@@ -83,6 +83,11 @@ struct ShyDialect : Dialect {
     // NOLINTEND(clang-analyzer-core.StackAddressEscape)
     addOperations<ShyOp>();
     addInterfaces<Hooks>();
+    allowUnknownOperations();
+  }
+  llvm::unique_function<void(Operation *, OpAsmPrinter &)>
+  getOperationPrinter(Operation *) const override {
+    return [](Operation *, OpAsmPrinter &) { linger(UNKNOWN_OP); };
   }
   void printType(Type, DialectAsmPrinter &printer) const override {
     linger(TYPE);
@@ -101,6 +106,8 @@ std::string printEverything(MLIRContext &context) {
   OwningOpRef<Operation *> op = Operation::create(state);
   std::string text;
   llvm::raw_string_ostream out(text);
+  op.get()->print(out);
+  op = Operation::create(OperationState(UnknownLoc::get(&context), "shy.unknown"));
   op.get()->print(out);
   out << ShyType::get(&context) << ' ' << ShyAttr::get(&context);
   return text;
@@ -126,8 +133,9 @@ void checkTurns(bool loadsFirst) {
     for (std::thread &thread : threads)
       thread.join();
     for (const std::string &text : texts)
-      assert_string_equal(text.c_str(),
-                          "!coy = !shy.type\n%shy = shy.op #shy.attr : !coy\n!shy.type #shy.attr");
+      assert_string_equal(
+          text.c_str(),
+          "!coy = !shy.type\n%shy = shy.op #shy.attr : !coy\nshy.unknown\n!shy.type #shy.attr");
   }
   assert_int_equal(meetings, 0);
   for (std::atomic<int> &count : calls)

@@ -41,11 +41,27 @@ template <typename Member> size_t indexOf(Member member) {
   return llvm::bit_cast<std::array<uintptr_t, 2>>(member)[0] / sizeof(Entry);
 }
 
+// A dialect prints its unregistered ops with a function that it returns.
+using OpPrinter = llvm::unique_function<void(Operation *, OpAsmPrinter &)>;
+
+OpPrinter inTurn(OpPrinter print) {
+  if (!print)
+    return print;
+  return [print = std::move(print)](Operation *op, OpAsmPrinter &printer) mutable {
+    Turn turn;
+    print(op, printer);
+  };
+}
+
 template <auto member, typename Result, typename... Arguments>
 Result callInTurn(const void *object, Arguments... arguments) {
-  Entry original = static_cast<Entry *>(tableOf(object)[originalTable])[indexOf(member)];
+  auto original = reinterpret_cast<Result (*)(const void *, Arguments...)>(
+      static_cast<Entry *>(tableOf(object)[originalTable])[indexOf(member)]);
   Turn turn;
-  return reinterpret_cast<Result (*)(const void *, Arguments...)>(original)(object, arguments...);
+  if constexpr (std::is_same_v<Result, OpPrinter>)
+    return inTurn(original(object, arguments...));
+  else
+    return original(object, arguments...);
 }
 
 template <auto member, typename Result, typename Class, typename... Arguments>
@@ -118,7 +134,8 @@ constexpr OpAsmAliasResult (OpAsmDialectInterface::*getAlias)(Term, raw_ostream 
 void replacePrintHooks(Dialect *dialect) {
   if (!needsLock(wrap(dialect->getNamespace()), nullptr))
     return;
-  replaceVirtuals<&Dialect::printType, &Dialect::printAttribute>(dialect);
+  replaceVirtuals<&Dialect::printType, &Dialect::printAttribute, &Dialect::getOperationPrinter>(
+      dialect);
   if (auto *hooks = dialect->getRegisteredInterface<OpAsmDialectInterface>())
     replaceVirtuals<getAlias<Type>, getAlias<Attribute>, &OpAsmDialectInterface::buildResources>(
         hooks);
