@@ -17,6 +17,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Precompiled.cmake)
 include(cmake/TestDialect.cmake)
 
 add_subdirectory(support)

@@ -23,3 +23,4 @@ add_library(braid_driver STATIC
   phases/progress.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu)
+braid_use_precompiled(precompiled braid_driver)

@@ -18,6 +18,7 @@ add_library(braid_gpu STATIC
 target_include_directories(braid_gpu PUBLIC include PRIVATE .)
 target_compile_definitions(braid_gpu PRIVATE BRAID_LLVM_BINDIR="${LLVM_BINDIR}")
 target_link_libraries(braid_gpu PUBLIC braid_core)
+braid_use_precompiled(precompiled braid_gpu)
 
 # It goes to machines that have no LLVM, and into programs that have no sanitizer. Its soname
 # is its own, since compiled programs need only the calls that MLIR defines.

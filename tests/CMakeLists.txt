@@ -68,6 +68,7 @@ target_include_directories(core_print_hooks_test PRIVATE ${PROJECT_SOURCE_DIR})
 foreach(name unique_table uniquer)
   braid_test(core/${name} braid_uniquer braid_core ${MLIR_LIBRARY} ${LLVM_LIBRARY})
 endforeach()
+braid_use_precompiled(precompiled cpp_pass_objects core_cpp_test core_print_hooks_test)
 
 add_subdirectory(models)
 
@@ -93,11 +94,13 @@ braid_test_plugin(no_threads plugins/no_threads.c)
 braid_test_plugin(count_diagnostics plugins/count_diagnostics.c)
 
 # mlir-opt loads these too, and is not built with sanitizers.
+set(mlir_plugin_options -fno-sanitize=all -O1)
+braid_add_precompiled(precompiled_for_plugins ${mlir_plugin_options})
 function(braid_mlir_plugin name source)
   braid_test_plugin(${name} ${source} mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/include
     ${PROJECT_SOURCE_DIR}/sched/include)
-  target_compile_options(${name} PRIVATE -fno-sanitize=all -O1)
+  target_compile_options(${name} PRIVATE ${mlir_plugin_options})
   target_link_options(${name} PRIVATE -fno-sanitize=all)
 endfunction()
 
@@ -111,6 +114,8 @@ target_link_options(damage PRIVATE LINKER:-z,nodelete)
 braid_mlir_plugin(mlir_plugin plugins/mlir_plugin.cpp)
 braid_mlir_plugin(roaming_dialect plugins/roaming_dialect.cpp)
 braid_mlir_plugin(touchy_dialect plugins/touchy_dialect.cpp)
+braid_use_precompiled(precompiled_for_plugins alias_dialect cpp_passes damage mlir_plugin
+  roaming_dialect touchy_dialect vetted)
 
 # A policy links nothing. It finds the braid_* functions in the program that loads it.
 braid_test_plugin(critical_path ${PROJECT_SOURCE_DIR}/docs/examples/critical_path.c)
@@ -179,10 +184,12 @@ set_property(TEST differential/serial APPEND PROPERTY ENVIRONMENT_MODIFICATION
   PYTHONPATH=path_list_append:${CMAKE_CURRENT_SOURCE_DIR}/audit)
 braid_python_test(docs/links)
 braid_python_test(helpers/harness)
-# The manual's commands name build/, and one of them builds there.
+# The manual's commands name build/, and one of the README's builds there.
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANITIZE)
-  braid_python_test(docs/commands)
-  set_tests_properties(docs/commands PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
+  braid_python_test(docs/readme)
+  set_tests_properties(docs/readme PROPERTIES RUN_SERIAL ON TIMEOUT 1800 COST 1000)
+  braid_python_test(docs/walkthroughs)
+  set_tests_properties(docs/walkthroughs PROPERTIES COST 100)
 endif()
 set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
 foreach(name ending input io_cost jobserver layers library rescue shared_build version writes)
@@ -195,6 +202,9 @@ if(NOT BRAID_SANITIZE)
     braid_python_test(python/${name})
   endforeach()
 endif()
+
+# The long tests that use one core at most start first, so that none is left running alone.
+set_tests_properties(process/input process/rescue PROPERTIES COST 100)
 
 # Tests choose their own worker counts, even under `make -jN test`.
 get_property(all_tests DIRECTORY PROPERTY TESTS)

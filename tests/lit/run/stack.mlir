@@ -2,20 +2,20 @@
 // memory of its own.
 
 // DEFINE: %{link} = braid-run %s --emit-exe=%t --shared-libs=$(llvm-config --libdir)/libmlir_c_runner_utils.so
-// DEFINE: %{on_small_stack} = (ulimit -s 512 && %mock %t 2>&1 | tail -n1)
+// DEFINE: %{on_small_stack} = (ulimit -s 128 && %mock %t 2>&1 | tail -n1)
 // RUN: %{link} --chip=sm_90 --entry=launch && %{on_small_stack}
 // RUN: %{link} --chip=gfx90a --entry=launch && %{on_small_stack}
 // RUN: %{link} --chip=sm_90 --entry=unranked && %{on_small_stack}
 // RUN: %{link} --chip=sm_90 --entry=own && %{on_small_stack}
 // RUN: %{link} --chip=sm_90 --entry=branches && %{on_small_stack}
 // RUN: %{link} --chip=sm_90 --entry=scoped && %{on_small_stack}
-// RUN: %mock braid-run %s --entry=launch 2>&1 | grep -c 'launch module' | grep -x 100000
+// RUN: %mock braid-run %s --entry=launch 2>&1 | grep -c 'launch module' | grep -x 25000
 // RUN: for entry in carried stored passed; do %mock braid-run %s --entry=$entry || exit 1; done | FileCheck %s
 
 func.func @launch() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %turns = arith.constant 100000 : index
+  %turns = arith.constant 25000 : index
   %a = gpu.alloc () : memref<1xf32>
   %b = gpu.alloc () : memref<1xf32>
   %c = gpu.alloc () : memref<1xf32>
@@ -48,7 +48,7 @@ func.func private @first_size(%m: memref<*xf32>) -> index {
 func.func @unranked() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %turns = arith.constant 50000 : index
+  %turns = arith.constant 12500 : index
   %m = memref.alloca() : memref<4xf32>
   %half = memref.alloca() : memref<2xf32>
   %odd = memref.subview %m[1] [2] [2] : memref<4xf32> to memref<2xf32, strided<[2], offset: 1>>
@@ -74,7 +74,7 @@ func.func private @through_device(%m: memref<?xi8>) {
 // The program's own buffers: a large one, and one that grows with every turn.
 func.func @own() {
   %c1 = arith.constant 1 : index
-  %turns = arith.constant 20000 : index
+  %turns = arith.constant 2000 : index
   %seven = arith.constant 7 : i8
   %nine = arith.constant 9 : i8
   scf.for %turn = %c1 to %turns step %c1 {
@@ -96,7 +96,7 @@ func.func @own() {
 func.func @branches() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %turns = arith.constant 50000 : index
+  %turns = arith.constant 12500 : index
   %a = memref.alloca() : memref<4xf32>
   %b = memref.alloca() : memref<2x2xf32>
   cf.br ^top(%c0 : index)

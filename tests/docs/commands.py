@@ -1,4 +1,4 @@
-"""The commands of the README and the walk-throughs run as written, from the root of the checkout.
+"""Running the commands of a page as written, from the root of the checkout.
 
 A `console` block has commands after "$ " and what they print. Each line that is shown must be in
 the real output, apart from what depends on timing: numbers, units of time and a sweep's verdicts. A
@@ -6,7 +6,6 @@ line of "..." stands for lines that are left out. An `sh` block has only command
 """
 
 import re
-import shutil
 import subprocess
 import unittest
 from pathlib import Path
@@ -44,19 +43,3 @@ class CommandsTest(unittest.TestCase):
             printed = {shape(line) for line in result.stdout.splitlines()} | {"", "..."}
             self.assertEqual([line for line in shown if shape(line) not in printed], [],
                              f"{command}\n{result.stdout}")
-
-    def test_the_readme(self):
-        self.follow("README.md")
-
-    def test_comparing_policies(self):
-        self.follow("docs/walkthroughs/policies.md")
-
-    def test_a_dynamic_pipeline(self):
-        self.follow("docs/walkthroughs/dynamic-pipeline.md")
-
-    def test_a_slow_compile(self):
-        self.follow("docs/walkthroughs/slow-compile.md")
-
-    @unittest.skipUnless(shutil.which("braid-fir-opt"), "needs Flang")
-    def test_moving_a_compiler(self):
-        self.follow("docs/walkthroughs/moving-a-compiler.md")

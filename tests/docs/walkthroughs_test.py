@@ -1,0 +1,21 @@
+"""The commands of the walk-throughs run as written."""
+
+import shutil
+import unittest
+
+from commands import CommandsTest
+
+
+class Walkthroughs(CommandsTest):
+    def test_comparing_policies(self):
+        self.follow("docs/walkthroughs/policies.md")
+
+    def test_a_dynamic_pipeline(self):
+        self.follow("docs/walkthroughs/dynamic-pipeline.md")
+
+    def test_a_slow_compile(self):
+        self.follow("docs/walkthroughs/slow-compile.md")
+
+    @unittest.skipUnless(shutil.which("braid-fir-opt"), "needs Flang")
+    def test_moving_a_compiler(self):
+        self.follow("docs/walkthroughs/moving-a-compiler.md")
