@@ -158,12 +158,13 @@ add_subdirectory(run)
 
 find_program(PYTHON python3 REQUIRED)
 
-# braid_python_test(prof/page) runs prof/page_test.py, with the programs on PATH.
+# braid_python_test(prof/page) runs prof/page_test.py, with the programs on PATH. Further arguments
+# are for add_test.
 function(braid_python_test name)
   cmake_path(GET name PARENT_PATH folder)
   cmake_path(GET name FILENAME module)
   add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest --verbose ${module}_test
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN})
   set_property(TEST ${name} PROPERTY ENVIRONMENT "${sanitizer_environment}"
     PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
     BRAID_TEST_SANITIZERS=${BRAID_SANITIZE} BRAID_TEST_CC=${CMAKE_C_COMPILER}
@@ -188,7 +189,7 @@ braid_python_test(helpers/harness)
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANITIZE)
   braid_python_test(docs/readme)
   set_tests_properties(docs/readme PROPERTIES RUN_SERIAL ON TIMEOUT 1800 COST 1000)
-  braid_python_test(docs/walkthroughs)
+  braid_python_test(docs/walkthroughs CONFIGURATIONS full) # only with `ctest -C full`
   set_tests_properties(docs/walkthroughs PROPERTIES COST 100)
 endif()
 set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})

@@ -89,7 +89,8 @@ class TraceTest(Case):
 
     def test_very_many_tiny_ops_keep_their_passes_and_lose_the_rest(self):
         source = "".join(f"func.func @f{i}() {{ return }}\n" for i in range(1100))
-        trace = self.record(source, "func.func(braid-spin{us=60})", "-j1")
+        # Far above the 50 us under which a span is folded: a busy machine's clocks disagree.
+        trace = self.record(source, "func.func(braid-spin{us=400})", "-j1")
         self.assertEqual(len(spans(trace, "pass")), 1100)
         self.assertEqual(len(spans(trace, "pipeline")), 1 + 1000)
 
