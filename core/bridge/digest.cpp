@@ -70,6 +70,8 @@ template <unsigned parts> struct Walk {
   DigestScan *scan;
   UseBalance uses{};
 
+  bool isScanning() const { return hasAllDetails && scan; }
+
   void scanOp(Operation &op, Digest terms) {
     size_t index = scan->num_ops++;
     if (index < scan->num_addresses)
@@ -84,10 +86,10 @@ template <unsigned parts> struct Walk {
   }
 
   Digest addBlock(Digest digest, Block &block) {
-    if (scan)
+    if (isScanning())
       uses.defined(block.getUses());
     for (BlockArgument argument : block.getArguments()) {
-      if (scan) {
+      if (isScanning()) {
         uses.defined(argument.getUses());
         scan->references |= scan->type_references(wrap(argument.getType()));
       }
@@ -105,10 +107,10 @@ template <unsigned parts> struct Walk {
     return add(digest, &block);
   }
 
-  // An op's term says which ops lie in it, and in what order.
-  Digest sum(Operation &op) {
-    Digest terms = termsOf(op, isLikeMlir), digest = start(&op) + op.getNumOperands(), nested = 0;
-    if (scan)
+  // Inline, so that only an op with regions costs a call.
+  LLVM_ATTRIBUTE_ALWAYS_INLINE Digest sum(Operation &op) {
+    Digest terms = termsOf(op, isLikeMlir), digest = start(&op) + op.getNumOperands();
+    if (isScanning())
       scanOp(op, terms);
     for (OpOperand &operand : op.getOpOperands())
       digest = add(digest, operand.get().getAsOpaquePointer());
@@ -118,6 +120,13 @@ template <unsigned parts> struct Walk {
       digest = add(digest, op.getLoc().getAsOpaquePointer());
     if ((parts & DIGEST_DETAILS) && op.getPropertiesStorageSize() > 0)
       digest = braid__digest_add(digest, op.hashProperties());
+    return op.getNumRegions() ? sumWithRegions(op, digest, terms)
+                              : braid__digest_add(digest, terms);
+  }
+
+  // An op's term says which ops lie in it, and in what order.
+  Digest sumWithRegions(Operation &op, Digest digest, Digest terms) {
+    Digest nested = 0;
     for (Region &region : op.getRegions()) {
       if (!isLikeMlir)
         digest = add(digest, &region);
@@ -137,7 +146,7 @@ template <unsigned parts> struct Walk {
   static Digest run(Operation &op, DigestScan *scan) {
     Walk walk{scan};
     Digest digest = walk.sum(op);
-    if (scan)
+    if (walk.isScanning())
       scan->has_stray_uses = !walk.uses.isEven();
     return digest;
   }

@@ -39,7 +39,7 @@ enum {
   DIGEST_LIKE_MLIR = 4, /* alone: just what MLIR's OperationFingerPrint covers */
 };
 
-/* What else the walk can find on its way. */
+/* What else a walk with DIGEST_DETAILS can find on its way. */
 typedef struct DigestScan {
   unsigned (*op_references)(MlirOperation op, Digest terms);
   unsigned (*type_references)(MlirType type); /* for the arguments of blocks */
