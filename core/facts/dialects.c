@@ -5,6 +5,7 @@
 #include "common.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <pthread.h>
 
 typedef struct Safety {
@@ -123,33 +124,56 @@ static bool is_named_in(MlirStringRef text, MlirStringRef dialect) {
   return false;
 }
 
+/* Of the two bytes before `end`. */
+static unsigned char hash_ending(const char *end) {
+  return (unsigned char)(end[-2] * 31 + end[-1]);
+}
+
 /* Whether the text names one of these dialects just before `mark`. It takes one pass for all. */
 static bool names_any(MlirStringRef text, char mark, const char *const *dialects) {
+  bool is_ending[UCHAR_MAX + 1] = {0};
+  for (const char *const *name = dialects; *name; name++) {
+    if (strlen(*name) >= 2)
+      is_ending[hash_ending(*name + strlen(*name))] = true;
+    else if (is_named_in(text, braid__ref(*name)))
+      return true;
+  }
   const char *end = text.data + text.length;
-  MlirStringRef last = {0};
   for (const char *at = text.data; (at = memchr(at, mark, (size_t)(end - at))); at++) {
-    MlirStringRef word = {at, 0};
-    for (; word.data > text.data && (isalnum((unsigned char)word.data[-1]) || word.data[-1] == '_');
-         word.data--)
-      word.length++;
-    if (!begins_name(text, word.data, at) || mlirStringRefEqual(word, last))
+    if (at - text.data < 2 || !is_ending[hash_ending(at)])
       continue;
-    if (braid__ref_in(last = word, dialects))
+    const char *word = at;
+    while (word > text.data && (isalnum((unsigned char)word[-1]) || word[-1] == '_'))
+      word--;
+    if (begins_name(text, word, at) &&
+        braid__ref_in(mlirStringRefCreate(word, (size_t)(at - word)), dialects))
       return true;
   }
   return false;
 }
 
+static bool is_missing(MlirContext context, const char *dialect) {
+  return !braid__context_can_load(context, braid__ref(dialect)) &&
+         !braid__context_has_loaded(context, braid__ref(dialect));
+}
+
 /* A dialect that is not registered may still load as another's dependency. Whether it is there in
  * time for an op then depends on what was parsed before. */
 static bool names_missing_dialect(MlirContext context, MlirStringRef text) {
-  const char *missing[BRAID_COUNT(upstream)] = {0};
-  size_t count = 0;
+  BRAID_ARRAY(const char *) missing = {0};
   for (const char *const *name = upstream; *name; name++)
-    if (!braid__context_can_load(context, braid__ref(*name)) &&
-        !braid__context_has_loaded(context, braid__ref(*name)))
-      missing[count++] = *name;
-  return count > 0 && (names_any(text, '.', missing) || names_any(text, '<', missing));
+    if (is_missing(context, *name))
+      BRAID_PUSH(missing, *name);
+  pthread_mutex_lock(&known_lock);
+  BRAID_EACH (safety, known)
+    if ((*safety)->flags && is_missing(context, (*safety)->dialect))
+      BRAID_PUSH(missing, (*safety)->dialect);
+  pthread_mutex_unlock(&known_lock);
+  BRAID_PUSH(missing, NULL);
+  bool found = missing.count > 1 &&
+               (names_any(text, '.', missing.items) || names_any(text, '<', missing.items));
+  free((void *)missing.items);
+  return found;
 }
 
 static bool parses_text_unsafely(MlirStringRef dialect, const void *text) {

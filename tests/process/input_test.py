@@ -55,7 +55,8 @@ def saved_forms(text):
 
 
 def saved_forms_of_ir(text):
-    return saved_forms(text) + [crlf("\ufeff" + text).encode(f"utf-16-{end}") for end in ("le", "be")]
+    marked = crlf("\ufeff" + text)
+    return saved_forms(text) + [marked.encode("utf-16-le"), marked.encode("utf-16-be")]
 
 
 def varint(value):
