@@ -1,4 +1,7 @@
 add_library(braid_driver STATIC
+  attach/attach.c
+  attach/environment.c
+  attach/timeline.c
   bridge/command_line.cpp
   bridge/observers.cpp
   bridge/source.cpp
@@ -9,6 +12,7 @@ add_library(braid_driver STATIC
   flags/arguments.c
   flags/file_uses.c
   flags/options.c
+  flags/scheduling.c
   flags/shared_build.c
   flags/table.c
   harness/calibrate.c
@@ -24,3 +28,8 @@ add_library(braid_driver STATIC
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu)
 braid_use_precompiled(precompiled braid_driver)
+
+# For braid-exec, which reads an attached program's flags and must not load MLIR.
+add_library(braid_driver_flags STATIC attach/environment.c flags/scheduling.c)
+target_include_directories(braid_driver_flags PUBLIC include ../core/include .)
+target_link_libraries(braid_driver_flags PUBLIC braid_sched mlir_headers)

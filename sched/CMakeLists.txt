@@ -29,6 +29,7 @@ add_library(braid_sched STATIC
   trace/calibration.c
   trace/clock.c
   trace/events.c
+  trace/merge.c
   trace/reader.c
   trace/recorder.c
   trace/salvage.c)

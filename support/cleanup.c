@@ -9,6 +9,16 @@ static _Atomic(const AroundCleanups *) surroundings;
 static Critical section = BRAID_CRITICAL_INITIALIZER;
 static Cleanup *newest; /* a few for each worker at most, so a list will do */
 
+/* What is listed is the parent's to undo. */
+static void forget_in_child(void) {
+  section = (Critical)BRAID_CRITICAL_INITIALIZER;
+  newest = NULL;
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(NULL, NULL, forget_in_child);
+}
+
 void braid__cleanups_lock(void) { braid__critical_enter(&section); }
 void braid__cleanups_unlock(void) { braid__critical_leave(&section); }
 

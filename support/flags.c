@@ -17,6 +17,7 @@ typedef struct Parser {
   struct option names[MAX_PARSED_FLAGS + 3];
   bool is_early; /* which flags to read */
   void *settings;
+  char ***command; /* the field of a FLAG_COMMAND, or null */
   uint64_t given;
 } Parser;
 
@@ -27,8 +28,15 @@ static void make_table(Parser *parser) {
   *option++ = (struct option){"version", .val = VERSION};
   for (int i = 0; parser->line->flags[i].name; i++) {
     const Flag *flag = &parser->line->flags[i];
-    assert(i < MAX_PARSED_FLAGS && flag->syntax != FLAG_OPTIONAL);
-    int argument = flag->syntax == FLAG_SWITCH ? no_argument : required_argument;
+    assert(i < MAX_PARSED_FLAGS);
+    if (flag->syntax == FLAG_COMMAND) {
+      parser->letters[0] = '+'; /* stop at the first word */
+      parser->command = (char ***)((char *)parser->settings + flag->offset);
+      continue;
+    }
+    int argument = flag->syntax == FLAG_SWITCH     ? no_argument
+                   : flag->syntax == FLAG_OPTIONAL ? optional_argument
+                                                   : required_argument;
     const char *name = flag->name[1] ? flag->name : flag->alias;
     if (name && flag->syntax != FLAG_POSITIONAL)
       *option++ = (struct option){name, argument, NULL, FIRST_LONG + i};
@@ -49,8 +57,10 @@ static Problem apply(Parser *parser, int code, char *value) {
       continue;
     parser->given |= UINT64_C(1) << i;
     const char *name = code != letter && flag->alias ? flag->alias : flag->name;
+    if (!value)
+      value = flag->syntax == FLAG_SWITCH ? "true" : "";
     return flag->is_early == parser->is_early
-               ? braid__flag_apply(flag, name, value ? value : "true", parser->settings)
+               ? braid__flag_apply(flag, name, value, parser->settings)
                : NULL;
   }
   return braid__problem("unknown argument '%s'; see --help", value);
@@ -78,7 +88,9 @@ static Problem read_words(Parser *parser, int argc, char **argv) {
     if (code == HELP || code == VERSION)
       exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
   }
-  for (int word = optind; !problem && word < argc; word++) /* after "--" */
+  if (parser->command)
+    *parser->command = argv + optind;
+  for (int word = optind; !problem && !parser->command && word < argc; word++) /* after "--" */
     problem = apply(parser, POSITIONAL, argv[word]);
   return problem;
 }

@@ -12,8 +12,10 @@
 typedef enum FlagSyntax {
   FLAG_VALUE,      /* --name=value, --name value; a name of one letter also takes -nvalue */
   FLAG_SWITCH,     /* --name, whose value is "true"; LLVM's parser also takes --name=false */
-  FLAG_OPTIONAL,   /* --name=value, or --name for the value ""; only LLVM's parser takes it */
+  FLAG_OPTIONAL,   /* --name=value, or --name for the value "" */
   FLAG_POSITIONAL, /* a word that is not a flag */
+  FLAG_COMMAND, /* the first such word and all after it; the field is a char **, and has no reader
+                 */
 } FlagSyntax;
 
 typedef struct Flag Flag;

@@ -24,6 +24,12 @@ static inline uint64_t braid__thread_cpu_ns(void) {
   return braid__clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* When the process began, by braid__wall_ns. Call it at once: a process that has only been loading
+ * libraries has used about as much CPU time as it is old. */
+static inline uint64_t braid__process_started_ns(void) {
+  return braid__wall_ns() - braid__thread_cpu_ns();
+}
+
 /* Sleeps until `*word` differs from `value`. Acquires what the thread that changed it released. */
 static inline void braid__wait_while(atomic_uint *word, unsigned value) {
   while (atomic_load_explicit(word, memory_order_acquire) == value)

@@ -20,5 +20,6 @@ add_subdirectory(prof)
 
 # Flang's archives share containers with the code that includes its headers, and have no sanitizers.
 if(NOT BRAID_SANITIZE)
+  add_subdirectory(exec)
   add_subdirectory(fir)
 endif()

@@ -41,6 +41,10 @@ typedef struct PoolCalls {
 MlirLlvmThreadPool braid__thread_pool_create(const PoolCalls *calls, void *pool,
                                              unsigned concurrency);
 
+/* Whether the call above made the pool; and what any pool says of its concurrency. */
+bool braid__thread_pool_is_braids(MlirLlvmThreadPool pool);
+unsigned braid__thread_pool_size(MlirLlvmThreadPool pool);
+
 #ifdef __cplusplus
 }
 #endif

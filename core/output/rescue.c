@@ -1,5 +1,8 @@
 #include "output/rescue.h"
 
+#include "bridge/diagnostics.h"
+#include "runtime/task_local.h"
+
 #include <time.h>
 
 /* The lock's holder may be blocked for good: on a pipe, or on a lock that a crash left held. The
@@ -90,4 +93,31 @@ void braid__rescue_let_others_go(Sink *sink) {
   has_lock = false;
   sink->state = SINK_SPENT;
   pthread_mutex_unlock(&sink->lock);
+}
+
+bool braid__rescue_diagnostics(const Position *last) {
+  static atomic_flag has_begun = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&has_begun))
+    return false;
+  Sequence *outermost = last->sequence;
+  while (outermost->parent)
+    outermost = outermost->parent->sequence;
+  BRAID_ARRAY(MlirDiagnostic) copies = {0};
+  if (try_lock(outermost->sink)) {
+    braid__position_link(last);
+    for (Position *at = outermost->positions; at; at = at == last ? NULL : next_in_order(at)) {
+      Entry *entry;
+      STAILQ_FOREACH(entry, &at->entries, link)
+      if (entry->kind == ENTRY_DIAGNOSTIC)
+        BRAID_PUSH(copies, braid__diagnostic_copy(entry->diagnostic));
+    }
+    pthread_mutex_unlock(&outermost->sink->lock);
+  }
+  void *task = braid__task_local;
+  braid__task_local = NULL; /* so that none is made to wait again */
+  BRAID_EACH (copy, copies)
+    braid__diagnostic_emit(*copy);
+  braid__task_local = task;
+  free(copies.items);
+  return true;
 }

@@ -1,5 +1,5 @@
-/* Writing what is waiting when the process must end. These are safe in a signal handler, and
- * only the first thread to begin may make the later calls. */
+/* Writing what is waiting when the process must end. The first three are safe in a signal
+ * handler, and only the first thread to begin may make the later calls. */
 #ifndef BRAID_OUTPUT_RESCUE_H
 #define BRAID_OUTPUT_RESCUE_H
 
@@ -16,5 +16,10 @@ void braid__rescue_finish(Sink *sink, const Position *guilty);
 /* For a rescuer that has more to do. A thread that waits to write may be holding MLIR's lock of
  * diagnostics; after this it goes on, and what it writes is dropped. */
 void braid__rescue_let_others_go(Sink *sink);
+
+/* For a program whose own handlers print diagnostics, and which has no renderer. Gives them those
+ * that wait at `last`, the caller's position, or before it. It allocates. Only the first call in a
+ * process does anything, and it returns true. */
+bool braid__rescue_diagnostics(const Position *last);
 
 #endif

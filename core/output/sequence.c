@@ -31,13 +31,8 @@ static Sequences *siblings_of(Sequence *sequence) {
   return sequence->parent ? &sequence->parent->inner : &sequence->sink->outermost;
 }
 
-/* Takes the lock for a position that has output, and returns its sink. */
-static Sink *lock_for(const Position *position) {
-  Sequence *sequence = position->sequence;
-  if (sequence->root)
-    atomic_store(&sequence->root->has_output, true);
-  braid__sink_lock(sequence->sink);
-  for (Sequence *each = sequence; each && !each->is_linked;
+void braid__position_link(const Position *position) {
+  for (Sequence *each = position->sequence; each && !each->is_linked;
        each = each->parent ? each->parent->sequence : NULL) {
     each->is_linked = true;
     if (each->root && each->parent)
@@ -45,6 +40,15 @@ static Sink *lock_for(const Position *position) {
     else
       TAILQ_INSERT_TAIL(siblings_of(each), each, siblings);
   }
+}
+
+/* Takes the lock for a position that has output, and returns its sink. */
+static Sink *lock_for(const Position *position) {
+  Sequence *sequence = position->sequence;
+  if (sequence->root)
+    atomic_store(&sequence->root->has_output, true);
+  braid__sink_lock(sequence->sink);
+  braid__position_link(position);
   return sequence->sink;
 }
 

@@ -85,6 +85,9 @@ void braid__position_add_text(Sink *sink, Position *position, MlirStringRef text
 void braid__position_add_callback(Position *position, void (*emit)(void *, bool), void *data);
 void braid__position_add_resource(Position *position, NewResource *made); /* takes a reference */
 
+/* Makes it a part of the tree, as its first output would. The caller holds the lock. */
+void braid__position_link(const Position *position);
+
 /* For a handler. Takes the diagnostic and returns true, unless its turn has come. */
 bool braid__position_offer_diagnostic(Position *position, MlirDiagnostic diagnostic);
 

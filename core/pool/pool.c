@@ -169,3 +169,5 @@ void braid__pool_attach(Pool *pool, MlirContext context) {
         "this MLIR lays out its parallel loops differently from the one Braid was built for");
   mlirContextSetThreadPool(context, pool->interface);
 }
+
+MlirLlvmThreadPool braid__pool_interface(const Pool *pool) { return pool->interface; }

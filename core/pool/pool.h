@@ -18,6 +18,8 @@ void braid__pool_destroy(Pool *pool);
 /* Turns on the context's multithreading, with this pool. Nothing may be using the context. */
 void braid__pool_attach(Pool *pool, MlirContext context);
 
+MlirLlvmThreadPool braid__pool_interface(const Pool *pool);
+
 /* mlir_loop.c. Runs the whole of a loop that the calling thread has started, and commits its
  * output. Returns whether every item succeeded. `is_bounded` says that the items may count on
  * no more of them running at once than the pool has threads. */

@@ -30,7 +30,7 @@ static void apply_unless_early(const char *value, const void *data) {
 }
 
 static const Flag *early_flag(MlirStringRef name) {
-  for (const Flag *flag = braid__opt_command_line.flags; flag->name; flag++)
+  for (const Flag *flag = braid__opt_command_line()->flags; flag->name; flag++)
     if (flag->is_early && braid__ref_is(name, flag->name))
       return flag;
   return NULL;
@@ -55,7 +55,7 @@ static void preview(const char *const *words, Options *options) {
     const Flag *early = early_flag(name);
     bool has_value = name.data[name.length] == '=', needs_value = false;
     if (braid__ref_is(name, "help") || braid__ref_is(name, "h")) {
-      braid__flags_print_help(&braid__opt_command_line);
+      braid__flags_print_help(braid__opt_command_line());
       exit_after_printing();
     } else if (braid__ref_is(name, "version")) {
       printf("%s: Braid %s, with LLVM and MLIR %s\n", braid__program_name(), BRAID_VERSION,
@@ -77,7 +77,7 @@ static void preview(const char *const *words, Options *options) {
 /* The result must last until the parse has ended. */
 static Bindings give_flags_to_llvm(Options *options) {
   Bindings bindings = {0};
-  for (const Flag *flag = braid__opt_command_line.flags; flag->name; flag++)
+  for (const Flag *flag = braid__opt_command_line()->flags; flag->name; flag++)
     BRAID_PUSH(bindings, (Binding){flag, options});
   BRAID_EACH (binding, bindings) {
     const Flag *flag = binding->flag;
@@ -124,15 +124,16 @@ static Problem check_baseline(const Options *options) {
     bool is_given;
     const char *name;
   } flags[] = {
-      {options->harness.replay, "--replay"},
-      {options->harness.order_from, "--order-from"},
-      {options->harness.kernel_cache, "--kernel-cache"},
-      {options->harness.calibrates, "--calibrate"},
-      {options->scheduler.pin != BRAID_PIN_NONE, "--pin"}, /* new threads would share one core */
-      {options->schedules_to_check, "--check-determinism"},
-      {options->split_passes.count, "--split-passes"},
-      {options->serial_passes.count, "--serial-passes"},
-      {options->parent_writers.count, "--parent-writing-passes"},
+      {options->settings.harness.replay, "--replay"},
+      {options->settings.harness.order_from, "--order-from"},
+      {options->settings.harness.kernel_cache, "--kernel-cache"},
+      {options->settings.harness.calibrates, "--calibrate"},
+      {options->settings.scheduler.pin != BRAID_PIN_NONE,
+       "--pin"}, /* new threads would share one core */
+      {options->settings.schedules_to_check, "--check-determinism"},
+      {options->settings.split_passes.count, "--split-passes"},
+      {options->settings.serial_passes.count, "--serial-passes"},
+      {options->settings.parent_writers.count, "--parent-writing-passes"},
       {options->timing, "--mlir-timing"},
       {options->statistics, "--mlir-pass-statistics"},
       {options->reproducer, "--mlir-pass-pipeline-crash-reproducer"},
@@ -150,19 +151,13 @@ static Problem check_baseline(const Options *options) {
 void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Options *options) {
   *options = (Options){.input = "-", .output = "-"};
   parse(argc, argv, registry, options);
-  if (options->harness.order_from && options->scheduler.order == BRAID_ORDER_SOURCE)
-    braid__exit_on(braid__problem("--order-from and --order=source contradict each other"));
-  if (options->harness.calibrates && !options->harness.trace)
-    braid__exit_on(
-        braid__problem("--calibrate needs --trace, in which it stores what it measures"));
+  braid__exit_on(braid__settings_finish(&options->settings));
   if (options->uses_mlirs_manager)
     braid__exit_on(check_baseline(options));
-  if (options->harness.order_from)
-    options->scheduler.order = BRAID_ORDER_COST;
-  options->harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);
-  options->runner.split_passes = checked(&options->split_passes, "split-passes");
-  options->runner.serial_passes = checked(&options->serial_passes, "serial-passes");
-  options->runner.parent_writers = checked(&options->parent_writers, "parent-writing-passes");
+  options->settings.harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);
+  checked(&options->settings.split_passes, "split-passes");
+  checked(&options->settings.serial_passes, "serial-passes");
+  checked(&options->settings.parent_writers, "parent-writing-passes");
   options->dump.before = checked(&options->dump_before, "mlir-print-ir-before");
   options->dump.after = checked(&options->dump_after, "mlir-print-ir-after");
   if (options->native.has_bytecode_version && !options->native.emit_bytecode)
@@ -170,11 +165,11 @@ void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Op
 }
 
 void braid__free_options(Options *options) {
-  StringList *lists[] = {&options->split_passes, &options->serial_passes, &options->parent_writers,
-                         &options->dump_before,  &options->dump_after,    &options->words,
-                         &options->strings,      &options->response_files};
+  StringList *lists[] = {&options->dump_before, &options->dump_after, &options->words,
+                         &options->strings, &options->response_files};
   for (size_t i = 0; i < BRAID_COUNT(lists); i++)
     braid__list_free(lists[i]);
+  braid__settings_free(&options->settings);
   free(options->llvm_flags.data);
 }
 

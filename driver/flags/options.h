@@ -2,32 +2,24 @@
 #ifndef BRAID_DRIVER_FLAGS_OPTIONS_H
 #define BRAID_DRIVER_FLAGS_OPTIONS_H
 
-#include "braid/harness.h"
 #include "braid/instrument.h"
 #include "braid/io.h"
-#include "braid/split.h"
 #include "bridge/command_line.h"
 #include "flags/arguments.h"
+#include "flags/scheduling.h"
 
 typedef struct Options {
+  Settings settings; /* first, as flags/scheduling.h needs */
   const char *input, *output;
 
-  BraidHarnessOptions harness;
-  BraidSchedulerOptions scheduler;
-  BraidRunnerOptions runner;
   bool uses_mlirs_manager;
-  BraidSplitting splitting;
-  StringList split_passes, serial_passes, parent_writers;
   BraidParallelIo parallel_io;
-  unsigned schedules_to_check;
   const char *reproducer;
   bool is_reproducer_local;
 
   BraidDumpOptions dump;
   StringList dump_before, dump_after;
   bool timing, statistics;
-  bool verifies_everything;
-  bool has_provisional_names;
   BraidReportOptions timing_report, statistics_report;
 
   NativeOptions native;

@@ -6,6 +6,6 @@
 #include "flags/options.h"
 
 /* Its settings are Options. */
-extern const CommandLine braid__opt_command_line;
+const CommandLine *braid__opt_command_line(void);
 
 #endif

@@ -8,6 +8,7 @@
 #include "harness/files.h"
 #include "harness/fingerprint.h"
 #include "harness/history.h"
+#include "harness/settings.h"
 #include "harness/uniquer.h"
 #include "output/sink.h"
 #include "replay/replay.h"
@@ -23,6 +24,7 @@ struct BraidHarness {
   /* From its creation. */
   Text command;
   uint64_t started_ns; /* on the wall clock, when the process began */
+  bool owns_process;
 
   /* From its opening. Any may be null. */
   History *history;
@@ -35,12 +37,17 @@ struct BraidHarness {
   BraidRunner *runner;
 };
 
-BraidHarness *braid_harness_create(const char *name, char *const *argv) {
+BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started_ns) {
   BraidHarness *harness = BRAID_NEW(BraidHarness);
-  /* Until now the process has only been loading libraries, so its CPU time is about its age. */
-  harness->started_ns = braid__wall_ns() - braid__thread_cpu_ns();
+  harness->started_ns = started_ns;
   for (char *const *word = argv; *word; word++)
     braid__text_printf(&harness->command, "%s%s", word == argv ? "" : " ", *word);
+  return harness;
+}
+
+BraidHarness *braid_harness_create(const char *name, char *const *argv) {
+  BraidHarness *harness = braid__harness_create_attached(argv, braid__process_started_ns());
+  harness->owns_process = true;
   braid__name_program(name);
   braid__reserve_standard_streams();
   braid__handle_signals();
@@ -116,6 +123,8 @@ static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
     options.known_cost_data = harness->history;
   }
   harness->runner = braid_runner_create(harness->scheduler, &options);
+  if (!harness->owns_process)
+    return;
   harness->runner->sink->render = render_plainly;
   braid__report_crashes_to(harness->runner);
 }
@@ -129,7 +138,7 @@ bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *option
                         const BraidRunnerOptions *running) {
   assert(!harness->scheduler && !harness->trace && !harness->history);
   BraidHarnessOptions given = BRAID_OR_ZERO(options);
-  if (!braid__report(braid__check_uniquer()))
+  if (harness->owns_process && !braid__report(braid__check_uniquer()))
     return false;
   if (given.order_from && !braid__report(braid__history_read(given.order_from, &harness->history)))
     return false;
@@ -142,6 +151,15 @@ bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *option
     return false;
   create_runner(harness, BRAID_OR_ZERO(running));
   braid_gpu_set_runner_cache(harness->runner, given.kernel_cache, given.kernel_cache_salt);
+  return true;
+}
+
+bool braid__harness_open_with(BraidHarness *harness, const Settings *settings) {
+  if (!braid_harness_open(harness, &settings->harness, &settings->scheduler, &settings->runner))
+    return false;
+  braid_runner_set_incremental_verifier(harness->runner, !settings->verifies_everything);
+  braid_runner_set_provisional_names(harness->runner, settings->has_provisional_names);
+  braid_runner_set_splitting(harness->runner, settings->splitting);
   return true;
 }
 
@@ -194,7 +212,8 @@ bool braid_harness_close(BraidHarness *harness, bool succeeded) {
     succeeded = end_replay(harness->replay, succeeded);
   if (harness->calibrates && harness->trace)
     braid__calibrate_for(harness->trace);
-  succeeded = braid__finish_standard_streams(succeeded);
+  if (harness->owns_process)
+    succeeded = braid__finish_standard_streams(succeeded);
   bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);
   free(harness->command.data);
   free(harness);

@@ -180,7 +180,7 @@ static bool print(Compilation *compilation) {
 
 static bool check_determinism(const Compilation *compilation, MlirPassManager manager) {
   BraidRunner *runner = compilation->driver->runner;
-  unsigned schedules = compilation->driver->options->schedules_to_check;
+  unsigned schedules = compilation->driver->options->settings.schedules_to_check;
   braid_runner_set_verifier(runner, braid__manager_verifies(manager));
   BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
   bool holds = mlirLogicalResultIsSuccess(braid_runner_check_determinism(
@@ -243,7 +243,8 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   if (hooks->on_pass_manager &&
       mlirLogicalResultIsFailure(hooks->on_pass_manager(manager, hooks->data)))
     return false;
-  if (compilation->driver->options->schedules_to_check && !check_determinism(compilation, manager))
+  if (compilation->driver->options->settings.schedules_to_check &&
+      !check_determinism(compilation, manager))
     return false;
   return run_manager(compilation, manager) &&
          (!*flags->reproducer_file || write_reproducer(compilation, manager));

@@ -64,14 +64,10 @@ static bool run(Program *program) {
   const Options *options = driver->options;
   if (!braid__report(braid__check_file_uses(options)))
     return false;
-  if (!braid_harness_open(program->harness, &options->harness, &options->scheduler,
-                          &options->runner))
+  if (!braid__harness_open_with(program->harness, &options->settings))
     return false;
   driver->runner = braid_harness_runner(program->harness);
-  braid_runner_set_incremental_verifier(driver->runner, !options->verifies_everything);
-  braid_runner_set_provisional_names(driver->runner, options->has_provisional_names);
   add_instruments(driver);
-  braid_runner_set_splitting(driver->runner, options->splitting);
   if (driver->hooks.on_runner)
     driver->hooks.on_runner(driver->runner, driver->hooks.data);
   braid_scheduler_enter(braid_harness_scheduler(program->harness), compile_files, program);

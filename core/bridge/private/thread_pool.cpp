@@ -142,3 +142,13 @@ MlirLlvmThreadPool braid__thread_pool_create(const PoolCalls *calls, void *pool,
   return wrap(
       static_cast<llvm::ThreadPoolInterface *>(new ForwardingPool(calls, pool, concurrency)));
 }
+
+// The table of virtual functions tells the class, even of one that was built without RTTI.
+bool braid__thread_pool_is_braids(MlirLlvmThreadPool pool) {
+  static const void *const model = new ForwardingPool(nullptr, nullptr, 0);
+  return std::memcmp(pool.ptr, model, sizeof(void *)) == 0;
+}
+
+unsigned braid__thread_pool_size(MlirLlvmThreadPool pool) {
+  return unwrap(pool)->getMaxConcurrency();
+}

@@ -1,0 +1,26 @@
+/* What the trace of an attached process says besides its runs: which compile it is, and the time
+ * around the passes. The caller keeps two threads from calling these at once. */
+#ifndef BRAID_DRIVER_ATTACH_TIMELINE_H
+#define BRAID_DRIVER_ATTACH_TIMELINE_H
+
+#include "braid/ir.h"
+#include "braid/scheduler.h"
+#include "braid/trace.h"
+
+#include <pthread.h>
+
+typedef struct Timeline {
+  BraidTrace *trace; /* null if there is none; then every call does nothing */
+  pthread_t thread;  /* the trace's first, and the only one whose time around passes it shows */
+  BraidTraceMark outside_since;
+  bool has_run, is_named;
+} Timeline;
+
+void braid__timeline_begin(Timeline *timeline, const BraidScheduler *scheduler,
+                           uint64_t started_ns);
+void braid__timeline_end(Timeline *timeline);
+
+void braid__timeline_begin_passes(Timeline *timeline, MlirOperation op);
+void braid__timeline_end_passes(Timeline *timeline);
+
+#endif

@@ -1,0 +1,27 @@
+/* All that flags can say of a harness and its runner. */
+#ifndef BRAID_DRIVER_HARNESS_SETTINGS_H
+#define BRAID_DRIVER_HARNESS_SETTINGS_H
+
+#include "braid/harness.h"
+#include "braid/split.h"
+#include "support/string_list.h"
+
+typedef struct Settings {
+  BraidHarnessOptions harness;
+  BraidSchedulerOptions scheduler;
+  BraidRunnerOptions runner;
+  BraidSplitting splitting;
+  StringList split_passes, serial_passes, parent_writers;
+  unsigned schedules_to_check;
+  bool verifies_everything;
+  bool has_provisional_names;
+} Settings;
+
+/* braid_harness_create, inside a program that is not Braid's. It leaves the program's signals,
+ * streams and diagnostics alone. `started_ns` is when the process began, by braid__wall_ns. */
+BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started_ns);
+
+/* braid_harness_open. The settings must last until the harness is closed. */
+bool braid__harness_open_with(BraidHarness *harness, const Settings *settings);
+
+#endif

@@ -1,0 +1,132 @@
+#include "session.h"
+
+#include "support/text.h"
+#include "trace/merge.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Returns the link's path, for free(). */
+static char *make_link(const Session *session, const char *name, const char *target) {
+  char *path = braid__format("%s/%s", session->folder.path, name);
+  (void)!symlink(target, path);
+  return path;
+}
+
+/* LD_PRELOAD cannot hold a path that has a space or a colon, so such a one is reached by a link. */
+static Problem preload_library(const Session *session) {
+  char *program = realpath("/proc/self/exe", NULL);
+  char *beside =
+      braid__format("%.*s/" BRAID_PRELOAD_LIBRARY, (int)(strrchr(program, '/') - program), program);
+  char *library = realpath(beside, NULL);
+  Problem problem =
+      library ? NULL : braid__problem("cannot find '%s': %s", beside, strerror(errno));
+  if (library && strpbrk(library, ": ")) {
+    char *link = make_link(session, "preload.so", library);
+    free(library);
+    if (strpbrk(library = link, ": "))
+      problem = braid__problem("the paths of both Braid and TMPDIR have a space or a colon, which "
+                               "LD_PRELOAD cannot hold; set TMPDIR to another folder");
+  }
+  const char *others = getenv("LD_PRELOAD");
+  if (!problem && !(others && strstr(others, library))) {
+    char *all =
+        others && *others ? braid__format("%s:%s", others, library) : braid__format("%s", library);
+    setenv("LD_PRELOAD", all, true);
+    free(all);
+  }
+  free(library);
+  free(beside);
+  free(program);
+  return problem;
+}
+
+Problem session_open(Session *session, const AttachOptions *options) {
+  const char *trace = options->settings.harness.trace;
+  *session = (Session){.options = options};
+  if (trace && !(session->trace = braid__output_open(trace)))
+    return braid__problem("cannot open the trace file '%s': %s", trace, strerror(errno));
+  int error = braid__scratch_make(&session->folder);
+  if (error)
+    return braid__problem("cannot make a folder in '%s': %s", braid__scratch_parent(),
+                          strerror(error));
+  char *folder = realpath(session->folder.path, NULL);
+  setenv(BRAID_SESSION_VARIABLE, folder, true);
+  free(folder);
+  if (!options->keeps_allocator)
+    free(make_link(session, BRAID_SESSION_ALLOCATOR, BRAID_ALLOCATOR_SONAME));
+  return preload_library(session);
+}
+
+/* The files with this prefix, sorted, for globfree. */
+static glob_t files_of(const Session *session, const char *prefix) {
+  Text pattern = {0};
+  for (const char *next = session->folder.path; *next; next++)
+    braid__text_printf(&pattern, *next == '/' ? "%c" : "\\%c", *next);
+  braid__text_printf(&pattern, "/%s*", prefix);
+  glob_t found = {0};
+  glob(braid__text_string(&pattern), 0, NULL, &found);
+  free(pattern.data);
+  return found;
+}
+
+/* Every MLIR has the first of these messages, and every Braid the second. */
+static bool holds_mlir_without_braid(const char *path) {
+  static const char mlir[] = "' pass manager on '", braid[] = "the one Braid was built for";
+  struct stat info;
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  size_t size = fd >= 0 && fstat(fd, &info) == 0 ? (size_t)info.st_size : 0;
+  void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+  bool holds = bytes != MAP_FAILED && memmem(bytes, size, mlir, strlen(mlir)) &&
+               !memmem(bytes, size, braid, strlen(braid));
+  munmap(bytes, size);
+  close(fd);
+  return holds;
+}
+
+static void explain_if_unattached(const char *link) {
+  char *path = realpath(link, NULL);
+  if (path && holds_mlir_without_braid(path)) {
+    bool is_shared = strstr(path, "/libMLIR.so") || strstr(path, "/libMLIRPass.so");
+    fprintf(stderr, "%s: warning: '%s' ran without Braid, since %s\n", braid__program_name(), path,
+            is_shared ? "it is not the build of MLIR " BRAID_MLIR_VERSION
+                        " that Braid was built for; build Braid against it"
+                      : "it has MLIR linked in; link it with Braid::attach");
+  }
+  free(path);
+}
+
+static Problem write_trace(Session *session) {
+  const char *path = session->options->settings.harness.trace;
+  glob_t parts = files_of(session, BRAID_SESSION_TRACE);
+  Problem problem = NULL;
+  if (parts.gl_pathc == 0)
+    fprintf(stderr, "%s: warning: no MLIR pass ran on Braid, so there is no trace\n",
+            braid__program_name());
+  else
+    problem = braid__traces_merge((const char *const *)parts.gl_pathv, parts.gl_pathc,
+                                  braid__output_write, session->trace);
+  int error = 0;
+  if (problem || parts.gl_pathc == 0)
+    braid__output_discard(session->trace);
+  else
+    error = braid__output_commit(session->trace);
+  globfree(&parts);
+  return error ? braid__problem("cannot write the trace file '%s': %s", path, strerror(error))
+               : problem;
+}
+
+Problem session_close(Session *session) {
+  glob_t binaries = files_of(session, BRAID_SESSION_BINARY);
+  for (size_t i = 0; i < binaries.gl_pathc; i++)
+    explain_if_unattached(binaries.gl_pathv[i]);
+  globfree(&binaries);
+  Problem problem = session->trace ? write_trace(session) : NULL;
+  braid__scratch_remove(&session->folder);
+  return problem;
+}
