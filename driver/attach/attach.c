@@ -40,7 +40,7 @@ static void forget_parent(void) {
 
 void braid_attach_begin(char *const *argv, uint64_t started_ns) {
   command = argv;
-  process.started_ns = started_ns;
+  process.started_ns = started_ns ? started_ns : braid__process_started_ns();
   braid__exit_on(braid__problem_in(braid__read_attach_flags(&options), BRAID_FLAGS_VARIABLE));
   braid__exit_on(braid__select_uniquer(options.uniquer));
   pthread_atfork(NULL, NULL, forget_parent);

@@ -5,7 +5,6 @@
  * next one. With a static MLIR the linker prefers MLIR's, and its --wrap brings the calls here. */
 #include "braid/attach.h"
 #include "bridge/private/symbols.h"
-#include "support/os.h"
 
 #include <dlfcn.h>
 
@@ -52,7 +51,7 @@ REPLACE(void, fatal_twine, BRAID_FATAL_TWINE_SYMBOL, const void *reason, bool ab
 /* It comes before the program's own constructors, which may make a context. */
 __attribute__((constructor(101))) static void begin(int argc, char **argv) {
   (void)argc;
-  braid_attach_begin(argv, braid__process_started_ns());
+  braid_attach_begin(argv, 0);
 }
 
 #endif

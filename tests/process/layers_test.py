@@ -34,7 +34,7 @@ driver/bridge
 driver/exit
 driver/harness
 driver/flags
-driver/phases
+driver/attach driver/phases
 tools""".splitlines()]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 

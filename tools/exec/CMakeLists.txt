@@ -15,7 +15,7 @@ add_library(braid_attached MODULE ${PROJECT_SOURCE_DIR}/driver/attach/definition
 target_link_libraries(braid_attached PRIVATE braid_uniquer braid)
 
 add_library(braid_preload MODULE preload/calls.c preload/process.c preload/programs.c)
-target_link_options(braid_preload PRIVATE LINKER:-z,initfirst LINKER:-z,now)
+target_link_options(braid_preload PRIVATE LINKER:-z,now)
 target_link_libraries(braid_preload PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(braid_preload PROPERTIES C_VISIBILITY_PRESET hidden)
 

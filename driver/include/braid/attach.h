@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* Reads the flags, before the first context is made, and exits if they are wrong. `started_ns` is
- * when the process began, on CLOCK_MONOTONIC. `argv` must last. */
+ * when the process began, on CLOCK_MONOTONIC, or 0 if that was just now. `argv` must last. */
 void braid_attach_begin(char *const *argv, uint64_t started_ns);
 
 /* Stands for PassManager::run, which is `mlirs_run`. That serves a manager which a pass runs. */

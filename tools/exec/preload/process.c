@@ -94,19 +94,24 @@ static __typeof__(posix_spawn) *next_spawn, *next_spawnp;
 static __typeof__(_exit) *next_exit;
 static _Atomic(void (*)(void)) before_exit;
 
-/* The library is linked so that this runs before any other constructor, even the C library's. So
- * `environ` is not set yet. */
-__attribute__((constructor)) static void begin(int argc, char **argv, char **environment) {
-  (void)argc;
-  int saved = errno;
-  process_arguments = argv;
-  process_started_ns = braid__process_started_ns();
+/* dlsym is not for a child of vfork or a signal handler, so this is done at the start. But another
+ * library's constructor may come even sooner. */
+static void find_next_definitions(void) {
+  if (next_exit)
+    return;
   next_execve = (__typeof__(next_execve))dlsym(RTLD_NEXT, "execve");
   next_execvpe = (__typeof__(next_execvpe))dlsym(RTLD_NEXT, "execvpe");
   next_spawn = (__typeof__(next_spawn))dlsym(RTLD_NEXT, "posix_spawn");
   next_spawnp = (__typeof__(next_spawnp))dlsym(RTLD_NEXT, "posix_spawnp");
   next_exit = (__typeof__(next_exit))dlsym(RTLD_NEXT, "_exit");
-  environ = environment;
+}
+
+__attribute__((constructor)) static void begin(int argc, char **argv) {
+  (void)argc;
+  int saved = errno;
+  process_arguments = argv;
+  process_started_ns = braid__process_started_ns();
+  find_next_definitions();
   const char *path = getenv(BRAID_SESSION_VARIABLE);
   if (path && strlen(path) < sizeof session_path) {
     session = strcpy(session_path, path);
@@ -122,10 +127,9 @@ EXPORTED void _exit(int status) {
   void (*function)(void) = before_exit;
   if (function)
     function();
-  if (next_exit)
-    next_exit(status);
-  for (;;)
-    syscall(SYS_exit_group, status);
+  find_next_definitions();
+  next_exit(status);
+  __builtin_unreachable();
 }
 
 EXPORTED void _Exit(int status) { _exit(status); }
@@ -159,6 +163,7 @@ static int spawn_process(char *const *environment, void *data) {
 }
 
 static int start_with(int (*how)(char *const *, void *), char *const *environment, Start start) {
+  find_next_definitions();
   return start_program(session, start.program, start.searches, environment, how, &start);
 }
 
