@@ -88,12 +88,6 @@ uint64_t braid__op_count(MlirOperation op) {
   return count;
 }
 
-void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
-                           void *data) {
-  braid::BufferedStream stream(write, data);
-  unwrap(op)->print(stream, *unwrap(flags));
-}
-
 void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
                              bool verify_each, MlirStringCallback write, void *data) {
   braid::BufferedStream stream(write, data);

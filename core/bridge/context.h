@@ -35,10 +35,6 @@ uint64_t braid__op_count(MlirOperation op);
 /* Without `recursive`, checks the op itself, which for a symbol table includes its symbol uses. */
 bool braid__op_verify(MlirOperation op, bool recursive);
 
-/* mlirOperationPrintWithFlags, without a call of `write` for every token. */
-void braid__print_buffered(MlirOperation op, MlirOpPrintingFlags flags, MlirStringCallback write,
-                           void *data);
-
 /* Prints the op with the resource that --run-reproducer reads. */
 void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disable_threading,
                              bool verify_each, MlirStringCallback write, void *data);

@@ -10,32 +10,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BRAID_TEST_PLUGINS"]).parent
 
-# From the bottom up. The folders of one row are strangers to each other.
-ROWS = [row.split() for row in """\
-support gpu/runtime
-sched
-core/bridge
-core/facts core/uniquer core/runner core/resources
-core/output
-core/strand
-core/scope
-core/loop
-core/pool
-core/analysis
-core/pass core/verify
-core/plan
-core/split
-core/exec
-core/text core/passes core/instrument
-core/parse core/print
-core/check
-gpu
-driver/bridge
-driver/exit
-driver/harness
-driver/flags
-driver/attach driver/phases
-tools""".splitlines()]
+# From the bottom up, as the manual has them. The folders of one row are strangers to each other.
+TABLE = (ROOT / "docs/architecture.md").read_text().split("## The layers")[1].split("\n## ")[0]
+ROWS = [re.findall("`(.*?)`", row) for row in re.findall(r"(?m)^\| (`.*?) \|", TABLE)][::-1]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 
 # It lies with the other private parts, and is linked into the uniquer's library.
