@@ -32,6 +32,7 @@ endif()
 
 include(cmake/Uniquer.cmake)
 include(cmake/Programs.cmake)
+include(cmake/Attach.cmake)
 add_subdirectory(tools)
 add_subdirectory(python)
 add_subdirectory(bench)

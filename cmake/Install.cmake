@@ -7,7 +7,7 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};${LLVM_LIBDIR}")
 set_target_properties(braid PROPERTIES INSTALL_RPATH ${LLVM_LIBDIR})
 install(TARGETS ${programs})
-install(TARGETS braid braid_gpu_runtime braid_uniquer EXPORT BraidTargets
+install(TARGETS braid braid_gpu_runtime braid_uniquer braid_attach EXPORT BraidTargets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
@@ -17,7 +17,7 @@ install(EXPORT BraidTargets NAMESPACE Braid:: DESTINATION ${package_dir})
 write_basic_package_version_file(BraidConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(cmake/BraidConfig.cmake.in BraidConfig.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/BraidConfig.cmake ${PROJECT_BINARY_DIR}/BraidConfigVersion.cmake
-  DESTINATION ${package_dir})
+  cmake/BraidLinkOrder.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 foreach(file braid.pc braid-uniquer.pc)

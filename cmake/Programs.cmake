@@ -14,6 +14,12 @@ if(BRAID_STATIC)
   pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib) # for LLVM's archives
 endif()
 
+# See destructors.c and structs.cpp in core/bridge/private.
+set(BRAID_STATIC_REPLACEMENTS LINKER:--defsym=_ZN4mlir9OperationD1Ev=braid__destruct_op
+  LINKER:--defsym=_ZN4mlir13OpPassManagerD1Ev=braid__destruct_op_pass_manager
+  LINKER:--defsym=_ZN4mlir11PassManagerD1Ev=braid__destruct_pass_manager
+  LINKER:--wrap=_ZN4mlir4LLVM14LLVMStructType7setBodyEN4llvm8ArrayRefINS_4TypeEEEb)
+
 function(braid_add_driver name objects)
   set(own_archives ${ARGN})
   set(shared ${name})
@@ -27,11 +33,7 @@ function(braid_add_driver name objects)
     # A fixed address spares the loader half a million relocations, and the pages that they dirty.
     target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
       LINKER:--gc-sections LINKER:--defsym=braid__has_shared_build=main LINKER:--wrap=isalpha)
-    # See destructors.c and structs.cpp in core/bridge/private.
-    target_link_options(${name} PRIVATE LINKER:--defsym=_ZN4mlir9OperationD1Ev=braid__destruct_op
-      LINKER:--defsym=_ZN4mlir13OpPassManagerD1Ev=braid__destruct_op_pass_manager
-      LINKER:--defsym=_ZN4mlir11PassManagerD1Ev=braid__destruct_pass_manager
-      LINKER:--wrap=_ZN4mlir4LLVM14LLVMStructType7setBodyEN4llvm8ArrayRefINS_4TypeEEEb)
+    target_link_options(${name} PRIVATE ${BRAID_STATIC_REPLACEMENTS})
     # A few archives have debug info of a kind that Valgrind gives up on.
     target_link_options(${name} PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)

@@ -4,6 +4,7 @@ add_library(braid_driver STATIC
   attach/timeline.c
   bridge/command_line.cpp
   bridge/observers.cpp
+  bridge/process.cpp
   bridge/source.cpp
   exit/signals.c
   exit/streams.c

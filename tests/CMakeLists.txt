@@ -85,6 +85,9 @@ add_executable(my-opt ${PROJECT_SOURCE_DIR}/docs/examples/embed/my_opt.cpp)
 target_link_libraries(my-opt PRIVATE braid)
 add_executable(embed ${PROJECT_SOURCE_DIR}/docs/examples/embed/embed.c)
 target_link_libraries(embed PRIVATE braid)
+add_library(my_compiler OBJECT ${PROJECT_SOURCE_DIR}/docs/examples/attach/my_compiler.cpp)
+target_link_libraries(my_compiler PRIVATE mlir_headers)
+braid_use_precompiled(precompiled my_compiler)
 braid_test_plugin(crowd plugins/crowd.c braid)
 braid_test_plugin(jam plugins/jam.c braid)
 braid_test_plugin(journal plugins/journal.c braid)
@@ -196,6 +199,13 @@ set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDI
 foreach(name ending input io_cost jobserver layers library rescue shared_build version writes)
   braid_python_test(process/${name})
 endforeach()
+
+if(TARGET braid-exec)
+  add_subdirectory(exec)
+  foreach(name attach session)
+    braid_python_test(exec/${name})
+  endforeach()
+endif()
 
 # The interpreter is not built with sanitizers, so it cannot load a library that is.
 if(NOT BRAID_SANITIZE)

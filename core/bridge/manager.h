@@ -31,9 +31,6 @@ void braid__reproducer_end(MlirPassManager manager, MlirOperation op, bool succe
 /* For use between those two. Calls `work`, and returns false if that crashed on this thread. */
 bool braid__survive_crash(void (*work)(void *data), void *data);
 
-/* Has LLVM's handler of crashes call `callback`, and installs that handler if it is not yet. */
-void braid__call_on_crash(void (*callback)(void *data), void *data);
-
 #ifdef __cplusplus
 }
 #endif

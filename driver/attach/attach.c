@@ -6,7 +6,7 @@
 #include "attach/timeline.h"
 #include "braid/cleanup.h"
 #include "bridge/context.h"
-#include "bridge/manager.h"
+#include "bridge/process.h"
 #include "exec/actions.h"
 #include "harness/uniquer.h"
 #include "loop/turns.h"

@@ -48,8 +48,10 @@ REPLACE(void, fatal_twine, BRAID_FATAL_TWINE_SYMBOL, const void *reason, bool ab
   mlirs_fatal_twine()(reason, aborts);
 }
 
-/* It comes before the program's own constructors, which may make a context. */
-__attribute__((constructor(101))) static void begin(int argc, char **argv) {
+/* It comes before the program's own constructors, which may make a context. Its name has the linker
+ * take this file. */
+void braid__attach_is_linked(int argc, char **argv);
+__attribute__((constructor(101))) void braid__attach_is_linked(int argc, char **argv) {
   (void)argc;
   braid_attach_begin(argv, 0);
 }

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Signals.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <mlir/CAPI/IR.h>
@@ -49,13 +48,6 @@ struct WatchedFiles : llvm::vfs::ProxyFileSystem {
   std::vector<std::string> opened;
 };
 
-int takeError(llvm::raw_fd_ostream &stream) {
-  stream.flush();
-  int error = stream.error().value();
-  stream.clear_error();
-  return error;
-}
-
 // Returns a copy that lasts for the rest of the process.
 const char *keep(StringRef text) {
   static std::list<std::string> kept;
@@ -77,20 +69,6 @@ void braid__register_upstream_dialects(MlirDialectRegistry registry) {
   registerAllDialects(*unwrap(registry));
   registerAllExtensions(*unwrap(registry));
   registerAllGPUToLLVMIRTranslations(*unwrap(registry));
-}
-
-void braid__print_stack_trace() { llvm::sys::PrintStackTrace(llvm::errs()); }
-
-void braid__flush_llvm_output() { llvm::outs().flush(); }
-
-int braid__take_llvm_output_error() { return takeError(llvm::outs()); }
-
-int braid__take_llvm_errors_error() { return takeError(llvm::errs()); }
-
-void braid__on_failed_allocation(void (*handler)()) {
-  std::set_new_handler(handler);
-  llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { std::get_new_handler()(); });
 }
 
 void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *, void *),

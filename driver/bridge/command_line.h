@@ -17,20 +17,6 @@ void braid__register_upstream_passes(void);
 /* With their extensions, and the translations that GPU kernels need. */
 void braid__register_upstream_dialects(MlirDialectRegistry registry);
 
-/* Prints the calling thread's stack to standard error, with symbols if it can. */
-void braid__print_stack_trace(void);
-
-/* Empties the buffer of llvm::outs(). */
-void braid__flush_llvm_output(void);
-
-/* For llvm::outs() and llvm::errs(). Each flushes the stream, and returns 0 or the errno value of a
- * write that has failed. It clears that, since LLVM would make it a fatal error at exit. */
-int braid__take_llvm_output_error(void);
-int braid__take_llvm_errors_error(void);
-
-/* For operator new, and for LLVM's own allocators. `handler` must not return. */
-void braid__on_failed_allocation(void (*handler)(void));
-
 /* Calls `visit` with `arguments` for each argument after the first, with response files expanded,
  * and with `files` for the path of each response file. */
 void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *text, void *data),

@@ -7,7 +7,7 @@
 #include "exit/signals.h"
 
 #include "braid/instrument.h"
-#include "bridge/command_line.h"
+#include "bridge/process.h"
 #include "exit/thread_dump.h"
 #include "exit/watchdog.h"
 #include "output/rescue.h"

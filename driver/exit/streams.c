@@ -1,7 +1,8 @@
 #include "exit/streams.h"
 
-#include "bridge/command_line.h"
+#include "bridge/process.h"
 #include "support/memory.h"
+#include "support/problem.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -4,10 +4,15 @@
 #include "harness/calibrate.h"
 
 #include "braid/scheduler.h"
-#include "bridge/command_line.h"
 #include "common.h"
 #include "support/hash.h"
 #include "trace/calibration.h"
+
+#include <mlir-c/Dialect/Arith.h>
+#include <mlir-c/Dialect/Func.h>
+#include <mlir-c/Dialect/LLVM.h>
+#include <mlir-c/Dialect/Math.h>
+#include <mlir-c/Dialect/SCF.h>
 
 enum {
   OPS_PER_FUNCTION = 40,
@@ -97,7 +102,11 @@ static void replace_function(void *data, unsigned index) {
 
 void braid__calibrate_for(BraidTrace *trace) {
   Calibrator calibrator = {.registry = mlirDialectRegistryCreate()};
-  braid__register_upstream_dialects(calibrator.registry);
+  MlirDialectHandle dialects[] = {mlirGetDialectHandle__arith__(), mlirGetDialectHandle__func__(),
+                                  mlirGetDialectHandle__llvm__(), mlirGetDialectHandle__math__(),
+                                  mlirGetDialectHandle__scf__()};
+  for (size_t i = 0; i < BRAID_COUNT(dialects); i++)
+    mlirDialectHandleInsertDialect(dialects[i], calibrator.registry);
   BraidCalibration calibration;
   braid_calibrate(&calibration, replace_function, &calibrator);
   braid__trace_note_calibration(trace, &calibration);

@@ -4,6 +4,7 @@
 #include "bridge/manager.h"
 #include "bridge/observers.h"
 #include "bridge/passes.h"
+#include "bridge/process.h"
 #include "bridge/serial_io.h"
 #include "check/roundtrip.h"
 #include "exec/runner.h"

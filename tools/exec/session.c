@@ -48,7 +48,11 @@ static Problem preload_library(const Session *session) {
 
 Problem session_open(Session *session, const AttachOptions *options) {
   const char *trace = options->settings.harness.trace;
+  const char *earlier[] = {options->settings.harness.replay, options->settings.harness.order_from};
   *session = (Session){.options = options};
+  for (size_t i = 0; i < BRAID_COUNT(earlier); i++)
+    if (earlier[i] && access(earlier[i], R_OK) != 0)
+      return braid__problem("cannot open '%s': %s", earlier[i], strerror(errno));
   if (trace && !(session->trace = braid__output_open(trace)))
     return braid__problem("cannot open the trace file '%s': %s", trace, strerror(errno));
   int error = braid__scratch_make(&session->folder);

@@ -6,7 +6,6 @@
 
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Mutex.h>
-#include <llvm/Support/Signals.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/Pass/Pass.h>
@@ -86,8 +85,4 @@ void braid__reproducer_end(MlirPassManager manager, MlirOperation op, bool succe
 
 bool braid__survive_crash(void (*work)(void *), void *data) {
   return llvm::CrashRecoveryContext().RunSafely([&] { work(data); });
-}
-
-void braid__call_on_crash(void (*callback)(void *), void *data) {
-  llvm::sys::AddSignalHandler(callback, data);
 }

@@ -67,23 +67,35 @@ static int is_braids_mlir(struct dl_phdr_info *object, size_t size, void *unused
   return has_braids_build_id(object);
 }
 
-/* LLVM's own libraries are large, and hold no MLIR. */
-static int report_if_large(struct dl_phdr_info *object, size_t size, void *unused) {
-  (void)size, (void)unused;
+/* The first `*num_to_skip` objects are passed over. LLVM's own libraries are large, and hold no
+ * MLIR.
+ */
+static int report_if_large(struct dl_phdr_info *object, size_t size, void *num_to_skip) {
+  (void)size;
   const char *name = base_name(object->dlpi_name);
   size_t bytes = 0;
   for (size_t i = 0; i < object->dlpi_phnum; i++)
     bytes += object->dlpi_phdr[i].p_type == PT_LOAD ? object->dlpi_phdr[i].p_filesz : 0;
-  if (strstr(name, "MLIRPass") ||
-      (bytes >= MIN_MLIR_BYTES && !strstr(name, "libLLVM") && !strstr(name, "libclang")))
+  bool may_hold_mlir =
+      strstr(name, "MLIRPass") ||
+      (bytes >= MIN_MLIR_BYTES && !strstr(name, "libLLVM") && !strstr(name, "libclang"));
+  if ((*(int *)num_to_skip)-- <= 0 && may_hold_mlir && !has_braids_build_id(object))
     report_binary(session, *name ? object->dlpi_name : "/proc/self/exe");
   return 0;
 }
 
-/* It runs again at the end, for what the program has loaded meanwhile. */
-__attribute__((destructor)) static void report_binaries(void) {
-  if (session && !dl_iterate_phdr(is_braids_mlir, NULL))
-    dl_iterate_phdr(report_if_large, NULL);
+static int num_loaded_at_start;
+
+/* A program that starts with Braid's MLIR has no other. */
+static void report_first_binaries(void) {
+  int skipped = dl_iterate_phdr(is_braids_mlir, NULL) ? INT_MAX : 0, left = skipped;
+  dl_iterate_phdr(report_if_large, &left);
+  num_loaded_at_start = skipped - left;
+}
+
+__attribute__((destructor)) static void report_later_binaries(void) {
+  if (session)
+    dl_iterate_phdr(report_if_large, &num_loaded_at_start);
 }
 
 /* Starting and ending */
@@ -116,7 +128,7 @@ __attribute__((constructor)) static void begin(int argc, char **argv) {
   if (path && strlen(path) < sizeof session_path) {
     session = strcpy(session_path, path);
     stop_preloading_allocator(session);
-    report_binaries();
+    report_first_binaries();
   }
   errno = saved;
 }
