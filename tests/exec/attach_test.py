@@ -82,10 +82,11 @@ class Doors(Case):
             self.assertRegex(errors, f"^compiler-attached: error: BRAID_FLAGS: .*{complaint}")
 
     def test_a_linked_program_joins_a_session(self):
-        status, _, errors = self.outcome("braid-exec", *FLAGS,
-                                         PROGRAMS / "compiler-static-attached", "nest")
-        self.assertEqual((status, errors), (0, ""))
-        self.assert_ran_on_braid()
+        for program in "compiler-attached", "compiler-static-attached":
+            status, _, errors = self.outcome("braid-exec", *FLAGS, PROGRAMS / program, "nest")
+            self.assertEqual((status, errors), (0, ""))
+            self.assert_ran_on_braid("cse")
+            self.assertEqual({span["pid"] for span in self.spans("pass")}, {0})
 
 
 class OtherMlirs(Case):

@@ -29,7 +29,7 @@ static void tidy(const char *const *words) {
 
 static void apply(char *word) {
   MlirStringRef name = braid__flag_name(word);
-  const Flag *flag = braid__opt_command_line.flags;
+  const Flag *flag = braid__opt_command_line()->flags;
   while (flag->name && !braid__ref_is(name, flag->name))
     flag++;
   if (!flag->name || flag->is_early) /* which would load a plugin */
@@ -38,8 +38,8 @@ static void apply(char *word) {
   char *rest = word + (name.data - word) + name.length;
   Problem problem = braid__flag_apply(flag, flag->name, rest + (*rest == '='), &options);
   CHECK(problem ? strstr(problem, flag->name) != NULL
-                : options.scheduler.workers <= BRAID_MAX_WORKERS &&
-                      options.scheduler.pin <= BRAID_PIN_CORES &&
+                : options.settings.scheduler.workers <= BRAID_MAX_WORKERS &&
+                      options.settings.scheduler.pin <= BRAID_PIN_CORES &&
                       options.parallel_io <= BRAID_PARALLEL_IO_ALWAYS);
   free(problem);
   braid__free_options(&options);

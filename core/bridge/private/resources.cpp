@@ -56,6 +56,12 @@ void Table::update(StringRef name, AsmResourceBlob &&newBlob) {
   lookup(name)->setBlob(std::move(newBlob));
 }
 
+// Or a static program that calls this would get MLIR's definitions of the other three too.
+void Table::getBlobMap(function_ref<void(const llvm::StringMap<BlobEntry> &)> accessor) const {
+  llvm::sys::SmartScopedReader<true> lock(blobMapLock);
+  accessor(blobMap);
+}
+
 void braid__resources_intercept(Resource *(*make)(const ResourceRequest *)) {
   interceptor.store(make, std::memory_order_relaxed);
 }

@@ -96,7 +96,9 @@ static void *load_braid(void) {
 }
 
 static Member *target_of(const char *name, void *original) {
-  return (Member *)(is_in_braids_mlir(original) ? dlsym(load_braid(), name) : original);
+  /* A program that has Braid::attach comes here only for MLIR's own definitions. */
+  bool attaches = is_in_braids_mlir(original) && !dlsym(RTLD_DEFAULT, "braid__attach_is_linked");
+  return (Member *)(attaches ? dlsym(load_braid(), name) : original);
 }
 
 static Member *find_first(Symbol *symbol, const void *caller) {
