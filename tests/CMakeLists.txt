@@ -176,7 +176,7 @@ function(braid_python_test name)
     PATH=path_list_prepend:${LLVM_BINDIR} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
-foreach(name advice calibration commands ops page reader replay timing trace)
+foreach(name advice build calibration commands ops page reader replay timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")

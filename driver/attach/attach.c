@@ -125,7 +125,7 @@ static void open_harness(void) {
                                                   (unsigned long long)process.started_ns, getpid());
   else if (session || process.is_forked)
     settings.harness.trace = NULL;
-  process.harness = braid__harness_create_attached(command, process.started_ns);
+  process.harness = braid__harness_create_attached(command, process.started_ns, path != NULL);
   if (!braid__harness_open_with(process.harness, &settings))
     _exit(EXIT_FAILURE);
   free(path);

@@ -10,9 +10,10 @@
 #include <pthread.h>
 
 typedef struct Timeline {
-  BraidTrace *trace; /* null if there is none; then every call does nothing */
-  pthread_t thread;  /* the trace's first, and the only one whose time around passes it shows */
+  BraidTrace *trace;    /* null if there is none; then every call does nothing */
+  unsigned num_running; /* pass managers, on any thread; the time is outside them while it is 0 */
   BraidTraceMark outside_since;
+  pthread_t thread; /* that took the mark */
   bool has_run, is_named;
 } Timeline;
 

@@ -24,7 +24,7 @@ struct BraidHarness {
   /* From its creation. */
   Text command;
   uint64_t started_ns; /* on the wall clock, when the process began */
-  bool owns_process;
+  bool owns_process, logs_trace;
 
   /* From its opening. Any may be null. */
   History *history;
@@ -37,8 +37,10 @@ struct BraidHarness {
   BraidRunner *runner;
 };
 
-BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started_ns) {
+BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started_ns,
+                                             bool logs_trace) {
   BraidHarness *harness = BRAID_NEW(BraidHarness);
+  harness->logs_trace = logs_trace;
   harness->started_ns = started_ns;
   for (char *const *word = argv; *word; word++)
     braid__text_printf(&harness->command, "%s%s", word == argv ? "" : " ", *word);
@@ -46,7 +48,7 @@ BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started
 }
 
 BraidHarness *braid_harness_create(const char *name, char *const *argv) {
-  BraidHarness *harness = braid__harness_create_attached(argv, braid__process_started_ns());
+  BraidHarness *harness = braid__harness_create_attached(argv, braid__process_started_ns(), false);
   harness->owns_process = true;
   braid__name_program(name);
   braid__reserve_standard_streams();
@@ -61,7 +63,9 @@ static void salvage_trace(void *data) {
 }
 
 static bool begin_trace(BraidHarness *harness, const BraidHarnessOptions *options) {
-  if (!(harness->trace_file = braid_output_open(options->trace, "trace")))
+  harness->trace_file =
+      (harness->logs_trace ? braid__log_open : braid_output_open)(options->trace, "trace");
+  if (!harness->trace_file)
     return false;
   harness->trace =
       braid_trace_open(&(BraidTraceOptions){.write = braid__output_write_unless_ending,

@@ -18,8 +18,10 @@ typedef struct Settings {
 } Settings;
 
 /* braid_harness_create, inside a program that is not Braid's. It leaves the program's signals,
- * streams and diagnostics alone. `started_ns` is when the process began, by braid__wall_ns. */
-BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started_ns);
+ * streams and diagnostics alone. `started_ns` is when the process began, by braid__wall_ns. If it
+ * `logs_trace`, the trace is written in place, so that a process that is killed leaves a part. */
+BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started_ns,
+                                             bool logs_trace);
 
 /* braid_harness_open. The settings must last until the harness is closed. */
 bool braid__harness_open_with(BraidHarness *harness, const Settings *settings);

@@ -29,7 +29,7 @@ uint64_t braid__digest_task(const BraidTaskInfo *info) {
 
 typedef struct Reading {
   Script *script;
-  bool has_dropped_events;
+  bool has_dropped_events, is_cut_off;
 } Reading;
 
 static void add_span(void *data, const TraceSpan *span) {
@@ -58,6 +58,8 @@ static void add_fact(void *data, const BraidTraceArg *fact) {
     script->is_interrupted = fact->number != 0;
   else if (strcmp(fact->key, "dropped_events") == 0)
     reading->has_dropped_events = fact->number != 0;
+  else if (strcmp(fact->key, "cut_off") == 0)
+    reading->is_cut_off = fact->number != 0;
   else if (strcmp(fact->key, "input") == 0)
     keep_text(&script->input, fact);
   else if (strcmp(fact->key, "pipeline") == 0)
@@ -94,6 +96,9 @@ Problem braid__script_read(Script *script, const char *path) {
       path, &(TraceVisitor){.span = add_span, .fact = add_fact, .data = &reading});
   if (problem)
     return problem;
+  if (reading.is_cut_off)
+    return braid__problem("'%s' is of a process that was killed, and lacks tasks; record it again",
+                          path);
   if (!script->workers || !script->width)
     return braid__problem("'%s' is from a release whose traces do not identify tasks; record it "
                           "again",

@@ -65,6 +65,11 @@ typedef struct SpanNames {
 void braid__trace_begin_span(BraidTrace *trace, BraidTraceMark start, const SpanNames *names);
 void braid__trace_end_span(BraidTrace *trace);
 
+/* These reach the file at once, and even beyond its limit: a span, and the facts so far. */
+void braid__trace_span_now(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
+                           const BraidTraceSpan *span);
+void braid__trace_facts_now(BraidTrace *trace);
+
 /* Samples the ready tasks and the heap. */
 void braid__trace_counters(BraidTrace *trace, uint64_t wall_ns);
 

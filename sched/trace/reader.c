@@ -17,13 +17,13 @@ static const double max_number = 0x1p53;
 typedef struct Event {
   TraceSpan span;
   const char *phase;
-  uint64_t thread, before, after, version;
+  uint64_t process, thread, before, after, version;
   uint64_t value; /* of a counter */
   uint64_t counts[NUM_COUNTS];
 } Event;
 
 /* The objects and arrays that the reader knows. */
-typedef enum Place { OUTSIDE, DOCUMENT, FACTS, EVENTS, EVENT, ARGS } Place;
+typedef enum Place { OUTSIDE, DOCUMENT, FACTS, EVENTS, EVENT, ARGS, EVENT_FACTS } Place;
 
 typedef enum FieldType {
   UNKNOWN,
@@ -52,11 +52,13 @@ static const Field fields[] = {
     {EVENT, "ph", STRING, AT(phase)},
     {EVENT, "cat", STRING, AT(span.category)},
     {EVENT, "name", STRING, AT(span.name)},
+    {EVENT, "pid", NUMBER, AT(process)},
     {EVENT, "tid", NUMBER, AT(thread)},
     {EVENT, "ts", MICROSECONDS, AT(span.start_ns)},
     {EVENT, "dur", MICROSECONDS, AT(span.duration_ns)},
     {EVENT, "tdur", MICROSECONDS, AT(span.cpu_ns)},
     {EVENT, "args", OBJECT, ARGS},
+    {ARGS, "facts", OBJECT, EVENT_FACTS},
     {ARGS, "op", STRING, AT(span.op)},
     {ARGS, "symbol", STRING, AT(span.symbol)},
     {ARGS, "ops_before", NUMBER, AT(span.ops_before)},
@@ -104,7 +106,9 @@ typedef struct Reader {
   Slot *slot, unknown;   /* the next value is for the first, which may be the second */
   Event event;
   Text fact_key, fact_text;
+  BRAID_ARRAY(BraidTraceArg) facts; /* of this event, which own their strings */
   bool has_events;
+  uint64_t num_events;
   uint64_t version; /* 0 until the event that states it */
 } Reader;
 
@@ -142,28 +146,68 @@ static BraidText keep(Text *text, const unsigned char *bytes, size_t length) {
   return (BraidText){start, (size_t)(end - start)};
 }
 
-static void visit_event(Reader *reader) {
+static void visit_facts(Reader *reader, bool are_wanted) {
+  BRAID_EACH (fact, reader->facts) {
+    if (are_wanted && reader->visitor->fact)
+      reader->visitor->fact(reader->visitor->data, fact);
+    free((char *)fact->key);
+    free((char *)fact->text);
+  }
+  reader->facts.count = 0;
+}
+
+/* Returns false if it is no use reading on. */
+static bool note_version(Reader *reader, uint64_t version) {
+  reader->version = version;
+  return version < BUILD_TRACE_VERSION ||
+         (version == BUILD_TRACE_VERSION && reader->visitor->takes_builds && !reader->num_events);
+}
+
+static bool visit_event(Reader *reader) {
   const TraceVisitor *visitor = reader->visitor;
   Event *event = &reader->event;
   TraceSpan *span = &event->span;
   span->thread = (unsigned)event->thread;
-  if (is(event->phase, "X") && visitor->span)
+  if (is(event->phase, "M") && is(span->name, "braid_trace") &&
+      !note_version(reader, event->version))
+    return false;
+  reader->num_events++;
+  if (visitor->event)
+    visitor->event(visitor->data, reader->version == BUILD_TRACE_VERSION ? event->process : 0);
+  if (reader->facts.count)
+    visit_facts(reader, true);
+  else if (is(event->phase, "X") && visitor->span)
     visitor->span(visitor->data, span);
   else if (is(event->phase, "i") && is(span->category, "edge") && visitor->edge)
     visitor->edge(visitor->data, event->before, event->after);
   else if (is(event->phase, "C") && visitor->counter)
     visitor->counter(visitor->data, span->name, span->start_ns, event->value);
-  else if (is(event->phase, "M") && is(span->name, "braid_trace"))
-    reader->version = event->version;
   else if (is(event->phase, "M") && is(span->name, "braid_counts") && visitor->counts)
     visitor->counts(visitor->data, span->thread, event->counts);
   *event = blank_event;
+  return true;
 }
 
-static void visit_fact(const Reader *reader, BraidText text, int64_t number) {
-  BraidTraceArg fact = {reader->fact_key.data, text.data, text.length, number};
-  if (!reader->unknown_depth && reader->visitor->fact)
-    reader->visitor->fact(reader->visitor->data, &fact);
+static bool expects_fact(const Reader *reader) {
+  return (reader->place == FACTS || reader->place == EVENT_FACTS) && !reader->unknown_depth;
+}
+
+/* An event's facts wait for its end, which says whose they are. The "otherData" of a build is no
+ * process's. */
+static void add_fact(Reader *reader, BraidText text, int64_t number) {
+  const char *key = reader->fact_key.data;
+  BRAID_PUSH(reader->facts,
+             (BraidTraceArg){braid__copy_string(key, strlen(key)),
+                             text.data ? braid__copy_string(text.data, text.length) : NULL,
+                             text.length, number});
+  if (reader->place == FACTS)
+    visit_facts(reader, reader->version != BUILD_TRACE_VERSION);
+}
+
+static void visit_cut(const TraceVisitor *visitor) {
+  static const char *const keys[] = {"cut_off", "interrupted", "failed"};
+  for (size_t i = 0; i < BRAID_COUNT(keys) && visitor->fact; i++)
+    visitor->fact(visitor->data, &(BraidTraceArg){keys[i], .number = 1});
 }
 
 /* yajl's own numbers come from strtod, which follows the locale and makes a report a tenth slower.
@@ -190,7 +234,7 @@ static int on_key(void *data, const unsigned char *key, size_t length) {
   Reader *reader = data;
   Place place = reader->unknown_depth ? OUTSIDE : reader->place;
   reader->slot = find_slot(reader, place, key, length);
-  if (place == FACTS)
+  if (expects_fact(reader))
     keep(&reader->fact_key, key, length);
   return 1;
 }
@@ -203,15 +247,15 @@ static int on_string(void *data, const unsigned char *bytes, size_t length) {
     *(const char **)field = keep(&slot->text, bytes, length).data;
   else if (slot->field.type == TEXT)
     *(BraidText *)field = keep(&slot->text, bytes, length);
-  else if (reader->place == FACTS)
-    visit_fact(reader, keep(&reader->fact_text, bytes, length), 0);
+  else if (expects_fact(reader))
+    add_fact(reader, keep(&reader->fact_text, bytes, length), 0);
   return 1;
 }
 
 static int on_number(void *data, const char *text, size_t length) {
   Reader *reader = data;
   FieldType type = reader->slot->field.type;
-  if (type == UNKNOWN && reader->place != FACTS)
+  if (type == UNKNOWN && !expects_fact(reader))
     return 1;
   void *field = (char *)&reader->event + reader->slot->field.offset;
   double value = value_of(text, length) * (type == MICROSECONDS ? 1000 : 1) + 0.5;
@@ -220,8 +264,8 @@ static int on_number(void *data, const char *text, size_t length) {
     *(uint64_t *)field = (uint64_t)number;
   else if (type == NOT_ZERO || type == PRESENT)
     *(bool *)field = number || type == PRESENT;
-  else if (reader->place == FACTS)
-    visit_fact(reader, (BraidText){0}, number);
+  else if (expects_fact(reader))
+    add_fact(reader, (BraidText){0}, number);
   return 1;
 }
 
@@ -242,19 +286,16 @@ static int on_object(void *data) { return enter(data, OBJECT); }
 static int on_array(void *data) { return enter(data, ARRAY); }
 
 static int on_end(void *data) {
-  static const Place around[] = {[DOCUMENT] = OUTSIDE,
-                                 [FACTS] = DOCUMENT,
-                                 [EVENTS] = DOCUMENT,
-                                 [EVENT] = EVENTS,
-                                 [ARGS] = EVENT};
+  static const Place around[] = {[DOCUMENT] = OUTSIDE, [FACTS] = DOCUMENT, [EVENTS] = DOCUMENT,
+                                 [EVENT] = EVENTS,     [ARGS] = EVENT,     [EVENT_FACTS] = ARGS};
   Reader *reader = data;
   reader->slot = &reader->unknown;
   if (reader->unknown_depth) {
     reader->unknown_depth--;
     return 1;
   }
-  if (reader->place == EVENT)
-    visit_event(reader);
+  if (reader->place == EVENT && !visit_event(reader))
+    return 0;
   reader->place = around[reader->place];
   return 1;
 }
@@ -275,14 +316,28 @@ static size_t count_lines(const unsigned char *bytes, size_t length) {
   return count;
 }
 
+static Problem refuse_version(const Reader *reader, const char *path) {
+  if (reader->version > BUILD_TRACE_VERSION)
+    return braid__problem("'%s' is a version %" PRIu64 " trace, and this Braid reads up to version "
+                          "%d; use a newer Braid",
+                          path, reader->version, BUILD_TRACE_VERSION);
+  if (reader->visitor->takes_builds)
+    return braid__problem("'%s' is a trace of several processes, whose first event must be "
+                          "braid_trace",
+                          path);
+  return braid__problem("'%s' is a trace of several processes; trace the one compile alone", path);
+}
+
 static Problem read_document(Reader *reader, yajl_handle parser, gzFile file, const char *path) {
   unsigned char chunk[1 << 16];
   size_t line = 1;
-  bool is_valid = true, is_empty = true;
+  yajl_status status = yajl_status_ok;
+  bool is_empty = true;
   int length = 0, error;
-  for (; is_valid && (length = gzread(file, chunk, sizeof chunk)) > 0; is_empty = false) {
+  for (; status == yajl_status_ok && (length = gzread(file, chunk, sizeof chunk)) > 0;
+       is_empty = false) {
     size_t mark = is_empty && length >= 3 && memcmp(chunk, "\uFEFF", 3) == 0 ? 3 : 0;
-    is_valid = yajl_parse(parser, chunk + mark, (size_t)length - mark) == yajl_status_ok;
+    status = yajl_parse(parser, chunk + mark, (size_t)length - mark);
     line += count_lines(chunk + mark, yajl_get_bytes_consumed(parser));
   }
   gzerror(file, &error);
@@ -290,10 +345,13 @@ static Problem read_document(Reader *reader, yajl_handle parser, gzFile file, co
   if (length < 0)
     return braid__problem("cannot read '%s': %s", path,
                           error == Z_ERRNO ? strerror(errno) : "its compressed data is damaged");
-  if (reader->version > BRAID_TRACE_VERSION)
-    return braid__problem("'%s' is a version %" PRIu64 " trace, and this Braid reads up to version "
-                          "%d; use a newer Braid",
-                          path, reader->version, BRAID_TRACE_VERSION);
+  if (status == yajl_status_client_canceled)
+    return refuse_version(reader, path);
+  bool is_valid = status == yajl_status_ok;
+  if (is_valid && reader->place != OUTSIDE && reader->version && reader->visitor->takes_cut_off) {
+    visit_cut(reader->visitor);
+    return NULL;
+  }
   if (is_valid && reader->place != OUTSIDE)
     return braid__problem("'%s' is cut short at line %zu; record or copy it again", path, line);
   is_valid = is_valid && yajl_complete_parse(parser) == yajl_status_ok;
@@ -326,6 +384,8 @@ Problem braid__trace_read(const char *path, const TraceVisitor *visitor) {
   gzclose(file);
   for (size_t i = 0; i < NUM_SLOTS; i++)
     free(reader.slots[i].text.data);
+  visit_facts(&reader, false);
+  free(reader.facts.items);
   free(reader.fact_key.data);
   free(reader.fact_text.data);
   return problem;

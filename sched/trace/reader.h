@@ -7,6 +7,9 @@
 #include "support/problem.h"
 #include "trace/counts.h"
 
+/* The version of a build's trace, which holds several processes. */
+enum { BUILD_TRACE_VERSION = 2 };
+
 /* A complete ("X") event. What the event lacks is "" or 0. Strings last for the callback only. */
 typedef struct TraceSpan {
   const char *category, *name;
@@ -33,11 +36,17 @@ typedef struct TraceSpan {
 typedef struct TraceVisitor {
   void (*span)(void *data, const TraceSpan *span);
   void (*edge)(void *data, uint64_t before, uint64_t after);
-  /* An entry of "otherData". If "dropped_events" is not 0, the trace lacks that many events. */
+  /* A key may come again, and then its last value holds. If "dropped_events" is not 0, the trace
+   * lacks that many events. */
   void (*fact)(void *data, const BraidTraceArg *fact);
   void *data;
   void (*counts)(void *data, unsigned thread, const uint64_t counts[NUM_COUNTS]);
   void (*counter)(void *data, const char *name, uint64_t time_ns, uint64_t value);
+  /* Comes before each event, of whatever kind, with the process that it and its facts belong to:
+   * 0 unless the trace is a build's. */
+  void (*event)(void *data, uint64_t process);
+  bool takes_builds;
+  bool takes_cut_off; /* such a trace ends with the facts "cut_off", "interrupted" and "failed" */
 } TraceVisitor;
 
 /* "-" is standard input. A problem names the file, and what was visited until then should be

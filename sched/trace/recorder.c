@@ -15,7 +15,6 @@ enum {
   /* Ids that a lane takes from the trace at once. */
   ID_BLOCK = 1024,
 };
-static const uint64_t default_max_bytes = UINT64_C(1) << 30;
 
 static _Atomic(uint64_t) last_serial;
 static BRAID_THREAD_LOCAL struct {
@@ -30,9 +29,9 @@ void braid__trace_write(BraidTrace *trace, const char *bytes, size_t length) {
     trace->failed = !trace->options.write(trace->options.data, bytes, length);
 }
 
-static void flush(BraidTrace *trace, Lane *lane) {
+static void flush_within(BraidTrace *trace, Lane *lane, uint64_t max_bytes) {
   braid__critical_enter(&trace->lock);
-  if (trace->written_bytes + lane->buffer.length <= trace->options.max_bytes)
+  if (trace->written_bytes + lane->buffer.length <= max_bytes)
     braid__trace_write(trace, lane->buffer.data, lane->buffer.length);
   else
     trace->dropped_events += lane->buffered_events;
@@ -40,6 +39,10 @@ static void flush(BraidTrace *trace, Lane *lane) {
   braid__critical_leave(&trace->lock);
   lane->buffer.length = 0;
   lane->buffered_events = 0;
+}
+
+static void flush(BraidTrace *trace, Lane *lane) {
+  flush_within(trace, lane, trace->options.max_bytes);
 }
 
 /* jemalloc is the program's choice, not the library's, so it may be absent. */
@@ -231,6 +234,14 @@ void braid_trace_span(BraidTrace *trace, BraidTraceMark start, BraidTraceMark en
     braid__trace_counters(trace, end.wall_ns);
 }
 
+void braid__trace_span_now(BraidTrace *trace, BraidTraceMark start, BraidTraceMark end,
+                           const BraidTraceSpan *span) {
+  Lane *lane = braid__trace_lane(trace);
+  flush(trace, lane);
+  braid_trace_span(trace, start, end, span);
+  flush_within(trace, lane, UINT64_MAX);
+}
+
 void braid_trace_fold(BraidTrace *trace) {
   _Atomic(uint64_t) *count = &braid__trace_lane(trace)->folded_spans;
   atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + 1,
@@ -247,11 +258,23 @@ void braid_trace_note(BraidTrace *trace, BraidTraceArg fact) {
   braid__critical_leave(&trace->lock);
 }
 
+void braid__trace_facts_now(BraidTrace *trace) {
+  Lane *lane = braid__trace_lane(trace);
+  Text text = {0};
+  braid__critical_enter(&trace->lock);
+  braid__text_printf(
+      &text, ",\n{\"ph\":\"M\",\"name\":\"braid_facts\"%s,\"ts\":0,\"args\":{\"facts\":{%s}}}",
+      lane->ids, braid__text_string(&trace->notes));
+  braid__trace_write(trace, text.data, text.length);
+  braid__critical_leave(&trace->lock);
+  free(text.data);
+}
+
 BraidTrace *braid_trace_open(const BraidTraceOptions *options) {
   BraidTrace *trace = BRAID_NEW(BraidTrace);
   trace->options = BRAID_OR_ZERO(options);
   if (!trace->options.max_bytes)
-    trace->options.max_bytes = default_max_bytes;
+    trace->options.max_bytes = DEFAULT_MAX_BYTES;
   trace->serial = atomic_fetch_add(&last_serial, 1) + 1;
   trace->origin_ns = braid__wall_ns() - trace->options.elapsed_ns;
   atomic_init(&trace->next_id, 1);

@@ -15,6 +15,7 @@ enum {
   EVENT_ROOM = 32 << 10,
   /* An interrupted trace shows this many of a thread's unfinished spans, outermost first. */
   MAX_UNFINISHED = 64,
+  DEFAULT_MAX_BYTES = 1 << 30,
 };
 
 typedef struct Unfinished {

@@ -98,6 +98,15 @@ class Browser:
         for kind in ("Pressed", "Released"):
             self.mouse(kind, point, button="left", clickCount=count)
 
+    def leave_by(self, point):
+        """Clicks a link, and waits for its page."""
+        loads = len(self.seen("Page.loadEventFired"))
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, **point, button="left", clickCount=1)
+        while len(self.seen("Page.loadEventFired")) == loads:
+            self.events.append(self.receive())
+        self.settle()
+
     def wheel(self, point, pixels):
         self.evaluate('void (window.turned = new Promise((r) => addEventListener("wheel", r)))')
         self.mouse("Wheel", point, deltaX=0, deltaY=pixels)

@@ -5,7 +5,7 @@ import tempfile
 import unittest
 
 from browser import CHROMIUM, Browser
-from support import HERE, ODD_NAMES, Case, loop, span, trace
+from support import HERE, ODD_NAMES, Case, compile_of, loop, span, trace
 
 HELPERS = """
 const texts = (selector) => [...document.querySelectorAll(selector)].map((n) => n.textContent);
@@ -37,6 +37,9 @@ function frame() {
 # The rows are: parse and the join, the tasks, and the passes.
 XYZ = trace(span("phase", "parse", 0, 20), *loop(1, 20, [10, 30, 40], "xyz"))
 PASS_ROW = 2
+BUILD = trace(*compile_of(1, "a.f90", 0, 10, [4, 6], 10),
+              *compile_of(2, "src/b.f90", 20, 20, [10, 30, 20], 20),
+              *compile_of(3, "c.f90", 120, 10, [4, 6], 10), version=2)
 MAINS = trace(*loop(1, 0, [10, 40, 20, 5], ["main", "main_loop", "domain", "Main"]),
               span("pass", "sccp", 75, 25, op="func.func", symbol="main"))
 
@@ -107,6 +110,38 @@ class PageTest(Case):
             self.browser.mouse("Moved", self.call("centerOf", "#timeline", None))
             self.assertEqual(self.call("texts", "img, b, [src], [href]"), [])
         self.assertEqual(self.search("<IMG"), ["cse @" + ODD_NAMES[2]])
+
+    def follow(self, selector, text):
+        """Clicks a link that loads the page again."""
+        self.browser.leave_by(self.call("centerOf", selector, text))
+        self.browser.evaluate(HELPERS)
+
+    def test_a_build_leads_from_its_slowest_compile_to_a_function(self):
+        self.open(BUILD)
+        self.assertEqual(self.call("texts", "#compiles td")[:5],
+                         ["1", "fc src/b.f90", "100.000 ms", "60.0%", "@y"])
+        self.assertEqual(self.call("texts", "#build-passes td")[:2], ["cse", "80.000 ms"])
+        self.assertEqual(self.browser.evaluate("""[...byId("bars").children].map((row) =>
+          [...row.children].map((bar) => [bar.textContent, ...[bar.offsetLeft, bar.offsetWidth]
+            .map((pixels) => Math.round(15 * pixels / row.offsetWidth))]))"""),
+                         [[["a.f90", 0, 3], ["c.f90", 12, 3]], [["b.f90", 2, 10]]])
+        self.follow("#compiles a", "@y")
+        self.assertEqual(self.call("texts", "#command"), ["fc -c src/b.f90"])
+        self.assertEqual(self.matches(), ["cse @y"])
+        self.assertIn("@y", self.details()[0])
+        self.follow("#build-link a", "All compiles")
+        self.follow(".bar", "c.f90")
+        self.assertEqual(self.call("texts", "#command"), ["fc -c c.f90"])
+
+    def test_the_names_in_a_build_stay_text(self):
+        names = [*ODD_NAMES, "a&compile=2#b"]
+        self.open(trace(*(event for i, name in enumerate(names) for event in
+                          compile_of(i + 1, name, 0, 1, [20 - i, 1], 1, [name, "g"])), version=2))
+        self.assertEqual(self.call("texts", "#compiles a"),
+                         [text for name in names for text in (f"fc {name}", f"@{name}")])
+        self.assertEqual(self.call("texts", "img, b, [src]"), [])
+        self.follow("#compiles a", "@" + names[-1])
+        self.assertEqual(self.matches(), ["cse @" + names[-1]])
 
     def test_a_trace_of_the_first_release_and_an_empty_one_open(self):
         self.open((HERE / "version1.json").read_bytes())

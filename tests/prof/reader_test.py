@@ -58,10 +58,28 @@ class ReaderTest(Case):
         report = self.prof("report", self.save(trace(*task(2, 1, "a\0b", 0, 5))))
         self.assertEqual([row["function"] for row in report["functions"]], ["a\ufffdb"])
 
-    def test_every_prefix_is_cut_short(self):
-        text = json.dumps(trace(span("pass", "\U0001f600", 0.5, 1e-9), note=None)).encode()
-        for length in range(1, len(text)):
+    def test_every_prefix_opens_with_its_whole_events_once_it_has_the_version(self):
+        text = json.dumps(trace(span("pass", "\U0001f600", 0, 5), note=None)).encode()
+        has_version, has_span = text.index(b"}}") + 2, text.index(b"}}]") + 2
+        for length in range(1, has_version):
             self.assertIn("is cut short at line 1", self.refusal(text[:length]), text[:length])
+        for length in range(has_version, len(text)):
+            result = self.run_tool("braid-prof", "report", self.save(text[:length]), "--json")
+            self.assertIn("warning: '" + str(self.folder / "trace.json") + "' is cut off",
+                          result.stderr)
+            report = json.loads(result.stdout)
+            self.assertEqual((report["cut_off"], report["work_s"]),
+                             (True, 0.005 if length >= has_span else 0), text[:length])
+
+    def test_every_command_opens_a_trace_that_is_cut_off(self):
+        text = FIXTURE.read_bytes()
+        for content in [text[:text.index(b"otherData") - 500], gzip.compress(text)[:-200]]:
+            path = self.save(content)
+            for command in [["report"], ["simulate"], ["diff", FIXTURE], ["html", "-o", "p.html"]]:
+                self.assertIn("is cut off", self.run_tool("braid-prof", *command, path).stderr)
+            report = self.prof("report", path)
+            self.assertEqual(report["workers"], 2)
+            self.assertTrue(report["functions"])
 
     def test_other_files_are_named_for_what_they_are(self):
         text = FIXTURE.read_text()
@@ -71,12 +89,11 @@ class ReaderTest(Case):
                 (b"[1, 2]", "not a Braid trace"),
                 (b'{"a":' + b"[" * 100000 + b"]" * 100000 + b"}", "not a Braid trace"),
                 ({"traceEvents": [span("", "clang", 0, 1)]}, "not a Braid trace"),
-                (gzip.compress(text.encode())[:-300], "is cut short"),
                 (gzip.compress(text.encode())[:10] + b"\xff" * 9, "compressed data is damaged"),
                 (text.encode("utf-16"), "if it is UTF-16, convert it"),
                 (text.replace("},\n", "}\n", 1).encode(), "not valid JSON at line 3"),
                 ((text + text).encode(), "not valid JSON"),
-                (trace(version=2), "a version 2 trace, and this Braid reads up to version 1"),
+                (trace(version=3), "a version 3 trace, and this Braid reads up to version 2"),
                 (trace(*(span("pass", "p", i, 10**5 - 2 * i) for i in range(30000))), "deeply")]:
             self.assertIn(message, self.refusal(content))
         for path, message in [("missing", "cannot open 'missing'"), (".", "Is a directory")]:

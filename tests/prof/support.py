@@ -61,6 +61,18 @@ def edge(before, after):
     return {"ph": "i", "cat": "edge", "name": "edge", "args": {"before": before, "after": after}}
 
 
+def compile_of(pid, file, start_ms, before_ms, lengths_ms, after_ms, names="xyz", **facts):
+    """The events of one process of a build: a front end, a loop of cse and a back end."""
+    end_ms = start_ms + before_ms + sum(lengths_ms)
+    facts = {"program": "fc", "file": file, "command": f"fc -c {file}", "workers": 1,
+             "offset_us": 1000 * start_ms, **facts}
+    return [{**event, "pid": pid} for event in [
+        span("phase", "before MLIR's passes", start_ms, before_ms),
+        *loop(1, start_ms + before_ms, lengths_ms, names),
+        span("phase", "after MLIR's passes", end_ms, after_ms),
+        {"ph": "M", "name": "braid_facts", "args": {"facts": facts}}]]
+
+
 def trace(*events, version=1, **facts):
     marker = {"ph": "M", "name": "braid_trace", "args": {"version": version}}
     return {"traceEvents": [marker, *events], "otherData": {"workers": 1, **facts}}

@@ -106,23 +106,24 @@ static void explain_if_unattached(const char *link) {
 }
 
 static Problem write_trace(Session *session) {
-  const char *path = session->options->settings.harness.trace;
+  const BraidHarnessOptions *options = &session->options->settings.harness;
   glob_t parts = files_of(session, BRAID_SESSION_TRACE);
-  Problem problem = NULL;
   if (parts.gl_pathc == 0)
     fprintf(stderr, "%s: warning: no MLIR pass ran on Braid, so there is no trace\n",
             braid__program_name());
   else
-    problem = braid__traces_merge((const char *const *)parts.gl_pathv, parts.gl_pathc,
-                                  braid__output_write, session->trace);
+    braid__traces_merge((const char *const *)parts.gl_pathv, parts.gl_pathc,
+                        &(BraidTraceOptions){braid__output_write, session->trace,
+                                             .max_bytes = options->max_trace_bytes});
   int error = 0;
-  if (problem || parts.gl_pathc == 0)
+  if (parts.gl_pathc == 0)
     braid__output_discard(session->trace);
   else
     error = braid__output_commit(session->trace);
   globfree(&parts);
-  return error ? braid__problem("cannot write the trace file '%s': %s", path, strerror(error))
-               : problem;
+  return error ? braid__problem("cannot write the trace file '%s': %s", options->trace,
+                                strerror(error))
+               : NULL;
 }
 
 Problem session_close(Session *session) {

@@ -113,10 +113,11 @@ static void try_measured_costs(Adviser *adviser, const char *path) {
   if (adviser->schedule.policy == braid_policy_find("static"))
     return;
   uint64_t wall_ns = wall_with(adviser, (Change){.kind = MEASURED_COSTS});
-  if (strcmp(path, "-") == 0) {
+  if (!path || strcmp(path, "-") == 0) {
     offer(adviser, "order-from", wall_ns,
-          braid__format("Costly work starts late. Save this trace and report on the file, to get "
-                        "the flags that order work by what it took."));
+          braid__format("Costly work starts late. %s and report on the file, to get "
+                        "the flags that order work by what it took.",
+                        path ? "Save this trace" : "Trace this compile alone"));
     return;
   }
   StringList flags = flag("--order-from=", path);
@@ -196,7 +197,8 @@ Advice advise(const Profile *profile, const Summary *summary, unsigned workers, 
   try_entries(&adviser, &summary->module_passes, try_splitting);
   try_entries(&adviser, &summary->passes, try_faster_pass);
   try_entries(&adviser, &summary->functions, try_faster_function);
-  try_no_verifier(&adviser);
+  if (!profile->program) /* an attached program decides that itself */
+    try_no_verifier(&adviser);
   BRAID_SORT(adviser.advice.tips, compare_tips);
   return adviser.advice;
 }

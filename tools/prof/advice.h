@@ -21,7 +21,7 @@ typedef struct Advice {
   BRAID_ARRAY(Tip) tips; /* the largest gain first */
 } Advice;
 
-/* `path` is that of the profile's trace, or "-". */
+/* `path` is that of the profile's trace, "-", or null if that is a build's. */
 Advice advise(const Profile *profile, const Summary *summary, unsigned workers, const char *path);
 void advice_destroy(Advice *advice);
 

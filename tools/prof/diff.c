@@ -27,12 +27,13 @@ static int compare_by_magnitude(const void *a, const void *b) {
 }
 
 /* Returns the `top` largest changes between two tables of passes, or two of functions. */
-static Deltas match(const Profile *profiles, const Table *before, const Table *after, size_t top) {
+static Deltas match(const Profile *const *profiles, const Table *before, const Table *after,
+                    size_t top) {
   Deltas deltas = {0};
   for (int side = BEFORE; side <= AFTER; side++)
     BRAID_EACH (entry, *(side == BEFORE ? before : after)) {
-      Delta delta = {
-          .name = profile_text(&profiles[side], entry->pass ? entry->pass : entry->function)};
+      Delta delta = {.name =
+                         profile_text(profiles[side], entry->pass ? entry->pass : entry->function)};
       delta.ns[side] = entry->ns;
       BRAID_PUSH(deltas, delta);
     }
@@ -96,10 +97,10 @@ typedef struct Diff {
   Deltas passes, functions;
 } Diff;
 
-static void write_json(Text *out, const Profile *profiles, const Diff *diff) {
+static void write_json(Text *out, const Profile *const *profiles, const Diff *diff) {
   braid__json_begin(out, NULL, '{');
-  braid__json_add_number(out, "before_workers", profiles[BEFORE].workers);
-  braid__json_add_number(out, "after_workers", profiles[AFTER].workers);
+  braid__json_add_number(out, "before_workers", profiles[BEFORE]->workers);
+  braid__json_add_number(out, "after_workers", profiles[AFTER]->workers);
   for (size_t i = 0; i < BRAID_COUNT(diff->totals); i++) {
     braid__json_begin(out, diff->totals[i].name, '{');
     json_times(out, &diff->totals[i]);
@@ -110,10 +111,10 @@ static void write_json(Text *out, const Profile *profiles, const Diff *diff) {
   braid__json_end(out, '}');
 }
 
-static void write_text(Text *out, const Profile *profiles, const Diff *diff) {
-  if (profiles[BEFORE].workers != profiles[AFTER].workers)
+static void write_text(Text *out, const Profile *const *profiles, const Diff *diff) {
+  if (profiles[BEFORE]->workers != profiles[AFTER]->workers)
     braid__text_printf(out, "The first run had %s and the second %u.\n\n",
-                       format_workers(profiles[BEFORE].workers).text, profiles[AFTER].workers);
+                       format_workers(profiles[BEFORE]->workers).text, profiles[AFTER]->workers);
   braid__text_puts(out, "     before      after     change\n");
   for (size_t i = 0; i < BRAID_COUNT(diff->totals); i++)
     write_row(out, "", &diff->totals[i]);
@@ -121,9 +122,9 @@ static void write_text(Text *out, const Profile *profiles, const Diff *diff) {
   write_table(out, "Functions", "@", &diff->functions);
 }
 
-Problem command_diff(const Options *options, const Profile *profiles, Text *out) {
-  const Span *first = &profiles[BEFORE].root, *second = &profiles[AFTER].root;
-  Summary before = summarize(&profiles[BEFORE]), after = summarize(&profiles[AFTER]);
+Problem command_diff(const Options *options, const Profile *const *profiles, Text *out) {
+  const Span *first = &profiles[BEFORE]->root, *second = &profiles[AFTER]->root;
+  Summary before = summarize(profiles[BEFORE]), after = summarize(profiles[AFTER]);
   Diff diff = {.totals = {{"wall", {first->end_ns, second->end_ns}},
                           {"work", {first->work_ns, second->work_ns}},
                           {"span", {first->path_ns, second->path_ns}}},

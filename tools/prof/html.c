@@ -2,6 +2,7 @@
 #include "format.h"
 #include "page.h"
 #include "predict.h"
+#include "ranking.h"
 #include "report.h"
 
 /* page/spans.js reads these bits. */
@@ -11,8 +12,8 @@ enum { ON_CRITICAL_PATH = 1, WAITS = 2, FAILED = 4, STOLEN = 8 };
 static const unsigned usual_workers[] = {1,  2,  3,  4,  6,  8,   10,  12, 16,
                                          24, 32, 48, 64, 96, 128, 192, 256};
 
-/* About one for each pixel of the chart of memory. */
-enum { MEMORY_POINTS = 400 };
+/* About one for each pixel of a chart. */
+enum { CHART_POINTS = 400 };
 
 /* Returns, for free(), each span's parent in the tree: its index plus one, or 0 for none. */
 static size_t *find_parents(const Profile *profile) {
@@ -58,15 +59,15 @@ static void add_spans(Text *json, const Profile *profile) {
 
 /* The highest sample in each slice of the run that has any, as pairs of time and bytes. */
 static void add_memory(Text *json, const Profile *profile) {
-  MemorySample peaks[MEMORY_POINTS] = {0};
-  uint64_t slice_ns = profile->root.end_ns / MEMORY_POINTS + 1;
+  MemorySample peaks[CHART_POINTS] = {0};
+  uint64_t slice_ns = profile->root.end_ns / CHART_POINTS + 1;
   BRAID_EACH (sample, profile->memory) {
-    MemorySample *peak = &peaks[BRAID_MIN(sample->time_ns / slice_ns, MEMORY_POINTS - 1)];
+    MemorySample *peak = &peaks[BRAID_MIN(sample->time_ns / slice_ns, CHART_POINTS - 1)];
     if (sample->bytes > peak->bytes)
       *peak = *sample;
   }
   braid__json_begin(json, "memory", '[');
-  for (size_t i = 0; i < MEMORY_POINTS; i++) {
+  for (size_t i = 0; i < CHART_POINTS; i++) {
     if (!peaks[i].bytes)
       continue;
     braid__json_begin(json, NULL, '[');
@@ -123,15 +124,67 @@ static void add_inert_json(Text *out, const char *json) {
   braid__text_puts(out, json);
 }
 
-Problem command_html(const Options *options, const Profile *profiles, Text *out) {
-  static const char marker[] = "@PROFILE@";
+/* Takes over the JSON. */
+static void add_script(Text *out, const char *id, Text json) {
+  braid__text_printf(out, "<script id=\"%s\" type=\"application/json\">", id);
+  add_inert_json(out, braid__text_string(&json));
+  braid__text_puts(out, "</script>\n");
+  free(json.data);
+}
+
+/* Adds the page as far as the place for its data, and returns the rest. */
+static const char *begin_page(Text *out) {
+  static const char marker[] = "@PROFILE@\n";
   const char *page = (const char *)page_html, *hole = strstr(page, marker);
   if (!hole)
     braid__fatal("the page has no place for the profile");
-  Text json = describe(options, profiles);
   braid__text_add(out, page, (size_t)(hole - page));
-  add_inert_json(out, braid__text_string(&json));
-  braid__text_puts(out, hole + strlen(marker));
-  free(json.data);
+  return hole + strlen(marker);
+}
+
+Problem command_html(const Options *options, const Profile *const *profiles, Text *out) {
+  const char *rest = begin_page(out);
+  add_script(out, "profile", describe(options, profiles[0]));
+  braid__text_puts(out, rest);
   return NULL;
+}
+
+/* The stretches outside MLIR's passes that are long enough to see, as pairs of start and length. */
+static void add_outside(Text *json, const Profile *profile) {
+  braid__json_begin(json, NULL, '[');
+  BRAID_EACH (span, profile->spans) {
+    uint64_t ns = span->end_ns - span->start_ns;
+    if (!span->is_outside || ns < profile->root.end_ns / CHART_POINTS)
+      continue;
+    braid__json_begin(json, NULL, '[');
+    json_seconds(json, NULL, span->start_ns);
+    json_seconds(json, NULL, ns);
+    braid__json_end(json, ']');
+  }
+  braid__json_end(json, ']');
+}
+
+static Text describe_build(const Options *options, const Build *build) {
+  Text json = {0};
+  braid__json_begin(&json, NULL, '{');
+  braid__json_add_unsigned(&json, "top", options->top);
+  ranking_json(&json, "report", build, SIZE_MAX, 1);
+  braid__json_begin(&json, "outside", '[');
+  BRAID_EACH (profile, *build)
+    add_outside(&json, profile);
+  braid__json_end(&json, ']');
+  braid__json_end(&json, '}');
+  return json;
+}
+
+/* Each compile has an element of its own, which the page parses only if it shows that one. */
+void command_html_build(const Options *options, const Build *build, Text *out) {
+  const char *rest = begin_page(out);
+  add_script(out, "build", describe_build(options, build));
+  for (size_t i = 0; i < build->count; i++) {
+    char *id = braid__format("compile-%zu", i + 1);
+    add_script(out, id, describe(options, &build->items[i]));
+    free(id);
+  }
+  braid__text_puts(out, rest);
 }

@@ -1,5 +1,6 @@
 /* braid-prof: loads the traces, runs a command on them and writes its output. */
 #include "options.h"
+#include "selection.h"
 #include "support/collisions.h"
 #include "support/output.h"
 #include "support/stack.h"
@@ -10,24 +11,32 @@
 
 enum { EXIT_USAGE = 2 };
 
-static Problem load(Profile *profile, const char *path) {
-  Problem problem = profile_load(profile, path);
-  if (!problem && profile->dropped_events)
+static void warn_if_incomplete(const char *path, const Profile *profiles, size_t count) {
+  uint64_t dropped_events = 0;
+  size_t num_cut_off = 0;
+  for (size_t i = 0; i < count; i++) {
+    dropped_events += profiles[i].dropped_events;
+    num_cut_off += profiles[i].is_cut_off;
+  }
+  if (dropped_events)
     fprintf(stderr,
             "braid-prof: warning: '%s' reached its size limit and dropped %" PRIu64
             " events, so these figures are incomplete\n",
-            path, profile->dropped_events);
-  return problem;
+            path, dropped_events);
+  if (num_cut_off)
+    fprintf(stderr, "braid-prof: warning: %s'%s' is cut off, so these figures are incomplete\n",
+            count > 1 ? "a compile of " : "", path);
 }
 
-static Problem borrow_calibration(Profile *profile, const char *path) {
-  Profile lender;
-  Problem problem = profile_load(&lender, path);
-  if (!problem && !lender.calibration.cores)
+static Problem borrow_calibration(Build *build, const char *path) {
+  Build lender;
+  Problem problem = build_load(&lender, path);
+  if (!problem && !lender.items[0].calibration.cores)
     problem = braid__problem("'%s' has no calibration; record it with --calibrate", path);
-  if (!problem)
-    profile_calibrate(profile, &lender.calibration);
-  profile_destroy(&lender);
+  BRAID_EACH (profile, *build)
+    if (!problem)
+      profile_calibrate(profile, &lender.items[0].calibration);
+  build_destroy(&lender);
   return problem;
 }
 
@@ -54,25 +63,40 @@ static Problem save(const Options *options, const Text *text) {
   return error ? braid__problem("cannot write '%s': %s", path, strerror(error)) : NULL;
 }
 
+static Problem run_command(const Options *options, const Build *builds, Text *out) {
+  if (builds->count > 1 && !options->compile && options->build_command) {
+    warn_if_incomplete(options->traces[0], builds->items, builds->count);
+    options->build_command(options, builds, out);
+    return NULL;
+  }
+  const Profile *profiles[MAX_TRACES];
+  Problem problem = select_compiles(options, builds, profiles);
+  if (problem)
+    return problem;
+  for (size_t i = 0; i < options->num_traces; i++)
+    warn_if_incomplete(options->traces[i], profiles[i], 1);
+  return options->command(options, profiles, out);
+}
+
 static Problem run(const Options *options) {
-  Profile profiles[MAX_TRACES];
+  Build builds[MAX_TRACES] = {0};
   size_t loaded = 0;
   Problem problem = check_files(options);
   for (; !problem && loaded < options->num_traces; loaded++)
-    problem = load(&profiles[loaded], options->traces[loaded]);
+    problem = build_load(&builds[loaded], options->traces[loaded]);
   if (!problem && options->calibration)
-    problem = borrow_calibration(&profiles[0], options->calibration);
+    problem = borrow_calibration(&builds[0], options->calibration);
 
   Text out = {0};
   if (!problem)
-    problem = options->command(options, profiles, &out);
+    problem = run_command(options, builds, &out);
   if (options->as_json)
     braid__text_puts(&out, "\n");
   if (!problem)
     problem = save(options, &out);
   free(out.data);
   while (loaded > 0)
-    profile_destroy(&profiles[--loaded]);
+    build_destroy(&builds[--loaded]);
   return problem;
 }
 

@@ -55,6 +55,7 @@ static Problem read_faster_function(const FlagUse *use) {
 typedef enum FlagIndex {
   WORD,
   OUTPUT,
+  COMPILE,
   JSON,
   TOP,
   WORKERS,
@@ -73,6 +74,8 @@ static const Flag flags[] = {
     [WORD] = {"argument", braid__read_word, AT(words), .syntax = FLAG_POSITIONAL},
     [OUTPUT] = BRAID_FLAG_OUTPUT(AT(output), .alias = "output",
                                  .help = "write to FILE instead of standard output"),
+    [COMPILE] = {"compile", braid__read_text, AT(compile), "NUMBER|FILE",
+                 .help = "one compile of a build, as report ranks them"},
     [JSON] = {"json", braid__read_switch, AT(as_json),
               .help = "write JSON (report, simulate, diff)", .syntax = FLAG_SWITCH},
     [TOP] = {"top", read_top, AT(top), "N",
@@ -98,7 +101,7 @@ static const Flag flags[] = {
 
 static const CommandLine command_line = {
     .usage = "COMMAND TRACE... [OPTION...]\n"
-             "Explains a trace from braid-opt --trace=FILE. A TRACE of - is standard input.\n"
+             "Explains a trace that --trace=FILE wrote. A TRACE of - is standard input.\n"
              "\n"
              "  report TRACE          where the time went, and what to change\n"
              "  simulate TRACE        predict the wall time on other workers or schedules\n"
@@ -114,14 +117,15 @@ typedef struct Command {
   const char *name;
   CommandFn *run;
   size_t num_traces;
-  uint64_t flags; /* a bit for each that it takes, beside WORD and OUTPUT */
+  uint64_t flags; /* a bit for each that it takes, beside WORD, OUTPUT and COMPILE */
+  BuildCommandFn *run_on_build;
 } Command;
 
 static const Command commands[] = {
-    {"report", command_report, 1, 1 << JSON | 1 << TOP | 1 << WORKERS},
-    {"simulate", command_simulate, 1, ~(UINT64_C(1) << TOP)},
-    {"diff", command_diff, 2, 1 << JSON | 1 << TOP},
-    {"html", command_html, 1, 1 << TOP | 1 << WORKERS},
+    {"report", command_report, 1, 1 << JSON | 1 << TOP | 1 << WORKERS, command_report_build},
+    {"simulate", command_simulate, 1, ~(UINT64_C(1) << TOP), NULL},
+    {"diff", command_diff, 2, 1 << JSON | 1 << TOP, NULL},
+    {"html", command_html, 1, 1 << TOP | 1 << WORKERS, command_html_build},
 };
 
 static Problem choose(Options *options, const Command *command, uint64_t given) {
@@ -135,6 +139,7 @@ static Problem choose(Options *options, const Command *command, uint64_t given) 
   if (command->run == command_html && !options->output)
     return braid__problem("html needs -o FILE");
   options->command = command->run;
+  options->build_command = command->run_on_build;
   options->traces = braid__list_view(&options->words) + 1;
   options->num_traces = command->num_traces;
   return NULL;

@@ -11,9 +11,14 @@ enum { MAX_TRACES = 2 };
 typedef struct Options Options;
 
 /* Writes to `out`, given a profile for each trace. */
-typedef Problem CommandFn(const Options *options, const Profile *profiles, Text *out);
+typedef Problem CommandFn(const Options *options, const Profile *const *profiles, Text *out);
 
 CommandFn command_report, command_simulate, command_diff, command_html;
+
+/* The same for all the compiles of a build. */
+typedef void BuildCommandFn(const Options *options, const Build *build, Text *out);
+
+BuildCommandFn command_report_build, command_html_build;
 
 /* A --faster-pass or --faster-function, whose name has yet to be found in the trace. */
 typedef struct Speedup {
@@ -24,9 +29,11 @@ typedef struct Speedup {
 
 struct Options {
   CommandFn *command;
-  StringList words; /* the command, then the traces */
+  BuildCommandFn *build_command; /* null if the command takes only one compile */
+  StringList words;              /* the command, then the traces */
   const char *const *traces;
   size_t num_traces;
+  const char *compile; /* as the user named it, or null */
   const char *output, *simulated_trace;
   const char *calibration; /* a trace that lends its own */
   bool as_json;

@@ -1,4 +1,4 @@
-/* Loading a profile, and reading its loops back out of it. */
+/* Loading the profiles of a trace, and reading a profile's loops back out of it. */
 #include "profile.h"
 
 #include "critical_path.h"
@@ -6,6 +6,14 @@
 #include "trace/calibration.h"
 #include "trace/reader.h"
 #include "tree.h"
+
+typedef struct Loader {
+  Build *build;
+  size_t index;          /* of the profile that the latest event belongs to */
+  uint64_t last_process; /* the highest so far */
+} Loader;
+
+static Profile *current(const Loader *loader) { return &loader->build->items[loader->index]; }
 
 static SpanKind kind_of(const char *category) {
   static const struct {
@@ -41,7 +49,7 @@ static uint32_t add_identity(Profile *profile, const TraceSpan *span) {
 }
 
 static void add_span(void *data, const TraceSpan *span) {
-  Profile *profile = data;
+  Profile *profile = current(data);
   Names *names = &profile->names;
   BRAID_PUSH(profile->spans, (Span){.start_ns = span->start_ns,
                                     .end_ns = span->start_ns + span->duration_ns,
@@ -69,7 +77,7 @@ static void add_span(void *data, const TraceSpan *span) {
 }
 
 static void add_edge(void *data, uint64_t before, uint64_t after) {
-  Profile *profile = data;
+  Profile *profile = current(data);
   if (before < after)
     BRAID_PUSH(profile->edges, (Edge){before, after});
 }
@@ -77,12 +85,12 @@ static void add_edge(void *data, uint64_t before, uint64_t after) {
 static void add_counts(void *data, unsigned thread, const uint64_t counts[NUM_COUNTS]) {
   ThreadCounts kept = {.thread = thread};
   memcpy(kept.of, counts, sizeof kept.of);
-  BRAID_PUSH(((Profile *)data)->counts, kept);
+  BRAID_PUSH(current(data)->counts, kept);
 }
 
 static void add_counter(void *data, const char *name, uint64_t time_ns, uint64_t value) {
   if (strcmp(name, "allocated bytes") == 0)
-    BRAID_PUSH(((Profile *)data)->memory, (MemorySample){time_ns, value});
+    BRAID_PUSH(current(data)->memory, (MemorySample){time_ns, value});
 }
 
 static unsigned as_workers(int64_t number) {
@@ -100,10 +108,22 @@ static void add_fact_for_replay(Profile *profile, const BraidTraceArg *fact, Nam
     profile->is_interrupted = fact->number != 0;
 }
 
+static void add_fact_of_process(Profile *profile, const BraidTraceArg *fact, Name text) {
+  if (strcmp(fact->key, "program") == 0)
+    profile->program = text;
+  else if (strcmp(fact->key, "file") == 0)
+    profile->file = text;
+  else if (strcmp(fact->key, "offset_us") == 0)
+    profile->offset_ns = (uint64_t)fact->number * 1000;
+  else if (strcmp(fact->key, "cut_off") == 0)
+    profile->is_cut_off = fact->number != 0;
+}
+
 static void add_fact(void *data, const BraidTraceArg *fact) {
-  Profile *profile = data;
+  Profile *profile = current(data);
   Name text = names_intern(&profile->names, fact->text ? fact->text : "");
   add_fact_for_replay(profile, fact, text);
+  add_fact_of_process(profile, fact, text);
   braid__calibration_read_fact(&profile->calibration, fact);
   if (strcmp(fact->key, "command") == 0)
     profile->command = text;
@@ -137,32 +157,56 @@ static int compare_edges(const void *left, const void *right) {
                                 : BRAID_COMPARE(a->after, b->after);
 }
 
-Problem profile_load(Profile *profile, const char *path) {
-  *profile = (Profile){.workers = 1, .cpus = 1};
-  names_init(&profile->names);
-  BRAID_PUSH(profile->identities, (Identity){0});
-  Problem problem = braid__trace_read(path, &(TraceVisitor){add_span, add_edge, add_fact, profile,
-                                                            add_counts, .counter = add_counter});
-  if (problem)
-    return problem;
-  BRAID_SORT(profile->edges, compare_edges);
+static void select_process(void *data, uint64_t process) {
+  Loader *loader = data;
+  Build *build = loader->build;
+  if (build->count && current(loader)->process == process)
+    return;
+  loader->index = process > loader->last_process ? build->count : 0;
+  while (loader->index < build->count && current(loader)->process != process)
+    loader->index++;
+  if (loader->index < build->count)
+    return;
+  loader->last_process = BRAID_MAX(loader->last_process, process);
+  BRAID_PUSH(*build, (Profile){.process = process, .workers = 1, .cpus = 1});
+  names_init(&current(loader)->names);
+  BRAID_PUSH(current(loader)->identities, (Identity){0});
+}
+
+static uint64_t own_time(const Profile *profile, uint64_t ns) {
+  return ns - BRAID_MIN(ns, profile->offset_ns);
+}
+
+/* Applies what only the facts could tell, which may come last. */
+static void settle_span(Profile *profile, Span *span) {
+  span->start_ns = own_time(profile, span->start_ns);
+  span->end_ns = own_time(profile, span->end_ns);
   /* Only in older traces, which have no width, is a shared group one of MLIR's loops. */
+  span->is_shared &= !profile->width && !profile->is_cut_off;
+  span->is_outside =
+      span->kind == SPAN_PHASE && strstr(profile_text(profile, span->name), " MLIR's passes");
+  if (span->is_outside)
+    profile->outside_ns += span->end_ns - span->start_ns;
+  if (profile->is_cut_off && span->thread < BRAID_MAX_WORKERS)
+    profile->workers = BRAID_MAX(profile->workers, span->thread + 1);
+}
+
+/* Returns false if its spans nest too deeply. */
+static bool finish(Profile *profile) {
+  BRAID_SORT(profile->edges, compare_edges);
   BRAID_EACH (span, profile->spans)
-    span->is_shared &= !profile->width;
+    settle_span(profile, span);
+  BRAID_EACH (sample, profile->memory)
+    sample->time_ns = own_time(profile, sample->time_ns);
   if (!tree_build(profile))
-    return braid__problem("the spans of '%s' nest too deeply", path);
+    return false;
+  profile->outside_ns = BRAID_MIN(profile->outside_ns, profile->root.end_ns);
   critical_path_mark(profile);
   profile->pace = pace_measure(profile);
-  return NULL;
+  return true;
 }
 
-void profile_calibrate(Profile *profile, const BraidCalibration *calibration) {
-  profile->calibration = *calibration;
-  free(profile->pace.items);
-  profile->pace = pace_measure(profile);
-}
-
-void profile_destroy(Profile *profile) {
+static void destroy(Profile *profile) {
   names_destroy(&profile->names);
   free(profile->memory.items);
   free(profile->spans.items);
@@ -170,6 +214,45 @@ void profile_destroy(Profile *profile) {
   free(profile->counts.items);
   free(profile->identities.items);
   free(profile->pace.items);
+}
+
+static int compare_by_wall_time(const void *left, const void *right) {
+  const Profile *a = left, *b = right;
+  return a->root.end_ns != b->root.end_ns ? BRAID_COMPARE(b->root.end_ns, a->root.end_ns)
+                                          : BRAID_COMPARE(a->process, b->process);
+}
+
+Problem build_load(Build *build, const char *path) {
+  *build = (Build){0};
+  Loader loader = {.build = build};
+  select_process(&loader, 0);
+  Problem problem = braid__trace_read(
+      path, &(TraceVisitor){add_span, add_edge, add_fact, &loader, add_counts, add_counter,
+                            select_process, .takes_builds = true, .takes_cut_off = true});
+  if (problem)
+    return problem;
+  /* In a build's trace, process 0 only states the version. */
+  if (build->count > 1) {
+    destroy(&build->items[0]);
+    build->items[0] = build->items[--build->count];
+  }
+  BRAID_EACH (profile, *build)
+    if (!finish(profile))
+      return braid__problem("the spans of '%s' nest too deeply", path);
+  BRAID_SORT(*build, compare_by_wall_time);
+  return NULL;
+}
+
+void build_destroy(Build *build) {
+  BRAID_EACH (profile, *build)
+    destroy(profile);
+  free(build->items);
+}
+
+void profile_calibrate(Profile *profile, const BraidCalibration *calibration) {
+  profile->calibration = *calibration;
+  free(profile->pace.items);
+  profile->pace = pace_measure(profile);
 }
 
 /* Returns the index of the first edge that leaves task `id` or a later one. */

@@ -49,6 +49,7 @@ typedef struct Span {
   unsigned thread, depth; /* the depth is that on the thread, from 0 */
   SpanKind kind;
   bool is_shared, is_stolen, failed;
+  bool is_outside; /* a phase of an attached program in which no pass manager ran */
 } Span;
 
 #define EACH_CHILD(child, parent) \
@@ -95,20 +96,30 @@ typedef struct Profile {
   Pace pace;
   Span root; /* thread 0, from the start to the end of the run */
 
+  /* Of an attached program. */
+  Name program, file;
+  uint64_t outside_ns; /* the wall time outside MLIR's passes */
+  uint64_t process;    /* its "pid" in a build, like the next */
+  uint64_t offset_ns;  /* when it began; its own times count from then */
+
   Name command, policy, order, topology, uniquer;
   Name input, pipeline; /* these, and `width`, are for a replay */
   unsigned workers, cpus, width;
   BraidCalibration calibration; /* its `cores` is 0 if the trace has none */
   uint64_t dropped_events;
   uint64_t uniquer_retries, uniquer_waits, uniquer_growths;
-  bool failed, is_interrupted;
+  bool failed, is_interrupted, is_cut_off;
 } Profile;
 
-/* The profile must be destroyed even after a problem. */
-BRAID_MUST_USE Problem profile_load(Profile *profile, const char *path);
+/* What a trace holds: a profile for each process, and at least one, the slowest first. */
+typedef BRAID_ARRAY(Profile) Build;
+
+/* The build must be destroyed even after a problem. */
+BRAID_MUST_USE Problem build_load(Build *build, const char *path);
+void build_destroy(Build *build);
+
 /* Replaces the calibration that the trace came with. */
 void profile_calibrate(Profile *profile, const BraidCalibration *calibration);
-void profile_destroy(Profile *profile);
 
 static inline const char *profile_text(const Profile *profile, Name name) {
   return names_text(&profile->names, name);

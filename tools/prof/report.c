@@ -3,40 +3,17 @@
 
 #include "advice.h"
 #include "format.h"
+#include "table.h"
 
 #include <inttypes.h>
 
 typedef struct Report {
   Text *out;
   const Profile *profile;
-  size_t top;
+  TableWriter tables;
   Summary summary;
   Advice advice;
 } Report;
-
-static void json_table(const Report *report, const char *key, const Table *table) {
-  Text *out = report->out;
-  braid__json_begin(out, key, '[');
-  for (size_t i = 0; i < BRAID_MIN(table->count, report->top); i++) {
-    const Entry *entry = &table->items[i];
-    braid__json_begin(out, NULL, '{');
-    if (entry->pass)
-      braid__json_add_string(out, "pass", profile_text(report->profile, entry->pass));
-    if (entry->function)
-      braid__json_add_string(out, "function", profile_text(report->profile, entry->function));
-    if (entry->why_whole)
-      braid__json_add_string(out, "whole", profile_text(report->profile, entry->why_whole));
-    json_seconds(out, "time_s", entry->ns);
-    if (entry->runs)
-      braid__json_add_number(out, "runs", (double)entry->runs);
-    if (entry->ops_before) {
-      braid__json_add_unsigned(out, "ops_before", entry->ops_before);
-      braid__json_add_unsigned(out, "ops_after", entry->ops_after);
-    }
-    braid__json_end(out, '}');
-  }
-  braid__json_end(out, ']');
-}
 
 static void json_workers(const Report *report) {
   Text *out = report->out;
@@ -95,30 +72,42 @@ static void json_advice(const Report *report) {
   free(caveat);
 }
 
-static void write_json(const Report *report) {
-  Text *out = report->out;
-  const Profile *profile = report->profile;
+void report_json_totals(Text *out, const Profile *profile) {
   json_seconds(out, "wall_s", profile->root.end_ns);
   json_seconds(out, "work_s", profile->root.work_ns);
   json_seconds(out, "span_s", profile->root.path_ns);
-  braid__json_add_number(out, "parallelism", ratio(profile->root.work_ns, profile->root.path_ns));
+  if (profile->program) {
+    json_seconds(out, "outside_s", profile->outside_ns);
+    braid__json_add_string(out, "program", profile_text(profile, profile->program));
+  }
+  if (profile->file)
+    braid__json_add_string(out, "file", profile_text(profile, profile->file));
   braid__json_add_string(out, "command", profile_text(profile, profile->command));
+  braid__json_add_bool(out, "failed", profile->failed);
+  braid__json_add_bool(out, "interrupted", profile->is_interrupted);
+  braid__json_add_bool(out, "cut_off", profile->is_cut_off);
+  braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
+}
+
+static void write_json(const Report *report) {
+  Text *out = report->out;
+  const Profile *profile = report->profile;
+  report_json_totals(out, profile);
+  braid__json_add_number(out, "parallelism", ratio(profile->root.work_ns, profile->root.path_ns));
   braid__json_add_string(out, "topology", profile_text(profile, profile->topology));
   braid__json_add_string(out, "policy", profile_text(profile, profile->policy));
   braid__json_add_string(out, "order", profile_text(profile, profile->order));
   braid__json_add_number(out, "workers", profile->workers);
-  braid__json_add_bool(out, "failed", profile->failed);
-  braid__json_add_number(out, "dropped_events", (double)profile->dropped_events);
   braid__json_add_number(out, "cpu_share", report->summary.cpu_share);
   braid__json_add_bool(out, "under_load", summary_shows_load(&report->summary));
   if (report->summary.peak_bytes)
     braid__json_add_unsigned(out, "peak_allocated_bytes", report->summary.peak_bytes);
   json_workers(report);
   json_uniquer(report);
-  json_table(report, "critical_path", &report->summary.critical);
-  json_table(report, "passes", &report->summary.passes);
-  json_table(report, "functions", &report->summary.functions);
-  json_table(report, "module_passes", &report->summary.decisions);
+  table_json(&report->tables, "critical_path", &report->summary.critical);
+  table_json(&report->tables, "passes", &report->summary.passes);
+  table_json(&report->tables, "functions", &report->summary.functions);
+  table_json(&report->tables, "module_passes", &report->summary.decisions);
   json_advice(report);
 }
 
@@ -128,7 +117,9 @@ static void write_totals(const Report *report) {
   const Span *root = &profile->root;
   if (profile->command)
     format_paragraph(out, profile_text(profile, profile->command), 2);
-  if (profile->failed)
+  if (profile->is_cut_off)
+    braid__text_puts(out, "The trace is cut off; this is what it has.\n");
+  else if (profile->failed)
     braid__text_puts(out, "The run failed; this is what it did until then.\n");
   if (summary_shows_load(&report->summary))
     braid__text_printf(
@@ -138,6 +129,10 @@ static void write_totals(const Report *report) {
         100 * report->summary.cpu_share);
   braid__text_printf(out, "\n  wall         %9s  on %s\n", format_duration(root->end_ns).text,
                      format_workers(profile->workers).text);
+  if (profile->program)
+    braid__text_printf(out, "  outside      %9s  %.0f%% of that, in which no MLIR pass ran\n",
+                       format_duration(profile->outside_ns).text,
+                       100 * ratio(profile->outside_ns, root->end_ns));
   braid__text_printf(out, "  work         %9s  all workers' busy time\n",
                      format_duration(root->work_ns).text);
   braid__text_printf(out, "  span         %9s  the critical path, which no more workers shorten\n",
@@ -149,15 +144,11 @@ static void write_totals(const Report *report) {
                        format_bytes(report->summary.peak_bytes).text);
 }
 
-static void begin_row(Text *out, uint64_t ns, uint64_t whole_ns) {
-  braid__text_printf(out, "  %9s  %5.1f%%  ", format_duration(ns).text, 100 * ratio(ns, whole_ns));
-}
-
 static void write_workers(const Report *report) {
   Text *out = report->out;
   braid__text_puts(out, "\nWorkers (busy time, share of the wall time)\n");
   BRAID_EACH (use, report->summary.workers) {
-    begin_row(out, use->busy_ns, report->profile->root.end_ns);
+    table_begin_row(out, use->busy_ns, report->profile->root.end_ns);
     braid__text_printf(out, "%s %u: %" PRIu64 " tasks, %" PRIu64 " spawned by others\n",
                        use->thread < BRAID_MAX_WORKERS ? "worker" : "guest",
                        use->thread % BRAID_MAX_WORKERS, use->tasks, use->from_others);
@@ -200,38 +191,6 @@ static void write_uniquer(const Report *report) {
                        profile->uniquer_retries, profile->uniquer_waits, profile->uniquer_growths);
 }
 
-static void write_table(const Report *report, const char *title, const Table *table,
-                        uint64_t whole_ns) {
-  Text *out = report->out;
-  if (table->count)
-    braid__text_printf(out, "\n%s\n", title);
-  uint64_t rest_ns = 0;
-  BRAID_EACH (entry, *table) {
-    if ((size_t)(entry - table->items) >= report->top) {
-      rest_ns += entry->ns;
-      continue;
-    }
-    begin_row(out, entry->ns, whole_ns);
-    format_name(out, profile_text(report->profile, entry->pass));
-    if (entry->function)
-      braid__text_puts(out, entry->pass ? " on @" : "@");
-    format_name(out, profile_text(report->profile, entry->function));
-    if (table == &report->summary.decisions)
-      braid__text_puts(out, entry->why_whole ? ": whole, since " : ": split");
-    format_name(out, profile_text(report->profile, entry->why_whole));
-    if (entry->runs > 1)
-      braid__text_printf(out, " (%" PRIu64 " runs)", entry->runs);
-    if (entry->ops_before)
-      braid__text_printf(out, ": %" PRIu64 " -> %" PRIu64 " ops", entry->ops_before,
-                         entry->ops_after);
-    braid__text_puts(out, "\n");
-  }
-  if (table->count > report->top) {
-    begin_row(out, rest_ns, whole_ns);
-    braid__text_printf(out, "... and %zu more\n", table->count - report->top);
-  }
-}
-
 static void write_advice(const Report *report) {
   Text *out = report->out;
   const Advice *advice = &report->advice;
@@ -245,7 +204,7 @@ static void write_advice(const Report *report) {
   }
   BRAID_EACH (tip, advice->tips) {
     size_t row_start = out->length;
-    begin_row(out, tip->gain_ns, advice->baseline_ns);
+    table_begin_row(out, tip->gain_ns, advice->baseline_ns);
     format_paragraph(out, tip->text, (int)(out->length - row_start));
   }
   if (!advice->tips.count)
@@ -263,18 +222,21 @@ static void write_text(const Report *report) {
   write_workers(report);
   write_counts(report);
   write_uniquer(report);
-  write_table(report, "Critical path (share of the span)", &summary->critical, root->path_ns);
-  write_table(report, "Passes and phases (share of the work)", &summary->passes, root->work_ns);
-  write_table(report, "Functions (share of the work)", &summary->functions, root->work_ns);
-  write_table(report, "Module passes (share of the work)", &summary->decisions, root->work_ns);
+  table_write(&report->tables, "Critical path (share of the span)", &summary->critical,
+              root->path_ns);
+  table_write(&report->tables, "Passes and phases (share of the work)", &summary->passes,
+              root->work_ns);
+  table_write(&report->tables, "Functions (share of the work)", &summary->functions, root->work_ns);
+  table_write(&report->tables, "Module passes (share of the work)", &summary->decisions,
+              root->work_ns);
   write_advice(report);
 }
 
 static void write_report(Text *out, const Options *options, const Profile *profile,
                          void (*write)(const Report *)) {
-  Report report = {out, profile, options->top, summarize(profile), {0}};
-  report.advice =
-      advise(profile, &report.summary, options_workers(options, profile), options->traces[0]);
+  Report report = {out, profile, {out, &profile->names, options->top}, summarize(profile), {0}};
+  report.advice = advise(profile, &report.summary, options_workers(options, profile),
+                         profile->process ? NULL : options->traces[0]);
   write(&report);
   advice_destroy(&report.advice);
   summary_destroy(&report.summary);
@@ -286,10 +248,10 @@ void report_json(Text *out, const char *key, const Options *options, const Profi
   braid__json_end(out, '}');
 }
 
-Problem command_report(const Options *options, const Profile *profiles, Text *out) {
+Problem command_report(const Options *options, const Profile *const *profiles, Text *out) {
   if (options->as_json)
-    report_json(out, NULL, options, profiles);
+    report_json(out, NULL, options, profiles[0]);
   else
-    write_report(out, options, profiles, write_text);
+    write_report(out, options, profiles[0], write_text);
   return NULL;
 }

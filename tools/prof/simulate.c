@@ -110,11 +110,11 @@ static void write_text(Text *out, const Options *options, const Profile *profile
   format_paragraph(out, simulation->caveat, 0);
 }
 
-Problem command_simulate(const Options *options, const Profile *profiles, Text *out) {
-  Simulation simulation = {.caveat = predict_caveat(profiles)};
-  Problem problem = simulate(options, profiles, &simulation);
+Problem command_simulate(const Options *options, const Profile *const *profiles, Text *out) {
+  Simulation simulation = {.caveat = predict_caveat(profiles[0])};
+  Problem problem = simulate(options, profiles[0], &simulation);
   if (!problem)
-    (options->as_json ? write_json : write_text)(out, options, profiles, &simulation);
+    (options->as_json ? write_json : write_text)(out, options, profiles[0], &simulation);
   free(simulation.caveat);
   return problem;
 }

@@ -39,8 +39,7 @@ static void merge(Table *table, size_t reach, Entry entry) {
   BRAID_PUSH(*table, entry);
 }
 
-/* Merges all the entries that have the same key, and ranks the rest. */
-static void total(Table *table) {
+void table_total(Table *table) {
   BRAID_SORT(*table, compare_by_key);
   size_t count = table->count;
   table->count = 0;
@@ -64,7 +63,8 @@ static void add_to_tables(Summary *summary, const Profile *profile, const Span *
     BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, .runs = 1});
   if (span->kind == SPAN_PASS && (span->shards || span->why_whole))
     BRAID_PUSH(summary->decisions,
-               (Entry){span->pass, 0, span->work_ns, .why_whole = span->why_whole});
+               (Entry){span->pass, 0, span->work_ns, .why_whole = span->why_whole,
+                       .is_split = !span->why_whole});
 }
 
 /* Spans must come in the order of their threads. */
@@ -119,11 +119,11 @@ Summary summarize(const Profile *profile) {
   add_counts(&summary, profile);
   BRAID_EACH (sample, profile->memory)
     summary.peak_bytes = BRAID_MAX(summary.peak_bytes, sample->bytes);
-  total(&summary.passes);
-  total(&summary.functions);
-  total(&summary.critical);
-  total(&summary.module_passes);
-  total(&summary.decisions);
+  table_total(&summary.passes);
+  table_total(&summary.functions);
+  table_total(&summary.critical);
+  table_total(&summary.module_passes);
+  table_total(&summary.decisions);
   return summary;
 }
 

@@ -9,11 +9,15 @@ typedef struct Entry {
   uint64_t ns;
   uint64_t runs; /* how many spans bear the pass's name */
   Name why_whole;
+  bool is_split;
   uint64_t ops_before, ops_after; /* summed over a pass's runs; 0 if they were not counted */
 } Entry;
 
 /* The costliest entry comes first. */
 typedef BRAID_ARRAY(Entry) Table;
+
+/* Merges all the entries that have the same key, and ranks the rest. */
+void table_total(Table *table);
 
 typedef struct WorkerUse {
   unsigned thread;

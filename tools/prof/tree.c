@@ -87,6 +87,26 @@ static void link_threads(Profile *profile) {
   free(open.items);
 }
 
+static int compare_by_start(const void *left, const void *right) {
+  const Span *a = *(Span *const *)left, *b = *(Span *const *)right;
+  return a->start_ns != b->start_ns ? BRAID_COMPARE(a->start_ns, b->start_ns) : BRAID_COMPARE(a, b);
+}
+
+/* A program may run passes on any of its threads, so the root's children come from several. */
+static void order_children(Span *root) {
+  SpanList children = {0};
+  EACH_CHILD (child, root)
+    BRAID_PUSH(children, child);
+  BRAID_SORT(children, compare_by_start);
+  Span **link = &root->first_child;
+  BRAID_EACH (child, children) {
+    *link = *child;
+    link = &(*child)->next_sibling;
+  }
+  *link = NULL;
+  free((void *)children.items);
+}
+
 /* What a span inherits from its ancestors. */
 typedef struct Charge {
   Name pass, function;
@@ -138,6 +158,7 @@ bool tree_build(Profile *profile) {
   BRAID_SORT(profile->spans, compare_by_time);
   link_groups(profile);
   link_threads(profile);
+  order_children(&profile->root);
   profile->root.name = names_intern(&profile->names, "(other)");
   return measure(profile, &profile->root, (Charge){0}, 0);
 }

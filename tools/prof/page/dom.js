@@ -3,6 +3,8 @@
 
 const byId = (id) => document.getElementById(id);
 
+const dataOf = (id) => byId(id) && JSON.parse(byId(id).textContent);
+
 function element(tag, ...children) {
   const node = document.createElement(tag);
   node.append(...children);

@@ -5,21 +5,32 @@ const OUTSIDE_SPANS = "(other)"; // as in tree.c
 const OP_COLUMNS = [["Ops before", "ops_before"], ["After", "ops_after"]].map(([heading, key]) =>
   ({ heading, kind: "number", cell: (entry) => (key in entry ? formatNumber(entry[key]) : "") }));
 
+function showTotals(totals) {
+  for (const [name, value] of Object.entries(totals))
+    byId("totals").append(element("div", element("dt", name), element("dd", value)));
+}
+
+function warnOfDrops(count) {
+  if (count)
+    byId("warning").append(`The trace dropped ${plural(count, "event")}, ` +
+      "so these figures are incomplete.");
+}
+
+const outsideTotal = (outside, whole) => ({ "outside MLIR's passes": formatShare(outside, whole) });
+
 function showHeading(report) {
-  const totals = {
+  showTotals({
     workers: formatNumber(report.workers),
     wall: formatSeconds(report.wall_s),
+    ...("outside_s" in report ? outsideTotal(report.outside_s, report.wall_s) : {}),
     work: formatSeconds(report.work_s),
     span: formatSeconds(report.span_s),
     parallelism: formatRatio(report.parallelism),
-  };
-  for (const [name, value] of Object.entries(totals))
-    byId("totals").append(element("div", element("dt", name), element("dd", value)));
+  });
   byId("command").textContent = report.command;
-  if (report.failed) byId("warning").append("The run failed; this is what it did until then. ");
-  if (report.dropped_events)
-    byId("warning").append(`The trace dropped ${plural(report.dropped_events, "event")}, ` +
-      "so these figures are incomplete.");
+  if (report.cut_off) byId("warning").append("The trace is cut off; this is what it has. ");
+  else if (report.failed) byId("warning").append("The run failed; this is what it did until then. ");
+  warnOfDrops(report.dropped_events);
 }
 
 // Names are shortened. Flags stay whole, so that they can be copied.

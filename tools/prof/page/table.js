@@ -18,7 +18,7 @@ function fillTable(id, columns, entries, firstRows = entries.length) {
   const count = element("span"), more = button("", () => {
     const first = body.rows.length;
     extend(MORE_ROWS);
-    if (more.hidden) body.rows[first].querySelector("button")?.focus();
+    if (more.hidden) body.rows[first].querySelector("button, a")?.focus();
   });
   function extend(rows) {
     for (const entry of entries.slice(body.rows.length, body.rows.length + rows))

@@ -116,6 +116,11 @@ class Timeline {
     byId("timeline-section").scrollIntoView({ block: "nearest" });
   }
 
+  startAt(query) {
+    this.search(query);
+    this.goTo(this.nextMatch());
+  }
+
   goTo(span) {
     if (!span) return;
     this.show(...this.around(span));
