@@ -54,8 +54,11 @@ add_library(braid_core STATIC
   exec/runner.c
   exec/stage.c
   exec/tracing.c
+  facts/declarations.c
+  facts/declared.c
   facts/dialects.c
   facts/gpu_escapes.c
+  facts/names.c
   facts/ops.c
   facts/passes.c
   facts/print_locks.c
@@ -140,6 +143,13 @@ add_library(braid_core STATIC
   verify/verifier.c)
 file(GLOB private_bridges bridge/private/*.cpp)
 set_source_files_properties(${private_bridges} PROPERTIES COMPILE_OPTIONS -fno-access-control)
-target_include_directories(braid_core PUBLIC include .)
+target_include_directories(braid_core PUBLIC include . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(braid_core PUBLIC braid_sched mlir_headers)
 braid_use_precompiled(precompiled braid_core)
+
+# This is done when configuring, so that the header exists for tools that do not build.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS facts/flang.braid)
+file(READ facts/flang.braid bytes HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
+file(CONFIGURE OUTPUT flang_declarations.h
+  CONTENT "static const char flang_declarations[] = {${bytes}0};\n")

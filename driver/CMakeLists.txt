@@ -31,6 +31,7 @@ target_link_libraries(braid_driver PUBLIC braid_gpu)
 braid_use_precompiled(precompiled braid_driver)
 
 # For braid-exec, which reads an attached program's flags and must not load MLIR.
-add_library(braid_driver_flags STATIC attach/environment.c flags/scheduling.c)
-target_include_directories(braid_driver_flags PUBLIC include ../core/include .)
+add_library(braid_driver_flags STATIC attach/environment.c flags/scheduling.c
+  ../core/facts/declarations.c)
+target_include_directories(braid_driver_flags PUBLIC include ../core/include . ../core)
 target_link_libraries(braid_driver_flags PUBLIC braid_sched mlir_headers)

@@ -38,6 +38,10 @@ bool braid__context_has_loaded(MlirContext context, MlirStringRef dialect) {
   return unwrap(context)->getLoadedDialect(unwrap(dialect)) != nullptr;
 }
 
+unsigned braid__edit_distance(MlirStringRef a, MlirStringRef b) {
+  return unwrap(a).edit_distance(unwrap(b));
+}
+
 bool braid__context_can_load(MlirContext context, MlirStringRef dialect) {
   return static_cast<bool>(
       unwrap(context)->getDialectRegistry().getDialectAllocator(unwrap(dialect)));

@@ -17,6 +17,9 @@ bool braid__context_show_ops_in_diagnostics(MlirContext context, bool shows);
 bool braid__context_has_loaded(MlirContext context, MlirStringRef dialect);
 bool braid__context_can_load(MlirContext context, MlirStringRef dialect);
 
+/* How many letters must be changed, added or dropped to make one the other. */
+unsigned braid__edit_distance(MlirStringRef a, MlirStringRef b);
+
 /* Whether an op of this name is registered; and IsolatedFromAbove as well. */
 bool braid__name_is_registered(MlirIdentifier name);
 bool braid__name_is_isolated(MlirIdentifier name);

@@ -10,7 +10,9 @@
 #include "exec/exclusion.h"
 #include "exec/execute.h"
 #include "exec/tracing.h"
+#include "facts/declared.h"
 #include "facts/dialects.h"
+#include "facts/names.h"
 #include "plan/pipeline.h"
 #include "pool/pool.h"
 
@@ -22,6 +24,9 @@ BraidRunner *braid_runner_create(BraidScheduler *scheduler, const BraidRunnerOpt
   BraidRunner *runner = BRAID_NEW(BraidRunner);
   runner->scheduler = scheduler;
   runner->options = BRAID_OR_ZERO(options);
+  braid__names_expect(false, runner->options.split_passes, "the split passes");
+  braid__names_expect(false, runner->options.serial_passes, "the serial passes");
+  braid__names_expect(false, runner->options.parent_writers, "the parent-writing passes");
   runner->sink = braid__sink_create();
   runner->pool = braid__pool_create(runner, braid__exclusion_for_mlir_loop);
   if (braid_scheduler_trace(scheduler))
@@ -58,6 +63,7 @@ void braid_runner_destroy(BraidRunner *runner) {
 
 void braid_runner_attach(BraidRunner *runner, MlirContext context) {
   braid__pool_attach(runner->pool, context);
+  braid__meet_context(context);
   braid__context_print_in_turns(context);
 }
 
@@ -155,8 +161,10 @@ bool braid__launch(Launch *launch) {
   open_run(run, launch);
 
   bool hooks_actions = launch->pipeline && !run->has_actions;
-  if (launch->pipeline && !strand->run)
+  if (launch->pipeline && !strand->run) {
+    braid__meet_context(context);
     braid__context_print_in_turns(context);
+  }
   braid__run_update_threading(run);
   if (hooks_actions)
     braid__action_hooks_retain(context);

@@ -3,6 +3,8 @@
 #include "bridge/context.h"
 #include "bridge/dialects.h"
 #include "common.h"
+#include "facts/declared.h"
+#include "support/string_list.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -11,7 +13,7 @@
 typedef struct Safety {
   char *dialect;
   unsigned flags;
-  const char *const *exceptions;
+  StringList exceptions;
   char *why_not_parsed, *why_not_printed;
 } Safety;
 
@@ -37,13 +39,18 @@ static const char *const with_known_escapes[] = {
 static BRAID_ARRAY(Safety *) known;
 static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static unsigned default_flags(MlirStringRef dialect) {
+  return braid__ref_in(dialect, upstream)
+             ? BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY |
+                   BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY |
+                   BRAID_DIALECT_ENDS_OPS_CLEARLY
+             : 0;
+}
+
 static Safety *default_safety(MlirStringRef dialect) {
   Safety *safety = BRAID_NEW(Safety);
   safety->dialect = braid__copy_string(dialect.data, dialect.length);
-  if (braid__ref_in(dialect, upstream))
-    safety->flags = BRAID_DIALECT_PARSES_SAFELY | BRAID_DIALECT_PRINTS_SAFELY |
-                    BRAID_DIALECT_VERIFIES_LOCALLY | BRAID_DIALECT_REWRITES_LOCALLY |
-                    BRAID_DIALECT_ENDS_OPS_CLEARLY;
+  safety->flags = default_flags(dialect);
   safety->why_not_parsed =
       braid__format("the parser of dialect '%s' may not be thread-safe", safety->dialect);
   safety->why_not_printed =
@@ -63,11 +70,23 @@ static Safety *safety_of(MlirStringRef dialect) {
   return safety;
 }
 
-void braid_dialect_declare_safe(const char *dialect, unsigned safety,
-                                const char *const *exceptions) {
-  Safety *entry = safety_of(braid__ref(dialect));
-  entry->flags = safety;
-  entry->exceptions = exceptions;
+static void apply(const Declaration *declaration, void *data) {
+  Safety *safety = data;
+  if (declaration->is_unvetted) {
+    safety->flags = 0;
+    braid__list_free(&safety->exceptions);
+  }
+  safety->flags |= declaration->safety;
+  for (const char *const *name = declaration->exceptions; name && *name; name++)
+    braid__list_add(&safety->exceptions, *name);
+}
+
+void braid__dialect_update(MlirStringRef dialect) {
+  Safety *safety = safety_of(dialect);
+  pthread_mutex_lock(&known_lock);
+  apply(&(Declaration){.is_unvetted = true, .safety = default_flags(dialect)}, safety);
+  braid__each_declaration(true, dialect, apply, safety);
+  pthread_mutex_unlock(&known_lock);
 }
 
 bool braid__dialect_has(MlirStringRef dialect, unsigned flag) {
@@ -93,11 +112,11 @@ static bool prints_unsafely(MlirStringRef dialect, const void *unused) {
 }
 
 bool braid__may_print_unsafely(MlirStringRef dialect, const void *unused) {
-  return prints_unsafely(dialect, unused) || safety_of(dialect)->exceptions;
+  return prints_unsafely(dialect, unused) || safety_of(dialect)->exceptions.count > 0;
 }
 
 static bool kind_prints_unsafely(MlirStringRef dialect, MlirStringRef kind, void *has_exception) {
-  *(bool *)has_exception |= braid__ref_in(kind, safety_of(dialect)->exceptions);
+  *(bool *)has_exception |= braid__ref_in(kind, braid__list_view(&safety_of(dialect)->exceptions));
   return prints_unsafely(dialect, NULL);
 }
 
@@ -183,13 +202,13 @@ static bool parses_text_unsafely(MlirStringRef dialect, const void *text) {
 static bool has_exception_in_text(MlirStringRef dialect, const void *data) {
   const MlirStringRef *text = data;
   const Safety *safety = safety_of(dialect);
-  if (!safety->exceptions)
+  if (safety->exceptions.count == 0)
     return false;
   char *long_form =
       braid__format("%s<", safety->dialect); /* "!d<t>" is another way to say "!d.t" */
   bool found = contains(*text, long_form);
   free(long_form);
-  for (const char *const *name = safety->exceptions; !found && *name; name++)
+  for (const char *const *name = braid__list_view(&safety->exceptions); !found && *name; name++)
     found = contains(*text, *name);
   return found;
 }

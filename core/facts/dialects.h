@@ -5,6 +5,9 @@
 
 #include "braid/io.h"
 
+/* Takes in what is now declared of the dialect. No thread may be using that dialect. */
+void braid__dialect_update(MlirStringRef dialect);
+
 /* Whether the dialect is known to have this flag of braid/io.h; and a loaded one that is not. */
 bool braid__dialect_has(MlirStringRef dialect, unsigned flag);
 MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag);

@@ -2,6 +2,7 @@
 #include "facts/passes.h"
 
 #include "bridge/passes.h"
+#include "facts/declared.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -153,57 +154,41 @@ static const PassFacts table[] = {
     {"braid-spin", IN_C, ADDS_NO_ESCAPES, TRUSTED},
 };
 
-/* From braid_pass_set_threading and braid_pass_allow_split. */
-static BRAID_ARRAY(PassFacts) declared;
-static BRAID_ARRAY(BraidSplitRule *) rules; /* plans point to these, so none is ever freed */
-
-static const PassFacts *find_in(const PassFacts *rows, size_t count, MlirStringRef name) {
-  for (size_t i = 0; name.length > 0 && i < count; i++)
-    if (rows[i].name[0] == name.data[0] && braid__ref_is(name, rows[i].name))
-      return &rows[i];
-  return NULL;
+static PassFacts row_of(MlirStringRef name) {
+  for (size_t i = 0; name.length > 0 && i < BRAID_COUNT(table); i++)
+    if (table[i].name[0] == name.data[0] && braid__ref_is(name, table[i].name))
+      return table[i];
+  return (PassFacts){0};
 }
 
-PassFacts braid__pass_facts(MlirStringRef name) {
-  const PassFacts *facts = find_in(declared.items, declared.count, name);
-  facts = facts ? facts : find_in(table, BRAID_COUNT(table), name);
-  return facts ? *facts : (PassFacts){0};
-}
-
-/* The program's entry for a pass, which starts as a copy of Braid's. */
-static PassFacts *declared_facts(const char *name) {
-  const PassFacts *found = find_in(declared.items, declared.count, braid__ref(name));
-  if (found)
-    return &declared.items[found - declared.items];
-  PassFacts facts = braid__pass_facts(braid__ref(name));
-  facts.name = braid__format("%s", name);
-  BRAID_PUSH(declared, facts);
-  return &declared.items[declared.count - 1];
-}
-
-MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading threading) {
-  if (!braid__mlir_pass_is_registered(braid__ref(name)))
-    return mlirLogicalResultFailure();
-  PassFacts *facts = declared_facts(name);
-  facts->threading = BRAID_MAX(facts->threading, threading);
+static void apply(const Declaration *declaration, void *data) {
+  PassFacts *facts = data;
+  facts->threading = BRAID_MAX(facts->threading, declaration->threading);
   /* The program's word holds for every op and every option. */
-  if (threading != BRAID_THREADING_ANY) {
+  if (declaration->threading != BRAID_THREADING_ANY) {
     facts->only_with = NULL;
     facts->escapes = NULL;
   }
-  return mlirLogicalResultSuccess();
+  if (declaration->splits || declaration->why_whole) {
+    facts->split_rule = declaration->splits ? &declaration->rule : NULL;
+    facts->why_whole = declaration->why_whole;
+  }
 }
 
-MlirLogicalResult braid_pass_allow_split(const char *name, const BraidSplitRule *rule) {
-  if (!braid__mlir_pass_is_registered(braid__ref(name)))
-    return mlirLogicalResultFailure();
-  BraidSplitRule *copy = BRAID_NEW(BraidSplitRule);
-  *copy = BRAID_OR_ZERO(rule);
-  BRAID_PUSH(rules, copy);
-  PassFacts *facts = declared_facts(name);
-  facts->split_rule = copy;
-  facts->needs_module = false;
-  return mlirLogicalResultSuccess();
+static PassFacts with_declarations(PassFacts facts, MlirPass pass) {
+  braid__each_declaration(false, braid__mlir_pass_name(pass), apply, &facts);
+  braid__each_declaration(false, braid__mlir_pass_title(pass), apply, &facts);
+  return facts;
+}
+
+PassFacts braid__facts_of_name(MlirStringRef name) {
+  PassFacts facts = row_of(name);
+  braid__each_declaration(false, name, apply, &facts);
+  return facts;
+}
+
+PassFacts braid__pass_facts(MlirPass pass) {
+  return with_declarations(row_of(braid__mlir_pass_name(pass)), pass);
 }
 
 bool braid__pass_has_option(MlirPass pass, const char *option) {
@@ -218,14 +203,10 @@ bool braid__pass_has_option(MlirPass pass, const char *option) {
 }
 
 PassFacts braid__facts_of_instance(MlirPass pass, bool is_in_c) {
-  MlirStringRef name = braid__mlir_pass_name(pass);
-  PassFacts facts = braid__pass_facts(name);
-  if (is_in_c != facts.is_in_c) {
-    facts.escapes = NULL;
-    facts.adds_no_escapes = facts.is_trusted = false;
-    if (!find_in(declared.items, declared.count, name))
-      return (PassFacts){.threading = facts.threading};
-  }
+  PassFacts facts = row_of(braid__mlir_pass_name(pass));
+  if (is_in_c != facts.is_in_c)
+    facts = (PassFacts){.threading = facts.threading};
+  facts = with_declarations(facts, pass);
   const char *option = facts.split_rule ? facts.split_rule->required_option : NULL;
   if (option && !braid__pass_has_option(pass, option)) {
     facts.split_rule = NULL;

@@ -29,8 +29,10 @@ typedef struct PassFacts {
   bool is_trusted;
 } PassFacts;
 
-/* What the table and the program say of passes with this name. */
-PassFacts braid__pass_facts(MlirStringRef name);
+/* What the table and the declarations say of passes with this name; and of those with this one's
+ * name or class. */
+PassFacts braid__facts_of_name(MlirStringRef name);
+PassFacts braid__pass_facts(MlirPass pass);
 
 /* Whether the text of the pass has this option and value, as in "limit=0". */
 bool braid__pass_has_option(MlirPass pass, const char *option);

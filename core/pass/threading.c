@@ -8,7 +8,7 @@ static void raise_to(BraidThreading *threading, BraidThreading floor) {
     *threading = floor;
 }
 
-BraidThreading braid__requested_threading(const BraidRunner *runner, MlirStringRef name) {
+static BraidThreading requested_for(const BraidRunner *runner, MlirStringRef name) {
   BraidThreading threading = BRAID_THREADING_ANY;
   const BraidPassDef *def = braid__registered_pass(name);
   if (def)
@@ -20,17 +20,22 @@ BraidThreading braid__requested_threading(const BraidRunner *runner, MlirStringR
   return threading;
 }
 
-BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef name) {
-  BraidThreading threading = braid__pass_facts(name).threading;
-  raise_to(&threading, braid__requested_threading(runner, name));
+BraidThreading braid__requested_threading(const BraidRunner *runner, MlirPass pass) {
+  BraidThreading threading = requested_for(runner, braid__mlir_pass_name(pass));
+  raise_to(&threading, requested_for(runner, braid__mlir_pass_title(pass)));
+  return threading;
+}
+
+BraidThreading braid__known_threading(const BraidRunner *runner, MlirPass pass) {
+  BraidThreading threading = braid__pass_facts(pass).threading;
+  raise_to(&threading, braid__requested_threading(runner, pass));
   return threading;
 }
 
 static BraidThreading threading_with_options(const BraidRunner *runner, MlirPass pass) {
-  MlirStringRef name = braid__mlir_pass_name(pass);
-  const char *option = braid__pass_facts(name).only_with;
-  return option && !braid__pass_has_option(pass, option) ? braid__requested_threading(runner, name)
-                                                         : braid__threading_by_name(runner, name);
+  const char *option = braid__pass_facts(pass).only_with;
+  return option && !braid__pass_has_option(pass, option) ? braid__requested_threading(runner, pass)
+                                                         : braid__known_threading(runner, pass);
 }
 
 typedef struct Requirements {
@@ -42,8 +47,7 @@ typedef struct Requirements {
 static void add_manager(Requirements *found, MlirOpPassManager manager) {
   for (size_t i = 0; i < braid__manager_size(manager); i++) {
     MlirPass pass = braid__manager_pass(manager, i);
-    raise_to(&found->threading,
-             braid__threading_by_name(found->runner, braid__mlir_pass_name(pass)));
+    raise_to(&found->threading, braid__known_threading(found->runner, pass));
     if (braid__adaptor_size(pass) == 0)
       braid__mlir_pass_add_needs(pass, found->needs);
     for (size_t j = 0; j < braid__adaptor_size(pass); j++)
@@ -61,7 +65,7 @@ static void add_element(Requirements *found, MlirStringRef name) {
 /* Takes each word of the options that names a pass for one that will be run. A false match costs
  * only parallelism. */
 static void add_options(Requirements *found, MlirPass pass) {
-  PassFacts facts = braid__pass_facts(braid__mlir_pass_name(pass));
+  PassFacts facts = braid__pass_facts(pass);
   if (facts.is_unprintable)
     return;
   Text text = {0};
@@ -70,7 +74,8 @@ static void add_options(Requirements *found, MlirPass pass) {
     MlirStringRef word = braid__ref(strsep(&rest, " \t\r\n,=(){}'\""));
     if (word.length == 0 || !braid__mlir_pass_is_registered(word))
       continue;
-    raise_to(&found->threading, braid__threading_by_name(found->runner, word));
+    raise_to(&found->threading, braid__facts_of_name(word).threading);
+    raise_to(&found->threading, requested_for(found->runner, word));
     if (facts.runs_its_options)
       add_element(found, word);
   }

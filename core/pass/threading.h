@@ -7,8 +7,8 @@
 #include "runner/runner.h"
 
 /* What a C pass's definition and the runner's options ask for; and the same with the facts. */
-BraidThreading braid__requested_threading(const BraidRunner *runner, MlirStringRef name);
-BraidThreading braid__threading_by_name(const BraidRunner *runner, MlirStringRef name);
+BraidThreading braid__requested_threading(const BraidRunner *runner, MlirPass pass);
+BraidThreading braid__known_threading(const BraidRunner *runner, MlirPass pass);
 
 /* Adds what the pass needs to `needs`, and returns its threading. Both cover the pipelines that it
  * declares or that its options spell out. */

@@ -11,6 +11,8 @@
 #include "bridge/context.h"
 #include "bridge/manager.h"
 #include "bridge/passes.h"
+#include "facts/declared.h"
+#include "facts/names.h"
 #include "pass/registry.h"
 #include "pass/threading.h"
 #include "plan/origin.h"
@@ -56,11 +58,12 @@ static BraidPass *make_prototype(Planner *planner, MlirPass pass) {
       stand_in ? stand_in : braid__replacement_for(braid__mlir_pass_name(pass));
   BraidPass *prototype = braid__pass_create(site, pass, def);
   prototype->place.number = planner->plans->num_places++;
+  braid__names_meet_pass(pass);
   prototype->facts = braid__facts_of_instance(pass, def != NULL);
-  BraidThreading known = stand_in ? braid__threading_by_name(site->runner, prototype->name)
+  BraidThreading known = stand_in ? braid__known_threading(site->runner, pass)
                                   : braid__pass_requirements(site->runner, pass, planner->needs);
   if (!def) {
-    if (braid__requested_threading(site->runner, prototype->name) != BRAID_THREADING_ANY)
+    if (braid__requested_threading(site->runner, pass) != BRAID_THREADING_ANY)
       prototype->facts.escapes = NULL;
     /* A C++ pass cannot say which of the two it means. */
     prototype->own_threading = prototype->pipelines_threading = known;
@@ -128,6 +131,7 @@ static void provide_needs(Planner *planner) {
   MlirContext context = planner->plans->site.context;
   if (planner->may_load) {
     braid__needs_load(planner->needs, context);
+    braid__meet_context(context);
     return;
   }
   MlirStringRef missing = braid__needs_missing_dialect(planner->needs, context);

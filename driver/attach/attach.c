@@ -8,6 +8,8 @@
 #include "bridge/context.h"
 #include "bridge/process.h"
 #include "exec/actions.h"
+#include "facts/declared.h"
+#include "facts/names.h"
 #include "harness/uniquer.h"
 #include "loop/turns.h"
 #include "output/rescue.h"
@@ -33,9 +35,30 @@ typedef struct Process {
 static Process process = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 static AttachOptions options;
 static char *const *command;
+static char *session_of_names;
 
 static void forget_parent(void) {
   process = (Process){braid__wall_ns(), true, .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+}
+
+/* A link is made whole or not at all, and the first stays unless a later one has more to say. */
+static void report_name(uint64_t key, const char *warning, bool has_suggestion) {
+  char *path =
+      braid__format("%s/%s%016llx", session_of_names,
+                    warning ? BRAID_SESSION_UNKNOWN : BRAID_SESSION_KNOWN, (unsigned long long)key);
+  if (warning && has_suggestion)
+    unlink(path);
+  (void)!symlink(warning ? warning : "-", path);
+  free(path);
+}
+
+static void declare(void) {
+  const char *session = getenv(BRAID_SESSION_VARIABLE);
+  if (session) {
+    session_of_names = braid__format("%s", session);
+    braid__names_set_listener(report_name);
+  }
+  braid__declare(options.settings.declarations);
 }
 
 void braid_attach_begin(char *const *argv, uint64_t started_ns) {
@@ -43,6 +66,7 @@ void braid_attach_begin(char *const *argv, uint64_t started_ns) {
   process.started_ns = started_ns ? started_ns : braid__process_started_ns();
   braid__exit_on(braid__problem_in(braid__read_attach_flags(&options), BRAID_FLAGS_VARIABLE));
   braid__exit_on(braid__select_uniquer(options.uniquer));
+  declare();
   pthread_atfork(NULL, NULL, forget_parent);
 }
 

@@ -9,4 +9,9 @@
 #define BRAID_SESSION_BINARY "binary-" /* a link to a program or library that may hold an MLIR */
 #define BRAID_SESSION_ALLOCATOR "allocator" /* a link to the name of the library to preload */
 
+/* Links, whose names end alike for one name in a declaration. The first holds a warning, which is
+ * given unless some process has made the second. */
+#define BRAID_SESSION_UNKNOWN "unknown-"
+#define BRAID_SESSION_KNOWN "known-"
+
 #endif

@@ -37,6 +37,8 @@ Problem braid__check_file_uses(const Options *options) {
   FileUses uses = {0};
   BRAID_EACH (path, options->response_files)
     BRAID_PUSH(uses, (FileUse){"the response file", *path, .access = FILE_READ});
+  BRAID_EACH (path, options->settings.declaration_files)
+    BRAID_PUSH(uses, (FileUse){"the declarations", *path, .access = FILE_READ});
   for (size_t i = 0; i < BRAID_COUNT(named); i++)
     BRAID_PUSH(uses, named[i]);
   Problem problem = braid__find_collision(uses.items, uses.count);

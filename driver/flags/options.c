@@ -3,6 +3,7 @@
 
 #include "bridge/passes.h"
 #include "exit/streams.h"
+#include "facts/declared.h"
 #include "flags/shared_build.h"
 #include "flags/table.h"
 #include "plan/text.h"
@@ -134,6 +135,7 @@ static Problem check_baseline(const Options *options) {
       {options->settings.split_passes.count, "--split-passes"},
       {options->settings.serial_passes.count, "--serial-passes"},
       {options->settings.parent_writers.count, "--parent-writing-passes"},
+      {options->settings.declarations, "a declaration"},
       {options->timing, "--mlir-timing"},
       {options->statistics, "--mlir-pass-statistics"},
       {options->reproducer, "--mlir-pass-pipeline-crash-reproducer"},
@@ -155,6 +157,7 @@ void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Op
   if (options->uses_mlirs_manager)
     braid__exit_on(check_baseline(options));
   options->settings.harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);
+  braid__declare(options->settings.declarations);
   checked(&options->settings.split_passes, "split-passes");
   checked(&options->settings.serial_passes, "serial-passes");
   checked(&options->settings.parent_writers, "parent-writing-passes");

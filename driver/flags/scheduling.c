@@ -27,6 +27,16 @@ static Problem read_mebibytes(const FlagUse *use) {
   return problem;
 }
 
+static Problem read_declarations(const FlagUse *use) {
+  return braid__declarations_parse(use->field, use->value, "--declare", false);
+}
+
+static Problem read_file_of_declarations(const FlagUse *use) {
+  Settings *settings = use->field;
+  braid__list_add(&settings->declaration_files, use->value);
+  return braid__declarations_read(&settings->declarations, use->value);
+}
+
 #define AT(field) offsetof(Settings, field)
 
 static const Flag flags[] = {
@@ -53,6 +63,9 @@ static const Flag flags[] = {
      .most = 1 << 20},
     {"auto-split", braid__read_choice, AT(splitting), "true|false|always",
      .help = "run vetted module passes in parallel"},
+    {"declare", read_declarations, AT(declarations), "TEXT",
+     .help = "say what holds of a pass or a dialect"},
+    {"declarations", read_file_of_declarations, 0, "FILE", .help = "the same, from a file"},
     {"split-passes", braid__read_list, AT(split_passes), .values = "PASS,..."},
     {"serial-passes", braid__read_list, AT(serial_passes), "PASS,...",
      .help = "these passes must run one op at a time"},
@@ -86,6 +99,7 @@ Problem braid__settings_finish(Settings *settings) {
 }
 
 void braid__settings_free(Settings *settings) {
+  braid__list_free(&settings->declaration_files);
   braid__list_free(&settings->split_passes);
   braid__list_free(&settings->serial_passes);
   braid__list_free(&settings->parent_writers);

@@ -4,6 +4,7 @@
 
 #include "braid/harness.h"
 #include "braid/split.h"
+#include "facts/declarations.h"
 #include "support/string_list.h"
 
 typedef struct Settings {
@@ -12,6 +13,8 @@ typedef struct Settings {
   BraidRunnerOptions runner;
   BraidSplitting splitting;
   StringList split_passes, serial_passes, parent_writers;
+  Declaration *declarations; /* whoever reads the flags puts these in force */
+  StringList declaration_files;
   unsigned schedules_to_check;
   bool verifies_everything;
   bool has_provisional_names;

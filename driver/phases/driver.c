@@ -3,6 +3,7 @@
 
 #include "braid/gpu.h"
 #include "exit/streams.h"
+#include "facts/names.h"
 #include "flags/file_uses.h"
 #include "harness/files.h"
 #include "phases/compile.h"
@@ -56,6 +57,7 @@ static void compile_files(void *data) {
 
   bool succeeded = driver->output && braid__compile_all(driver) && !driver->has_lost_dump;
   succeeded &= braid__source_close(driver->source);
+  succeeded &= braid__names_check(succeeded);
   program->succeeded = succeeded && !braid_output_has_failed(driver->output);
 }
 

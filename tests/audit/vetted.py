@@ -9,7 +9,7 @@ from pathlib import Path
 from turns import registered_passes
 
 ROOT = Path(__file__).parents[2]
-TABLES = {"braid-opt": "core/facts/passes.c", "braid-fir-opt": "tools/fir/passes.c"}
+TABLES = {"braid-opt": "core/facts/passes.c", "braid-fir-opt": "core/facts/flang.braid"}
 
 
 def is_split(driver, name):
@@ -23,5 +23,5 @@ def is_split(driver, name):
 
 def vetted_passes(driver):
     """Those that the driver's own table vets. Only the passes that it names are tried."""
-    named = set(re.findall(r'"([\w-]+)"', (ROOT / TABLES[driver]).read_text()))
+    named = set(re.findall(r"[\w-]+", (ROOT / TABLES[driver]).read_text()))
     return sorted(name for name in named & registered_passes(driver) if is_split(driver, name))

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -105,6 +106,20 @@ static void explain_if_unattached(const char *link) {
   free(path);
 }
 
+static void warn_of_unknown_names(const Session *session) {
+  glob_t links = files_of(session, BRAID_SESSION_UNKNOWN);
+  for (size_t i = 0; i < links.gl_pathc; i++) {
+    const char *key = strrchr(links.gl_pathv[i], '/') + strlen("/" BRAID_SESSION_UNKNOWN);
+    char *known = braid__format("%s/" BRAID_SESSION_KNOWN "%s", session->folder.path, key);
+    char warning[PATH_MAX] = {0};
+    if (lstat(known, &(struct stat){0}) != 0 &&
+        readlink(links.gl_pathv[i], warning, sizeof warning - 1) > 0)
+      fprintf(stderr, "%s: warning: %s\n", braid__program_name(), warning);
+    free(known);
+  }
+  globfree(&links);
+}
+
 static Problem write_trace(Session *session) {
   const BraidHarnessOptions *options = &session->options->settings.harness;
   glob_t parts = files_of(session, BRAID_SESSION_TRACE);
@@ -131,6 +146,7 @@ Problem session_close(Session *session) {
   for (size_t i = 0; i < binaries.gl_pathc; i++)
     explain_if_unattached(binaries.gl_pathv[i]);
   globfree(&binaries);
+  warn_of_unknown_names(session);
   Problem problem = session->trace ? write_trace(session) : NULL;
   braid__scratch_remove(&session->folder);
   return problem;

@@ -11,7 +11,7 @@ foreach(prefix CUF FIR Flang Fortran HLFIR MIF)
   list(APPEND archives ${found})
 endforeach()
 
-add_library(braid_fir_objects OBJECT dialects.c main.cpp passes.c)
+add_library(braid_fir_objects OBJECT main.cpp)
 # Flang's headers must be told the byte order.
 string(REPLACE "_ENDIAN" "" byte_order ${CMAKE_CXX_BYTE_ORDER})
 target_compile_definitions(braid_fir_objects PRIVATE FLANG_${byte_order}_ENDIAN=1)

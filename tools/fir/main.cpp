@@ -1,8 +1,5 @@
 // braid-fir-opt: Flang's dialects and passes, on Braid's driver.
 
-#include "dialects.h"
-#include "passes.h"
-
 #include <braid/driver.h>
 #include <braid/gpu.h>
 
@@ -77,8 +74,6 @@ int main(int argc, char **argv) {
   PassRegistration<TargetHost>();
   PassPipelineRegistration<>("flang-O2", "Lower HLFIR to the LLVM dialect, as tco does", addO2);
   disableExternalNameConversion = true; // tco's default, which the flag can still change
-  declare_flang_passes();
-  declare_flang_dialects();
 
   return braid_opt_main(argc, argv, "braid-fir-opt", wrap(&registry));
 }
