@@ -54,11 +54,14 @@ static void call_pass(PassCall *call) {
     braid__commit_held_output(call);
 }
 
+static void forget_counts(const Frame *frame) { frame->tally->ops = frame->verifier->num_ops = 0; }
+
 /* Fused passes that are given up have done nothing, and are planned again. */
 static void run_split(Execution *execution) {
   if (braid__split_run(execution->split))
     return;
   execution->split = NULL;
+  forget_counts(execution->call.frame); /* children may have moved */
   if (execution->length == 1) {
     call_pass(&execution->call);
     return;
@@ -117,6 +120,7 @@ __attribute__((noinline)) static bool verify(const Frame *frame, bool recursive)
   BraidScope scope;
   enter_unless_brief(&scope, frame, (ScopeInfo){.kind = BRAID_SCOPE_VERIFY, .op = frame->op});
   bool valid = braid__verifier_check(frame->verifier, recursive, scope.runner ? &scope : NULL);
+  frame->tally->ops = frame->verifier->num_ops;
   if (recursive && frame == frame->run->root) {
     frame->run->root_is_verified = valid;
     atomic_store_explicit(&frame->run->has_unchecked_claim, false, memory_order_relaxed);
@@ -148,6 +152,8 @@ static bool run_and_verify(Execution *execution) {
   failed = atomic_load(&call->pass->failed) || (has_state && braid__mlir_pass_has_failed(mlir));
 
   Unverified unverified = invalidate(execution);
+  if (unverified || !call->pass->prototype->facts.is_trusted)
+    forget_counts(frame);
   if (!failed && unverified && run->info.verifies)
     failed = !verify(frame, unverified == UNVERIFIED_ALL);
   if (BRAID_LIKELY(!hooks))
@@ -237,6 +243,10 @@ static bool run_on_shard(const void *data, BraidPass *pass, MlirOperation op, un
          (pass->def || !braid__mlir_pass_has_failed(pass->view.mlir));
 }
 
+static uint64_t count_child(const void *frame, MlirOperation child) {
+  return braid__verifier_count_child(((const Frame *)frame)->verifier, child);
+}
+
 /* Out of line, to keep the site off the stack while pipelines nest. */
 __attribute__((noinline)) static Split *
 plan_split(const Frame *frame, Plan *plan, Instances *instances, size_t index, Rollback *rollback) {
@@ -251,6 +261,7 @@ plan_split(const Frame *frame, Plan *plan, Instances *instances, size_t index, R
                     .is_alone = run->owns_context &&
                                 braid__strand()->exclusion.concurrency == CONCURRENCY_NONE,
                     .run_pass = run_on_shard,
+                    .count_child = count_child,
                     .data = frame};
   return braid__split_plan(site, instances, index, rollback);
 }
@@ -324,17 +335,17 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
   assert(braid__strand()->run == run);
   MlirOperation op = braid_analyses_op(analyses);
   Verifier verifier;
+  braid__verifier_open(&verifier, op, caller ? caller->frame->verifier : NULL, plan->threading);
   Frame frame = {run,
                  analyses,
                  op,
                  caller ? caller->frame->depth + is_dynamic : 0,
                  braid__op_is_module(op),
                  &verifier,
-                 .tally = &(OpTally){0}};
+                 .tally = &(OpTally){.ops = verifier.num_ops}};
   frame.is_brief = BRAID_UNLIKELY(run->runner->num_instruments) && caller && !is_dynamic &&
                    !frame.is_module && !run->analysis_hooks &&
                    braid__trace_is_brief(run->runner, op, frame.tally);
-  braid__verifier_open(&verifier, op, caller ? caller->frame->verifier : NULL, plan->threading);
   if (!caller)
     run->root = &frame;
   bool is_callers_op = analyses->cpp != NULL;

@@ -1,7 +1,8 @@
 /* The instrument that writes scopes to a trace. The scheduler records tasks and joins itself.
  *
- * Ops are counted just outside a pass's span, by the task that runs the pass. It has the op to
- * itself then, as it does when it verifies it. The count after one pass serves the next. */
+ * The count of ops after one pass serves the next. Mostly the verifier has made it, or a trusted
+ * pass has changed nothing. Otherwise they are counted just outside the pass's span, by the task
+ * that runs the pass, which has the op to itself then. */
 #include "exec/tracing.h"
 
 #include "bridge/context.h"
@@ -48,7 +49,8 @@ static OpTally *tally_of(const BraidScope *scope) {
 }
 
 static void look_at(MlirOperation op, OpTally *tally) {
-  tally->ops = braid__op_count(op);
+  if (!tally->ops)
+    tally->ops = braid__op_count(op);
   tally->symbol = braid_op_symbol(op);
   if (!tally->name.data)
     tally->name = braid__op_name(op);
@@ -82,11 +84,11 @@ static void before(const BraidScope *scope, BraidScopeState *state, void *trace)
   const ScopeInfo *info = &scope->info;
   OpTally *tally = tally_of(scope);
   if (tally) {
-    if (!tally->ops)
+    if (!tally->ops || !tally->name.data)
       look_at(info->op, tally);
     state->numbers[OPS_BEFORE] = tally->ops - tally->uncounted;
   } else if (info->tally) {
-    info->tally->ops = 0; /* a stage changes the op unseen */
+    info->tally->name.data = NULL; /* a stage may rename the op unseen */
   }
   BraidTraceMark start = braid__trace_quick_mark(trace);
   state->numbers[START_WALL] = start.wall_ns;
@@ -154,6 +156,7 @@ void braid__trace_inner_pass(MlirPass pass, MlirOperation op, void (*run)(void *
                                                      .op = op,
                                                      .tally = &tally});
   run(data);
+  tally.ops = 0;
   if (scope)
     braid__scope_end(scope, braid__mlir_pass_has_failed(pass));
   free(scope);

@@ -18,7 +18,7 @@ typedef struct PassView {
 /* What the trace last saw of an op. It is kept from one pass to the next by the task that runs
  * them, and starts as zero. */
 typedef struct OpTally {
-  uint64_t ops; /* 0 if it must look again */
+  uint64_t ops; /* 0 if it must count again; whoever runs a step on the op sees to that */
   MlirStringRef name, symbol;
   uint64_t uncounted; /* those of a shard that are counted in another */
 } OpTally;

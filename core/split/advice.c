@@ -1,6 +1,5 @@
 #include "split/advice.h"
 
-#include "bridge/context.h"
 #include "bridge/passes.h"
 #include "split/shards.h"
 
@@ -40,7 +39,7 @@ static Advice by_nesting(const SplitSite *site, const BraidPass *pass) {
     return advice;
   uint64_t total = 0, skipped = 0;
   BRAID_EACH_CHILD (child, site->module) {
-    uint64_t ops = braid__op_count(child);
+    uint64_t ops = site->count_child(site->data, child);
     total += ops;
     if (braid_op_is_isolated(child) && braid__mlir_pass_accepts(pass->view.mlir, child))
       add_piece(&advice, ops);

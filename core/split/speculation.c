@@ -109,6 +109,8 @@ static void run_pass(Attempt *attempt) {
     braid__shards_note(speculation->shards, &scope);
   }
   attempt->rounds = braid__follow_rounds(shard_op, call_clone, attempt);
+  if (!attempt->clone->preserves_all || !attempt->clone->prototype->facts.is_trusted)
+    tally->ops = 0;
   if (speculation->length > 1 && attempt->succeeded)
     tally_copies(attempt, tally);
   braid__scope_leave(&scope, false);

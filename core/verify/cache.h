@@ -43,6 +43,8 @@ typedef struct Record {
 
   /* The keys with which it last passed its verifier, and the check of its symbol uses; or 0. */
   Digest valid, uses_valid;
+
+  uint64_t num_ops; /* in the child, or 0; it holds only while the module's verifier has a count */
 } Record;
 
 /* But for `module`, zero is an empty cache. */
@@ -107,8 +109,11 @@ void braid__for_each_batch(size_t count, void (*body)(void *data, size_t index),
 
 typedef struct ModuleCheck {
   bool recursive;
-  bool uses_keys;     /* if not, it takes no digest, skips nothing and forgets everything */
-  size_t num_checked; /* the result: how many children it did not skip */
+  bool uses_keys; /* if not, it takes no digest, skips nothing and forgets everything */
+
+  /* The results. */
+  size_t num_checked; /* how many children it did not skip */
+  uint64_t num_ops;   /* in the module, if each child's record now has its count; or 0 */
 } ModuleCheck;
 
 /* Emits nothing. Returns true only if MLIR's verifier would succeed without a diagnostic. */

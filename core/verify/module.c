@@ -28,8 +28,12 @@ static void require(Attempt *attempt, bool holds) {
     atomic_store_explicit(&attempt->has_doubt, true, memory_order_relaxed);
 }
 
+static bool takes_digests(const Attempt *attempt) {
+  return attempt->check->uses_keys && attempt->cache->interface;
+}
+
 static Digest key_of(const Attempt *attempt, Record *record) {
-  if (!attempt->check->uses_keys || !attempt->cache->interface)
+  if (!takes_digests(attempt))
     return 0;
   if (record->is_function)
     braid__record_digest(record);
@@ -122,6 +126,13 @@ static void discard(MlirDiagnostic diagnostic, void *unused) {
   braid__diagnostic_destroy(diagnostic);
 }
 
+static uint64_t count_ops(const VerifyCache *cache) {
+  uint64_t count = 1;
+  BRAID_EACH (record, cache->children)
+    count += (*record)->num_ops = (*record)->contents.num_ops;
+  return count;
+}
+
 bool braid__module_is_surely_valid(VerifyCache *cache, ModuleCheck *check) {
   Attempt attempt = {.cache = cache, .check = check};
   Strand strand = *braid__strand();
@@ -134,5 +145,7 @@ bool braid__module_is_surely_valid(VerifyCache *cache, ModuleCheck *check) {
   check->num_checked = atomic_load_explicit(&attempt.num_checked, memory_order_relaxed);
   if (has_doubt(&attempt))
     braid__cache_forget(cache);
+  else if (takes_digests(&attempt))
+    check->num_ops = count_ops(cache);
   return !has_doubt(&attempt);
 }

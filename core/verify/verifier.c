@@ -45,6 +45,8 @@ void braid__verifier_open(Verifier *verifier, MlirOperation op, Verifier *caller
   verifier->parent = caller;
   if (caller->stage.uses_cache)
     verifier->record = braid__cache_find(&caller->cache, op);
+  if (verifier->record && caller->num_ops)
+    verifier->num_ops = verifier->record->num_ops;
 }
 
 static bool interface_has_changed(const Verifier *verifier) {
@@ -56,6 +58,8 @@ static bool interface_has_changed(const Verifier *verifier) {
 void braid__verifier_close(Verifier *verifier) {
   if (has_cache(verifier))
     braid__cache_close(&verifier->cache);
+  if (verifier->record)
+    verifier->record->num_ops = verifier->num_ops;
   if (verifier->record && !interface_has_changed(verifier) &&
       braid__surface_has_changed(verifier->record))
     atomic_store_explicit(&verifier->parent->stage.interface_has_changed, true,
@@ -115,6 +119,7 @@ static bool check_module(Verifier *verifier, bool recursive, BraidScope *scope) 
   if ((!check.uses_keys && has_many_tiny_children(verifier->op)) ||
       !dialects_verify_locally(verifier->op) || !braid__module_is_surely_valid(cache, &check))
     return braid__op_verify(verifier->op, recursive);
+  verifier->num_ops = check.num_ops;
   annotate(scope, check.num_checked, cache->children.count - check.num_checked);
   return true;
 }
@@ -150,6 +155,7 @@ static bool check_child(Verifier *verifier, BraidScope *scope) {
   if (!wants_digest(verifier))
     return braid__op_verify(verifier->op, true);
   Contents contents = braid__contents_of(verifier->op, DIGEST_ALL, record);
+  verifier->num_ops = contents.num_ops;
   Digest key = braid__cache_key(&verifier->parent->cache, contents);
   if (key && (key == verifier->last_valid ||
               (record && key == record->valid && !interface_has_changed(verifier)))) {
@@ -170,4 +176,9 @@ bool braid__verifier_check(Verifier *verifier, bool recursive, BraidScope *scope
   if (verifier->parent && recursive)
     return check_child(verifier, scope);
   return braid__op_verify(verifier->op, recursive);
+}
+
+uint64_t braid__verifier_count_child(Verifier *verifier, MlirOperation child) {
+  const Record *record = verifier->num_ops ? braid__cache_find(&verifier->cache, child) : NULL;
+  return record && record->num_ops ? record->num_ops : braid__op_count(child);
 }

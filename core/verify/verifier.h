@@ -27,6 +27,10 @@ typedef struct Verifier {
   /* The caller may set this before a step, to save digests that nothing would be compared with. */
   bool is_last_step;
 
+  /* The ops in `op`, if a check came to count them; or 0. The caller clears it when the op changes.
+   */
+  uint64_t num_ops;
+
   /* For a module. */
   VerifyCache cache; /* its `module` is null if there is none */
   StageWatch stage;
@@ -49,5 +53,8 @@ void braid__verifier_end_stage(Verifier *verifier);
 
 /* Stands for braid__op_verify. Notes on `scope`, which may be null, how much it skipped. */
 bool braid__verifier_check(Verifier *verifier, bool recursive, BraidScope *scope);
+
+/* Stands for braid__op_count on a child of the op, between steps. */
+uint64_t braid__verifier_count_child(Verifier *verifier, MlirOperation child);
 
 #endif

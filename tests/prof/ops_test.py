@@ -22,7 +22,7 @@ BODY = """
 """
 FUNCTIONS = 12
 SOURCE = "".join(f"func.func @f{i}(%x: i32, %p: i1) -> i32 {{{BODY}}}\n" for i in range(FUNCTIONS))
-SCHEDULES = [["-j1"], ["-j4", "--sched-seed=1"]]
+SCHEDULES = [["-j1"], ["-j4", "--sched-seed=1"], ["-j2", "--verify-each=false"]]
 
 
 class OpsTest(Case):
@@ -61,6 +61,17 @@ class OpsTest(Case):
                              {"symbol-dce": (sizes[0], sizes[1]), "sccp": (sizes[3], sizes[4]),
                               "cse": (sizes[1] - 1, sizes[2] - 1),
                               "canonicalize": (sizes[2] - 1, sizes[3] - 1)})
+
+    def test_a_count_that_the_verifier_made_serves_only_until_the_op_changes(self):
+        passes = ["symbol-dce", "func.func(cse)", "convert-scf-to-cf", "func.func(canonicalize)",
+                  "strip-debuginfo", "func.func(sccp)", "symbol-privatize"]
+        sizes = [self.ops_after(passes[:count]) for count in range(len(passes) + 1)]
+        expected = {}
+        for text, before, after in zip(passes, sizes, sizes[1:]):
+            name = text.removeprefix("func.func(").rstrip(")")
+            expected[name] = (before, after) if name == text else (before - 1, after - 1)
+        for schedule in SCHEDULES:
+            self.assertEqual(self.counted(passes, *schedule)[0], expected)
 
     def test_a_dynamic_pipeline_and_its_starter_both_count(self):
         before, after = self.ops_after([]), self.ops_after(["cse"])
