@@ -5,33 +5,39 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void run_commands(const Profile *profile, bool as_json) {
+static void run_commands(const Build *build, bool as_json) {
   CommandFn *const commands[] = {command_report, command_simulate, command_diff, command_html};
-  const Profile both[] = {*profile, *profile};
+  const Profile *both[] = {&build->items[0], &build->items[build->count - 1]};
+  Options options = {.traces = (const char *const[]){"a", "b"},
+                     .as_json = as_json,
+                     .top = 3,
+                     .simulation.workers = 3};
   for (size_t i = 0; i < BRAID_COUNT(commands); i++) {
-    Options options = {.traces = (const char *const[]){"a", "b"},
-                       .as_json = as_json,
-                       .top = 3,
-                       .simulation.workers = 3};
     Text out = {0};
     char *error = commands[i](&options, both, &out);
     CHECK(error || out.length > 0);
     free(error);
     free(out.data);
   }
+  if (build->count == 1)
+    return;
+  Text out = {0};
+  command_report_build(&options, build, &out);
+  command_html_build(&options, build, &out);
+  free(out.data);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   int file = memfd_create("trace", MFD_CLOEXEC);
   CHECK(file >= 0 && write(file, data, size) == (ssize_t)size);
   char *path = braid__format("/proc/self/fd/%d", file);
-  Profile profile;
-  char *error = profile_load(&profile, path);
+  Build build;
+  char *error = build_load(&build, path);
   if (error)
     CHECK(strstr(error, path));
   else
-    run_commands(&profile, size % 2);
-  profile_destroy(&profile);
+    run_commands(&build, size % 2);
+  build_destroy(&build);
   free(error);
   free(path);
   close(file);

@@ -152,11 +152,12 @@ class AsSaved(InputTest):
         self.assertIn("été", expected[0])
         for form in saved_forms(json.dumps(json.loads(text), indent=2) + "\n"):
             self.assertEqual(report(form), expected)
+        self.assertIn("is cut off", report(text[: len(text) // 2])[1])
         for form, cause in [
             (text.encode("utf-16"), "UTF-16"),
             (text.encode("utf-16-le"), "UTF-16"),
             (text.encode("utf-16-be"), "UTF-16"),
-            (text[: len(text) // 2], "cut short"),
+            (text[:30], "cut short"),
             (SOURCE, "not a Braid trace"),
             ("", "empty"),
         ]:
