@@ -41,6 +41,7 @@ add_library(braid_core STATIC
   check/io.c
   check/roundtrip.c
   check/stray_writes.c
+  check/trial.c
   exec/actions.c
   exec/claim.c
   exec/dynamic.c

@@ -1,5 +1,6 @@
 add_library(braid_driver STATIC
   attach/attach.c
+  attach/check.c
   attach/environment.c
   attach/timeline.c
   bridge/command_line.cpp

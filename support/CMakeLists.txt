@@ -3,6 +3,7 @@ add_library(braid_stateless STATIC
   collisions.c
   flag_values.c
   flags.c
+  fork.c
   json_writer.c
   memory.c
   paths.c

@@ -8,14 +8,18 @@
 /* It lasts as long as the op's context. */
 typedef struct Culprit {
   MlirStringRef pass, op, symbol; /* `pass` has no data if there is no culprit */
-  MlirLocation location;
+  MlirStringRef location;
 } Culprit;
 
 static inline Culprit braid__culprit_of(const BraidScope *scope) {
   MlirOperation op = braid_scope_op(scope);
-  MlirIdentifier pass = mlirIdentifierGet(mlirOperationGetContext(op), braid_scope_name(scope));
-  return (Culprit){mlirIdentifierStr(pass), braid__op_name(op), braid_op_symbol(op),
-                   mlirOperationGetLocation(op)};
+  MlirContext context = mlirOperationGetContext(op);
+  Text text = {0};
+  mlirLocationPrint(mlirOperationGetLocation(op), braid__collect, &text);
+  MlirIdentifier location = mlirIdentifierGet(context, braid__text_ref(&text));
+  free(text.data);
+  return (Culprit){mlirIdentifierStr(mlirIdentifierGet(context, braid_scope_name(scope))),
+                   braid__op_name(op), braid_op_symbol(op), mlirIdentifierStr(location)};
 }
 
 #endif

@@ -2,6 +2,7 @@
  * getThreadPool answers with the runner's pool instead, and so follows the runner across a fork. */
 #include "braid/attach.h"
 
+#include "attach/check.h"
 #include "attach/environment.h"
 #include "attach/timeline.h"
 #include "braid/cleanup.h"
@@ -160,9 +161,9 @@ static void open_harness(void) {
   pthread_once(&once, watch_ending);
 }
 
-/* Returns null once the process has begun to exit. */
+/* Returns null once the process has begun to exit, and in the forks of a check. */
 static BraidRunner *own_runner(void) {
-  if (!process.runner) {
+  if (!process.runner && !braid__is_checking()) {
     pthread_mutex_lock(&process.lock);
     if (!process.harness && !process.has_ended)
       open_harness();
@@ -210,7 +211,9 @@ bool braid_attach_run(MlirPassManager manager, MlirOperation op,
   if (is_hooked)
     braid__action_hooks_retain(context);
   if (begin_run(context, op)) {
-    succeeded = mlirLogicalResultIsSuccess(braid_runner_run_manager(runner, manager, op));
+    unsigned schedules = options.settings.schedules_to_check;
+    succeeded = (!schedules || braid__check_run(runner, manager, op, schedules)) &&
+                mlirLogicalResultIsSuccess(braid_runner_run_manager(runner, manager, op));
     end_run(context, succeeded);
   } else {
     succeeded = mlirs_run(manager, op);

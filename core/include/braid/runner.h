@@ -98,7 +98,8 @@ typedef struct BraidDeterminismOptions {
   unsigned schedules; /* how many perturbed ones to try */
 
   /* Returns a new context like the op's, or null. Each run has its own, since a pass may depend on
-   * the addresses of types and attributes. */
+   * the addresses of types and attributes. Without this, each run is in a fork of the process, and
+   * parsing and printing are not checked. */
   MlirContext (*make_context)(void *data);
   void *data;
 } BraidDeterminismOptions;
