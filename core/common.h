@@ -69,6 +69,13 @@ static inline bool braid__op_path(MlirOperation ancestor, MlirOperation op, OpPa
   return false;
 }
 
+/* Frees the text, and returns a copy that lasts as long as the context. */
+static inline MlirStringRef braid__intern(MlirContext context, Text text) {
+  MlirIdentifier copy = mlirIdentifierGet(context, braid__text_ref(&text));
+  free(text.data);
+  return mlirIdentifierStr(copy);
+}
+
 static inline MlirLogicalResult braid__result(bool succeeded) {
   return succeeded ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
 }

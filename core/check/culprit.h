@@ -16,10 +16,8 @@ static inline Culprit braid__culprit_of(const BraidScope *scope) {
   MlirContext context = mlirOperationGetContext(op);
   Text text = {0};
   mlirLocationPrint(mlirOperationGetLocation(op), braid__collect, &text);
-  MlirIdentifier location = mlirIdentifierGet(context, braid__text_ref(&text));
-  free(text.data);
   return (Culprit){mlirIdentifierStr(mlirIdentifierGet(context, braid_scope_name(scope))),
-                   braid__op_name(op), braid_op_symbol(op), mlirIdentifierStr(location)};
+                   braid__op_name(op), braid_op_symbol(op), braid__intern(context, text)};
 }
 
 #endif

@@ -113,9 +113,9 @@ static bool check_schedule(Check *check, const Trial *reference, unsigned seed) 
     return false;
   Trial trial = braid__trial_run(check, &scheduling, NULL);
   if (!trial.is_complete) {
-    char *crash = braid__format(
-        "the passes crashed with -j%u --sched=%s --sched-seed=%u, but not serially", workers,
-        policy, seed);
+    char *crash =
+        braid__format("the passes crashed with -j%u --sched=%s --sched-seed=%u, but not serially",
+                      workers, policy, seed);
     refuse(check, crash);
     free(crash);
   }

@@ -1,6 +1,7 @@
 /* The entries go through braid_emit_in_order, which puts them in the order of a serial run. */
 #include "check/trial.h"
 
+#include "braid/io.h"
 #include "support/fork.h"
 #include "support/hash.h"
 
@@ -127,8 +128,8 @@ static void run_in_new_context(const Request *request, Trial *trial) {
   mlirOperationDestroy(copy);
 }
 
-/* A fork sends the bytes of its watch and then of each entry. Those of a culprit's texts follow, and
- * the receiver points the culprit at them. */
+/* A fork sends the bytes of its watch and then of each entry. Those of a culprit's texts follow,
+ * and the receiver points the culprit at them. */
 
 #define TEXTS_OF(culprit) \
   {&(culprit)->pass, &(culprit)->op, &(culprit)->symbol, &(culprit)->location}

@@ -1,5 +1,5 @@
-/* One run of a pipeline on a copy of an op, for a check of determinism. The copy is in a new context
- * if the caller can make one, and otherwise in a fork of the process. */
+/* One run of a pipeline on a copy of an op, for a check of determinism. The copy is in a new
+ * context if the caller can make one, and otherwise in a fork of the process. */
 #ifndef BRAID_CHECK_TRIAL_H
 #define BRAID_CHECK_TRIAL_H
 

@@ -81,6 +81,20 @@ typedef struct Start {
   bool succeeded;
 } Start;
 
+/* Notes in the trace which declaration the incremental verifier lacks. */
+static void advise_on_verifier(const Launch *launch, const Plan *plan) {
+  if (!launch->verifies || launch->runner->verifies_everything || plan->num_passes < 2 ||
+      !braid__op_is_module(launch->op))
+    return;
+  MlirContext context = mlirOperationGetContext(launch->op);
+  Text text = {0};
+  braid__add_missing_declaration(&text, context, BRAID_DIALECT_VERIFIES_LOCALLY);
+  if (text.length == 0)
+    return;
+  MlirStringRef declaration = braid__intern(context, text);
+  braid_phase_annotate((BraidTraceArg){"declare", declaration.data, declaration.length, 0});
+}
+
 static void make_plan(void *data) {
   Start *start = data;
   const Launch *launch = start->launch;
@@ -88,6 +102,8 @@ static void make_plan(void *data) {
   start->plan = launch->pipeline ? braid__plan_root(plans, launch->pipeline, launch->op)
                                  : braid__plan_stand_in(plans, launch->stand_in,
                                                         (PlanRequest){.target = launch->op});
+  if (start->plan && braid_scheduler_trace(launch->runner->scheduler))
+    advise_on_verifier(launch, start->plan);
 }
 
 static void plan_and_execute(void *data) {

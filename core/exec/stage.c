@@ -124,6 +124,32 @@ static bool run_stretch(const PassCall *call, const Child *children, size_t coun
   return !atomic_load_explicit(&stretch.failed, memory_order_relaxed);
 }
 
+static const BraidPass *strictest_pass(const Plan *plan) {
+  BRAID_EACH (step, plan->steps) {
+    BRAID_EACH (branch, step->branches)
+      if ((*branch)->threading == plan->threading)
+        return strictest_pass(*branch);
+    if (!braid__step_is_stage(step) && step->prototype->view.threading == plan->threading)
+      return step->prototype;
+  }
+  return NULL;
+}
+
+/* Says in the trace why a child takes turns. */
+static void note_limit(BraidScope *scope, const Child *child) {
+  Text text = {0};
+  const BraidPass *pass = strictest_pass(child->plan);
+  if (pass && braid__op_must_take_turns(child->plan, child->op)) {
+    bool writes_parent = child->plan->threading == BRAID_THREADING_WRITES_PARENT;
+    braid__text_printf(&text, "'%.*s' %s", BRAID_REF_ARGS(pass->name),
+                       writes_parent ? "may write the module around its op" : "must run serially");
+  } else {
+    braid__text_puts(&text, "an op reads another function's body, or the whole module");
+  }
+  MlirStringRef limit = braid__intern(mlirOperationGetContext(child->op), text);
+  braid__scope_note(scope, (BraidTraceArg){"limit", limit.data, limit.length, 0});
+}
+
 bool braid__execute_stage(const PassCall *call, const Step *step, BraidScope *scope) {
   const Frame *frame = call->frame;
   BRAID_ARRAY(Child) children = {0};
@@ -145,6 +171,8 @@ bool braid__execute_stage(const PassCall *call, const Step *step, BraidScope *sc
     may_stray |= child.takes_turns;
     child.takes_turns |= is_tied;
     turns += child.takes_turns;
+    if (child.takes_turns && turns == 2 && braid_scheduler_trace(frame->run->runner->scheduler))
+      note_limit(scope, &child);
     BRAID_PUSH(children, child);
   }
   if (ties)

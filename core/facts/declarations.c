@@ -6,8 +6,6 @@
  * A line break is a space like any other. */
 #include "facts/declarations.h"
 
-#include "support/text.h"
-
 #define SPACES " \t\r\n"
 
 typedef enum WordKind { THREADING, SAFETY, SWITCH, ITEM, LIST } WordKind;
@@ -49,6 +47,12 @@ const char *braid__safety_word(unsigned flag) {
   while (word->kind != SAFETY || word->value != flag)
     word++;
   return word->spelling;
+}
+
+void braid__declarations_add_name(Text *text, MlirStringRef name) {
+  char *copy = braid__copy_string(name.data, name.length);
+  braid__text_printf(text, strpbrk(copy, SPACES "#,") ? "\"%s\"" : "%s", copy);
+  free(copy);
 }
 
 typedef struct Reader {

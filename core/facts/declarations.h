@@ -6,6 +6,7 @@
 #include "braid/pass.h"
 #include "braid/split.h"
 #include "support/problem.h"
+#include "support/text.h"
 
 /* It adds to what was known before. What it points to is never freed, since plans keep it. */
 typedef struct Declaration {
@@ -33,6 +34,9 @@ BRAID_MUST_USE Problem braid__declarations_parse(Declaration **list, const char 
                                                  const char *place, bool is_file);
 BRAID_MUST_USE Problem braid__declarations_read(Declaration **list, const char *path);
 Declaration *braid__declarations_append(Declaration **list, const Declaration *declaration);
+
+/* Writes a name, with quotes if it needs them. */
+void braid__declarations_add_name(Text *text, MlirStringRef name);
 
 /* The word for one flag of braid/io.h. */
 const char *braid__safety_word(unsigned flag);

@@ -101,6 +101,45 @@ MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag) 
   return braid__find_dialect(context, DIALECTS_LOADED, lacks, &flag);
 }
 
+typedef struct Lacking {
+  unsigned flag;
+  StringList *names;
+} Lacking;
+
+static bool list_if_lacking(MlirStringRef dialect, const void *data) {
+  const Lacking *lacking = data;
+  if (lacks(dialect, &lacking->flag))
+    braid__list_add_bytes(lacking->names, dialect.data, dialect.length);
+  return false;
+}
+
+static int compare_names(const void *left, const void *right) {
+  return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void braid__add_missing_declaration(Text *text, MlirContext context, unsigned flag) {
+  StringList names = {0};
+  braid__find_dialect(context, DIALECTS_LOADED, list_if_lacking, &(Lacking){flag, &names});
+  BRAID_SORT(names, compare_names);
+  const char *start = text->length > 0 ? " dialect " : "dialect ";
+  BRAID_EACH (name, names) {
+    braid__text_puts(text, name == names.items ? start : ",");
+    braid__declarations_add_name(text, braid__ref(*name));
+  }
+  if (names.count > 0)
+    braid__text_printf(text, " %s", braid__safety_word(flag));
+  braid__list_free(&names);
+}
+
+bool braid__blames_dialect(const char *reason) {
+  bool blames = false;
+  pthread_mutex_lock(&known_lock);
+  BRAID_EACH (safety, known)
+    blames |= reason == (*safety)->why_not_parsed || reason == (*safety)->why_not_printed;
+  pthread_mutex_unlock(&known_lock);
+  return blames;
+}
+
 static bool parses_unsafely(MlirStringRef dialect, const void *unused) {
   (void)unused;
   return !(safety_of(dialect)->flags & BRAID_DIALECT_PARSES_SAFELY);

@@ -4,6 +4,7 @@
 #define BRAID_FACTS_DIALECTS_H
 
 #include "braid/io.h"
+#include "support/text.h"
 
 /* Takes in what is now declared of the dialect. No thread may be using that dialect. */
 void braid__dialect_update(MlirStringRef dialect);
@@ -11,6 +12,12 @@ void braid__dialect_update(MlirStringRef dialect);
 /* Whether the dialect is known to have this flag of braid/io.h; and a loaded one that is not. */
 bool braid__dialect_has(MlirStringRef dialect, unsigned flag);
 MlirStringRef braid__loaded_dialect_without(MlirContext context, unsigned flag);
+
+/* Adds the declaration that would give the flag to every loaded dialect, unless all have it. */
+void braid__add_missing_declaration(Text *text, MlirContext context, unsigned flag);
+
+/* Whether a reason is one from below, that some dialect is not declared safe. */
+bool braid__blames_dialect(const char *reason);
 
 /* Each of these returns a reason that lasts for the process; or null. Those
  * with `has_exception` set it if they meet something unsafe of a dialect that is otherwise safe. */

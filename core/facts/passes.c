@@ -20,7 +20,8 @@
 /* It rewrites ops inside functions, and makes no symbol. */
 #define LOCAL SPLITS(.keeps_symbols = true)
 #define WHOLE(reason) .why_whole = (reason)
-#define ACROSS_FUNCTIONS WHOLE("it looks across functions"), .needs_module = true
+#define ACROSS_FUNCTIONS WHOLE("it looks across functions")
+#define ADDS_SYMBOLS WHOLE("it may add symbols, or look them up by name")
 
 #define ADDS_NO_ESCAPES .adds_no_escapes = true
 #define TRUSTED .is_trusted = true
@@ -126,6 +127,19 @@ static const PassFacts table[] = {
     {"convert-func-to-llvm", SPLITS(.declares = memref_runtime, .declared_as = "llvm.func",
                                     .objection = object_to_func_conversion)},
 
+    {"convert-complex-to-libm", ADDS_SYMBOLS},
+    {"convert-linalg-to-std", ADDS_SYMBOLS},
+    {"convert-math-to-funcs", ADDS_SYMBOLS},
+    {"convert-math-to-libm", ADDS_SYMBOLS},
+    {"gpu-kernel-outlining", ADDS_SYMBOLS},
+    {"gpu-to-llvm", ADDS_SYMBOLS},
+    {"llvm-add-comdats", ADDS_SYMBOLS},
+    {"omp-offload-privatization-prepare", ADDS_SYMBOLS},
+
+    {"buffer-results-to-out-params", ACROSS_FUNCTIONS},
+    {"drop-equivalent-buffer-results", ACROSS_FUNCTIONS},
+    {"duplicate-function-elimination", ACROSS_FUNCTIONS},
+    {"normalize-memrefs", ACROSS_FUNCTIONS},
     {"one-shot-bufferize", ACROSS_FUNCTIONS},
     {"remove-dead-values", ACROSS_FUNCTIONS},
     {"sccp", ACROSS_FUNCTIONS, ADDS_NO_ESCAPES},

@@ -22,7 +22,6 @@ typedef struct PassFacts {
   /* It has a rule, or a reason to run whole, or neither if nobody has vetted it. */
   const BraidSplitRule *split_rule;
   const char *why_whole;
-  bool needs_module; /* on one function at a time it would fail, or do another job */
 
   /* It is believed when it says that it changed nothing, or only ran pipelines. After any other
    * pass that says so the printer verifies the result, as mlir-opt's always does. */

@@ -95,6 +95,7 @@ static void parse(void *data) {
   mlirContextEnableMultithreading(input->context, false); /* so that it takes no locks */
   input->op = parse_serially(input);
   mlirContextEnableMultithreading(input->context, was_multithreaded);
+  braid__trace_advice(reason, input->op, BRAID_DIALECT_PARSES_SAFELY);
 }
 
 static void verify(void *data) {

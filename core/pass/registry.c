@@ -50,6 +50,10 @@ bool braid__pass_register(const BraidPassDef *def, const StandInHost *host) {
   return true;
 }
 
+bool braid_pass_is_registered(const char *name) {
+  return braid__mlir_pass_is_registered(braid__ref(name));
+}
+
 void braid_pass_unregister(const BraidPassDef *def) {
   Registration *registration = registration_of(braid__ref(def->name));
   if (!registration || registration->given != def)

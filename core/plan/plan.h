@@ -135,9 +135,6 @@ Plan *braid__plan_dynamic(Plans *plans, BraidPipeline *pipeline, PlanRequest req
 Plan *braid__plan_manager(Plans *plans, MlirOpPassManager manager, PlanRequest request);
 Plan *braid__plan_stand_in(Plans *plans, MlirPass stand_in, PlanRequest request);
 
-/* Whether naming this pass of the plan in `split_passes` would move it to the op's children. */
-bool braid__plan_could_nest(const Plan *plan, MlirPass pass);
-
 /* managers.c */
 
 /* Returns the plan of a manager that a pass runs, for use until braid__plan_give_back; or reports

@@ -90,11 +90,6 @@ static bool is_for_modules(const Plan *plan) {
   return plan->anchor.ptr && braid__ref_is(mlirIdentifierStr(plan->anchor), "builtin.module");
 }
 
-bool braid__plan_could_nest(const Plan *plan, MlirPass pass) {
-  return is_for_modules(plan) && !braid__mlir_pass_has_anchor(pass) &&
-         braid__mlir_pass_is_registered(braid__mlir_pass_name(pass));
-}
-
 /* Returns the plan that `pass` belongs in: `plan`, or that of its children if the pass is split. */
 static Plan *home_of(Planner *planner, Plan *plan, MlirPass pass) {
   PassSite *site = &planner->plans->site;

@@ -39,6 +39,7 @@ static void print(void *data) {
   braid__trace_path(reason);
   if (!reason)
     return;
+  braid__trace_advice(reason, printing->op, BRAID_DIALECT_PRINTS_SAFELY);
   MlirContext context = mlirOperationGetContext(printing->op);
   bool is_paused = braid__pause_threads_if_needed(context);
   braid__print_file(printing->op, printing->flags, printing->options->metadata, printing->write,

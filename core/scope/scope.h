@@ -4,7 +4,7 @@
 
 #include "strand/strand.h"
 
-enum { MAX_FACTS = 4 };
+enum { MAX_FACTS = 5 };
 
 /* What instruments may ask of a pass. */
 typedef struct PassView {

@@ -1,5 +1,6 @@
 #include "split/shards.h"
 
+#include "bridge/actions.h"
 #include "bridge/context.h"
 #include "facts/dialects.h"
 
@@ -36,13 +37,13 @@ static bool inherits_nothing(MlirOperation module) {
   return true;
 }
 
-static bool check_module(const Shards *shards, BraidSplitting splitting, Text *why_not) {
+static bool check_module(const Shards *shards, const SplitSite *site, Text *why_not) {
   MlirOperation module = shards->module;
-  if (splitting != BRAID_SPLIT_ALWAYS && !is_large(module))
+  if (site->runner->splitting != BRAID_SPLIT_ALWAYS && !is_large(module))
     return refuse(why_not, "the module is small");
   MlirStringRef dialect = braid__loaded_dialect_without(mlirOperationGetContext(module),
                                                         BRAID_DIALECT_REWRITES_LOCALLY);
-  if (dialect.data)
+  if (dialect.data && !site->trusts_dialects)
     return braid__refuse_for(why_not, "the rewrites of dialect ", dialect,
                              " may look across functions");
   if (!inherits_nothing(module))
@@ -99,9 +100,17 @@ bool braid__shards_plan(Shards *shards, const SplitSite *site, const BraidSplitR
                         Text *why_not) {
   const BraidRunner *runner = site->runner;
   *shards = (Shards){site->module, .rule = rule};
-  return check_module(shards, runner->splitting, why_not) &&
-         braid__list_children(shards, why_not) && braid__declarations_find(shards, why_not) &&
-         divide_with_copies(shards, runner, why_not);
+  return check_module(shards, site, why_not) && braid__list_children(shards, why_not) &&
+         braid__declarations_find(shards, why_not) && divide_with_copies(shards, runner, why_not);
+}
+
+const char *braid__why_shards_will_not_do(const Shards *shards, const SplitSite *site,
+                                          const BraidPass *pass) {
+  if (shards->has_copies && pass->view.num_statistics > 0 && braid__is_watched(site->runner))
+    return "its statistics would count the symbols that shards are lent";
+  if (braid__cpp_analyses_kinds(site->analyses->cpp) & KIND_OTHER)
+    return "the module has an analysis that a checkpoint would not restore";
+  return braid__greedy_layout_holds() ? NULL : "Braid cannot follow this MLIR's greedy driver";
 }
 
 void braid__shards_destroy(Shards *shards) {

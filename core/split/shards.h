@@ -78,6 +78,10 @@ bool braid__shards_plan(Shards *shards, const SplitSite *site, const BraidSplitR
                         Text *why_not);
 void braid__shards_destroy(Shards *shards);
 
+/* Returns why the pass cannot run on the shards that were planned, or null. */
+const char *braid__why_shards_will_not_do(const Shards *shards, const SplitSite *site,
+                                          const BraidPass *pass);
+
 /* Between these two the module is empty. The second needs each shard's separators to remain, and
  * leaves the shards' ops for the caller to destroy. */
 void braid__shards_cut(Shards *shards);

@@ -1,7 +1,6 @@
 /* Deciding whether a pass is split, and which of the passes after it are fused with it. */
 #include "split/split.h"
 
-#include "bridge/actions.h"
 #include "bridge/passes.h"
 #include "facts/dialects.h"
 #include "split/advice.h"
@@ -49,22 +48,14 @@ static const char *why_not_tried(const Split *split) {
              : split->site.obstacle;
 }
 
-static const char *why_shards_will_not_do(const Split *split) {
-  if (split->shards.has_copies && split->passes[0]->view.num_statistics > 0 &&
-      braid__is_watched(split->site.runner))
-    return "its statistics would count the symbols that shards are lent";
-  if (braid__cpp_analyses_kinds(split->site.analyses->cpp) & KIND_OTHER)
-    return "the module has an analysis that a checkpoint would not restore";
-  return braid__greedy_layout_holds() ? NULL : "Braid cannot follow this MLIR's greedy driver";
-}
-
 static bool plan_shards(Split *split) {
   const char *reason = why_not_tried(split);
   if (!reason &&
       !braid__shards_plan(&split->shards, &split->site,
                           split->passes[0]->prototype->facts.split_rule, &split->why_whole))
     return false;
-  if (reason || (reason = why_shards_will_not_do(split)))
+  if (reason ||
+      (reason = braid__why_shards_will_not_do(&split->shards, &split->site, split->passes[0])))
     braid__text_puts(&split->why_whole, reason);
   return !reason;
 }
@@ -79,7 +70,9 @@ Split *braid__split_plan(SplitSite site, Instances *instances, size_t index, Rol
   Split *split = BRAID_NEW(Split);
   *split = (Split){site, index, &instances->of[index], .rollback = rollback};
   if (!plan_shards(split)) {
-    if (braid_scheduler_trace(site.runner->scheduler))
+    if (rollback->step == index && rollback->why_whole)
+      braid__text_puts(&split->advice.limit, rollback->why_whole);
+    else if (braid_scheduler_trace(site.runner->scheduler))
       split->advice = braid__advice_for(&site, split->passes[0]);
     return split;
   }
@@ -96,6 +89,7 @@ Split *braid__split_plan(SplitSite site, Instances *instances, size_t index, Rol
 
 void braid__split_destroy(Split *split) {
   braid__shards_destroy(&split->shards);
+  braid__advice_destroy(&split->advice);
   free(split->why_whole.data);
   free(split);
 }
@@ -118,7 +112,9 @@ bool braid__split_run(Split *split) {
     return true;
   *split->rollback = (Rollback){split->index + rollback.step, rollback.why_whole};
   split->length = 0;
-  if (rollback.why_whole)
+  if (rollback.why_whole) {
     braid__text_puts(&split->why_whole, rollback.why_whole);
+    braid__text_puts(&split->advice.limit, rollback.why_whole);
+  }
   return false;
 }

@@ -4,6 +4,7 @@
 #include "bridge/context.h"
 #include "bridge/structs.h"
 #include "common.h"
+#include "facts/dialects.h"
 
 enum { FRAGMENTS_PER_WORKER = 16, MAX_FRAGMENTS = 256 };
 
@@ -44,4 +45,33 @@ void braid__trace_path(const char *why_serial) {
   braid_phase_annotate(text_fact("path", why_serial ? "serial" : "parallel"));
   if (why_serial)
     braid_phase_annotate(text_fact("reason", why_serial));
+}
+
+/* How many parts as large as its largest child the module has. */
+static uint64_t count_parts(MlirOperation module) {
+  uint64_t total = 0, largest = 1;
+  BRAID_EACH_CHILD (child, module) {
+    uint64_t ops = braid__op_count(child);
+    total += ops;
+    largest = BRAID_MAX(largest, ops);
+  }
+  return (total + largest / 2) / largest;
+}
+
+void braid__trace_advice(const char *why_serial, MlirOperation op, unsigned needed) {
+  if (!op.ptr || !braid_scheduler_trace(braid_runner_scheduler(braid_phase_runner())))
+    return;
+  MlirContext context = mlirOperationGetContext(op);
+  bool can_help =
+      braid__blames_dialect(why_serial) && braid__loaded_dialect_without(context, needed).data;
+  uint64_t parts = can_help ? count_parts(op) : 0;
+  if (parts < 2) {
+    braid_phase_annotate(text_fact("limit", can_help ? "most of it is one op" : why_serial));
+    return;
+  }
+  Text text = {0};
+  braid__add_missing_declaration(&text, context, needed);
+  MlirStringRef declaration = braid__intern(context, text);
+  braid_phase_annotate((BraidTraceArg){"declare", declaration.data, declaration.length, 0});
+  braid_phase_annotate((BraidTraceArg){.key = "children", .number = (int64_t)parts});
 }

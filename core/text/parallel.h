@@ -15,6 +15,10 @@ const char *braid__why_serial(MlirContext context, BraidParallelIo mode);
 /* Notes in the trace which way the phase took, and why. */
 void braid__trace_path(const char *why_serial);
 
+/* After a serial phase: notes the declaration that would make it parallel, or why none would. `op`
+ * may be null, and `needed` is the flag of braid/io.h that the phase needs of dialects. */
+void braid__trace_advice(const char *why_serial, MlirOperation op, unsigned needed);
+
 /* How many fragments a phase should have: enough for the workers to end together. */
 size_t braid__fragments_wanted(void);
 

@@ -77,6 +77,8 @@ static const Field fields[] = {
     {ARGS, "whole", STRING, AT(span.whole)},
     {ARGS, "shards", NUMBER, AT(span.shards)},
     {ARGS, "split_by", STRING, AT(span.split_by)},
+    {ARGS, "declare", STRING, AT(span.declare)},
+    {ARGS, "limit", STRING, AT(span.limit)},
     {ARGS, "children", NUMBER, AT(span.children)},
     {ARGS, "largest_child", NUMBER, AT(span.largest_child)},
     {ARGS, "value", NUMBER, AT(value)},
@@ -86,7 +88,7 @@ static const Field fields[] = {
 };
 
 static const Event blank_event = {
-    .span = {"", "", "", "", "", .split_by = "",
+    .span = {"", "", "", "", "", .split_by = "", .declare = "", .limit = "",
              .task = {.kind.data = "", .op.data = "", .symbol.data = "", .pass.data = ""}},
     .phase = ""};
 

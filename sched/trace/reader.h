@@ -16,9 +16,9 @@ typedef struct TraceSpan {
   const char *op, *symbol;
   const char *whole; /* of a pass on a module: why it was not split */
   uint64_t shards;   /* and if it was, into how many */
-  /* Of such a pass that ran whole: the flag that would spread it over the module's children, how
-   * many those are, and the ops in the largest. */
-  const char *split_by;
+  /* Of serial work: the flag or the declarations that would spread it, or else why none would; and
+   * the number of pieces that there would be, and the ops in the largest. */
+  const char *split_by, *declare, *limit;
   uint64_t children, largest_child;
   /* Of a pass: the ops in its op, that one included, or 0 if they were not counted. */
   uint64_t ops_before, ops_after;

@@ -68,12 +68,6 @@ class FollowTest(Case):
             followed.setdefault(tip["kind"], []).extend(tip["flags"])
         return followed
 
-    def check_split_pass(self, flags, after):
-        [name] = [flag.removeprefix("--split-passes=") for flag in flags]
-        ops = [each["args"]["op"] for each in validator.spans(after, "pass")
-               if each["name"] == name]
-        self.assertEqual(ops, ["func.func"] * 8)
-
     def check_auto_split(self, _, after):
         self.assertGreater(max(each["args"].get("shards", 0)
                                for each in validator.spans(after, "pass")), 1)
@@ -93,18 +87,6 @@ class FollowTest(Case):
     def check_verify_each(self, _, after):
         self.assertEqual(validator.spans(after, "verify"), [])
 
-    def test_a_pass_that_can_be_nested(self):
-        for source, pipeline, flags in [
-                (SMALL, "cse", []), (LARGE, "sroa", []), (LARGE, "sroa", ["--auto-split=false"]),
-                (SMALL, "cse", ["--auto-split=false"]), (SMALL, "cse", ["--sched=serial"]),
-                (SMALL, "cse", ["--split-passes=sroa"]),
-                (LARGE, "canonicalize{max-num-rewrites=5}", []),
-                (NESTED, "builtin.module(cse)", [])]:
-            with self.subTest(pipeline=pipeline, flags=flags):
-                name = pipeline.removeprefix("builtin.module(").rstrip(")").split("{")[0]
-                self.assertEqual(self.follow(source, pipeline, *flags),
-                                 {"split-pass": [f"--split-passes={name}"]})
-
     def test_splitting_that_was_turned_off(self):
         self.assertEqual(self.follow(LARGE, "cse,canonicalize", "--auto-split=false"),
                          {"auto-split": ["--auto-split=true"]})
@@ -112,6 +94,8 @@ class FollowTest(Case):
     def test_a_pass_that_no_flag_would_split(self):
         loose = "".join(f"%c{i} = arith.constant {i} : i32\n" for i in range(200))
         for source, pipeline, flags in [
+                (SMALL, "cse", []), (LARGE, "sroa", []), (LARGE, "sroa", ["--auto-split=false"]),
+                (LARGE, "cse", ["--sched=serial"]), (LARGE, "canonicalize{max-num-rewrites=5}", []),
                 (function("only", 2500), "cse", []),
                 (function("only", 2500), "cse", ["--auto-split=false"]),
                 (function("most", 1500) + function("rest", 1), "cse", []),
@@ -166,12 +150,37 @@ class GainTest(Case):
     def test_a_split_is_as_good_as_the_children_allow(self):
         for children, largest, workers, gain in [(100, 10, 4, 750), (2, 500, 64, 500),
                                                  (100, 700, 64, 300), (4, 250, 3, 500)]:
-            whole = span("pass", "p", 0, 1000, op="builtin.module", split_by="split-passes",
+            whole = span("pass", "p", 0, 1000, op="builtin.module", declare="pass p splits",
                          children=children, largest_child=largest, ops_before=1000)
-            self.assertEqual(self.gains(whole, workers=workers), {"split-pass": gain})
+            self.assertEqual(self.gains(whole, workers=workers), {"declare": gain})
 
     def test_a_trace_that_names_no_flag_gets_none(self):
         self.assertEqual(self.gains(span("pass", "p", 0, 100, op="builtin.module"), workers=4), {})
+
+    def test_the_flag_that_an_old_trace_names_is_not_advised(self):
+        whole = span("pass", "p", 0, 100, op="builtin.module", split_by="split-passes", children=9,
+                     largest_child=1, ops_before=9)
+        self.assertEqual(self.gains(whole, workers=4), {})
+
+    def test_a_declaration_gains_all_that_it_lifts(self):
+        spans = [span("phase", "parse", 0, 400, declare="dialect d parses-safely", children=4),
+                 span("phase", "plan", 400, 1, declare="dialect d verifies-locally"),
+                 span("pass", "cse", 500, 100, declare="dialect d rewrites-locally", children=2),
+                 span("pass", "p", 600, 80, declare="pass p splits dialect d rewrites-locally",
+                      children=2),
+                 span("verify", "verify", 700, 60),
+                 span("pass", "q", 800, 100, limit="it looks across functions")]
+        tips = self.prof("report", self.save(trace(*spans)), "-j4")["advice"]
+        self.assertEqual([(tip["flags"][-1], round(1000 * tip["gain_s"]))
+                          for tip in tips if tip["flags"] and tip["kind"].startswith("declare")],
+                         [("--declare=pass p splits dialect d rewrites-locally", 420),
+                          ("--declare=dialect d parses-safely", 300),
+                          ("--declare=pass p splits dialect d rewrites-locally", 90),
+                          ("--declare=dialect d rewrites-locally", 50),
+                          ("--declare=dialect d verifies-locally", 30)])
+        self.assertEqual([tip["text"] for tip in tips if tip["kind"] == "serial"],
+                         ["'q' ran on one thread for 100 ms. No declaration would help, since it "
+                          "looks across functions."])
 
     def test_the_printer_takes_over_one_verification(self):
         spans = [span("phase", "verify", 0, 10),

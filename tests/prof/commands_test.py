@@ -70,15 +70,15 @@ class ReportTest(Case):
 
     def test_advice_is_ranked_by_gain(self):
         whole = span("pass", "canonicalize", 100, 200, op="builtin.module",
-                     split_by="split-passes", children=100, largest_child=1, ops_before=100)
+                     declare="pass p splits", children=100, largest_child=1, ops_before=100)
         path = self.save(trace(*loop(1, 20, [10, 10, 10, 10, 40], cost=1), PARSE, whole))
         advice = self.prof("report", path, "-j2")["advice"]
         gains = [(tip["kind"], milliseconds(tip["gain_s"])) for tip in advice]
-        self.assertIn(("split-pass", 100), gains)
+        self.assertIn(("declare", 100), gains)
         self.assertIn(("order-from", 20), gains)
         self.assertEqual(gains, sorted(gains, key=lambda gain: -gain[1]))
         text = self.run_tool("braid-prof", "report", path, "-j2").stdout
-        self.assertIn("'canonicalize' ran on the whole module on one thread", text)
+        self.assertIn("'canonicalize' ran on one thread", text)
         self.assertIn("no calibration", text)
 
     def test_names_cannot_drive_a_terminal(self):

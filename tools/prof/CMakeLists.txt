@@ -1,5 +1,5 @@
 add_executable(braid-prof advice.c critical_path.c diff.c format.c html.c main.c names.c options.c
-  pace.c predict.c profile.c ranking.c report.c selection.c simulate.c simulated_trace.c summary.c
+  pace.c predict.c profile.c ranking.c report.c selection.c serial_advice.c simulate.c simulated_trace.c summary.c
   table.c tree.c)
 target_include_directories(braid-prof PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(braid-prof PRIVATE braid_sched)

@@ -1,6 +1,7 @@
 #include "advice.h"
 
 #include "format.h"
+#include "serial_advice.h"
 
 enum {
   /* A gain below one part in this many is within the noise of a run. */
@@ -129,21 +130,9 @@ static void try_measured_costs(Adviser *adviser, const char *path) {
 
 static void try_auto_split(Adviser *adviser) {
   if (names_find(&adviser->profile->names, "auto-split"))
-    offer_flags(adviser, "auto-split", wall_with(adviser, (Change){.kind = SPLIT_PASS}),
+    offer_flags(adviser, "auto-split", wall_with(adviser, (Change){.kind = AUTO_SPLIT}),
                 "Splitting is off, so module passes that are safe to split ran on one thread.",
                 flag("--auto-split=", "true"));
-}
-
-static void try_splitting(Adviser *adviser, const Entry *entry) {
-  const char *name = profile_text(adviser->profile, entry->pass);
-  char *reason = braid__format(
-      "'%s' ran on the whole module on one thread, for %s. It can run on each child instead, but "
-      "the output changes if it looks at more than one.",
-      name, format_duration(entry->ns).text);
-  offer_flags(adviser, "split-pass",
-              wall_with(adviser, (Change){.kind = SPLIT_PASS, .name = entry->pass}), reason,
-              flag("--split-passes=", name));
-  free(reason);
 }
 
 static void try_no_verifier(Adviser *adviser) {
@@ -194,7 +183,8 @@ Advice advise(const Profile *profile, const Summary *summary, unsigned workers, 
 
   try_measured_costs(&adviser, path);
   try_auto_split(&adviser);
-  try_entries(&adviser, &summary->module_passes, try_splitting);
+  advise_on_serial_work(&adviser.advice, profile, adviser.schedule,
+                        adviser.advice.baseline_ns / NOISE_PARTS);
   try_entries(&adviser, &summary->passes, try_faster_pass);
   try_entries(&adviser, &summary->functions, try_faster_function);
   if (!profile->program) /* an attached program decides that itself */

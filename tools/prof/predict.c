@@ -23,9 +23,9 @@ typedef struct Effect {
   const Span *split; /* the span itself, if its own work is spread over a module's children */
 } Effect;
 
-static bool would_split(const Profile *profile, Name pass, const Span *span) {
-  return span->kind == SPAN_PASS && span->children > 1 && (!pass || span->name == pass) &&
-         strcmp(profile_text(profile, span->split_by), pass ? "split-passes" : "auto-split") == 0;
+static bool is_lifted_by(const Profile *profile, Name declarations, const Span *span) {
+  return span->declare && (!declarations || strstr(profile_text(profile, declarations),
+                                                   profile_text(profile, span->declare)));
 }
 
 bool change_selects(const Profile *profile, const Change *change, const Span *span) {
@@ -34,8 +34,12 @@ bool change_selects(const Profile *profile, const Change *change, const Span *sp
     return span->pass == change->name;
   case FASTER_FUNCTION:
     return span->function == change->name || span->symbol == change->name;
-  case SPLIT_PASS:
-    return would_split(profile, change->name, span);
+  case AUTO_SPLIT:
+    return span->children > 1 && strcmp(profile_text(profile, span->split_by), "auto-split") == 0;
+  case DECLARE:
+    return span->children > 1 && is_lifted_by(profile, change->name, span);
+  case FASTER_VERIFY_EACH:
+    return span->kind == SPAN_VERIFY;
   case NO_VERIFY_EACH:
     return span->kind == SPAN_VERIFY ||
            (span->kind == SPAN_PHASE && strcmp(profile_text(profile, span->name), "verify") == 0);
@@ -53,7 +57,7 @@ static Effect effect_on(const Builder *builder, const Span *span, Effect effect)
     const Change *change = &builder->changes[i];
     if (!change_selects(builder->profile, change, span) || (effect.applied >> i & 1))
       continue;
-    if (change->kind == SPLIT_PASS) {
+    if (change->kind == AUTO_SPLIT || change->kind == DECLARE) {
       effect.split = span;
       continue;
     }
@@ -120,7 +124,7 @@ static void add_split_work(const Builder *builder, size_t task, uint64_t ns, con
   uint64_t largest =
       scaled(ns, (double)pass->largest_child /
                      (double)BRAID_MAX(pass->ops_before, BRAID_MAX(pass->largest_child, 1)));
-  largest = BRAID_MIN(largest, ns);
+  largest = pass->largest_child ? BRAID_MIN(largest, ns) : ns / pass->children;
   size_t others =
       BRAID_MIN(BRAID_MIN(pass->children, BRAID_MAX_WORKERS) - 1, 1 + ns / MIN_GRAIN_NS);
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 1 + others);

@@ -8,10 +8,12 @@
 typedef enum ChangeKind {
   FASTER_PASS,     /* with all that runs inside it */
   FASTER_FUNCTION, /* likewise; the name may be qualified or not */
-  SPLIT_PASS,      /* as by --split-passes; or with no name, all that --auto-split would split */
-  NO_VERIFY_EACH,  /* the verifier runs once before printing, and not after passes */
-  MEASURED_COSTS,  /* loops are ranked by what their tasks really took */
-  MARK_SPANS,      /* span i of the profile begins at mark 2i, and ends at mark 2i + 1 */
+  AUTO_SPLIT,      /* all that --auto-split would split */
+  DECLARE,         /* what the declarations in the name would spread; with none, what any would */
+  FASTER_VERIFY_EACH, /* the verifier after passes */
+  NO_VERIFY_EACH,     /* the verifier runs once before printing, and not after passes */
+  MEASURED_COSTS,     /* loops are ranked by what their tasks really took */
+  MARK_SPANS,         /* span i of the profile begins at mark 2i, and ends at mark 2i + 1 */
 } ChangeKind;
 
 typedef struct Change {

@@ -38,7 +38,7 @@ typedef struct Span {
   uint64_t path_ns;     /* the longest chain of work within it */
   uint64_t id, group, cost;
   uint64_t ops_before, ops_after;   /* of a pass; 0 if they were not counted */
-  uint64_t children, largest_child; /* of a pass with `split_by`: how many, and that one's ops */
+  uint64_t children, largest_child; /* that serial work could be spread over, and that one's ops */
   struct Span *first_child, *next_sibling; /* by time; a join's by source order */
   Name category, name, op, symbol;
   Name pass, function;
@@ -46,6 +46,7 @@ typedef struct Span {
   uint32_t identity;      /* of a task: its index in the profile's table, where 0 is unknown */
   Name why_whole;         /* of a pass on a module that was not split */
   Name split_by;          /* and the flag, without its dashes, that would split it */
+  Name declare, limit;    /* what would make it parallel, or why nothing would */
   unsigned thread, depth; /* the depth is that on the thread, from 0 */
   SpanKind kind;
   bool is_shared, is_stolen, failed;

@@ -69,7 +69,7 @@ static void write_span(Writer *writer, const Begun *begun, const BraidSimulation
 }
 
 static void end(Writer *writer, const Span *span, const BraidSimulationEvent *event) {
-  enum { OTHER_ARGS = 15 };
+  enum { OTHER_ARGS = 17 };
   const Profile *profile = writer->profile;
   const Begun *begun = begun_of(writer, span);
   BraidTraceArg args[OTHER_ARGS + TASK_IDENTITY_ARGS], *next = args;
@@ -78,6 +78,8 @@ static void end(Writer *writer, const Span *span, const BraidSimulationEvent *ev
     *next++ = text_arg("symbol", profile_text(profile, span->symbol));
   next = add_name(writer, next, "whole", span->why_whole);
   next = add_name(writer, next, "split_by", span->split_by);
+  next = add_name(writer, next, "declare", span->declare);
+  next = add_name(writer, next, "limit", span->limit);
   next = add_number(next, "children", span->children);
   next = add_number(next, "largest_child", span->largest_child);
   next = add_number(next, "shards", span->shards);

@@ -1,7 +1,5 @@
 #include "summary.h"
 
-#include "predict.h"
-
 #include <string.h>
 
 /* In less time than this, one preemption would look like load. */
@@ -48,7 +46,7 @@ void table_total(Table *table) {
   BRAID_SORT(*table, compare_by_time);
 }
 
-static void add_to_tables(Summary *summary, const Profile *profile, const Span *span) {
+static void add_to_tables(Summary *summary, const Span *span) {
   if (span->critical_ns)
     BRAID_PUSH(summary->critical, (Entry){span->pass, span->function, .ns = span->critical_ns});
   if (span->kind == SPAN_JOIN || span->kind == SPAN_SLEEP)
@@ -58,9 +56,6 @@ static void add_to_tables(Summary *summary, const Profile *profile, const Span *
                 .ops_before = span->ops_before, .ops_after = span->ops_after});
   if (span->function)
     merge(&summary->functions, 1, (Entry){0, span->function, .ns = span->self_ns});
-  if (span->name &&
-      change_selects(profile, &(Change){.kind = SPLIT_PASS, .name = span->name}, span))
-    BRAID_PUSH(summary->module_passes, (Entry){span->pass, 0, span->self_ns, .runs = 1});
   if (span->kind == SPAN_PASS && (span->shards || span->why_whole))
     BRAID_PUSH(summary->decisions,
                (Entry){span->pass, 0, span->work_ns, .why_whole = span->why_whole,
@@ -111,9 +106,9 @@ Summary summarize(const Profile *profile) {
   BRAID_PUSH(summary.workers, (WorkerUse){.busy_ns = profile->root.self_ns});
   for (unsigned i = 1; i < profile->workers; i++)
     BRAID_PUSH(summary.workers, (WorkerUse){.thread = i});
-  add_to_tables(&summary, profile, &profile->root);
+  add_to_tables(&summary, &profile->root);
   BRAID_EACH (span, profile->spans) {
-    add_to_tables(&summary, profile, span);
+    add_to_tables(&summary, span);
     add_to_worker(&summary, profile, span);
   }
   add_counts(&summary, profile);
@@ -122,7 +117,6 @@ Summary summarize(const Profile *profile) {
   table_total(&summary.passes);
   table_total(&summary.functions);
   table_total(&summary.critical);
-  table_total(&summary.module_passes);
   table_total(&summary.decisions);
   return summary;
 }
@@ -131,7 +125,6 @@ void summary_destroy(Summary *summary) {
   free(summary->passes.items);
   free(summary->functions.items);
   free(summary->critical.items);
-  free(summary->module_passes.items);
   free(summary->decisions.items);
   free(summary->workers.items);
 }

@@ -30,7 +30,6 @@ typedef struct Summary {
   Table passes;                   /* sums to the work */
   Table functions;                /* leaves out work on no function */
   Table critical;                 /* by pass and function; sums to the span */
-  Table module_passes;            /* the own work of passes that --split-passes would split */
   Table decisions;                /* passes on a module, by why they ran whole, or 0 if split */
   BRAID_ARRAY(WorkerUse) workers; /* every worker, started or not, and then any guests */
   double cpu_share;    /* of the wall time of passes and tasks that waited for nothing; 1 if that is

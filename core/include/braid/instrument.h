@@ -138,7 +138,7 @@ void braid_phase_annotate(BraidTraceArg fact);
 /* Opens a scope inside the calling task's current one. Returns null, which the next two accept, if
  * nobody is watching. Close scopes in reverse order; the strings must last until then. */
 BraidScope *braid_scope_open(const char *category, const char *name, MlirOperation op);
-void braid_scope_annotate(BraidScope *scope, BraidTraceArg fact); /* the first four are kept */
+void braid_scope_annotate(BraidScope *scope, BraidTraceArg fact); /* the first five are kept */
 void braid_scope_close(BraidScope *scope);
 
 /* Calls `emit` at the point in the run's output where a serial run would have got to now: at once,

@@ -83,9 +83,10 @@ enum {
 };
 
 /* Says which of those hold of the dialect with this namespace, in place of what was known. It
- * need not be registered yet. `exceptions` names the ops, types and attributes that are not safe
- * to parse or print, as in "fir.type"; it ends with null, may be null, and must last for the
- * process. For start-up: nothing may parse, print or run meanwhile. */
+ * need not be registered yet, but if no context ever has it there is a warning at exit.
+ * `exceptions` names the ops, types and attributes that are not safe to parse or print, as in
+ * "fir.type"; it ends with null, may be null, and must last for the process. For start-up: nothing
+ * may parse, print or run meanwhile. */
 void braid_dialect_declare_safe(const char *dialect, unsigned safety,
                                 const char *const *exceptions);
 

@@ -94,6 +94,9 @@ MlirPass braid_pass_create(const BraidPassDef *def);
 /* Adds the pass to MLIR's registry. Fails if it has no name or `run`, or the name is taken. */
 MlirLogicalResult braid_pass_register(const BraidPassDef *def);
 
+/* Whether MLIR's registry has a pass or a pipeline of this name. */
+bool braid_pass_is_registered(const char *name);
+
 /* Frees the name for another pass. No pipeline that holds this one may be left. */
 void braid_pass_unregister(const BraidPassDef *def);
 
@@ -102,7 +105,7 @@ void braid_pass_unregister(const BraidPassDef *def);
 MlirLogicalResult braid_pass_replace(const BraidPassDef *def);
 
 /* Says of a registered pass, such as a C++ one that cannot be changed, what may not run beside it.
- * This never loosens what is already known. Fails if no pass has the name. */
+ * This never loosens what is already known. Fails, with a warning, if no pass has the name. */
 MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading threading);
 
 /* Registers braid-spin, braid-fail, braid-dynamic, braid-cgscc and braid-inline, once. */

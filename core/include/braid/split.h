@@ -53,7 +53,7 @@ typedef struct BraidSplitRule {
 } BraidSplitRule;
 
 /* Vets the registered pass of this name, in C or in C++. `rule` is copied, and null means all zero.
- * Fails if there is no such pass. For start-up: nothing may run meanwhile. */
+ * Fails, with a warning, if there is no such pass. For start-up: nothing may run meanwhile. */
 MlirLogicalResult braid_pass_allow_split(const char *name, const BraidSplitRule *rule);
 
 #ifdef __cplusplus
