@@ -88,6 +88,10 @@ target_link_libraries(embed PRIVATE braid)
 add_library(my_compiler OBJECT ${PROJECT_SOURCE_DIR}/docs/examples/attach/my_compiler.cpp)
 target_link_libraries(my_compiler PRIVATE mlir_headers)
 braid_use_precompiled(precompiled my_compiler)
+add_executable(toyc ${PROJECT_SOURCE_DIR}/docs/examples/toy/toyc.cpp)
+target_link_libraries(toyc PRIVATE mlir_headers ${MLIR_LIBRARY} ${LLVM_LIBRARY})
+add_executable(toy-opt ${PROJECT_SOURCE_DIR}/docs/examples/toy/toy_opt.cpp)
+target_link_libraries(toy-opt PRIVATE braid)
 braid_test_plugin(crowd plugins/crowd.c braid)
 braid_test_plugin(jam plugins/jam.c braid)
 braid_test_plugin(journal plugins/journal.c braid)
@@ -188,6 +192,7 @@ set_property(TEST audit/readers APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBD
 braid_python_test(differential/serial)
 set_property(TEST differential/serial APPEND PROPERTY ENVIRONMENT_MODIFICATION
   PYTHONPATH=path_list_append:${CMAKE_CURRENT_SOURCE_DIR}/audit)
+braid_python_test(docs/code)
 braid_python_test(docs/links)
 braid_python_test(helpers/harness)
 # The manual's commands name build/, and one of the README's builds there.

@@ -60,7 +60,8 @@ static bool check_stray_writes(Check *check, Trial *reference) {
     *reference = braid__trial_run(check, &serial, &watch);
   }
   if (!reference->is_complete)
-    refuse(check, "cannot check determinism: the passes crash or exit even in a serial run");
+    refuse(check, "cannot check determinism: the passes crash or exit even in a serial run; leave "
+                  "out the check to see why");
   if (watch.declared.pass.data)
     blame(check, &watch.declared, MlirDiagnosticWarning,
           "changed IR outside that op; it is known to, so it does not run in parallel");

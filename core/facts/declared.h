@@ -4,7 +4,7 @@
 
 #include "facts/declarations.h"
 
-/* Puts a list, or one declaration, in force. For start-up: nothing may run meanwhile. */
+/* Puts a copy of a list in force. For start-up: nothing may run meanwhile. */
 void braid__declare(const Declaration *list);
 
 /* Call it before a context's dialects or passes are asked about, and when it has gained dialects.

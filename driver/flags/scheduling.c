@@ -67,10 +67,8 @@ static const Flag flags[] = {
      .help = "say what holds of a pass or a dialect"},
     {"declarations", read_file_of_declarations, 0, "FILE", .help = "the same, from a file"},
     {"split-passes", braid__read_list, AT(split_passes), .values = "PASS,..."},
-    {"serial-passes", braid__read_list, AT(serial_passes), "PASS,...",
-     .help = "these passes must run one op at a time"},
-    {"parent-writing-passes", braid__read_list, AT(parent_writers), "PASS,...",
-     .help = "these passes write their op's parent"},
+    {"serial-passes", braid__read_list, AT(serial_passes), .values = "PASS,..."},
+    {"parent-writing-passes", braid__read_list, AT(parent_writers), .values = "PASS,..."},
     {"provisional-resource-names", braid__read_switch, AT(has_provisional_names),
      .syntax = FLAG_SWITCH},
     BRAID_FLAG_LOAD_POLICY,
@@ -99,6 +97,10 @@ Problem braid__settings_finish(Settings *settings) {
 }
 
 void braid__settings_free(Settings *settings) {
+  for (Declaration *next; settings->declarations; settings->declarations = next) {
+    next = settings->declarations->next;
+    free(settings->declarations);
+  }
   braid__list_free(&settings->declaration_files);
   braid__list_free(&settings->split_passes);
   braid__list_free(&settings->serial_passes);

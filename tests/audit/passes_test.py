@@ -3,6 +3,7 @@ what the drivers do."""
 
 import functools
 import re
+import subprocess
 import unittest
 from pathlib import Path
 from typing import NamedTuple
@@ -107,6 +108,16 @@ class Table(unittest.TestCase):
     @unittest.skipUnless("braid-fir-opt" in DRIVERS, "needs braid-fir-opt")
     def test_every_entry_is_a_pass(self):
         self.assertEqual(PLAIN.keys() - set().union(*registered().values()), set())
+
+    @unittest.skipUnless("braid-fir-opt" in DRIVERS, "needs braid-fir-opt")
+    def test_flangs_declarations_name_its_passes_and_dialects(self):
+        """Braid does not check the names of the copy that is built in."""
+        text = (Path(__file__).parents[2] / "core/facts/flang.braid").read_text()
+        result = subprocess.run(["braid-fir-opt", f"--declare={text}", "--flang-target-host"],
+                                input="", capture_output=True, text=True, check=False)
+        self.assertEqual(re.findall("there is no .*", result.stderr),
+                         ["there is no pass 'Fortran::lower::VerifierPass'",
+                          "there is no pass '(anonymous namespace)::LLVMIRLoweringPass'"])
 
     def test_the_drivers_take_turns_as_classified(self):
         for driver, ops in DRIVERS.items():

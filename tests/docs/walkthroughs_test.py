@@ -16,6 +16,6 @@ class Walkthroughs(CommandsTest):
     def test_a_slow_compile(self):
         self.follow("docs/walkthroughs/slow-compile.md")
 
-    @unittest.skipUnless(shutil.which("braid-fir-opt"), "needs Flang")
+    @unittest.skipUnless(shutil.which("braid-exec"), "needs braid-exec")
     def test_moving_a_compiler(self):
         self.follow("docs/walkthroughs/moving-a-compiler.md")

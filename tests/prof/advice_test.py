@@ -162,7 +162,7 @@ class GainTest(Case):
                      largest_child=1, ops_before=9)
         self.assertEqual(self.gains(whole, workers=4), {})
 
-    def test_a_declaration_gains_all_that_it_lifts(self):
+    def test_the_gain_of_each_declaration_and_of_all(self):
         spans = [span("phase", "parse", 0, 400, declare="dialect d parses-safely", children=4),
                  span("phase", "plan", 400, 1, declare="dialect d verifies-locally"),
                  span("pass", "cse", 500, 100, declare="dialect d rewrites-locally", children=2),
@@ -175,8 +175,8 @@ class GainTest(Case):
                           for tip in tips if tip["flags"] and tip["kind"].startswith("declare")],
                          [("--declare=pass p splits dialect d rewrites-locally", 420),
                           ("--declare=dialect d parses-safely", 300),
-                          ("--declare=pass p splits dialect d rewrites-locally", 90),
                           ("--declare=dialect d rewrites-locally", 50),
+                          ("--declare=pass p splits dialect d rewrites-locally", 40),
                           ("--declare=dialect d verifies-locally", 30)])
         self.assertEqual([tip["text"] for tip in tips if tip["kind"] == "serial"],
                          ["'q' ran on one thread for 100 ms. No declaration would help, since it "

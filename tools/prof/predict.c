@@ -23,11 +23,6 @@ typedef struct Effect {
   const Span *split; /* the span itself, if its own work is spread over a module's children */
 } Effect;
 
-static bool is_lifted_by(const Profile *profile, Name declarations, const Span *span) {
-  return span->declare && (!declarations || strstr(profile_text(profile, declarations),
-                                                   profile_text(profile, span->declare)));
-}
-
 bool change_selects(const Profile *profile, const Change *change, const Span *span) {
   switch (change->kind) {
   case FASTER_PASS:
@@ -37,7 +32,7 @@ bool change_selects(const Profile *profile, const Change *change, const Span *sp
   case AUTO_SPLIT:
     return span->children > 1 && strcmp(profile_text(profile, span->split_by), "auto-split") == 0;
   case DECLARE:
-    return span->children > 1 && is_lifted_by(profile, change->name, span);
+    return span->children > 1 && span->declare && (!change->name || span->declare == change->name);
   case FASTER_VERIFY_EACH:
     return span->kind == SPAN_VERIFY;
   case NO_VERIFY_EACH:

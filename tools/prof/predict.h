@@ -6,10 +6,10 @@
 #include "profile.h"
 
 typedef enum ChangeKind {
-  FASTER_PASS,     /* with all that runs inside it */
-  FASTER_FUNCTION, /* likewise; the name may be qualified or not */
-  AUTO_SPLIT,      /* all that --auto-split would split */
-  DECLARE,         /* what the declarations in the name would spread; with none, what any would */
+  FASTER_PASS,        /* with all that runs inside it */
+  FASTER_FUNCTION,    /* likewise; the name may be qualified or not */
+  AUTO_SPLIT,         /* all that --auto-split would split */
+  DECLARE,            /* the spans whose `declare` is the name; with none, all that have one */
   FASTER_VERIFY_EACH, /* the verifier after passes */
   NO_VERIFY_EACH,     /* the verifier runs once before printing, and not after passes */
   MEASURED_COSTS,     /* loops are ranked by what their tasks really took */

@@ -191,6 +191,20 @@ static void write_uniquer(const Report *report) {
                        profile->uniquer_retries, profile->uniquer_waits, profile->uniquer_growths);
 }
 
+/* A declaration has spaces, so it gets a line of its own, from which it can be copied. */
+static void write_tip(Text *out, const Tip *tip, int indent) {
+  const char *flags = strstr(tip->text, "--declare=");
+  char *prose =
+      braid__copy_string(tip->text, flags ? (size_t)(flags - tip->text) : strlen(tip->text));
+  format_paragraph(out, prose, indent);
+  free(prose);
+  if (!flags)
+    return;
+  braid__text_printf(out, "%*s", indent + 2, "");
+  braid__text_add_printable(out, flags, strlen(flags) - strlen("."));
+  braid__text_puts(out, "\n");
+}
+
 static void write_advice(const Report *report) {
   Text *out = report->out;
   const Advice *advice = &report->advice;
@@ -205,7 +219,7 @@ static void write_advice(const Report *report) {
   BRAID_EACH (tip, advice->tips) {
     size_t row_start = out->length;
     table_begin_row(out, tip->gain_ns, advice->baseline_ns);
-    format_paragraph(out, tip->text, (int)(out->length - row_start));
+    write_tip(out, tip, (int)(out->length - row_start));
   }
   if (!advice->tips.count)
     braid__text_puts(out, "  No single change is predicted to make a difference.\n");
