@@ -209,7 +209,9 @@ static uint64_t copy_events(Merger *merger, const Part *part, const char *path, 
   merger->first_id = merger->last_id;
   for (uint64_t index = 0; index <= part->num_events; index++) {
     ssize_t length = getline(&line, &room, file);
-    if (length < 0 || !trim(line, (size_t)length) || index == 0 || is_replaced(line))
+    if (length < 0)
+      break;
+    if (!trim(line, (size_t)length) || index == 0 || is_replaced(line))
       continue;
     if (is_essential(line) || position(merger) + (size_t)length < end)
       copy_event(merger, part, line);

@@ -1,7 +1,7 @@
 """Traces of several processes: how braid-exec makes one, and what braid-prof says of it."""
 
 import json
-import os
+import shutil
 import sys
 import unittest
 
@@ -78,8 +78,9 @@ class RankingTest(Case):
         self.assertNotIn("\x1b", text)
 
     def test_time_outside_is_serial_but_for_the_loops_in_it(self):
-        path = self.save(trace(span("phase", "before MLIR's passes", 0, 100), *loop(1, 60, [20, 20]),
-                               *loop(5, 100, [10, 10]), span("verify", "verify", 120, 30),
+        path = self.save(trace(span("phase", "before MLIR's passes", 0, 100),
+                               *loop(1, 60, [20, 20]), *loop(5, 100, [10, 10]),
+                               span("verify", "verify", 120, 30),
                                span("phase", "after MLIR's passes", 150, 50), program="fc"))
         report = self.prof("report", path, "-j64")
         self.assertEqual([round(1000 * report[key]) for key in
@@ -95,12 +96,12 @@ class RankingTest(Case):
                          [0.05, 0.05, 0.02])
 
 
-@unittest.skipIf(os.environ.get("BRAID_TEST_SANITIZERS"), "a sanitizer cannot be preloaded")
+@unittest.skipUnless(shutil.which("braid-exec"), "needs braid-exec")
 class MergeTest(Case):
     def write_input(self, name, functions):
         (self.folder / name).write_text("".join(
-            f"func.func @f{i}(%a: i32) -> i32 {{\n%b = arith.addi %a, %a : i32\nreturn %b : i32\n}}\n"
-            for i in range(functions)))
+            f"func.func @f{i}(%a: i32) -> i32 {{\n"
+            "%b = arith.addi %a, %a : i32\nreturn %b : i32\n}\n" for i in range(functions)))
 
     def record(self, script, *flags):
         """In the script, `opt FILE` is a compile."""
@@ -118,6 +119,18 @@ class MergeTest(Case):
         validator.validate(document)
         self.assertEqual(document["otherData"]["file"], "a.mlir")
         self.assertGreater(self.prof("simulate", "t.json")["wall_s"], 0)
+
+    def test_the_verifiers_loops_lie_within_the_time_outside(self):
+        self.write_input("a.mlir", 500)
+        document = self.record("opt a.mlir")
+        before, after = (span for span in validator.spans(document, "phase")
+                         if span["name"].endswith("MLIR's passes"))
+        self.assertTrue([join for join in validator.spans(document, "join")
+                         if join["ts"] > after["ts"]])
+        report = self.prof("report", "t.json", "--top=0")
+        self.assertAlmostEqual(report["outside_s"], float(before["dur"] + after["dur"]) / 1e6)
+        self.assertLess(report["span_s"], report["wall_s"])
+        self.assertAlmostEqual(report["work_s"], sum(row["busy_s"] for row in report["threads"]))
 
     def test_processes_share_a_time_line_and_no_flow(self):
         names = ["a.mlir", 'b,"pid":7,"ts":1}}.mlir']
@@ -157,7 +170,8 @@ class MergeTest(Case):
 
         self.assertEqual(self.record(kill)["otherData"]["cut_off"], 1)
         self.assertIn("is cut off", self.run_tool("braid-prof", "report", "t.json").stderr)
-        self.assertIn("killed", self.run_tool("braid-opt", TREE, "--replay=t.json", status=1).stderr)
+        replay = self.run_tool("braid-opt", TREE, "--replay=t.json", status=1)
+        self.assertIn("was killed", replay.stderr)
 
     def test_no_bad_part_costs_the_trace(self):
         self.write_input("a.mlir", 20)
