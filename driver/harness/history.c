@@ -37,11 +37,9 @@ static void note_span(void *data, const TraceSpan *span) {
 }
 
 Problem braid__history_read(const char *path, History **history) {
-  static const char *const keys[] = {"cat", "dur", "op", "symbol", NULL};
   *history = BRAID_NEW(History);
   return braid__problem_in(
-      braid__trace_read(path,
-                        &(TraceVisitor){.span = note_span, .data = *history, .only_keys = keys}),
+      braid__trace_read(path, &(TraceVisitor){.span = note_span, .data = *history}),
       "--order-from");
 }
 

@@ -85,12 +85,9 @@ static void count_phase(void *part, const TraceSpan *span) {
 }
 
 static void read_part(Part *part, const char *path) {
-  static const char *const keys[] = {"cat", "facts", "otherData", NULL};
-  Problem problem = braid__trace_read(path, &(TraceVisitor){.span = count_phase,
-                                                            .fact = set_fact,
-                                                            .event = count_event,
-                                                            .data = part,
-                                                            .only_keys = keys});
+  Problem problem = braid__trace_read(
+      path,
+      &(TraceVisitor){.span = count_phase, .fact = set_fact, .event = count_event, .data = part});
   if (problem) {
     set_number(part, "cut_off", 1);
     set_number(part, "interrupted", 1);

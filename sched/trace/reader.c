@@ -52,6 +52,7 @@ static const Field fields[] = {
     {EVENT, "ph", STRING, AT(phase)},
     {EVENT, "cat", STRING, AT(span.category)},
     {EVENT, "name", STRING, AT(span.name)},
+    {EVENT, "pid", NUMBER, AT(process)},
     {EVENT, "tid", NUMBER, AT(thread)},
     {EVENT, "ts", MICROSECONDS, AT(span.start_ns)},
     {EVENT, "dur", MICROSECONDS, AT(span.duration_ns)},
@@ -94,8 +95,7 @@ static const Event blank_event = {
 
 typedef struct Slot {
   Field field; /* all zero if the slot is empty */
-  size_t key_length;
-  Text text; /* the field's latest string */
+  Text text;   /* the field's latest string */
 } Slot;
 
 enum { NUM_SLOTS = 256 };
@@ -116,30 +116,24 @@ typedef struct Reader {
 
 static bool is(const char *text, const char *word) { return strcmp(text, word) == 0; }
 
+static bool spells(const char *word, const unsigned char *bytes, size_t length) {
+  while (length && *word && (unsigned char)*word == *bytes)
+    word++, bytes++, length--;
+  return !length && !*word;
+}
+
 /* Returns an empty slot if there is no such field. */
 static Slot *find_slot(Reader *reader, Place place, const unsigned char *key, size_t length) {
   for (size_t hash = length ? 7 * length + (size_t)29 * key[0] + key[length - 1] : 0;; hash++) {
     Slot *slot = &reader->slots[hash % NUM_SLOTS];
-    if (!slot->field.key || (slot->field.place == place && slot->key_length == length &&
-                             memcmp(slot->field.key, key, length) == 0))
+    if (!slot->field.key || (slot->field.place == place && spells(slot->field.key, key, length)))
       return slot;
   }
 }
 
-static bool is_among(const char *key, const char *const *keys) {
-  while (*keys && !is(*keys, key))
-    keys++;
-  return *keys;
-}
-
 static void add_field(Reader *reader, Field field) {
-  static const char *const needed[] = {"traceEvents", "args", "ph", "name", "version", NULL};
-  const char *const *wanted = reader->visitor->only_keys;
-  if (wanted && !is_among(field.key, wanted) && !is_among(field.key, needed))
-    return;
-  size_t length = strlen(field.key);
-  *find_slot(reader, field.place, (const unsigned char *)field.key, length) =
-      (Slot){field, .key_length = length};
+  find_slot(reader, field.place, (const unsigned char *)field.key, strlen(field.key))->field =
+      field;
 }
 
 /* A null character would end the string early, so it becomes U+FFFD. */
@@ -167,8 +161,6 @@ static void visit_facts(Reader *reader, bool are_wanted) {
 /* Returns false if it is no use reading on. */
 static bool note_version(Reader *reader, uint64_t version) {
   reader->version = version;
-  if (version == BUILD_TRACE_VERSION && !reader->num_events)
-    add_field(reader, (Field){EVENT, "pid", NUMBER, AT(process)});
   return version < BUILD_TRACE_VERSION ||
          (version == BUILD_TRACE_VERSION && reader->visitor->takes_builds && !reader->num_events);
 }
@@ -183,7 +175,7 @@ static bool visit_event(Reader *reader) {
     return false;
   reader->num_events++;
   if (visitor->event)
-    visitor->event(visitor->data, event->process);
+    visitor->event(visitor->data, reader->version == BUILD_TRACE_VERSION ? event->process : 0);
   if (reader->facts.count)
     visit_facts(reader, true);
   else if (is(event->phase, "X") && visitor->span)
@@ -220,24 +212,22 @@ static void visit_cut(const TraceVisitor *visitor) {
     visitor->fact(visitor->data, &(BraidTraceArg){keys[i], .number = 1});
 }
 
-/* Returns the number times 1 or 1000, as `decimals` is 0 or 3. yajl's own numbers come from strtod,
- * which follows the locale and makes a report a tenth slower. Only forms that Braid never writes
- * are left to it. yajl has checked the syntax. */
-static int64_t value_of(const char *text, size_t length, size_t decimals) {
-  enum { MAX_DIGITS = 15 };
-  size_t point = 0, i = 0;
-  int64_t digits = 0;
-  for (; i < BRAID_MIN(length, MAX_DIGITS); i++)
-    if (text[i] >= '0' && text[i] <= '9')
+/* yajl's own numbers come from strtod, which follows the locale and makes a report a tenth slower.
+ * Only forms that Braid never writes are left to it. yajl has checked the syntax. */
+static double value_of(const char *text, size_t length) {
+  enum { MAX_DIGITS = 18 };
+  int64_t digits = 0, divisor = 0;
+  for (size_t i = 0; i < length; i++) {
+    if (text[i] == '.') {
+      divisor = 1;
+    } else if (text[i] >= '0' && text[i] <= '9' && i < MAX_DIGITS) {
       digits = 10 * digits + (text[i] - '0');
-    else if (text[i] == '.')
-      point = i;
-    else
-      break;
-  if (i == length && (point ? length - point - 1 : 0) == decimals)
-    return digits;
-  double value = strtod(text, NULL) * (decimals ? 1000 : 1) + 0.5;
-  return value > 0 ? (int64_t)BRAID_MIN(value, max_number) : 0;
+      divisor *= 10;
+    } else {
+      return strtod(text, NULL);
+    }
+  }
+  return divisor ? (double)digits / (double)divisor : (double)digits;
 }
 
 /* These are yajl's callbacks. Each returns 1 to go on. */
@@ -270,7 +260,8 @@ static int on_number(void *data, const char *text, size_t length) {
   if (type == UNKNOWN && !expects_fact(reader))
     return 1;
   void *field = (char *)&reader->event + reader->slot->field.offset;
-  int64_t number = value_of(text, length, type == MICROSECONDS ? 3 : 0);
+  double value = value_of(text, length) * (type == MICROSECONDS ? 1000 : 1) + 0.5;
+  int64_t number = value > 0 ? (int64_t)BRAID_MIN(value, max_number) : 0;
   if (type == NUMBER || type == MICROSECONDS)
     *(uint64_t *)field = (uint64_t)number;
   else if (type == NOT_ZERO || type == PRESENT)

@@ -45,8 +45,6 @@ typedef struct TraceVisitor {
   /* Comes before each event, of whatever kind, with the process that it and its facts belong to:
    * 0 unless the trace is a build's. */
   void (*event)(void *data, uint64_t process);
-  /* If not null, the keys that the visitor needs, up to a null. Passing over the rest is faster. */
-  const char *const *only_keys;
   bool takes_builds;
   bool takes_cut_off; /* such a trace ends with the facts "cut_off", "interrupted" and "failed" */
 } TraceVisitor;
