@@ -8,7 +8,7 @@
 #include "support/problem.h"
 #include "support/text.h"
 
-/* It adds to what was known before. What it points to is never freed, since plans keep it. */
+/* It adds to what was known before. It is never freed, since plans point into it. */
 typedef struct Declaration {
   const char *place; /* such as "my.braid:3"; null for a call from C */
   const char *const *names;

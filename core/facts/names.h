@@ -6,8 +6,8 @@
 
 #include "braid/pass.h"
 
-/* `names` ends with null, and may be null. `place` is null for a call from C. */
-void braid__names_expect(bool of_dialects, const char *const *names, const char *place);
+/* `texts` ends with null, and may be null. `place` is null for a call from C. */
+void braid__names_expect(bool of_dialects, const char *const *texts, const char *place);
 
 void braid__names_meet_context(MlirContext context);
 void braid__names_meet_pass(MlirPass pass);
@@ -20,6 +20,6 @@ bool braid__names_check(bool has_succeeded);
  * place of the warnings. It is told of a name whenever there is news: `key` stands for the name,
  * and `warning` is null once it is known. Set it before any is expected. */
 typedef void NameListener(uint64_t key, const char *warning, bool has_suggestion);
-void braid__names_set_listener(NameListener *listener);
+void braid__names_set_listener(NameListener *given);
 
 #endif

@@ -97,10 +97,6 @@ Problem braid__settings_finish(Settings *settings) {
 }
 
 void braid__settings_free(Settings *settings) {
-  for (Declaration *next; settings->declarations; settings->declarations = next) {
-    next = settings->declarations->next;
-    free(settings->declarations);
-  }
   braid__list_free(&settings->declaration_files);
   braid__list_free(&settings->split_passes);
   braid__list_free(&settings->serial_passes);

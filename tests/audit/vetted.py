@@ -18,7 +18,7 @@ def is_split(driver, name):
                         "--auto-split=always", f"--trace={trace.name}"], capture_output=True,
                        input=b"func.func @a() { return }\nfunc.func @b() { return }\n", check=False)
         events = json.loads(Path(trace.name).read_text() or '{"traceEvents": []}')["traceEvents"]
-    return any("shards" in event.get("args", {}) for event in events)
+    return any(event["name"] == name and "shards" in event.get("args", {}) for event in events)
 
 
 def vetted_passes(driver):

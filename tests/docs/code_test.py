@@ -1,4 +1,4 @@
-"""The code in the walk-through for moving a compiler compiles as the language that it is shown in."""
+"""The code in the walk-through for moving a compiler compiles as the language it is shown in."""
 
 import os
 import re

@@ -44,13 +44,15 @@ class EitherWay:
         return json.loads(self.outcome("braid-prof", "report", "trace.json", "--json")[1])["advice"]
 
     def test_flangs_names_get_none_of_flangs_facts(self):
-        self.assertEqual(self.decisions("cg-rewrite,cse", "--declare=dialect stranger rewrites-locally"),
+        flag = "--declare=dialect stranger rewrites-locally"
+        self.assertEqual(self.decisions("cg-rewrite,cse", flag),
                          {"cg-rewrite": "it is not vetted",
                           "cse": "the rewrites of dialect 'fir' may look across functions"})
 
     def test_the_words_of_a_rule(self):
         for facts, expected in [
-                ("splits", "^$"), ("splits keeps-symbols", "^$"), ('whole="I say so"', "^I say so$"),
+                ("splits", "^$"), ("splits keeps-symbols", "^$"),
+                ('whole="I say so"', "^I say so$"),
                 ("splits unless-ops=x.y, arith.addi", "arith.addi"), ("splits serial", "serially"),
                 ("splits required-option=limit=0", "options"),
                 ("splits declares=f* declared-as=llvm.func constants=c appends", "f0")]:
@@ -60,7 +62,8 @@ class EitherWay:
                 self.assertRegex(decided["stranger-measure"] or "", expected)
 
     def test_a_dialect_can_lose_its_facts(self):
-        self.assertIn("'arith'", self.decisions("cse", LOCAL, "--declare=dialect arith unvetted")["cse"])
+        decided = self.decisions("cse", LOCAL, "--declare=dialect arith unvetted")
+        self.assertIn("'arith'", decided["cse"])
 
     def test_a_pass_is_named_by_its_class(self):
         self.assertEqual(self.turns(), 0)
@@ -79,7 +82,8 @@ class EitherWay:
         for data, message in [
                 (b"pass cse serial", "d:1: expected 'version 1', not 'pass'"),
                 (b"\nversion 2", "d:2: expected 1, the only version"),
-                (b"version 1\r\npass cse\r\n  seril", "d:3: expected one of writes-parent, .*'seril'"),
+                (b"version 1\r\npass cse\r\n  seril",
+                 "d:3: expected one of writes-parent, .*'seril'"),
                 (b"version 1\npass cse\npass sccp serial", "d:3: expected one of .*, not 'pass'"),
                 (b"version 1\ndialect scf splits", "d:2: expected one of parses-safely"),
                 (b"version 1\npass cse appends\n\n", "d:2: 'appends' must come after 'splits'"),
@@ -191,19 +195,29 @@ class Attached(EitherWay, Case):
 
     def test_a_name_is_unknown_only_if_no_process_has_it(self):
         both = f"mlir-opt --cse </dev/null; {COMPILER} compile; mlir-opt --cse </dev/null"
-        errors = self.outcome("braid-exec", "--declare=pass lambda, nope serial", "sh", "-c", both)[2]
+        errors = self.outcome("braid-exec", "--declare=pass lambda, nope serial",
+                              "sh", "-c", both)[2]
         self.assertEqual([line for line in errors.splitlines() if "there is no" in line],
                          ["braid-exec: warning: --declare: there is no pass 'nope'"])
 
+    def test_a_file_that_the_processes_could_not_read_is_refused(self):
+        (self.folder / "d").write_text("version 1")
+        for flags, message in [("--declarations=<(cat d)", "only once"),
+                               ("--declarations=d --trace=d", "would replace")]:
+            status, _, errors = self.outcome("bash", "-c", f"braid-exec {flags} {COMPILER} compile")
+            self.assertEqual((status, message in errors), (125, True))
+
     def test_a_linked_program_reports_at_its_end(self):
-        status, _, errors = self.outcome(PROGRAMS / "compiler-attached", "compile", "fork", "compile",
+        status, _, errors = self.outcome(PROGRAMS / "compiler-attached",
+                                         "compile", "fork", "compile",
                                          BRAID_FLAGS="--declare='pass lambda, nope serial'")
         self.assertEqual((status, errors.count("there is no")), (0, 1))
         self.assertTrue(errors.endswith("warning: --declare: there is no pass 'nope'\n"))
 
     def test_the_program_sees_nothing_of_the_check(self):
         status, output, errors = self.outcome(COMPILER, "no-threads", "compile", "nest")
-        self.assertEqual(self.outcome("braid-exec", "--check-determinism", COMPILER, "compile", "nest"),
+        checked = self.outcome("braid-exec", "--check-determinism", COMPILER, "compile", "nest")
+        self.assertEqual(checked,
                          (status, output, f"compiler: {PASSED}\n{errors}compiler: {PASSED}\n"))
 
     def test_the_check_outlives_a_crash(self):
@@ -215,7 +229,8 @@ class Attached(EitherWay, Case):
 
 @unittest.skipUnless(shutil.which("flang") and shutil.which("tco"), "needs Flang")
 class Flang(Case):
-    FLAGS = ["braid-exec", "-j2", "--auto-split=always", "--trace=trace.json", "--check-determinism"]
+    FLAGS = ["braid-exec", "-j2", "--auto-split=always", "--trace=trace.json",
+             "--check-determinism"]
 
     def assert_known(self, *command):
         self.assertEqual(self.outcome(*command, "-o", "expected")[0], 0)
@@ -233,5 +248,6 @@ class Flang(Case):
         self.assert_known("flang", "-O2", "-g", "-fopenmp", "-c", ROOT / "docs/examples/heat.f90")
 
     def test_tco(self):
-        self.outcome("flang", "-fc1", "-emit-hlfir", "-O2", ROOT / "docs/examples/heat.f90", "-o", "fir")
+        self.outcome("flang", "-fc1", "-emit-hlfir", "-O2", ROOT / "docs/examples/heat.f90",
+                     "-o", "fir")
         self.assert_known("tco", "fir")

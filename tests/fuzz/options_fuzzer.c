@@ -32,7 +32,8 @@ static void apply(char *word) {
   const Flag *flag = braid__opt_command_line()->flags;
   while (flag->name && !braid__ref_is(name, flag->name))
     flag++;
-  if (!flag->name || flag->is_early) /* which would load a plugin */
+  /* These would load a plugin, or read a file. */
+  if (!flag->name || flag->is_early || strcmp(flag->name, "declarations") == 0)
     return;
   Options options = {0};
   char *rest = word + (name.data - word) + name.length;

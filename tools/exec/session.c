@@ -47,10 +47,27 @@ static Problem preload_library(const Session *session) {
   return problem;
 }
 
+/* Every process reads the declarations for itself. */
+static Problem check_declaration_files(const Settings *settings) {
+  struct stat file, trace;
+  bool has_trace = settings->harness.trace && stat(settings->harness.trace, &trace) == 0;
+  BRAID_EACH (path, settings->declaration_files) {
+    if (stat(*path, &file) != 0 || !S_ISREG(file.st_mode))
+      return braid__problem("the declarations in '%s' can be read only once; save them in a file",
+                            *path);
+    if (has_trace && file.st_dev == trace.st_dev && file.st_ino == trace.st_ino)
+      return braid__problem("the trace would replace the declarations in '%s'", *path);
+  }
+  return NULL;
+}
+
 Problem session_open(Session *session, const AttachOptions *options) {
   const char *trace = options->settings.harness.trace;
   const char *earlier[] = {options->settings.harness.replay, options->settings.harness.order_from};
   *session = (Session){.options = options};
+  Problem problem = check_declaration_files(&options->settings);
+  if (problem)
+    return problem;
   for (size_t i = 0; i < BRAID_COUNT(earlier); i++)
     if (earlier[i] && access(earlier[i], R_OK) != 0)
       return braid__problem("cannot open '%s': %s", earlier[i], strerror(errno));

@@ -14,9 +14,11 @@
 
 /* Test passes print straight to a stream, or change whatever they like. A string that names no
  * pass is ignored. */
-#define RUN_SERIALLY(name)            \
-  if (braid_pass_is_registered(name)) \
+__attribute__((unused)) static void run_serially(const char *name) {
+  if (braid_pass_is_registered(name))
     braid_pass_set_threading(name, BRAID_THREADING_SERIAL);
+}
+#define RUN_SERIALLY(name) run_serially(name);
 
 void register_test_dialect(MlirDialectRegistry registry) {
   (void)registry;
