@@ -1,7 +1,7 @@
 # libbraid.so: all of Braid, and MLIR's C API, which Debian ships only as static archives.
 add_library(braid SHARED)
 set(BRAID_OBJECTS $<TARGET_OBJECTS:braid_stateless>)
-foreach(part support sched core gpu driver)
+foreach(part support sched core gpu host driver)
   list(APPEND BRAID_OBJECTS $<TARGET_OBJECTS:braid_${part}>)
   target_include_directories(braid INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${part}/include>)
   install(DIRECTORY ${part}/include/braid TYPE INCLUDE)

@@ -14,6 +14,7 @@ add_library(braid_core STATIC
   bridge/digest.cpp
   bridge/file_format.cpp
   bridge/ir.c
+  bridge/llvm_errors.cpp
   bridge/passes.cpp
   bridge/plugins.cpp
   bridge/private/actions.cpp
@@ -70,6 +71,9 @@ add_library(braid_core STATIC
   instrument/statistics.c
   instrument/tally.c
   instrument/timing.c
+  jobs/fatal.c
+  jobs/messages.c
+  jobs/tools.c
   loop/deadlock.c
   loop/loop.c
   loop/phase.c

@@ -28,7 +28,7 @@ add_library(braid_driver STATIC
   phases/driver.c
   phases/progress.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
-target_link_libraries(braid_driver PUBLIC braid_gpu)
+target_link_libraries(braid_driver PUBLIC braid_gpu braid_host)
 braid_use_precompiled(precompiled braid_driver)
 
 # For braid-exec, which reads an attached program's flags and must not load MLIR.

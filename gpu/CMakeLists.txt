@@ -9,10 +9,8 @@ add_library(braid_gpu STATIC
   passes/streams.c
   serialize/cache.c
   serialize/errors.c
-  serialize/fatal.c
   serialize/job.c
   serialize/key.c
-  serialize/messages.c
   serialize/named_files.c
   serialize/tools.c)
 target_include_directories(braid_gpu PUBLIC include PRIVATE .)

@@ -29,13 +29,13 @@ void braid__collector_open(Collector *collector, size_t count, Flow flow) {
   const Strand *parent = &collector->parent;
   collector->sequence = braid__sequence_open(sink_of(parent), parent->position, count,
                                              parent->pass ? BRAID_MIN(flow, FLOW_TEXT) : flow);
-  if (parent->run)
+  if (parent->context.ptr)
     collector->handler =
         mlirContextAttachDiagnosticHandler(parent->context, collect, collector, NULL);
 }
 
 Sequence *braid__collector_close(Collector *collector) {
-  if (collector->parent.run)
+  if (collector->parent.context.ptr)
     mlirContextDetachDiagnosticHandler(collector->parent.context, collector->handler);
   return collector->sequence;
 }
@@ -45,7 +45,7 @@ void braid__collector_run(const Collector *collector, size_t index, void (*work)
   Position *position = &collector->sequence->positions[index];
   Strand strand = collector->parent;
   strand.collector = collector;
-  strand.position = strand.run ? position : NULL;
+  strand.position = strand.context.ptr ? position : NULL;
   braid__strand_run(&strand, work, data);
   braid__position_finish(position);
 }

@@ -46,7 +46,7 @@ typedef struct Activity {
 typedef struct Strand {
   BraidRunner *runner;
   struct Run *run;     /* null outside a run */
-  MlirContext context; /* the run's */
+  MlirContext context; /* whose diagnostics are put in order: the run's, or null */
   const BraidScope *scope;
   const Activity *activity; /* may be null */
   Exclusion exclusion;
@@ -103,7 +103,7 @@ struct Collector {
 };
 
 /* The collector must not move between these. The second returns the sequence, for the caller to
- * commit or retract. Outside a run, tasks get no position and their output has no order. */
+ * commit or retract. With no context, tasks get no position and their output has no order. */
 void braid__collector_open(Collector *collector, size_t count, Flow flow);
 Sequence *braid__collector_close(Collector *collector);
 

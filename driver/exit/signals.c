@@ -10,6 +10,7 @@
 #include "bridge/process.h"
 #include "exit/thread_dump.h"
 #include "exit/watchdog.h"
+#include "jobs/job.h"
 #include "output/rescue.h"
 #include "strand/strand.h"
 #include "support/cleanup.h"
@@ -119,6 +120,7 @@ static void on_interruption(int number) {
 }
 
 static void on_crash(int number) {
+  braid__job_recover(number);
   if (is_ending_it)
     end();
   while (!begin_ending(number))

@@ -9,7 +9,10 @@
 #include "plan/text.h"
 #include "support/plugin.h"
 
+#include <fcntl.h>
 #include <llvm/Config/llvm-config.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* What LLVM's parser hands back with a value. */
 typedef struct Binding {
@@ -150,10 +153,41 @@ static Problem check_baseline(const Options *options) {
   return NULL;
 }
 
+static bool is_terminal(const char *path) {
+  if (strcmp(path, "-") == 0)
+    return isatty(STDOUT_FILENO);
+  struct stat info;
+  int fd = stat(path, &info) == 0 && S_ISCHR(info.st_mode)
+               ? open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK)
+               : -1;
+  bool result = fd >= 0 && isatty(fd);
+  if (fd >= 0)
+    close(fd);
+  return result;
+}
+
+static Problem check_object(const Options *options) {
+  const BraidObjectOptions *object = &options->object;
+  if (!options->emits_object)
+    return object->level || object->triple || object->cpu || object->features ||
+                   object->relocation || object->parts
+               ? braid__problem("-O, --mtriple, --mcpu, --mattr, --relocation-model and "
+                                "--object-parts need --emit-object")
+               : NULL;
+  if (options->native.emit_bytecode)
+    return braid__problem("--emit-object and --emit-bytecode contradict each other");
+  if (options->native.input_marker.length > 0 && options->native.expectations == EXPECT_NOTHING)
+    return braid__problem("--emit-object makes one object, so it cannot take --split-input-file");
+  if (is_terminal(options->output))
+    return braid__problem("an object is not written to a terminal; name a file with -o");
+  return NULL;
+}
+
 void braid__read_options(int argc, char **argv, MlirDialectRegistry registry, Options *options) {
   *options = (Options){.input = "-", .output = "-"};
   parse(argc, argv, registry, options);
   braid__exit_on(braid__settings_finish(&options->settings));
+  braid__exit_on(check_object(options));
   if (options->uses_mlirs_manager)
     braid__exit_on(check_baseline(options));
   options->settings.harness.kernel_cache_salt = braid__text_string(&options->llvm_flags);

@@ -4,6 +4,7 @@
 
 #include "braid/instrument.h"
 #include "braid/io.h"
+#include "braid/object.h"
 #include "bridge/command_line.h"
 #include "flags/arguments.h"
 #include "flags/scheduling.h"
@@ -14,6 +15,8 @@ typedef struct Options {
 
   bool uses_mlirs_manager;
   BraidParallelIo parallel_io;
+  bool emits_object;
+  BraidObjectOptions object;
   const char *reproducer;
   bool is_reproducer_local;
 

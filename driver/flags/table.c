@@ -26,12 +26,33 @@ static Problem read_uniquer(const FlagUse *use) {
   return problem ? problem : braid__select_uniquer(uniquer);
 }
 
+static Problem read_level(const FlagUse *use) {
+  unsigned ignored;
+  Problem problem = braid__read_into(use, braid__read_choice, &ignored);
+  if (!problem)
+    *(char *)use->field = *use->value;
+  return problem;
+}
+
 #define AT(field) offsetof(Options, field)
 #define SWITCH(name, field) {name, braid__read_switch, AT(field), .syntax = FLAG_SWITCH}
 
 static const Flag flags[] = {
     {"input", braid__read_text, AT(input), .syntax = FLAG_POSITIONAL},
     BRAID_FLAG_OUTPUT(AT(output), .help = "the output (default: standard output)"),
+    {"emit-object", braid__read_switch, AT(emits_object),
+     .help = "compile the result to an object file", .syntax = FLAG_SWITCH},
+    {"O", read_level, AT(object.level), "0|1|2|3|s|z",
+     .help = "how much LLVM optimizes it (default: 2)"},
+    {"mtriple", braid__read_text, AT(object.triple), "TRIPLE",
+     .help = "its target (default: the module's)"},
+    {"mcpu", braid__read_text, AT(object.cpu), "CPU", .help = "its CPU, or native"},
+    {"mattr", braid__read_text, AT(object.features), "+FEATURE,-FEATURE",
+     .help = "that CPU's features"},
+    {"relocation-model", braid__read_choice, AT(object.relocation),
+     .values = "pic|static|dynamic-no-pic"},
+    {"object-parts", braid__read_unsigned, AT(object.parts), "N",
+     "compile it in N parts (default: by size)", .least = 1, .most = BRAID_MAX_PARTS},
     {"pass-manager", braid__read_either, AT(uses_mlirs_manager), .values = "braid|mlir"},
     {"uniquer", read_uniquer, 0, "braid|locked", .is_early = true},
     {"parallel-io", braid__read_choice, AT(parallel_io), "true|false|always",

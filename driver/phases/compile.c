@@ -164,8 +164,19 @@ static bool phase(Compilation *compilation, const char *name, const char *title,
   return compilation->succeeded;
 }
 
+/* Translation trusts its input, as the printer does not. */
+static bool emit_object(const Compilation *compilation) {
+  const Driver *driver = compilation->driver;
+  return (compilation->is_verified || mlirOperationVerify(compilation->op)) &&
+         mlirLogicalResultIsSuccess(braid_runner_emit_object(driver->runner, compilation->op,
+                                                             &driver->options->object, write_output,
+                                                             driver->output));
+}
+
 static bool print(Compilation *compilation) {
   Driver *driver = compilation->driver;
+  if (driver->options->emits_object)
+    return emit_object(compilation);
   if (compilation->flags->emit_bytecode)
     return phase(compilation, "print", "Output", write_bytecode);
   BraidPrintOptions options = {mlirOpPrintingFlagsCreate(), compilation->metadata,

@@ -25,7 +25,7 @@ static void report_consequence(BraidGpuJob *job, const ToolError *failure) {
     report_tool_error(job, failure);
     return;
   }
-  braid__job_print(job, braid__ref(failure->log));
+  braid__job_print(&job->base, braid__ref(failure->log));
   braid__job_mlir_error(job, AT_MODULE, "lld invocation failed");
 }
 
@@ -64,7 +64,7 @@ static bool run_assembler(void *data) {
 static const char *make_object(BraidGpuJob *job, MlirStringRef assembly) {
   Assembler assembler = {job, assembly, {0}};
   bool may_print = strcasestr(assembly.data, ".print") || strcasestr(assembly.data, ".include");
-  bool made = may_print ? braid__job_order_output(job, run_assembler, &assembler)
+  bool made = may_print ? braid__job_order_output(&job->base, run_assembler, &assembler)
                         : run_assembler(&assembler);
   Text *code = &assembler.code;
   if (code->length == 0)

@@ -1,11 +1,8 @@
 #include "bridge/compiler.h"
 
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Target/TargetMachine.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
@@ -76,24 +73,6 @@ template <typename Serializer> struct Steps final : Compiler, Serializer {
       return failure();
     return this->translateModuleToISA(code, *machine, [&] { return this->module.emitError(); });
   }
-};
-
-struct ErrorHandler final : llvm::DiagnosticHandler {
-  ErrorHandler(MlirStringCallback report, void *data) : report(report), data(data) {}
-
-  bool handleDiagnostics(const llvm::DiagnosticInfo &diagnostic) override {
-    if (diagnostic.getSeverity() != llvm::DS_Error)
-      return false;
-    std::string message;
-    llvm::raw_string_ostream stream(message);
-    llvm::DiagnosticPrinterRawOStream printer(stream);
-    diagnostic.print(printer);
-    report(wrap(StringRef(message)), data);
-    return true;
-  }
-
-  MlirStringCallback report;
-  void *data;
 };
 
 gpu::TargetOptions convert(MLIRContext *context, const BraidGpuOptions *options,
@@ -200,10 +179,6 @@ MlirAttribute braid__target_object(MlirAttribute target, MlirOperation module,
           .createObject(unwrap(module), copy, convert(unwrap(target).getContext(), options)));
 }
 
-void braid__context_take_errors(LLVMContextRef context, MlirStringCallback report, void *data) {
-  llvm::unwrap(context)->setDiagnosticHandler(std::make_unique<ErrorHandler>(report, data));
-}
-
 Compiler *braid__compiler_create(MlirOperation module, const BraidGpuTarget *target,
                                  TargetKind vendor, const BraidGpuOptions *options) {
   Operation &op = *unwrap(module);
@@ -245,7 +220,3 @@ bool braid__assemble_amdgpu(MlirOperation module, const BraidGpuTarget *target,
     write(bytes(*object), data);
   return object.has_value();
 }
-
-const void *braid__crash_context_save() { return llvm::SavePrettyStackState(); }
-
-void braid__crash_context_restore(const void *saved) { llvm::RestorePrettyStackState(saved); }

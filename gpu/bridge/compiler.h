@@ -36,9 +36,6 @@ bool braid__target_serialize(MlirAttribute target, MlirOperation module,
 MlirAttribute braid__target_object(MlirAttribute target, MlirOperation module,
                                    const BraidGpuOptions *options, MlirStringRef object);
 
-/* Gives the context's errors to `report`. LLVM prints its warnings, notes and remarks as ever. */
-void braid__context_take_errors(LLVMContextRef context, MlirStringCallback report, void *data);
-
 /* `vendor` picks whose device libraries are linked; it must be the attribute's kind, or
  * TARGET_OTHER for none. Each step reports its errors at `module`. */
 typedef struct Compiler Compiler;
@@ -53,10 +50,6 @@ bool braid__compiler_generate(Compiler *compiler, LLVMModuleRef module, MlirStri
 /* Assembles AMD assembly to a relocatable object, in this process. */
 bool braid__assemble_amdgpu(MlirOperation module, const BraidGpuTarget *target,
                             MlirStringRef assembly, MlirStringCallback write, void *data);
-
-/* LLVM's per-thread list of what it is doing, which a long jump out of LLVM must put back. */
-const void *braid__crash_context_save(void);
-void braid__crash_context_restore(const void *saved);
 
 #ifdef __cplusplus
 }

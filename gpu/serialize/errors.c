@@ -5,8 +5,6 @@
  * what MLIR does not check or does not survive, and for the back ends of plugins. */
 #include "serialize/job.h"
 
-#include <sys/wait.h>
-
 static void report(BraidGpuJob *job, MlirDiagnosticSeverity severity, const char *format,
                    va_list arguments) {
   Text text = {0};
@@ -51,26 +49,6 @@ void braid__job_mlir_error(BraidGpuJob *job, ErrorSite site, const char *format,
                braid__text_string(&text));
   free(text.data);
   job->has_error = true;
-}
-
-char *braid__describe_tool_error(const ToolError *failure) {
-  const char *path = failure->path, *cause = strerror(failure->error);
-  switch (failure->kind) {
-  case TOOL_ERROR_DIRECTORY:
-    return braid__format("cannot make a directory in '%s': %s", path, cause);
-  case TOOL_ERROR_WRITE:
-    return braid__format("cannot write '%s' in the temporary directory: %s", path, cause);
-  case TOOL_ERROR_READ:
-    return braid__format("cannot read '%s', which a tool should have made: %s", path, cause);
-  case TOOL_ERROR_START:
-    return braid__format("cannot run '%s': %s", path, cause);
-  case TOOL_ERROR_EXIT:
-    break;
-  }
-  bool exited = WIFEXITED(failure->status);
-  return braid__format(
-      "'%s' %s %d\n%s", path, exited ? "failed with exit status" : "was killed by signal",
-      exited ? WEXITSTATUS(failure->status) : WTERMSIG(failure->status), failure->log);
 }
 
 MlirLogicalResult braid__job_tool_error(BraidGpuJob *job, ToolError failure) {

@@ -25,9 +25,8 @@ typedef struct Build {
   BraidScope *step;
 } Build;
 
-/* Left to itself, LLVM would exit. */
-static void on_llvm_error(MlirStringRef message, void *job) {
-  braid_gpu_job_error(job, "%.*s", BRAID_REF_ARGS(message));
+static void report(Job *job, const char *error) {
+  braid_gpu_job_error((BraidGpuJob *)job, "%s", error);
 }
 
 void braid__write_bitcode(LLVMModuleRef code, MlirStringCallback write, void *data) {
@@ -162,9 +161,8 @@ static bool build_with_backend(BraidGpuJob *job) {
   if (!check_chip(job))
     return false;
   drop_spirv_modules(job->module);
-  Build build = {.job = job, .context = LLVMContextCreate()};
-  braid__context_take_errors(build.context, on_llvm_error, job);
-  bool abandoned = false, succeeded = braid__job_survive(job, run_steps, &build, &abandoned);
+  Build build = {.job = job, .context = braid__job_create_context(&job->base)};
+  bool abandoned = false, succeeded = braid__job_survive(&job->base, run_steps, &build, &abandoned);
   braid_scope_close(build.step);
   if (!abandoned) {
     braid__compiler_destroy(build.compiler);
@@ -194,7 +192,7 @@ static void build_object(BraidGpuJob *job) {
     pthread_rwlock_rdlock(&llvm_globals);
   else
     pthread_rwlock_wrlock(&llvm_globals);
-  bool built = braid__job_order_errors(job, build_either_way, job);
+  bool built = braid__job_order_errors(&job->base, build_either_way, job);
   pthread_rwlock_unlock(&llvm_globals);
   if (!built) {
     braid__job_mlir_error(job, AT_MODULE, "An error happened while serializing the module.");
@@ -208,6 +206,7 @@ static void build_object(BraidGpuJob *job) {
 
 void braid__job_run(BraidGpuJob *job) {
   assert(mlirOperationIsNull(job->module) && mlirAttributeIsNull(job->result));
+  job->base.report = report;
   MlirStringRef none = braid__ref("");
   job->target = (BraidGpuTarget){job->attribute, none, none, none, DEFAULT_OPT_LEVEL, {NULL}};
   braid__target_describe(&job->target);
@@ -220,7 +219,7 @@ void braid__job_run(BraidGpuJob *job) {
   mlirBlockAppendOwnedOperation(braid__body_of(parent), job->module);
   build_object(job);
   mlirOperationDestroy(parent);
-  braid__scratch_remove(&job->directory);
+  braid__scratch_remove(&job->base.directory);
 
   Text target = {0};
   if (scope)

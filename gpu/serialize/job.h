@@ -3,9 +3,8 @@
 #define BRAID_GPU_SERIALIZE_JOB_H
 
 #include "bridge/compiler.h"
-#include "common.h"
+#include "jobs/job.h"
 #include "serialize/cache.h"
-#include "support/process.h"
 #include "support/string_list.h"
 
 #include <llvm-c/blake3.h>
@@ -27,22 +26,9 @@ typedef struct JobSet {
   BRAID_ARRAY(ToolIdentity) tools;
 } JobSet;
 
-/* What went wrong with a tool, or with one of its files. */
-typedef struct ToolError {
-  enum {
-    TOOL_ERROR_DIRECTORY,
-    TOOL_ERROR_WRITE,
-    TOOL_ERROR_READ,
-    TOOL_ERROR_START,
-    TOOL_ERROR_EXIT
-  } kind;
-  const char *path; /* of the program or the directory; or a file's name in the job's directory */
-  int error;        /* an errno value, but for TOOL_ERROR_EXIT */
-  int status;       /* for that, the wait status */
-  const char *log;  /* and the tool's output */
-} ToolError;
-
 struct BraidGpuJob {
+  Job base;
+
   /* Set by whoever makes the job. */
   JobSet *set;
   MlirOperation original;
@@ -53,13 +39,12 @@ struct BraidGpuJob {
   BraidGpuTarget target;
   MlirOperation module;
   Strings libraries;
-  Scratch directory;        /* made on first use */
   Strings strings;          /* freed when the job ends */
   llvm_blake3_hasher *key;  /* null unless the object may be cached */
   StringList key_arguments; /* of its tools, which may name files */
   Text named_files;         /* as they were when the key was made */
   Text object;
-  bool has_error, has_messages;
+  bool has_error;
   void (*report_tool_error)(BraidGpuJob *job,
                             const ToolError *failure); /* null for Braid's own words */
 
@@ -89,16 +74,6 @@ void braid__job_free_key(BraidGpuJob *job);
  * names. It covers those of `opts` already. */
 void braid__job_key_argument(MlirStringRef argument, void *data);
 
-/* messages.c */
-
-/* Writes to standard error in the job's turn. */
-void braid__job_print(BraidGpuJob *job, MlirStringRef text);
-
-/* Each returns what its function does, and holds what that writes to llvm::errs(), or to
- * llvm::outs(), for the job's turn. Jobs pass through the second one at a time. */
-bool braid__job_order_errors(BraidGpuJob *job, bool (*build)(void *), void *data);
-bool braid__job_order_output(BraidGpuJob *job, bool (*print)(void *), void *data);
-
 /* errors.c */
 
 __attribute__((format(printf, 2, 3))) void braid__job_warning(BraidGpuJob *job, const char *format,
@@ -113,9 +88,6 @@ __attribute__((format(printf, 3, 4))) void braid__job_mlir_error(BraidGpuJob *jo
 
 /* Reports the error, and returns failure. */
 MlirLogicalResult braid__job_tool_error(BraidGpuJob *job, ToolError failure);
-
-/* Returns Braid's own words for it, for free(). */
-char *braid__describe_tool_error(const ToolError *failure);
 
 /* backends/registry.c */
 
@@ -139,10 +111,5 @@ MlirLogicalResult braid__job_run_and_print(BraidGpuJob *job, const char *const *
 
 /* The value of the first of the variables that is set, or null. */
 const char *braid__first_variable(const char *const *names);
-
-/* fatal.c. Returns what `work` does. If LLVM meets a fatal error inside it, reports that as the
- * job's error, sets `*abandoned` and returns false; what `work` was using must then be left alone.
- */
-bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool *abandoned);
 
 #endif

@@ -77,7 +77,7 @@ bool braid__job_make_key(BraidGpuJob *job, LLVMModuleRef code) {
     if (mlirLogicalResultIsFailure(job->backend->identify(job, job->backend->data)))
       return false;
   }
-  if (job->has_messages || !add_inline_assembly(job, code) ||
+  if (job->base.has_messages || !add_inline_assembly(job, code) ||
       !read_named_files(job, &job->named_files)) {
     free(job->key);
     job->key = NULL;
@@ -89,7 +89,7 @@ bool braid__job_make_key(BraidGpuJob *job, LLVMModuleRef code) {
 
 /* A file may have been changed while the tool ran. */
 bool braid__job_may_store(const BraidGpuJob *job) {
-  if (!job->key || job->has_messages)
+  if (!job->key || job->base.has_messages)
     return false;
   Text now = {0};
   const Text *before = &job->named_files;

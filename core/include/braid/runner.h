@@ -117,6 +117,11 @@ MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipel
  * with no diagnostic. Any thread may call this at any time, and so may a signal handler. */
 void braid_runner_cancel(BraidRunner *runner);
 
+/* Installs the handler of LLVM's fatal errors now, and not with the first job. Inside a job such an
+ * error only fails the job. Elsewhere the handler calls braid_cleanups_run before it prints the
+ * error, so that output which was waiting comes first. LLVM has room for only one handler. */
+void braid_handle_fatal_errors(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -131,11 +131,6 @@ const char *braid_gpu_job_file(BraidGpuJob *job, const char *name, MlirStringRef
  * reported with the program's own output. */
 MlirLogicalResult braid_gpu_job_run(BraidGpuJob *job, const char *const *arguments);
 
-/* Installs the handler of LLVM's fatal errors now, and not with the first job. Inside a job such an
- * error only fails the job. Elsewhere the handler calls braid_cleanups_run before it prints the
- * error, so that output which was waiting comes first. LLVM has room for only one handler. */
-void braid_handle_fatal_errors(void);
-
 #ifdef __cplusplus
 }
 #endif

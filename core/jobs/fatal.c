@@ -4,18 +4,23 @@
  * old for it. The handler may not return to LLVM, so it jumps out, as clang's crash recovery does.
  * No destructor runs, and so the job's LLVM context is leaked; it is all that the job had touched.
  */
-#include "serialize/job.h"
+#include "jobs/job.h"
 
 #include "braid/cleanup.h"
+#include "braid/runner.h"
+#include "bridge/llvm_errors.h"
 
 #include <llvm-c/ErrorHandling.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdio.h>
 
 typedef struct Recovery {
-  jmp_buf target;
-  BraidGpuJob *job;
+  sigjmp_buf target;
+  Job *job;
 } Recovery;
+
+enum { NO_SIGNAL = -1 };
 
 static BRAID_THREAD_LOCAL Recovery *recovery;
 
@@ -25,8 +30,13 @@ static void on_fatal_error(const char *reason) {
     fprintf(stderr, "LLVM ERROR: %s\n", reason);
     return;
   }
-  braid_gpu_job_error(recovery->job, "%s", reason);
-  longjmp(recovery->target, 1);
+  recovery->job->report(recovery->job, reason);
+  siglongjmp(recovery->target, NO_SIGNAL);
+}
+
+void braid__job_recover(int signal) {
+  if (recovery && recovery->job->survives_crashes)
+    siglongjmp(recovery->target, signal);
 }
 
 static void install(void) { LLVMInstallFatalErrorHandler(on_fatal_error); }
@@ -36,13 +46,19 @@ void braid_handle_fatal_errors(void) {
   pthread_once(&once, install);
 }
 
-bool braid__job_survive(BraidGpuJob *job, bool (*work)(void *), void *data, bool *abandoned) {
+bool braid__job_survive(Job *job, bool (*work)(void *), void *data, bool *abandoned) {
   braid_handle_fatal_errors();
   const void *crash_context = braid__crash_context_save();
   Recovery here = {.job = job}, *outer = recovery;
-  if (setjmp(here.target) != 0) {
+  int signal = sigsetjmp(here.target, true);
+  if (signal != 0) {
     braid__crash_context_restore(crash_context);
     recovery = outer;
+    if (signal != NO_SIGNAL) {
+      char error[64];
+      snprintf(error, sizeof error, "LLVM crashed with SIG%s", sigabbrev_np(signal));
+      job->report(job, error);
+    }
     *abandoned = true;
     return false;
   }

@@ -1,20 +1,20 @@
-/* What LLVM and the tools say during a job, other than through MLIR's diagnostics. It goes out
- * unchanged, as in mlir-opt, but in the job's turn. */
-#include "serialize/job.h"
+#include "jobs/job.h"
 
+#include "bridge/llvm_errors.h"
 #include "bridge/streams.h"
 #include "output/sink.h"
 
+#include <llvm-c/Core.h>
 #include <stdio.h>
 
 typedef struct Work {
-  BraidGpuJob *job;
+  Job *job;
   bool (*run)(void *data);
   void *data;
   bool succeeded;
 } Work;
 
-void braid__job_print(BraidGpuJob *job, MlirStringRef text) {
+void braid__job_print(Job *job, MlirStringRef text) {
   if (text.length == 0)
     return;
   job->has_messages = true;
@@ -35,7 +35,7 @@ static void run(void *data) {
   work->succeeded = work->run(work->data);
 }
 
-bool braid__job_order_errors(BraidGpuJob *job, bool (*build)(void *), void *data) {
+bool braid__job_order_errors(Job *job, bool (*build)(void *), void *data) {
   Work work = {job, build, data, false};
   braid__stream_divert(LLVM_ERRORS, take_errors, run, &work);
   return work.succeeded;
@@ -62,11 +62,19 @@ static void run_and_survive(void *data) {
   work->succeeded = braid__job_survive(work->job, work->run, work->data, &abandoned);
 }
 
-bool braid__job_order_output(BraidGpuJob *job, bool (*print)(void *), void *data) {
+bool braid__job_order_output(Job *job, bool (*print)(void *), void *data) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   Work work = {job, print, data, false};
   pthread_mutex_lock(&lock);
   braid__stream_divert(LLVM_OUTPUT, take_output, run_and_survive, &work);
   pthread_mutex_unlock(&lock);
   return work.succeeded;
+}
+
+static void report(const char *error, void *job) { ((Job *)job)->report(job, error); }
+
+LLVMContextRef braid__job_create_context(Job *job) {
+  LLVMContextRef context = LLVMContextCreate();
+  braid__context_take_errors(context, report, job);
+  return context;
 }

@@ -1,0 +1,53 @@
+/* The steps from the LLVM dialect to machine code that the C APIs lack, as clang takes them. */
+#ifndef BRAID_HOST_BRIDGE_CODEGEN_H
+#define BRAID_HOST_BRIDGE_CODEGEN_H
+
+#include "braid/object.h"
+
+#include <llvm-c/TargetMachine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+MlirOperation braid__op_clone_without_regions(MlirOperation op);
+
+/* Returns IR that has not been verified, or null after a diagnostic. It may change the module. */
+LLVMModuleRef braid__translate(MlirOperation module, LLVMContextRef context);
+
+/* Returns the function, variable, alias or ifunc of this name, or null. */
+LLVMValueRef braid__find_global(LLVMModuleRef code, MlirStringRef name);
+
+/* Returns a declaration that stands for the same symbol. It may be a new value. */
+LLVMValueRef braid__make_declaration(LLVMValueRef global);
+
+/* The triple must be one that LLVM has a back end for. The options' strings may not be null. */
+LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options);
+bool braid__machine_knows_cpu(LLVMTargetMachineRef machine, const char *cpu);
+bool braid__machine_knows_feature(LLVMTargetMachineRef machine, MlirStringRef feature);
+bool braid__machine_makes_elf(LLVMTargetMachineRef machine);
+
+/* `begin` is given a pass and the function that it is about to work on, which is empty for the
+ * whole module. These nest. Code generation reports itself as one pass on each function. */
+typedef struct PassWatcher {
+  void (*begin)(MlirStringRef pass, MlirStringRef function, void *data);
+  void (*end)(void *data);
+  void *data;
+} PassWatcher;
+
+void braid__optimize(LLVMModuleRef code, LLVMTargetMachineRef machine, char level,
+                     PassWatcher watcher);
+
+/* Returns false if the machine has no object files. */
+bool braid__generate(LLVMModuleRef code, LLVMTargetMachineRef machine, PassWatcher watcher,
+                     MlirStringCallback write, void *data);
+
+/* Gives `write` an ELF object in which these symbols are local; or returns false, and gives it the
+ * reason. */
+bool braid__localize(MlirStringRef object, const MlirStringRef *symbols, size_t count,
+                     MlirStringCallback write, void *data);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
