@@ -5,6 +5,8 @@
 #include "jobs/job.h"
 #include "support/string_list.h"
 
+#include <stdio.h>
+
 static Problem describe(ToolError failure) {
   return failure.kind ? braid__describe_tool_error(&failure) : NULL;
 }

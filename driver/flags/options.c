@@ -86,7 +86,7 @@ static Bindings give_flags_to_llvm(Options *options) {
   BRAID_EACH (binding, bindings) {
     const Flag *flag = binding->flag;
     /* Any flag that begins with "o" would otherwise be taken for -o and a file. */
-    bool is_prefix = strcmp(flag->name, "j") == 0;
+    bool is_prefix = !flag->name[1] && flag->name[0] != 'o';
     braid__flag_add(flag->name, flag->syntax, is_prefix, flag->help ? flag->help : "See the manual",
                     apply_unless_early, binding);
   }

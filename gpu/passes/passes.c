@@ -3,11 +3,8 @@
 #include "braid/gpu.h"
 #include "bridge/streams.h"
 
-#include <pthread.h>
-
 void braid_gpu_register_passes(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, braid__streams_prepare);
+  braid__streams_prepare();
   /* A second call finds the names taken, which is as it should be. */
   braid_pass_replace(&braid__module_to_binary_pass);
   braid_pass_replace(&braid__outlining_pass);

@@ -10,6 +10,8 @@
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <mutex>
+
 namespace {
 
 struct Diversion {
@@ -60,8 +62,11 @@ struct CrashNote final : llvm::PrettyStackTraceEntry {
 } // namespace
 
 void braid__streams_prepare() {
-  Divertible<LLVM_ERRORS>::install();
-  Divertible<LLVM_OUTPUT>::install();
+  static std::once_flag once;
+  std::call_once(once, [] {
+    Divertible<LLVM_ERRORS>::install();
+    Divertible<LLVM_OUTPUT>::install();
+  });
 }
 
 void braid__stream_divert(LlvmStream stream, StreamWriter write, void (*work)(void *), void *data) {
