@@ -15,8 +15,21 @@ using namespace mlir;
 
 namespace {
 
+llvm::cl::opt<llvm::codegenoptions::DebugInfoKind>
+    debugInfo(llvm::cl::desc("Debug info that --flang-O2 adds:"),
+              llvm::cl::init(llvm::codegenoptions::NoDebugInfo),
+              llvm::cl::values(clEnumValN(llvm::codegenoptions::FullDebugInfo, "g", "all of it"),
+                               clEnumValN(llvm::codegenoptions::DebugLineTablesOnly,
+                                          "gline-tables-only", "line tables")));
+
+// The driver's own flags.
+llvm::cl::Option &flag(StringRef name) { return *llvm::cl::getRegisteredOptions().lookup(name); }
+bool emitsObject() { return static_cast<llvm::cl::opt<bool> &>(flag("emit-object")); }
+StringRef wantedTriple() { return static_cast<llvm::cl::opt<std::string> &>(flag("mtriple")); }
+
 // What tco does before its first pass. It loads all of Flang's dialects, each of which brings
-// patterns to canonicalize, and it describes the host in the module's attributes.
+// patterns to canonicalize, and it describes the host in the module's attributes. For an object,
+// what the front end has said of the target stays.
 struct TargetHost : PassWrapper<TargetHost, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TargetHost)
   StringRef getName() const override { return "TargetHost"; }
@@ -31,8 +44,17 @@ struct TargetHost : PassWrapper<TargetHost, OperationPass<ModuleOp>> {
     ModuleOp module = getOperation();
     DictionaryAttr before = module->getAttrDictionary();
     fir::KindMapping defaultKinds(&getContext());
-    fir::setKindMapping(module, defaultKinds);
-    fir::setTargetTriple(module, "native");
+    bool keepsTarget = emitsObject() && module->hasAttr("llvm.target_triple");
+    if (!keepsTarget) {
+      fir::setKindMapping(module, defaultKinds);
+      fir::setTargetTriple(module, wantedTriple().empty() ? "native" : wantedTriple());
+    } else if (!wantedTriple().empty() &&
+               llvm::Triple(wantedTriple()).getArch() != fir::getTargetTriple(module).getArch()) {
+      emitError(module.getLoc()) << "the module was made for '"
+                                 << fir::getTargetTriple(module).str()
+                                 << "'; give flang -fc1 the same -triple";
+      return signalPassFailure();
+    }
     fir::support::setMLIRDataLayoutFromAttributes(module, /*allowDefaultLayout=*/true);
     if (module->getAttrDictionary() == before)
       markAllAnalysesPreserved();
@@ -42,7 +64,11 @@ struct TargetHost : PassWrapper<TargetHost, OperationPass<ModuleOp>> {
 void addO2(OpPassManager &pipeline) {
   MLIRToLLVMPassPipelineConfig settings(llvm::OptimizationLevel::O2);
   settings.AliasAnalysis = settings.EnableOpenMP = true;
+  settings.DebugInfo = debugInfo;
   fir::registerDefaultInlinerPass(settings);
+  // An object must link with Flang's own. Otherwise names stay internal, as in tco.
+  if (disableExternalNameConversion.getNumOccurrences() == 0)
+    disableExternalNameConversion = !emitsObject();
 
   // Flang adds passes only to a whole PassManager, so one holds the pipeline for a moment.
   MLIRContext unused(MLIRContext::Threading::DISABLED);

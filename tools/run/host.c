@@ -1,11 +1,10 @@
 #include "host.h"
 
+#include "braid/object.h"
 #include "stack.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <mlir-c/Target/LLVMIR.h>
 
 /* What vector.print becomes. MLIR's own definitions are in a library that needs LLVM. */
 static const struct {
@@ -70,17 +69,15 @@ static void call_structors(LLVMBuilderRef builder, LLVMModuleRef code, const cha
     LLVMDeleteGlobal(global);
 }
 
-static Problem define_main(LLVMBuilderRef builder, LLVMModuleRef code, const char *name) {
+static Problem define_main(LLVMBuilderRef builder, LLVMModuleRef code, LLVMValueRef entry,
+                           const char *name) {
   LLVMContextRef context = LLVMGetModuleContext(code);
   LLVMTypeRef i32 = LLVMInt32TypeInContext(context);
-  LLVMValueRef entry = LLVMGetNamedFunction(code, name), rival = LLVMGetNamedFunction(code, "main");
   if (!entry || LLVMIsDeclaration(entry))
     return braid__problem("the program defines no @%s; name another function with --entry", name);
   if (LLVMCountParams(entry) > 0 ||
       (!returns(entry, i32) && !returns(entry, LLVMVoidTypeInContext(context))))
     return braid__problem("@%s must take nothing, and return nothing or an i32 exit status", name);
-  if (rival)
-    LLVMSetValueName2(rival, "braid.main", strlen("braid.main"));
   LLVMValueRef start = LLVMAddFunction(code, "main", LLVMFunctionType(i32, NULL, 0, false));
   LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, start, ""));
   call_structors(builder, code, "llvm.global_ctors", false);
@@ -90,7 +87,13 @@ static Problem define_main(LLVMBuilderRef builder, LLVMModuleRef code, const cha
   return NULL;
 }
 
-static Problem complete(LLVMModuleRef code, const char *entry) {
+typedef struct Completion {
+  const char *entry;
+  Problem problem; /* only the first part writes it */
+} Completion;
+
+static MlirLogicalResult complete(LLVMModuleRef code, bool is_first, void *data) {
+  Completion *completion = data;
   LLVMContextRef context = LLVMGetModuleContext(code);
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
   for (size_t i = 0; i < BRAID_COUNT(printers); i++) {
@@ -98,55 +101,36 @@ static Problem complete(LLVMModuleRef code, const char *entry) {
     if (printer && LLVMIsDeclaration(printer) && returns(printer, LLVMVoidTypeInContext(context)))
       define_printer(builder, printer, printers[i].format);
   }
-  Problem problem = define_main(builder, code, entry);
+  LLVMValueRef entry = LLVMGetNamedFunction(code, completion->entry),
+               rival = LLVMGetNamedFunction(code, "main");
+  if (rival)
+    LLVMSetValueName2(rival, "braid.main", strlen("braid.main"));
+  if (is_first)
+    completion->problem = define_main(builder, code, entry, completion->entry);
   stack_reuse_allocas(builder, code);
   LLVMDisposeBuilder(builder);
-  return problem;
+  return is_first && completion->problem ? mlirLogicalResultFailure() : mlirLogicalResultSuccess();
+}
+
+static void keep_object(MlirStringRef bytes, void *object) {
+  *(LLVMMemoryBufferRef *)object =
+      LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data, bytes.length, "host");
 }
 
 /* An executable is for another machine, so it assumes nothing of the CPU. */
-static LLVMTargetMachineRef target_this_system(LLVMModuleRef code, bool for_this_cpu) {
-  LLVMInitializeNativeTarget();
-  LLVMInitializeNativeAsmPrinter();
-  LLVMInitializeNativeAsmParser();
-  char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName(),
-       *features = LLVMGetHostCPUFeatures(), *problem = NULL;
-  LLVMTargetRef target;
-  if (LLVMGetTargetFromTriple(triple, &target, &problem))
-    braid__fatal(problem);
-  LLVMTargetMachineRef machine =
-      LLVMCreateTargetMachine(target, triple, for_this_cpu ? cpu : "", for_this_cpu ? features : "",
-                              LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
-  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
-  LLVMSetTarget(code, triple);
-  LLVMSetModuleDataLayout(code, layout);
-  LLVMDisposeTargetData(layout);
-  LLVMDisposeMessage(features);
-  LLVMDisposeMessage(cpu);
-  LLVMDisposeMessage(triple);
-  return machine;
-}
-
-static LLVMMemoryBufferRef generate(LLVMModuleRef code, bool for_this_cpu) {
-  LLVMTargetMachineRef machine = target_this_system(code, for_this_cpu);
-  LLVMPassBuilderOptionsRef tuning = LLVMCreatePassBuilderOptions();
-  LLVMCantFail(LLVMRunPasses(code, "default<O2>", machine, tuning));
-  LLVMDisposePassBuilderOptions(tuning);
+LLVMMemoryBufferRef host_compile(BraidRunner *runner, const Options *options,
+                                 MlirOperation module) {
+  Completion completion = {options->entry, NULL};
+  char *triple = LLVMGetDefaultTargetTriple();
   LLVMMemoryBufferRef object = NULL;
-  char *problem = NULL;
-  if (LLVMTargetMachineEmitToMemoryBuffer(machine, code, LLVMObjectFile, &problem, &object))
-    braid__fatal(problem); /* which says that this system has no object files */
-  LLVMDisposeTargetMachine(machine);
+  braid_runner_emit_object(runner, module,
+                           &(BraidObjectOptions){.triple = triple,
+                                                 .cpu = options->executable ? NULL : "native",
+                                                 .edit = complete,
+                                                 .first_symbol = options->entry,
+                                                 .data = &completion},
+                           keep_object, (void *)&object);
+  LLVMDisposeMessage(triple);
+  braid__report(completion.problem);
   return object;
-}
-
-Problem host_compile(const Options *options, MlirOperation module, LLVMMemoryBufferRef *object) {
-  LLVMContextRef context = LLVMContextCreate();
-  LLVMModuleRef code = mlirTranslateModuleToLLVMIR(module, context);
-  Problem problem = code ? complete(code, options->entry)
-                         : braid__problem("the host code cannot be translated to LLVM IR");
-  if (!problem)
-    *object = generate(code, !options->executable);
-  LLVMContextDispose(context);
-  return problem;
 }

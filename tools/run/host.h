@@ -8,9 +8,8 @@
 #include <llvm-c/Types.h>
 
 /* Makes an object whose `int main(void)` loads the kernels, calls the entry function, and unloads
- * them. Both the JIT and an executable are made of it. */
-BRAID_MUST_USE Problem host_compile(const Options *options, MlirOperation module,
-                                    LLVMMemoryBufferRef *object);
+ * them. Both the JIT and an executable are made of it. Returns null after reporting a failure. */
+LLVMMemoryBufferRef host_compile(BraidRunner *runner, const Options *options, MlirOperation module);
 
 /* jit.c. Takes the object. */
 BRAID_MUST_USE Problem host_run(const Options *options, LLVMMemoryBufferRef object, int *status);

@@ -39,12 +39,6 @@ static void parse(void *data) {
   program->succeeded = !mlirOperationIsNull(program->module);
 }
 
-static void compile_host(void *data) {
-  Program *program = data;
-  program->succeeded =
-      braid__report(host_compile(&program->options, program->module, &program->object));
-}
-
 static void run_host(void *data) {
   Program *program = data;
   Problem problem = host_run(&program->options, program->object, &program->status);
@@ -69,7 +63,7 @@ static bool run_phases(Program *program) {
   braid_runner_attach(runner, program->context);
   braid_harness_end_start_up(program->harness);
   return phase(program, "parse", parse) && lower(runner, &program->options, program->module) &&
-         phase(program, "compile host", compile_host) &&
+         (program->object = host_compile(runner, &program->options, program->module)) &&
          (program->options.executable ? phase(program, "link", link_host)
                                       : phase(program, "run", run_host));
 }
