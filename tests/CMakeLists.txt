@@ -207,6 +207,12 @@ foreach(name ending input io_cost jobserver layers library rescue shared_build v
   braid_python_test(process/${name})
 endforeach()
 
+add_executable(crash-in-part host/crash_in_part.c)
+target_link_libraries(crash-in-part PRIVATE braid)
+foreach(name errors features flags random)
+  braid_python_test(host/${name})
+endforeach()
+
 if(TARGET braid-exec)
   add_subdirectory(exec)
   foreach(name attach declare session)
@@ -216,7 +222,7 @@ endif()
 
 # The interpreter is not built with sanitizers, so it cannot load a library that is.
 if(NOT BRAID_SANITIZE)
-  foreach(name edit ir lifetime plugin run)
+  foreach(name edit ir lifetime object plugin run)
     braid_python_test(python/${name})
   endforeach()
 endif()

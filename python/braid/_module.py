@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from ._native import (
     MAX_WORKERS,
     Context,
     Handle,
+    ObjectOptions,
     ParseOptions,
     SchedulerOptions,
     c,
@@ -27,6 +28,9 @@ from ._passes import PipelineLike
 from ._run import Outcome, Run
 
 _ORDERS = (None, "cost", "source")
+_LEVELS = ("0", "1", "2", "3", "s", "z")
+_RELOCATIONS = ("pic", "static", "dynamic-no-pic")
+_MAX_PARTS = 1024
 
 
 @dataclass(frozen=True)
@@ -99,28 +103,74 @@ class Module:
         Raises the first exception of any Python pass, in source order, or else PassError.
         """
         options = _scheduling(workers, policy, order, seed)
+
+        def execute(run: Run) -> Outcome:
+            outcome = run.execute(pipeline, options, bool(trace))
+            self._is_verified = outcome.succeeded and not outcome.errors
+            return outcome
+
+        return self._perform(execute, trace, "the pipeline failed")
+
+    def emit_object(
+        self,
+        *,
+        level: int | Literal["s", "z"] = 2,
+        triple: str | None = None,
+        cpu: str | None = None,
+        features: str | None = None,
+        relocation_model: Literal["pic", "static", "dynamic-no-pic"] = "pic",
+        parts: int | None = None,
+        workers: int | None = None,
+        policy: str = "steal",
+        seed: int = 0,
+        trace: str | os.PathLike[str] | None = None,
+    ) -> bytes:
+        """Compiles a module in the LLVM dialect to an object file, as braid-opt's --emit-object
+        does, and leaves the module as it is. Raises PassError."""
+        if str(level) not in _LEVELS:
+            raise ValueError(f"level cannot be {level!r}; it is 0 to 3, s or z")
+        if relocation_model not in _RELOCATIONS:
+            raise ValueError(f"relocation_model cannot be {relocation_model!r}")
+        if parts is not None and not 1 <= parts <= _MAX_PARTS:
+            raise ValueError(f"parts cannot be {parts}; it is from 1 to {_MAX_PARTS}")
+        names = [None if name is None else encode(name) for name in (triple, cpu, features)]
+        relocation = _RELOCATIONS.index(relocation_model)
+        target = ObjectOptions(encode(str(level)), *names, relocation, parts or 0)
+        options, output = _scheduling(workers, policy, None, seed), bytearray()
+        self._perform(
+            lambda run: run.emit_object(target, output, options, bool(trace)),
+            trace,
+            "the module cannot be compiled",
+        )
+        return bytes(output)
+
+    def _perform(
+        self,
+        work: Callable[[Run], Outcome],
+        trace: bool | str | os.PathLike[str] | None,
+        failure: str,
+    ) -> Result:
         run = Run(self._context)
 
         def execute() -> Result:
             with self._exclusive(), collecting(self._context.handle) as diagnostics:
                 if not self._is_verified and not c.mlirOperationVerify(self._context.module):
                     raise PassError("a failed run has left the module invalid", diagnostics)
-                outcome = run.execute(pipeline, options, bool(trace))
-                self._is_verified = outcome.succeeded and not outcome.errors
+                outcome = work(run)
             if trace and not isinstance(trace, bool):
                 Path(trace).write_bytes(outcome.trace)
-            return self._conclude(outcome, diagnostics)
+            return self._conclude(outcome, diagnostics, failure)
 
         return on_own_thread(execute, run.cancel)
 
     @staticmethod
-    def _conclude(outcome: Outcome, diagnostics: list[Diagnostic]) -> Result:
+    def _conclude(outcome: Outcome, diagnostics: list[Diagnostic], failure: str) -> Result:
         trace = outcome.trace.decode() or None
         if outcome.errors:
             del outcome.errors[1:]
             raise outcome.errors.pop()
         if not outcome.succeeded:
-            raise PassError("the pipeline failed", diagnostics, trace)
+            raise PassError(failure, diagnostics, trace)
         return Result(diagnostics, trace)
 
     @contextmanager

@@ -15,6 +15,7 @@ from ctypes import (
     PyDLL,
     Structure,
     c_bool,
+    c_char,
     c_char_p,
     c_double,
     c_int,
@@ -131,6 +132,20 @@ class ParseOptions(Structure):
         ("needs_one_op", c_bool),
         ("is_lasting", c_bool),
         ("renew_context", c_void_p),
+        ("data", Handle),
+    ]
+
+
+class ObjectOptions(Structure):
+    _fields_ = [
+        ("level", c_char),
+        ("triple", c_char_p),
+        ("cpu", c_char_p),
+        ("features", c_char_p),
+        ("relocation", c_int),
+        ("parts", c_uint),
+        ("edit", c_void_p),
+        ("first_symbol", c_char_p),
         ("data", Handle),
     ]
 
@@ -281,6 +296,7 @@ _SLOW: Signatures = [
     ("mlirAttributeParseGet mlirTypeParseGet braid_pipeline_nest", H, [H, StringArg]),
     ("braid_runner_parse", H, [H, H, StringArg, POINTER(ParseOptions)]),
     ("braid_runner_print", None, [H, H, StringCallback, H, H]),
+    ("braid_runner_emit_object", c_int8, [H, H, POINTER(ObjectOptions), StringCallback, H]),
     ("braid_emit", None, [H, c_int, c_char_p]),  # then as printf
     ("braid_emit_in_order", None, [Emitter, H]),
     ("braid_trace_open", H, [POINTER(TraceOptions)]),

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from ctypes import string_at
 from dataclasses import dataclass
@@ -15,7 +16,9 @@ from ._ir import Op
 from ._native import (
     Context,
     Emitter,
+    ObjectOptions,
     SchedulerOptions,
+    StringCallback,
     TraceOptions,
     TraceSink,
     c,
@@ -63,6 +66,28 @@ class Run:
             self._interrupter.fire()
 
     def execute(self, pipeline: PipelineLike, options: SchedulerOptions, traced: bool) -> Outcome:
+        def run() -> int:
+            self._cleanups.callback(self._passes.clear)
+            self._cleanups.callback(self._built.clear)
+            root = self._build_root(pipeline)
+            self._start(options)
+            return int(c.braid_runner_run(self._runner, root, self._context.module))
+
+        with _passes.names_fixed():
+            return self._trace(run, options, traced)
+
+    def emit_object(
+        self, target: ObjectOptions, output: bytearray, options: SchedulerOptions, traced: bool
+    ) -> Outcome:
+        def run() -> int:
+            self._start(options)
+            write = StringCallback(lambda piece, _: output.extend(bytes(piece)))
+            module = self._context.module
+            return int(c.braid_runner_emit_object(self._runner, module, target, write, 0))
+
+        return self._trace(run, options, traced)
+
+    def _trace(self, run: Callable[[], int], options: SchedulerOptions, traced: bool) -> Outcome:
         pieces: list[bytes] = []
 
         def write(_: int, data: int, length: int) -> bool:
@@ -70,15 +95,11 @@ class Run:
             return True
 
         sink = TraceSink(write)
-        with _passes.names_fixed(), self._cleanups as cleanups:
-            cleanups.callback(self._passes.clear)
-            cleanups.callback(self._built.clear)
-            root = self._build_root(pipeline)
+        with self._cleanups as cleanups:
             if traced:
                 options.trace = c.braid_trace_open(TraceOptions(sink))
                 cleanups.callback(c.braid_trace_close, options.trace)
-            self._start(options)
-            succeeded = bool(c.braid_runner_run(self._runner, root, self._context.module))
+            succeeded = bool(run())
         return Outcome(succeeded, b"".join(pieces), self._errors)
 
     def _start(self, options: SchedulerOptions) -> None:

@@ -79,7 +79,7 @@ class VersionTest(ProcessTest):
         self.assertIn("@f39", output)
 
     def test_every_header_of_the_library_leaves_the_mark(self):
-        folders = [ROOT / part / "include" for part in ("sched", "core", "gpu", "driver")]
+        folders = [ROOT / part / "include" for part in ("sched", "core", "gpu", "host", "driver")]
         for header in (header for folder in folders for header in folder.glob("braid/*.h")):
             if header.name not in ("gpu_runtime.h", "uniquer.h"):
                 text, _ = self.finish(self.start(
