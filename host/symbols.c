@@ -90,7 +90,9 @@ static void describe_definition(Symbol *symbol) {
   /* A copy of the last would be taken for its equal. */
   symbol->never_inlines = braid__has_attribute(op, "no_inline") || passes_through(op, "noinline") ||
                           has_linkage(op, MlirLLVMLinkageLinkonce);
+  /* A program may read a section of variables as an array, in the module's order. */
   symbol->is_unique = braid__has_attribute(op, "section");
+  symbol->belongs_first = symbol->is_unique && symbol->kind == SYMBOL_GLOBAL;
 }
 
 typedef struct Reading {

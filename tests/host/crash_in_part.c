@@ -1,6 +1,7 @@
 /* Compiles its argument in three parts, of which all but the first crash. */
 #include "braid/driver.h"
 #include "braid/harness.h"
+#include "braid/ir.h"
 #include "braid/object.h"
 
 #include <signal.h>

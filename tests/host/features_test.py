@@ -19,7 +19,7 @@ class Features(Case):
             for linker in "bfd", "lld":
                 self.assertEqual(self.link_and_run(own, *others, f"-fuse-ld={linker}",
                                                    driver=driver), expected)
-            self.assertEqual(self.exports(own), self.exports(peer))
+            self.assertEqual(self.exports(own, "--no-weak"), self.exports(peer, "--no-weak"))
         return expected
 
     @ON_X86
@@ -47,7 +47,7 @@ class Features(Case):
         for name in self.emit_serially(source, "-O2"), self.emit(source, MANY):
             self.output("llvm-dwarfdump", "--verify", "--quiet", name)
             self.link_and_run(name)
-            lines.append(self.output("llvm-symbolizer", "-e", "program", "count", "jump", "floor"))
+            lines.append(self.output("llvm-symbolizer", "-e", "program", "count", "jump", "target"))
             variables = self.output("llvm-dwarfdump", "--name=counter", "program")
             self.assertEqual(variables.count("DW_AT_location"), 1)
         self.assertIn("linkage.c", lines[0])

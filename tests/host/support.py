@@ -49,5 +49,6 @@ class Case(unittest.TestCase):
         self.output(driver, *arguments, "-o", "program")
         return self.output("./program")
 
-    def exports(self, name):
-        return self.output("llvm-nm", "--defined-only", "--extern-only", "--just-symbol-name", name)
+    def exports(self, name, *flags):
+        return self.output("llvm-nm", "--defined-only", "--extern-only", "--just-symbol-name",
+                           *flags, name)
