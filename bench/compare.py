@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times Braid's programs against those that they replace, on real and generated inputs.
 
-Each figure is a median over pairs of whole runs, which alternate in order. It prints the table of
+Each figure is a median over pairs of whole runs, which alternate in order. It prints the tables of
 docs/performance.md.
 """
 
@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SLICOT = Path("/usr/share/doc/libslicot-doc/examples/fortran77")
 CLEAN_UP = "canonicalize,cse,sccp,canonicalize"
 STB = "scripts/import-c bench/workloads/stb.c"
+HLFIR = "flang-22 -fc1 -emit-hlfir -O2 -w -o - $SCRATCH/slicot.f"
 GENERATE = "build/bin/braid-generate"
 
 
@@ -36,6 +37,22 @@ def passes(text: str) -> str:
     return shlex.quote(f"--pass-pipeline=builtin.module({text})")
 
 
+def to_object(first: str) -> str:
+    """The arguments with which bash pipes the LLVM IR that a command prints into clang."""
+    return shlex.join(["-o", "pipefail", "-c", f"{first} | clang-22 -O2 -w -fPIC -c -x ir - -o -"])
+
+
+def emitted(case: Case) -> Case:
+    """The same compile, taken on to an object."""
+    peer = f'{case.peer} "$0" {case.flags} | mlir-translate-22 --mlir-to-llvmir'
+    return Case(case.source, f"{case.flags} --emit-object", to_object(peer), peer="bash",
+                has_same_output=False)
+
+
+def attached(source: str, peer: str, flags: str) -> Case:
+    return Case(source, f"{peer} {flags}", flags, "braid-exec", peer)
+
+
 STB_PASSES = passes(f"llvm.func(mem2reg,{CLEAN_UP})")
 ON_FUNCTIONS = passes(f"func.func({CLEAN_UP})")
 CASES = {
@@ -44,8 +61,7 @@ CASES = {
     "stb-debug": Case(f"{STB} -g",
                       passes("llvm.func(canonicalize,cse)") + " --mlir-print-debuginfo"),
     "stb-bytecode": Case(f"{STB} | mlir-opt-22 --emit-bytecode", STB_PASSES + " --emit-bytecode"),
-    "slicot": Case("flang-22 -fc1 -emit-hlfir -O2 -w -o - $SCRATCH/slicot.f",
-                   "--flang-O2 --mlir-print-local-scope", "--emit-final-mlir",
+    "slicot": Case(HLFIR, "--flang-O2 --mlir-print-local-scope", "--emit-final-mlir",
                    "braid-fir-opt", "tco-22"),
     "equal": Case(GENERATE, ON_FUNCTIONS),
     "dynamic": Case(GENERATE, passes(f"braid-dynamic{{on=children dynamic-pipeline={CLEAN_UP}}}"),
@@ -63,6 +79,16 @@ CASES = {
                 has_same_output=False),  # mlir-opt leaves its timings in the IR
     "small": Case(f"{GENERATE} --functions=1 --ops=6", ON_FUNCTIONS),
 }
+CASES |= {
+    "exec-flang": attached("cat $SCRATCH/slicot.f", "flang-22",
+                           "-O2 -w -c -o - -ffixed-form -x f95"),
+    "exec-tco": attached(HLFIR, "tco-22", "--emit-final-mlir"),
+    "exec-mlir-opt": attached(GENERATE, "mlir-opt-22", CASES["lowering"].flags),
+    "object-stb": emitted(CASES["stb"]),
+    "object-debug": emitted(CASES["stb-debug"]),
+    "object-slicot": Case(HLFIR, "--flang-O2 --disable-external-name-interop --emit-object",
+                          to_object('tco-22 "$0"'), "braid-fir-opt", "bash", False),
+}
 
 
 def join_slicot(target: Path) -> None:
@@ -79,7 +105,7 @@ def join_slicot(target: Path) -> None:
 
 def compare(name: str, pairs: int, scratch: Path) -> str:
     case, source = CASES[name], scratch / "in.mlir"
-    if name == "slicot":
+    if "slicot.f" in case.source:
         join_slicot(scratch / "slicot.f")
     measure.run(["env", f"--chdir={ROOT}", f"SCRATCH={scratch}", "bash", "-o", "pipefail", "-c",
                  case.source], source)
