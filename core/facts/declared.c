@@ -32,7 +32,8 @@ static void update_dialects(const Declaration *list) {
 void braid__declare(const Declaration *list) {
   for (const Declaration *each = list; each; each = each->next) {
     braid__declarations_append(&of_program, each);
-    braid__names_expect(each->is_of_dialects, each->names, each->place);
+    if (each->place || each->is_of_dialects) /* a call from C has checked its pass */
+      braid__names_expect(each->is_of_dialects, each->names, each->place);
   }
   update_dialects(list);
 }

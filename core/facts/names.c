@@ -68,6 +68,14 @@ static bool is_expected(bool is_dialect, const char *text) {
   return false;
 }
 
+static void settle_if_registered(Name *name) {
+  if (name->is_dialect || name->is_settled ||
+      !braid__mlir_pass_is_registered(braid__ref(name->text)))
+    return;
+  name->is_settled = true;
+  tell_listener(name);
+}
+
 void braid__names_expect(bool of_dialects, const char *const *texts, const char *place) {
   pthread_mutex_lock(&lock);
   for (; texts && *texts; texts++) {
@@ -110,9 +118,7 @@ void braid__names_meet_context(MlirContext context) {
   bool lacks_dialect = false;
   BRAID_EACH (name, names) {
     lacks_dialect |= name->is_dialect && !name->is_settled;
-    if (!name->is_dialect && !name->is_settled &&
-        braid__mlir_pass_is_registered(braid__ref(name->text)))
-      meet(false, braid__ref(name->text));
+    settle_if_registered(name);
   }
   if (lacks_dialect) {
     braid__find_dialect(context, DIALECTS_REGISTERED, meet_dialect, NULL);

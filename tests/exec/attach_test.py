@@ -163,7 +163,7 @@ class RealCompilers(Case):
                 self.assert_as_before("flang", *flags, "-S", "-o-", source)
                 self.assert_ran_on_braid("fir-to-llvm-ir", 1)
                 self.assertEqual({span["name"] for span in self.spans("phase")} - {"plan"},
-                                 {f"{when} MLIR's passes" for when in ("before", "between", "after")})
+                                 {f"{at} MLIR's passes" for at in ("before", "between", "after")})
         (self.folder / "wrong.f90").write_text("print *, 1 + .true.\nend\n")
         self.assertEqual(self.outcome("braid-exec", "flang", "-c", "wrong.f90"),
                          self.outcome("flang", "-c", "wrong.f90"))

@@ -32,8 +32,8 @@ class Session(Case):
         self.assertIn("no command", self.outcome("braid-exec", "-j2")[2])
 
     def test_flags_after_the_command_are_its_own(self):
-        self.assertEqual(self.outcome("braid-exec", "-j2", "printf", "%s,", "--help", "-j", "--")[1],
-                         "--help,-j,--,")
+        printed = self.outcome("braid-exec", "-j2", "printf", "%s,", "--help", "-j", "--")[1]
+        self.assertEqual(printed, "--help,-j,--,")
 
     def test_a_signal_is_passed_on_and_the_folder_goes(self):
         script = "trap 'exit 7' TERM; echo $BRAID_SESSION; while :; do sleep 0.05; done"
@@ -78,7 +78,8 @@ class Session(Case):
         shutil.copytree(build / "lib/braid", home / "lib/braid")
         (home / "bin").mkdir()
         program = shutil.copy(build / "bin/braid-exec", home / "bin")
-        self.assertEqual(self.outcome(program, "--trace=trace.json", COMPILER, "nest")[::2], (0, ""))
+        outcome = self.outcome(program, "--trace=trace.json", COMPILER, "nest")
+        self.assertEqual(outcome[::2], (0, ""))
         self.assert_ran_on_braid()
 
     def test_with_no_pass_an_old_trace_stays(self):
@@ -99,5 +100,6 @@ class Session(Case):
             subprocess.run(["braid-exec", "-j4", "--trace=trace.json", COMPILER, "nest"],
                            cwd=self.folder, check=True, stdout=subprocess.DEVNULL,
                            pass_fds=(reader, writer),
-                           env={**os.environ, "MAKEFLAGS": f"-j4 --jobserver-auth={reader},{writer}"})
+                           env=dict(os.environ,
+                                    MAKEFLAGS=f"-j4 --jobserver-auth={reader},{writer}"))
         self.assertEqual({span["tid"] for span in self.spans("pass")}, {0})

@@ -14,7 +14,9 @@ static MlirLogicalResult crash(LLVMModuleRef part, bool is_first, void *data) {
   return mlirLogicalResultSuccess();
 }
 
-static void print(MlirStringRef bytes, void *stream) { fwrite(bytes.data, 1, bytes.length, stream); }
+static void print(MlirStringRef bytes, void *stream) {
+  fwrite(bytes.data, 1, bytes.length, stream);
+}
 
 int main(int argc, char **argv) {
   BraidHarness *harness = braid_harness_create("crash-in-part", argv);
@@ -27,8 +29,9 @@ int main(int argc, char **argv) {
   braid_runner_attach(braid_harness_runner(harness), context);
   MlirOperation module = braid_module_parse(context, mlirStringRefCreateFromCString(argv[1]),
                                             mlirStringRefCreateFromCString("in.mlir"));
-  MlirLogicalResult result = braid_runner_emit_object(
-      braid_harness_runner(harness), module, &(BraidObjectOptions){.parts = 3, .edit = crash}, print, stdout);
+  MlirLogicalResult result =
+      braid_runner_emit_object(braid_harness_runner(harness), module,
+                               &(BraidObjectOptions){.parts = 3, .edit = crash}, print, stdout);
   mlirOperationDestroy(module);
   mlirContextDestroy(context);
   return braid_harness_close(harness, mlirLogicalResultIsSuccess(result)) ? 0 : 1;

@@ -28,15 +28,17 @@ class Errors(Case):
 
     def test_an_op_that_is_not_lowered(self):
         add = "%y = arith.addi %x, %x : i32"
-        errors = self.assert_refused(functions("", add, "", add),
-                                     r"^in.mlir:6:6: error: .*LLVMTranslationDialectInterface.*addi")
+        errors = self.assert_refused(
+            functions("", add, "", add),
+            r"^in.mlir:6:6: error: .*LLVMTranslationDialectInterface.*addi")
         self.assertNotIn("in.mlir:14", errors)
         self.assert_refused("func.func @f() { return }", r"^in.mlir:1:1: error: .*func.func")
 
     def test_bad_inline_assembly(self):
         bad = 'llvm.inline_asm has_side_effects "no_such_{}", "" : () -> ()'
-        errors = self.assert_refused(functions("", bad.format("first"), bad.format("second")),
-                                     r"^in.mlir:5:1: error: cannot compile @f1: .*(\n.*)*no_such_first")
+        errors = self.assert_refused(
+            functions("", bad.format("first"), bad.format("second")),
+            r"^in.mlir:5:1: error: cannot compile @f1: .*(\n.*)*no_such_first")
         self.assertNotIn("second", errors)
 
     def test_a_fatal_error_of_llvm(self):

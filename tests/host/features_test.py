@@ -38,7 +38,8 @@ class Features(Case):
     def test_the_bytes_do_not_depend_on_the_schedule(self):
         source = self.import_source(PROGRAMS / "linkage.c", "-g")
         expected = self.read(self.emit(source, MANY, "-j1"))
-        for flags in ["-j7"], ["-j3", "--sched=fifo", "--sched-seed=4"], ["--mlir-disable-threading"]:
+        for flags in (["-j7"], ["-j3", "--sched=fifo", "--sched-seed=4"],
+                      ["--mlir-disable-threading"]):
             self.assertEqual(self.read(self.emit(source, MANY, *flags)), expected)
 
     @ON_X86
@@ -62,7 +63,8 @@ class Features(Case):
                 int {name}_one(void) {{ return next(); }}
                 int {name}_two(void) {{ return next() + count; }}"""))
             objects.append(self.emit(source, MANY, name=f"{name}.o"))
-        main = self.put("main.c", """int printf(const char *, ...), a_one(), a_two(), b_one(), b_two();
+        main = self.put("main.c", """int printf(const char *, ...);
+            int a_one(), a_two(), b_one(), b_two();
             int main() { a_one(), b_one(); printf("%d %d", a_two(), b_two()); }""")
         self.assertEqual(self.link_and_run(main, *objects), "23 43")
         self.output("clang", "-shared", *objects, "-o", "both.so")
@@ -88,7 +90,8 @@ class Features(Case):
     def test_embedded_gpu_binaries_are_loaded_once_and_launched_from_any_function(self):
         launchers = "".join(f"""llvm.func @launch{i}() attributes {{no_inline}} {{
             %n = llvm.mlir.constant({i + 1} : i64) : i64
-            gpu.launch_func @binary{i % 2}::@kernel blocks in (%n, %n, %n) threads in (%n, %n, %n) : i64
+            gpu.launch_func @binary{i % 2}::@kernel
+                blocks in (%n, %n, %n) threads in (%n, %n, %n) : i64
             llvm.return }}
             llvm.func @plain{i}() {{ llvm.call @launch{i}() : () -> () llvm.return }}
             """ for i in range(4))
@@ -134,4 +137,5 @@ class Fortran(Case):
         own = self.emit(source, "--flang-O2", MANY, tool="braid-fir-opt")
         self.assertIn("AArch64", self.output("llvm-readelf", "--file-header", own))
         self.assertIn("was made for 'aarch64", self.outcome(
-            "braid-fir-opt", source, "--flang-O2", "--emit-object", "--mtriple=riscv64", "-o", own).stderr)
+            "braid-fir-opt", source, "--flang-O2", "--emit-object", "--mtriple=riscv64",
+            "-o", own).stderr)

@@ -36,7 +36,7 @@ class Flags(Case):
         self.assertIn("littleaarch64", self.code(source_flags=["--target=aarch64-linux-gnu"]))
 
     def test_other_triples_and_formats(self):
-        source = self.put("in.mlir", "llvm.func @f() { llvm.return } llvm.func @g() { llvm.return }")
+        source = self.put("in.mlir", "llvm.func @f() {llvm.return} llvm.func @g() {llvm.return}")
         for triple, kind in (("riscv64-linux-gnu", "littleriscv"), ("i686-linux-gnu", "elf32-i386"),
                              ("arm64-apple-macosx", "mach-o"), ("x86_64-pc-windows-msvc", "coff")):
             own = self.emit(source, MANY, f"--mtriple={triple}")

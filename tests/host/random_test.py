@@ -24,7 +24,8 @@ class Program:
                       "static unsigned (*seen)(unsigned);"]
         for number in range(rng.randrange(15, 40)):
             rng.choices([self.add_variable, self.add_function, self.add_table, self.add_alias,
-                         self.add_constructor], [6, 12, 1, 1, 1] if self.functions and self.variables
+                         self.add_constructor],
+                        [6, 12, 1, 1, 1] if self.functions and self.variables
                         else [not self.variables, bool(self.variables), 0, 0, 0])[0](f"s{number}")
         calls = "".join(f'fuel = 300; printf("%u\\n", {name}({rng.randrange(99)}));\n'
                         for name in self.functions if rng.random() < 0.7)
@@ -73,8 +74,8 @@ class Program:
         self.functions.append(name)
 
     def add_constructor(self, name):
-        self.lines.append(f"__attribute__((constructor)) static void {name}(void) {{ unsigned x = 1;"
-                          f' {self.statement()} printf("{name} %u\\n", x); }}')
+        self.lines.append(f"__attribute__((constructor)) static void {name}(void) {{"
+                          f' unsigned x = 1; {self.statement()} printf("{name} %u\\n", x); }}')
 
 
 class RandomPrograms(Case):

@@ -10,7 +10,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PROGRAMS = Path(os.environ["BRAID_TEST_PLUGINS"])
 LIBRARY = PROGRAMS.parent / "lib" / "libbraid.so"
-FOLDERS = [ROOT / part / "include" for part in ("support", "sched", "core", "gpu", "host", "driver")]
+FOLDERS = [ROOT / part / "include"
+           for part in ("support", "sched", "core", "gpu", "host", "driver")]
 
 
 def output_of(*command, stdin=""):

@@ -21,8 +21,8 @@ class Objects(unittest.TestCase):
             own = module.emit_object(level="s", parts=2, workers=3, trace=trace)
             self.assertIn('"translate"', trace.read_text())
         self.assertEqual(str(module), text)
-        self.assertEqual(own, subprocess.run(["braid-opt", "--emit-object", "-Os", "--object-parts=2"],
-                                             input=text.encode(), capture_output=True).stdout)
+        command = ["braid-opt", "--emit-object", "-Os", "--object-parts=2"]
+        self.assertEqual(own, subprocess.check_output(command, input=text.encode()))
 
     def test_errors(self):
         module = braid.Module(SOURCE)

@@ -71,7 +71,8 @@ __attribute__((destructor)) static void last(void) { printf("last\n"); }
 int main(void) {
   int x = 4;
   printf("%d %d %d %d\n", uses_label(), uses_macro(), count(), count_again());
-  printf("%d %d %s\n", first_address() == second_address(), one_pointer() == other_pointer(&x), name(1));
+  printf("%d %d %s\n", first_address() == second_address(), one_pointer() == other_pointer(&x),
+         name(1));
   printf("%g %g %d %d %d\n", uses_floor(), uses_floor_too(), uses_aliases(), uses_weak(), jump(1));
   for (const int *entry = __start_entries; entry < __stop_entries; entry++)
     printf("%d ", *entry);
