@@ -26,7 +26,7 @@ static Digest outline_of(MlirOperation module) {
 static void try_shards(Advice *advice, SplitSite site, const BraidPass *pass) {
   static const BraidSplitRule plain;
   const BraidSplitRule *rule = pass->prototype->facts.split_rule;
-  site.trusts_dialects = true;
+  site.is_trial = true;
   Shards shards;
   if (braid__shards_plan(&shards, &site, rule ? rule : &plain, &advice->limit)) {
     advice->children = shards.costs.count;

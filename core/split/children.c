@@ -112,9 +112,8 @@ bool braid__list_children(Shards *shards, Text *why_not) {
   MlirContext context = mlirOperationGetContext(shards->module);
   for (const char *const *name = shards->rule->unless_ops; name && *name; name++)
     BRAID_PUSH(listing.barred, mlirIdentifierGet(context, braid__ref(*name)));
-  /* With splitting off only a trace asks, which must not add tasks to the run that it records. */
-  braid__split_loop(shards->children.count, visit_child, &listing,
-                    braid__strand()->runner->splitting == BRAID_SPLIT_NEVER);
+  /* A trace must not add tasks to the run that it records. */
+  braid__split_loop(shards->children.count, visit_child, &listing, shards->is_trial);
   visit_op(shards->module, &(Visit){.listing = &listing, .child = &shards->itself});
   free(listing.barred.items);
   bool is_nested = !mlirOperationIsNull(mlirOperationGetParentOperation(shards->module));

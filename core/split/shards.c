@@ -43,7 +43,7 @@ static bool check_module(const Shards *shards, const SplitSite *site, Text *why_
     return refuse(why_not, "the module is small");
   MlirStringRef dialect = braid__loaded_dialect_without(mlirOperationGetContext(module),
                                                         BRAID_DIALECT_REWRITES_LOCALLY);
-  if (dialect.data && !site->trusts_dialects)
+  if (dialect.data && !site->is_trial)
     return braid__refuse_for(why_not, "the rewrites of dialect ", dialect,
                              " may look across functions");
   if (!inherits_nothing(module))
@@ -99,7 +99,7 @@ static bool divide_with_copies(Shards *shards, const BraidRunner *runner, Text *
 bool braid__shards_plan(Shards *shards, const SplitSite *site, const BraidSplitRule *rule,
                         Text *why_not) {
   const BraidRunner *runner = site->runner;
-  *shards = (Shards){site->module, .rule = rule};
+  *shards = (Shards){site->module, .rule = rule, .is_trial = site->is_trial};
   return check_module(shards, site, why_not) && braid__list_children(shards, why_not) &&
          braid__declarations_find(shards, why_not) && divide_with_copies(shards, runner, why_not);
 }

@@ -59,7 +59,8 @@ typedef struct Shard {
 typedef struct Shards {
   MlirOperation module;
   const BraidSplitRule *rule;
-  Child itself; /* the module without its children, for the symbols that it names */
+  bool is_trial; /* as the site is */
+  Child itself;  /* the module without its children, for the symbols that it names */
   BRAID_ARRAY(Child) children;
   ChildMap symbols; /* the children that have names */
   BRAID_ARRAY(Shard) list;

@@ -22,8 +22,8 @@ typedef struct SplitSite {
 
   const char *obstacle; /* why no pass may be split here, even with splitting on; or null */
   bool may_fuse;
-  bool trusts_dialects; /* to find out what declaring them would do */
-  bool is_alone;        /* nothing else is using the context */
+  bool is_trial; /* a trace asks what would be split if all dialects were declared */
+  bool is_alone; /* nothing else is using the context */
 
   /* Runs an instance on a shard, beside others. The pass finds no analyses there, and nothing is
    * verified afterwards. `*left` becomes the kinds of analysis that it has computed and preserved.

@@ -65,7 +65,7 @@ static const Flag flags[] = {
      .help = "run vetted module passes in parallel"},
     {"declare", read_declarations, AT(declarations), "TEXT",
      .help = "say what holds of a pass or a dialect"},
-    {"declarations", read_file_of_declarations, 0, "FILE", .help = "the same, from a file"},
+    {"declarations", read_file_of_declarations, 0, .values = "FILE"},
     {"split-passes", braid__read_list, AT(split_passes), .values = "PASS,..."},
     {"serial-passes", braid__read_list, AT(serial_passes), .values = "PASS,..."},
     {"parent-writing-passes", braid__read_list, AT(parent_writers), .values = "PASS,..."},

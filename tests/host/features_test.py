@@ -26,8 +26,16 @@ class Features(Case):
     def test_every_kind_of_symbol(self):
         printed = self.assert_like_serial(self.import_source(PROGRAMS / "linkage.c"),
                                           self.put("strong.c", STRONG))
-        self.assertRegex(printed, r"(?s)^second\nthird\nfourth 12\nfifth\n16 42 .*1 1 one.* 23 22\n"
+        self.assertRegex(printed, r"(?s)^second\nthird\nfourth 12\nfifth\n16 42 .*1 1 one\n.* 23 22\n"
                                   r"1 2 3 4 last")
+
+    def test_a_local_function_with_a_library_name(self):
+        source = self.import_source(self.put("floor.c", """int printf(const char *, ...);
+            __attribute__((noinline)) static double floor(double x) { return x + 2; }
+            double one(void) { return floor(2.5); }
+            double other(void) { return floor(3.5); }
+            int main() { printf("%g %g", one(), other()); }"""))
+        self.assertEqual(self.link_and_run(self.emit(source, "-O0", MANY)), "4.5 5.5")
 
     def test_comdats(self):
         printed = self.assert_like_serial(self.import_source(PROGRAMS / "comdats.cpp"),

@@ -79,6 +79,13 @@ class ReplayTest(Case):
         first = self.check_replays("--canonicalize", "--cse", "--auto-split=always")
         self.assertIn("shard", {task["args"]["kind"] for task in spans(first, "task")})
 
+    def test_tracing_does_not_change_the_tasks(self):
+        fan = "-p=builtin.module(cpp-fan{from=loop pipeline=cse})"
+        for flags in ([CPP, fan, "--auto-split=always"], ["--cse", "--auto-split=false"],
+                      ["--cse", "--auto-split=always"]):
+            self.record("first.json", *flags, "-j3")
+            self.run_tool("braid-opt", "in.mlir", *flags, "--replay=first.json")
+
     def test_gpu_jobs(self):
         self.save(KERNELS.encode(), "in.mlir")
         self.assertEqual(len(spans(self.check_replays("--gpu-module-to-binary=format=isa"), "gpu")),

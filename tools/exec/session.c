@@ -22,6 +22,8 @@ static char *make_link(const Session *session, const char *name, const char *tar
 /* LD_PRELOAD cannot hold a path that has a space or a colon, so such a one is reached by a link. */
 static Problem preload_library(const Session *session) {
   char *program = realpath("/proc/self/exe", NULL);
+  if (!program)
+    return braid__problem("cannot find this program in /proc: %s", strerror(errno));
   char *beside =
       braid__format("%.*s/" BRAID_PRELOAD_LIBRARY, (int)(strrchr(program, '/') - program), program);
   char *library = realpath(beside, NULL);
@@ -78,6 +80,8 @@ Problem session_open(Session *session, const AttachOptions *options) {
     return braid__problem("cannot make a folder in '%s': %s", braid__scratch_parent(),
                           strerror(error));
   char *folder = realpath(session->folder.path, NULL);
+  if (!folder)
+    return braid__problem("cannot find '%s': %s", session->folder.path, strerror(errno));
   setenv(BRAID_SESSION_VARIABLE, folder, true);
   free(folder);
   if (!options->keeps_allocator)
@@ -103,7 +107,7 @@ static bool holds_mlir_without_braid(const char *path) {
   struct stat info;
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   size_t size = fd >= 0 && fstat(fd, &info) == 0 ? (size_t)info.st_size : 0;
-  void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+  void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
   bool holds = bytes != MAP_FAILED && memmem(bytes, size, mlir, strlen(mlir)) &&
                !memmem(bytes, size, braid, strlen(braid));
   munmap(bytes, size);

@@ -30,11 +30,6 @@ static int twice(int x) { return 2 * x; }
 APART void *one_pointer(void) { return twice; }
 APART void *other_pointer(int *x) { return *x = twice(*x), (void *)twice; }
 
-/* It is not the C library's. */
-APART static double floor(double x) { return x + counter; }
-APART double uses_floor(void) { return floor(2.5); }
-APART double uses_floor_too(void) { return floor(3.5); }
-
 APART static int target(int x) { return x + 100; }
 extern int public_alias(int) __attribute__((alias("target")));
 static int local_alias(int) __attribute__((alias("target")));
@@ -73,7 +68,7 @@ int main(void) {
   printf("%d %d %d %d\n", uses_label(), uses_macro(), count(), count_again());
   printf("%d %d %s\n", first_address() == second_address(), one_pointer() == other_pointer(&x),
          name(1));
-  printf("%g %g %d %d %d\n", uses_floor(), uses_floor_too(), uses_aliases(), uses_weak(), jump(1));
+  printf("%d %d %d\n", uses_aliases(), uses_weak(), jump(1));
   for (const int *entry = __start_entries; entry < __stop_entries; entry++)
     printf("%d ", *entry);
   return 0;
