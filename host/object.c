@@ -196,21 +196,21 @@ MlirLogicalResult braid_runner_emit_object(BraidRunner *runner, MlirOperation mo
   Compilation *compilation = &emission.compilation;
   Problem problem = braid__op_is_module(module) ? choose_target(&emission)
                                                 : braid__problem("it needs a builtin.module");
-  emission.has_failed = problem != NULL;
   if (problem)
     braid_emit(mlirOperationGetLocation(module), MlirDiagnosticError, "cannot make an object: %s",
                problem);
   else
     braid_runner_phase(runner, "object", "Object file", emit, &emission);
-  if (!emission.has_failed)
+  bool succeeded = compilation->objects && !emission.has_failed;
+  if (succeeded)
     write(braid__text_ref(&compilation->objects[0]), data);
 
-  for (size_t i = 0; i < compilation->partition.parts.count; i++)
+  for (size_t i = 0; compilation->objects && i < compilation->partition.parts.count; i++)
     free(compilation->objects[i].data);
   free(compilation->objects);
   braid__partition_destroy(&compilation->partition);
   braid__symbols_destroy(&compilation->symbols);
   braid__list_free(&emission.strings);
   free(problem);
-  return braid__result(!emission.has_failed);
+  return braid__result(succeeded);
 }

@@ -386,6 +386,7 @@ Partition braid__partition(Symbols *symbols, unsigned max_parts, const Symbol *f
                                          : fill_part(&planner, (int)i, i + 1 == num_parts));
   free(planner.members.items);
   free(planner.nodes);
+  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): only the nodes pointed to the planner.
   return planner.result;
 }
 

@@ -70,6 +70,7 @@ static unsigned looks_needed(pid_t thread) {
   FILE *file = fopen(path, "re");
   if (!file)
     return LOOKS_AT_LOCKS;
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): this file never blocks.
   char *next = fgets(line, sizeof line, file);
   fclose(file);
   enum { CALL, ADDRESS, OPERATION, VALUE, TIMEOUT, FIELDS };

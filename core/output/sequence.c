@@ -85,8 +85,8 @@ static Position *find_front(Sequence *within) {
 /* Whether a position's next output, which needs this flow, may go out at once. */
 static bool is_due(const Position *position, Flow needed) {
   Sequence *sequence = position->sequence;
-  if (sequence->flow < needed || sequence->root->being_sent || !STAILQ_EMPTY(&position->entries) ||
-      find_front(sequence->root) != position)
+  if (!sequence->root || sequence->flow < needed || sequence->root->being_sent ||
+      !STAILQ_EMPTY(&position->entries) || find_front(sequence->root) != position)
     return false;
   sequence->sink->source = position;
   return true;

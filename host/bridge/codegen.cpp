@@ -129,7 +129,7 @@ LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options) {
           ->createTargetMachine(
               triple, options->cpu, options->features, settings, models[options->relocation],
               std::nullopt,
-              *CodeGenOpt::getLevel(static_cast<int>(levelOf(options->level).getSpeedupLevel()))));
+              static_cast<CodeGenOptLevel>(levelOf(options->level).getSpeedupLevel())));
 }
 
 bool braid__machine_knows_cpu(LLVMTargetMachineRef machine, const char *cpu) {

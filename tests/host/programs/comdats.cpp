@@ -1,5 +1,6 @@
 // Inline functions, templates, virtual tables, guarded statics and exceptions, all in comdats.
-extern "C" int printf(const char *format, ...);
+#include <stdio.h>
+
 #define APART __attribute__((noinline))
 
 struct Shape {

@@ -76,7 +76,7 @@ static void *load_braid(void) {
   char path[PATH_MAX + sizeof BRAID_ATTACH_LIBRARY];
   if (!dladdr((void *)&has_begun, &info) || !realpath(info.dli_fname, path))
     abort();
-  strcpy(strrchr(path, '/') + 1, BRAID_ATTACH_LIBRARY);
+  memcpy(strrchr(path, '/') + 1, BRAID_ATTACH_LIBRARY, sizeof BRAID_ATTACH_LIBRARY);
   bool is_mlir_global = dlsym(RTLD_NEXT, BRAID_RUN_SYMBOL);
   void *library = dlopen(path, RTLD_LAZY | (is_mlir_global ? RTLD_GLOBAL : RTLD_LOCAL));
   if (!library) {

@@ -100,6 +100,7 @@ __attribute__((destructor)) static void report_later_binaries(void) {
 
 /* Starting and ending */
 
+// NOLINTBEGIN(readability-redundant-parentheses): __typeof__ needs them.
 static __typeof__(execve) *next_execve;
 static __typeof__(execvpe) *next_execvpe;
 static __typeof__(posix_spawn) *next_spawn, *next_spawnp;
@@ -117,6 +118,7 @@ static void find_next_definitions(void) {
   next_spawnp = (__typeof__(next_spawnp))dlsym(RTLD_NEXT, "posix_spawnp");
   next_exit = (__typeof__(next_exit))dlsym(RTLD_NEXT, "_exit");
 }
+// NOLINTEND(readability-redundant-parentheses)
 
 __attribute__((constructor)) static void begin(int argc, char **argv) {
   (void)argc;
@@ -126,7 +128,7 @@ __attribute__((constructor)) static void begin(int argc, char **argv) {
   find_next_definitions();
   const char *path = getenv(BRAID_SESSION_VARIABLE);
   if (path && strlen(path) < sizeof session_path) {
-    session = strcpy(session_path, path);
+    session = memcpy(session_path, path, strlen(path) + 1);
     stop_preloading_allocator(session);
     report_first_binaries();
   }

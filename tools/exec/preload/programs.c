@@ -47,7 +47,7 @@ static Needs needs_of(File file) {
   const ElfW(Phdr) *segments = part_of(file, header->e_phoff, header->e_phnum * sizeof *segments);
   const ElfW(Dyn) *entries = NULL;
   size_t count = 0, strings = 0;
-  for (size_t i = 0; segments && i < header->e_phnum; i++)
+  for (size_t i = 0; segments && !entries && i < header->e_phnum; i++)
     if (segments[i].p_type == PT_DYNAMIC &&
         (entries = part_of(file, segments[i].p_offset, segments[i].p_filesz)))
       count = segments[i].p_filesz / sizeof *entries;
@@ -88,13 +88,13 @@ static bool inspect(const char *session, const char *path) {
 }
 
 static const char *look_up(const char *name, char path[PATH_MAX]) {
-  for (const char *folder = getenv("PATH"); folder && !strchr(name, '/'); folder++) {
+  for (const char *folder = getenv("PATH"); folder && !strchr(name, '/');) {
+    const char *colon = strchr(folder, ':');
     int length = (int)strcspn(folder, ":");
     snprintf(path, PATH_MAX, "%.*s%s%s", length, folder, length ? "/" : "", name);
     if (access(path, X_OK) == 0)
       return path;
-    if (!*(folder += length))
-      break;
+    folder = colon ? colon + 1 : NULL;
   }
   return name;
 }
