@@ -26,8 +26,8 @@ class Features(Case):
     def test_every_kind_of_symbol(self):
         printed = self.assert_like_serial(self.import_source(PROGRAMS / "linkage.c"),
                                           self.put("strong.c", STRONG))
-        self.assertRegex(printed, r"(?s)^second\nthird\nfourth 12\nfifth\n16 42 .*1 1 one\n.* 23 22\n"
-                                  r"1 2 3 4 last")
+        self.assertRegex(printed, r"(?s)^second\nthird\nfourth 12\nfifth\n16 42 .*1 1 one\n"
+                                  r".* 23 22\n1 2 3 4 last")
 
     def test_a_local_function_with_a_library_name(self):
         source = self.import_source(self.put("floor.c", """int printf(const char *, ...);

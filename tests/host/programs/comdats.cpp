@@ -20,7 +20,7 @@ inline int next() {
 }
 template <int N> APART int scaled(int x) { return N * x + next(); }
 template <typename T> struct Holder {
-  static inline int value = next();
+  static inline int value = next(); // NOLINT(bugprone-throwing-static-initialization)
 };
 
 APART void fail(int x) { throw x + next(); }
