@@ -8,7 +8,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
   FLUSH_BYTES = 128 << 10,
@@ -84,16 +86,61 @@ static void count_phase(void *part, const TraceSpan *span) {
   ((Part *)part)->num_phases += strcmp(span->category, "phase") == 0;
 }
 
-static void read_part(Part *part, const char *path) {
+static bool begins(const char *line, const char *prefix) {
+  return strncmp(line, prefix, strlen(prefix)) == 0;
+}
+
+/* Phases say how long the process took, and how much of that was MLIR's. */
+static bool is_phase(const char *line) { return begins(line, "{\"ph\":\"X\",\"cat\":\"phase\""); }
+
+/* Writes the part without the whole events that hold no fact and are not phases, which is nearly
+ * all of it. It stops at a line that has a hole. Returns how many events it left out. */
+static uint64_t outline(const char *path, int fd) {
+  FILE *file = fopen(path, "re");
+  char *line = NULL;
+  size_t room = 0;
+  uint64_t left_out = 0;
+  for (ssize_t length; file && (length = getline(&line, &room, file)) > 0;) {
+    if (strlen(line) != (size_t)length)
+      break;
+    if (begins(line, "{\"ph\":") && strcmp(line + length - 4, "}},\n") == 0 &&
+        !begins(line, "{\"ph\":\"M\"") && !is_phase(line))
+      left_out++;
+    else
+      dprintf(fd, "%s", line);
+  }
+  free(line);
+  if (file)
+    fclose(file);
+  return left_out;
+}
+
+static bool visit_part(Part *part, const char *path) {
   Problem problem = braid__trace_read(
       path,
       &(TraceVisitor){.span = count_phase, .fact = set_fact, .event = count_event, .data = part});
-  if (problem) {
-    set_number(part, "cut_off", 1);
-    set_number(part, "interrupted", 1);
-    set_number(part, "failed", 1);
-  }
+  bool is_whole = !problem;
   free(problem);
+  return is_whole;
+}
+
+/* Parsing every event would cost as much as recording it did, so that is done only to find where a
+ * part that is not whole ends. */
+static void read_part(Part *part, const char *path) {
+  int fd = memfd_create("outline", MFD_CLOEXEC);
+  part->num_events = outline(path, fd);
+  char *short_path = braid__format("/proc/self/fd/%d", fd);
+  bool is_whole = visit_part(part, short_path);
+  free(short_path);
+  close(fd);
+  if (is_whole)
+    return;
+  part->num_events = part->num_phases = 0;
+  if (visit_part(part, path))
+    return;
+  set_number(part, "cut_off", 1);
+  set_number(part, "interrupted", 1);
+  set_number(part, "failed", 1);
 }
 
 static void destroy_part(Part *part) {
@@ -157,10 +204,6 @@ static uint64_t copy_adding(Text *out, const char **cursor, const char *key, uin
   return number;
 }
 
-static bool begins(const char *line, const char *prefix) {
-  return strncmp(line, prefix, strlen(prefix)) == 0;
-}
-
 static void copy_event(Merger *merger, const Part *part, const char *line) {
   Text *out = &merger->out;
   bool is_flow = begins(line, "{\"ph\":\"s\"") || begins(line, "{\"ph\":\"f\"");
@@ -188,10 +231,8 @@ static bool is_replaced(const char *line) {
          begins(line, "{\"ph\":\"M\",\"name\":\"process_name\"");
 }
 
-/* Phases say how long the process took, and how much of that was MLIR's. */
 static bool is_essential(const char *line) {
-  return begins(line, "{\"ph\":\"X\",\"cat\":\"phase\"") ||
-         begins(line, "{\"ph\":\"M\",\"name\":\"thread_name\"");
+  return is_phase(line) || begins(line, "{\"ph\":\"M\",\"name\":\"thread_name\"");
 }
 
 /* Copies the part's whole events, all but the essential ones only while the result is shorter than
