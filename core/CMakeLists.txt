@@ -130,6 +130,7 @@ add_library(braid_core STATIC
   scope/scope.c
   split/advice.c
   split/children.c
+  split/comdats.c
   split/copies.c
   split/declarations.c
   split/rounds.c

@@ -2,6 +2,7 @@
 
 #include "bridge/buffered_stream.h"
 
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/ThreadPool.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
@@ -54,6 +55,11 @@ bool braid__name_is_isolated(MlirIdentifier name) {
   return registered && registered->hasTrait<OpTrait::IsIsolatedFromAbove>();
 }
 
+bool braid__llvm_flag_is_given(const char *name) {
+  llvm::cl::Option *flag = llvm::cl::getRegisteredOptions().lookup(name);
+  return flag && flag->getNumOccurrences() > 0;
+}
+
 bool braid__op_is_module(MlirOperation op) { return isa<ModuleOp>(unwrap(op)); }
 
 MlirOperation braid__function_stub(MlirOperation function) {
@@ -65,7 +71,10 @@ MlirOperation braid__function_stub(MlirOperation function) {
     entry.addArgument(argument.getType(), argument.getLoc());
   auto builder = OpBuilder::atBlockEnd(&entry);
   OperationState exit(location, (stub->getName().getDialectNamespace() + ".return").str());
-  if (ArrayRef<Type> types = original.getResultTypes(); !types.empty())
+  ArrayRef<Type> types = original.getResultTypes();
+  if (!types.empty() && original.getContext()->getLoadedDialect("llvm"))
+    exit.name = OperationName("llvm.unreachable", original.getContext());
+  else if (!types.empty())
     exit.addOperands(
         UnrealizedConversionCastOp::create(builder, location, types, ValueRange()).getResults());
   builder.create(exit);

@@ -20,13 +20,17 @@ bool braid__context_can_load(MlirContext context, MlirStringRef dialect);
 /* How many letters must be changed, added or dropped to make one the other. */
 unsigned braid__edit_distance(MlirStringRef a, MlirStringRef b);
 
+bool braid__llvm_flag_is_given(const char *name);
+
 /* Whether an op of this name is registered; and IsolatedFromAbove as well. */
 bool braid__name_is_registered(MlirIdentifier name);
 bool braid__name_is_isolated(MlirIdentifier name);
 
 bool braid__op_is_module(MlirOperation op);
 
-/* Returns a copy of a function whose body only returns, with the "return" op of its dialect. */
+/* Returns a copy of a function whose body only returns, with the "return" op of its dialect.
+ * Results come from a cast, which a full conversion refuses, so llvm.unreachable is used if it is
+ * loaded. */
 MlirOperation braid__function_stub(MlirOperation function);
 
 /* Returns a copy of the op with one empty block in place of its body. */

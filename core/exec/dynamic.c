@@ -41,6 +41,10 @@ static bool check_anchor(const Plan *plan, MlirOperation target) {
 /* Claims the target and finds the plan. A manager is allowed what MLIR allows it: to have another
  * anchor than the target, and to load a dialect if nothing else is running. */
 static bool admit(PassCall *call, Spawn *spawn) {
+  if (call->frame->is_in_shard && braid__is_watched(call->frame->run->runner)) {
+    atomic_store(&call->was_refused, true);
+    return false;
+  }
   BraidAnalyses *claimed = braid__claim(call, spawn->target);
   if (!claimed)
     return false;

@@ -213,13 +213,18 @@ static Instrumentor *instrumentor_for_analyses(const Run *run) {
   return braid__instrumentor_of_thread(&analysis_hooks);
 }
 
-static bool run_on_shard(const void *data, BraidPass *pass, MlirOperation op, unsigned *left) {
+static const char *run_on_shard(const void *data, BraidPass *pass, MlirOperation op,
+                                unsigned *left) {
   const Frame *home = data;
   Run *run = home->run;
   Verifier unused = {.op = op};
-  Frame frame = {run,  braid__analyses_create(run->runner, NULL, op),
-                 op,   home->depth,
-                 true, .verifier = &unused};
+  Frame frame = {run,
+                 braid__analyses_create(run->runner, NULL, op),
+                 op,
+                 home->depth,
+                 true,
+                 &unused,
+                 .is_in_shard = true};
   braid__cpp_analyses_open(frame.analyses, instrumentor_for_analyses(run));
   PassCall call = {{braid__handle_run_pipeline}, pass, .frame = &frame};
   Strand *strand = braid__strand();
@@ -239,8 +244,11 @@ static bool run_on_shard(const void *data, BraidPass *pass, MlirOperation op, un
   *left = braid__cpp_analyses_kinds(frame.analyses->cpp) | (has_results ? KIND_OTHER : 0);
   braid__cpp_analyses_close(frame.analyses);
   braid__analyses_destroy(frame.analyses);
-  return !atomic_load(&pass->failed) &&
-         (pass->def || !braid__mlir_pass_has_failed(pass->view.mlir));
+  if (atomic_load(&call.was_refused))
+    return "an instrument is watching the pipelines that it runs";
+  bool failed =
+      atomic_load(&pass->failed) || (!pass->def && braid__mlir_pass_has_failed(pass->view.mlir));
+  return failed ? "it fails in a shard" : NULL;
 }
 
 static uint64_t count_child(const void *frame, MlirOperation child) {
@@ -280,7 +288,7 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   Split *decision = NULL;
   if (braid__step_is_stage(execution.step))
     execution.length = braid__overlapping_stages(frame, plan, *index);
-  else if (BRAID_UNLIKELY(frame->is_module))
+  else if (BRAID_UNLIKELY(frame->is_module) && !frame->is_in_shard)
     decision = plan_split(frame, plan, instances, *index, rollback);
   if (decision && braid__split_length(decision) > 0) {
     execution.split = decision;
@@ -342,7 +350,8 @@ bool braid__execute(Run *run, const PassCall *caller, BraidAnalyses *analyses, P
                  caller ? caller->frame->depth + is_dynamic : 0,
                  braid__op_is_module(op),
                  &verifier,
-                 .tally = &(OpTally){.ops = verifier.num_ops}};
+                 .tally = &(OpTally){.ops = verifier.num_ops},
+                 .is_in_shard = caller && caller->frame->is_in_shard};
   frame.is_brief = BRAID_UNLIKELY(run->runner->num_instruments) && caller && !is_dynamic &&
                    !frame.is_module && !run->analysis_hooks &&
                    braid__trace_is_brief(run->runner, op, frame.tally);

@@ -51,7 +51,8 @@ typedef struct Frame {
   bool is_module;
   Verifier *verifier;
   struct OpTally *tally;
-  bool is_brief; /* only its passes get scopes */
+  bool is_brief;    /* only its passes get scopes */
+  bool is_in_shard; /* its op is a shard, or inside one */
 } Frame;
 
 typedef struct PassCall {
@@ -63,8 +64,9 @@ typedef struct PassCall {
   PipelineParent as_parent; /* for MLIR's instrumentation, if there is any */
 
   /* Written by any of its tasks and threads. */
-  atomic_int claims;                 /* on the pass's own op; see claim.c */
-  atomic_bool skipped_a_level;       /* a pipeline ran on an op below the children of that op */
+  atomic_int claims;           /* on the pass's own op; see claim.c */
+  atomic_bool skipped_a_level; /* a pipeline ran on an op below the children of that op */
+  atomic_bool was_refused;     /* a pipeline on a shard, which an instrument would have seen */
   _Atomic(struct HeldOutput *) held; /* see foreign_threads.c */
 } PassCall;
 

@@ -1,6 +1,7 @@
 /* The table of passes, with one row for each. tests/audit checks it against MLIR's object code. */
 #include "facts/passes.h"
 
+#include "bridge/context.h"
 #include "bridge/passes.h"
 #include "facts/declared.h"
 
@@ -216,13 +217,20 @@ bool braid__pass_has_option(MlirPass pass, const char *option) {
   return found;
 }
 
+static bool is_any_given(const char *const *flags) {
+  while (flags && *flags && !braid__llvm_flag_is_given(*flags))
+    flags++;
+  return flags && *flags;
+}
+
 PassFacts braid__facts_of_instance(MlirPass pass, bool is_in_c) {
   PassFacts facts = row_of(braid__mlir_pass_name(pass));
   if (is_in_c != facts.is_in_c)
     facts = (PassFacts){.threading = facts.threading};
   facts = with_declarations(facts, pass);
   const char *option = facts.split_rule ? facts.split_rule->required_option : NULL;
-  if (option && !braid__pass_has_option(pass, option)) {
+  if ((option && !braid__pass_has_option(pass, option)) ||
+      (facts.split_rule && is_any_given(facts.split_rule->unless_flags))) {
     facts.split_rule = NULL;
     facts.why_whole = "its options tie the functions together";
   }

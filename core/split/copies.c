@@ -81,6 +81,15 @@ bool braid__copies_plan(Shards *shards, uint64_t budget) {
   return copier.size <= budget;
 }
 
+static int compare_originals(const void *original, const void *copy) {
+  return BRAID_COMPARE((const Child *)original, ((const Copy *)copy)->original);
+}
+
+bool braid__has_copy_of(const Shard *shard, const Child *original) {
+  return shard->copies.count > 0 && bsearch(original, shard->copies.items, shard->copies.count,
+                                            sizeof(Copy), compare_originals);
+}
+
 static MlirOperation append(MlirOperation parent, MlirOperation op) {
   mlirBlockAppendOwnedOperation(braid__body_of(parent), op);
   return op;

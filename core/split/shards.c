@@ -127,7 +127,8 @@ void braid__shards_destroy(Shards *shards) {
   free(shards->list.items);
   free(shards->costs.items);
   free((void *)shards->declarations.items);
-  free(shards->added.items);
+  free(shards->appended.items);
+  free(shards->comdats.items);
 }
 
 static void make_shard(void *shards, size_t index) { braid__copies_make(shards, index); }
@@ -154,4 +155,5 @@ void braid__shards_merge(Shards *shards) {
     }
   }
   braid__declarations_place(shards);
+  braid__comdats_place(shards);
 }

@@ -69,8 +69,12 @@ typedef struct Shards {
 
   /* declarations.c: the symbols that the rule names. */
   BRAID_ARRAY(Child *) declarations;
-  BRAID_ARRAY(MlirOperation) added;
+  BRAID_ARRAY(MlirOperation) appended;
   ChildMap added_names;
+
+  /* comdats.c */
+  BRAID_ARRAY(MlirOperation) comdats;
+  ChildMap selectors;
 } Shards;
 
 /* Decides where to cut the site's module, and changes nothing. If the module cannot be cut, returns
@@ -141,27 +145,37 @@ MlirOperation braid__first_own_child(const Shard *shard);
   for (MlirOperation child = braid__first_own_child(shard); \
        (child).ptr != (shard)->back_separator.ptr; (child) = mlirOperationGetNextInBlock(child))
 
+bool braid__has_copy_of(const Shard *shard, const Child *original);
+
 /* How many of the shard's ops are in copies and separators. */
 uint64_t braid__copies_size(const Shard *shard);
 
 /* declarations.c */
 
 static inline bool braid__rule_adds_symbols(const BraidSplitRule *rule) {
-  return rule->declares || rule->constants;
+  return rule->declares || rule->constants || rule->finds || rule->makes_comdats;
 }
 
 /* Finds the functions that the pass looks up by name. Returns false, and writes why, if the module
  * has something else under such a name. */
 bool braid__declarations_find(Shards *shards, Text *why_not);
 
-/* After the pass: finds the first of each name that it has added. Returns false if it may have
- * added one for a copy, and so out of its turn. */
-bool braid__declarations_choose(Shards *shards);
+/* After the pass: finds the first of each name that it has added. Returns null, or why the whole
+ * pass might have added others, or in another order. */
+const char *braid__declarations_choose(Shards *shards);
 
-/* Takes from a shard what the pass added. Shards must come in order. */
+/* Takes from a shard what the pass added, before its children return. Shards must come in order. */
 void braid__declarations_collect(Shards *shards, size_t shard);
 
-/* Puts one of each added symbol in the module. */
+/* Once all children have returned, appends the symbols that belong after them. */
 void braid__declarations_place(Shards *shards);
+
+/* comdats.c */
+
+#define BRAID_COMDAT_NAME "__llvm_comdat"
+
+/* Takes a shard's table, which the pass has made; and puts one table of them all in the module. */
+void braid__comdats_collect(Shards *shards, MlirOperation table);
+void braid__comdats_place(Shards *shards);
 
 #endif

@@ -21,8 +21,8 @@ typedef struct Speculation Speculation;
 typedef struct Attempt {
   Speculation *speculation;
   size_t shard, step;
-  BraidPass *clone; /* each has its own, so that no state can depend on the schedule */
-  bool succeeded;
+  BraidPass *clone;    /* each has its own, so that no state can depend on the schedule */
+  const char *failure; /* or null */
   atomic_bool has_diagnostic;
   Rounds rounds;
   unsigned analyses; /* the kinds that it left in the shard's cache */
@@ -83,9 +83,10 @@ static bool is_silent(const Attempt *attempt) {
 static void call_clone(void *data) {
   Attempt *attempt = data;
   const SplitSite *site = attempt->speculation->site;
-  attempt->succeeded =
-      site->run_pass(site->data, attempt->clone, shard_of(attempt)->op, &attempt->analyses) &&
-      braid__separators_remain(shard_of(attempt));
+  attempt->failure =
+      site->run_pass(site->data, attempt->clone, shard_of(attempt)->op, &attempt->analyses);
+  if (!attempt->failure && !braid__separators_remain(shard_of(attempt)))
+    attempt->failure = "it removes an empty module";
 }
 
 /* A trace counts each op of the module once, the module itself in the first shard. */
@@ -111,7 +112,7 @@ static void run_pass(Attempt *attempt) {
   attempt->rounds = braid__follow_rounds(shard_op, call_clone, attempt);
   if (!attempt->clone->preserves_all || !attempt->clone->prototype->facts.is_trusted)
     tally->ops = 0;
-  if (speculation->length > 1 && attempt->succeeded)
+  if (speculation->length > 1 && !attempt->failure)
     tally_copies(attempt, tally);
   braid__scope_leave(&scope, false);
 }
@@ -143,8 +144,8 @@ static bool are_alike(MlirOperation shard_op, MlirOperation module) {
 
 static const char *why_not_kept(Attempt *attempt, bool has_next) {
   Speculation *speculation = attempt->speculation;
-  if (!attempt->succeeded)
-    return "it fails in a shard";
+  if (attempt->failure)
+    return attempt->failure;
   if (!is_silent(attempt))
     return "it has something to say";
   if (!are_alike(shard_of(attempt)->op, speculation->shards->module))
@@ -238,9 +239,7 @@ static Rollback first_rollback(Speculation *speculation) {
     if (braid__is_rollback(first))
       return first;
   }
-  if (!braid__declarations_choose(speculation->shards))
-    return (Rollback){0, "shards would add its symbols in another order"};
-  return (Rollback){0};
+  return (Rollback){0, braid__declarations_choose(speculation->shards)};
 }
 
 static void restore_shard(void *data, size_t shard) {

@@ -27,8 +27,8 @@ typedef struct SplitSite {
 
   /* Runs an instance on a shard, beside others. The pass finds no analyses there, and nothing is
    * verified afterwards. `*left` becomes the kinds of analysis that it has computed and preserved.
-   */
-  bool (*run_pass)(const void *data, BraidPass *pass, MlirOperation shard, unsigned *left);
+   * Returns null, or why the pass must run whole. */
+  const char *(*run_pass)(const void *data, BraidPass *pass, MlirOperation shard, unsigned *left);
   /* As braid__op_count on a child of the module, before the pass. It may know without a walk. */
   uint64_t (*count_child)(const void *data, MlirOperation child);
   const void *data;

@@ -13,8 +13,10 @@ TABLES = {"braid-opt": "core/facts/passes.c", "braid-fir-opt": "core/facts/flang
 
 
 def is_split(driver, name):
+    # Flang's lowering expects a data layout, and dialects for the pipelines that it runs.
+    first = "flang-target-host," if driver == "braid-fir-opt" else ""
     with tempfile.NamedTemporaryFile("r") as trace:
-        subprocess.run([driver, f"--pass-pipeline=builtin.module({name})", "-j2",
+        subprocess.run([driver, f"--pass-pipeline=builtin.module({first}{name})", "-j2",
                         "--auto-split=always", f"--trace={trace.name}"], capture_output=True,
                        input=b"func.func @a() { return }\nfunc.func @b() { return }\n", check=False)
         events = json.loads(Path(trace.name).read_text() or '{"traceEvents": []}')["traceEvents"]

@@ -40,7 +40,7 @@ typedef struct BraidSplitRule {
   const char *(*objection)(MlirOperation module);
 
   /* For a pass that adds symbols to the module, each the first time that it needs one, as it goes
-   * through the children in order. A name that ends in '*' stands for all that begin so.
+   * through the children in order. A name is a pattern, as for fnmatch.
    *
    * `declares` are functions that it looks up, and declares with an op named `declared_as` if they
    * are missing. Each shard gets a copy of those that the module has.
@@ -50,6 +50,19 @@ typedef struct BraidSplitRule {
   const char *declared_as;
   const char *const *constants;
   bool appends;
+
+  /* Symbols of any kind that it looks up by a name that it computes. Each shard gets a copy of
+   * those that the module has. The pass may append missing ones: all that match the first name,
+   * then all that match the second, and so on. If a pass with this list adds a symbol that no list
+   * names, it runs whole. */
+  const char *const *finds;
+
+  /* It gives symbols a selector in a new `llvm.comdat @__llvm_comdat`: globals as Flang does, and
+   * then functions as llvm-add-comdats does. */
+  bool makes_comdats;
+
+  /* It runs whole if LLVM's command line has one of these flags, which are written without "-". */
+  const char *const *unless_flags;
 } BraidSplitRule;
 
 /* Vets the registered pass of this name, in C or in C++. `rule` is copied, and null means all zero.
