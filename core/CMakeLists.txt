@@ -8,10 +8,12 @@ add_library(braid_core STATIC
   analysis/results.c
   analysis/symbol_table.c
   analysis/watchpoint.c
+  bridge/cloning.cpp
   bridge/context.cpp
   bridge/diagnostics.cpp
   bridge/dialects.cpp
   bridge/digest.cpp
+  bridge/effects.cpp
   bridge/file_format.cpp
   bridge/ir.c
   bridge/llvm_errors.cpp
@@ -105,6 +107,11 @@ add_library(braid_core STATIC
   passes/dynamic.c
   passes/fail.c
   passes/inline.c
+  passes/outline/buffers.c
+  passes/outline/ops.c
+  passes/outline/pass.c
+  passes/outline/piece.c
+  passes/outline/runs.c
   passes/spin.c
   plan/initialization.c
   plan/instances.c

@@ -166,6 +166,7 @@ static const PassFacts table[] = {
     {"braid-fail", IN_C, ADDS_NO_ESCAPES, TRUSTED},
     {"braid-fn-attrs", IN_C, ADDS_NO_ESCAPES},
     {"braid-gpu-streams", IN_C, TRUSTED},
+    {"braid-outline", IN_C, TRUSTED, ACROSS_FUNCTIONS},
     {"braid-spin", IN_C, ADDS_NO_ESCAPES, TRUSTED},
 };
 

@@ -1,4 +1,4 @@
-/* Braid's own passes. They use nothing of Braid's but its public interface. */
+/* Braid's own passes. They use only Braid's public interface and its bridges. */
 #ifndef BRAID_PASSES_BUILTIN_H
 #define BRAID_PASSES_BUILTIN_H
 
@@ -10,6 +10,7 @@ extern const BraidPassDef braid__fail_pass;
 extern const BraidPassDef braid__dynamic_pass;
 extern const BraidPassDef braid__cgscc_pass;
 extern const BraidPassDef braid__inline_pass;
+extern const BraidPassDef braid__outline_pass;
 
 /* What an `op-name` option means: the op's symbol, or the name of its kind, is in the list. */
 static inline bool braid__op_is_named(MlirOperation op, const char *const *names) {

@@ -108,7 +108,8 @@ MlirLogicalResult braid_pass_replace(const BraidPassDef *def);
  * This never loosens what is already known. Fails, with a warning, if no pass has the name. */
 MlirLogicalResult braid_pass_set_threading(const char *name, BraidThreading threading);
 
-/* Registers braid-spin, braid-fail, braid-dynamic, braid-cgscc and braid-inline, once. */
+/* Registers braid-spin, braid-fail, braid-dynamic, braid-cgscc, braid-inline and braid-outline,
+ * once. */
 void braid_register_passes(void);
 
 /* Opens a plugin and calls its BRAID_PLUGIN function. Gives the reason for a failure to
