@@ -51,6 +51,7 @@ add_library(braid_core STATIC
   exec/exclusion.c
   exec/execute.c
   exec/foreign_threads.c
+  exec/giants.c
   exec/hosted.c
   exec/overlap.c
   exec/recovery.c

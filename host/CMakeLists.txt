@@ -1,9 +1,11 @@
 add_library(braid_host STATIC
   bridge/codegen.cpp
+  data.c
   join.c
   object.c
   part.c
   partition.c
+  placeholders.c
   symbols.c)
 target_include_directories(braid_host PUBLIC include PRIVATE .)
 target_compile_definitions(braid_host PRIVATE BRAID_LLVM_BINDIR="${LLVM_BINDIR}")

@@ -47,9 +47,10 @@ static const char *own_triple(Emission *emission) {
 }
 
 /* Left to itself, LLVM would print a warning and compile for some other CPU. */
-static Problem check_cpu(BraidObjectOptions *options) {
+static Problem check_cpu(Compilation *compilation) {
+  BraidObjectOptions *options = &compilation->options;
   BraidObjectOptions plain = {options->level, options->triple, "", .features = ""};
-  LLVMTargetMachineRef machine = braid__machine_create(&plain);
+  LLVMTargetMachineRef machine = braid__machine_create(&plain, MAX_FOLDED_BYTES);
   Problem problem = NULL;
   if (*options->cpu && !braid__machine_knows_cpu(machine, options->cpu))
     problem = braid__problem("LLVM knows no CPU '%s' for '%s'", options->cpu, options->triple);
@@ -65,8 +66,66 @@ static Problem check_cpu(BraidObjectOptions *options) {
   }
   if (!braid__machine_makes_elf(machine))
     options->parts = 1; /* no linker here joins other formats */
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+  compilation->has_data = LLVMByteOrder(layout) == LLVMLittleEndian;
+  compilation->has_placeholders =
+      compilation->has_data && braid__machine_makes_elf(machine) && LLVMPointerSize(layout) == 8;
+  LLVMDisposeTargetData(layout);
   LLVMDisposeTargetMachine(machine);
   return problem;
+}
+
+/* What the small code model can address, and the model that can address more. */
+typedef struct Reach {
+  const char *triple; /* its start */
+  unsigned gibibytes;
+  const char *flags; /* that ask for `model` */
+  BraidCodeModel model;
+} Reach;
+
+static const Reach *reach_of(const char *triple) {
+  static const Reach reaches[] = {
+      {"x86_64", 2, "--code-model=medium", BRAID_CODE_MODEL_MEDIUM},
+      {"aarch64", 4, "--code-model=large --relocation-model=static", BRAID_CODE_MODEL_LARGE},
+      {"riscv64", 2, "--code-model=large --relocation-model=static", BRAID_CODE_MODEL_LARGE},
+      {"powerpc64", 2, "--code-model=large", BRAID_CODE_MODEL_LARGE},
+      {"loongarch64", 2, "--code-model=large", BRAID_CODE_MODEL_LARGE}};
+  for (const Reach *reach = reaches; reach < reaches + BRAID_COUNT(reaches); reach++)
+    if (braid__ref_starts_with(braid__ref(triple), reach->triple))
+      return reach;
+  return NULL;
+}
+
+/* LLVM would end the process on a model that the target lacks. */
+static Problem check_code_model(Compilation *compilation) {
+  const BraidObjectOptions *options = &compilation->options;
+  const Reach *reach = reach_of(options->triple);
+  if (options->code_model == BRAID_CODE_MODEL_SMALL)
+    return NULL;
+  compilation->has_far_data = reach && reach->model == BRAID_CODE_MODEL_MEDIUM;
+  return reach && options->code_model >= reach->model &&
+                 options->code_model <= BRAID_CODE_MODEL_LARGE
+             ? NULL
+             : braid__problem("that code model gives no more room on '%s'", options->triple);
+}
+
+/* The linker would fail much later, with a line for each relocation. The rest of the program is
+ * given some room too. */
+static bool check_reach(const Compilation *compilation) {
+  enum { ROOM = 16 << 20 };
+  uint64_t bytes = 0;
+  BRAID_EACH (symbol, compilation->symbols.all)
+    bytes += symbol->data.size;
+  const Reach *reach = reach_of(compilation->options.triple);
+  if (!reach || compilation->options.code_model != BRAID_CODE_MODEL_SMALL ||
+      bytes + ROOM <= (uint64_t)reach->gibibytes << 30)
+    return true;
+  braid_emit(
+      mlirOperationGetLocation(compilation->module), MlirDiagnosticError,
+      "cannot make an object: its data takes %.2f GiB, and relocations can address %u GiB for "
+      "the whole program; use %s",
+      (double)bytes / (1 << 30), reach->gibibytes, reach->flags);
+  return false;
 }
 
 static Problem choose_target(Emission *emission) {
@@ -90,14 +149,14 @@ static Problem choose_target(Emission *emission) {
   bool is_native = strcmp(options->cpu, "native") == 0;
   if (is_native)
     options->cpu = keep_message(emission, LLVMGetHostCPUName());
-  Problem problem = check_cpu(options);
+  Problem problem = check_cpu(compilation);
   if (is_native) {
     char *all = braid__format("%s%s%s", keep_message(emission, LLVMGetHostCPUFeatures()),
                               *options->features ? "," : "", options->features);
     options->features = braid__list_add(&emission->strings, all);
     free(all);
   }
-  return problem;
+  return problem ? problem : check_code_model(compilation);
 }
 
 /* The parts */
@@ -113,7 +172,7 @@ static bool offloads(MlirOperation module) {
 static void plan_parts(Compilation *compilation, bool in_turn) {
   const BraidObjectOptions *options = &compilation->options;
   BraidScope *scope = braid_scope_open(LLVM_CATEGORY, "partition", (MlirOperation){NULL});
-  braid__symbols_read(&compilation->symbols, compilation->module, in_turn);
+  braid__symbols_read(&compilation->symbols, compilation->module, compilation->has_data, in_turn);
   const Symbol *first = braid__symbol_named(
       &compilation->symbols, braid__ref(options->first_symbol ? options->first_symbol : ""));
   compilation->partition = braid__partition(
@@ -177,6 +236,8 @@ static void emit(void *data) {
   mlirRegisterAllLLVMTranslations(context);
   mlirDialectHandleLoadDialect(mlirGetDialectHandle__llvm__(), context);
   plan_parts(compilation, in_turn);
+  if ((emission->has_failed = !check_reach(compilation)))
+    return;
   size_t count = compilation->partition.parts.count;
   braid_phase_annotate((BraidTraceArg){.key = "parts", .number = (int64_t)count});
   compile_parts(emission, in_turn || count == 1);
@@ -203,7 +264,7 @@ MlirLogicalResult braid_runner_emit_object(BraidRunner *runner, MlirOperation mo
     braid_runner_phase(runner, "object", "Object file", emit, &emission);
   bool succeeded = compilation->objects && !emission.has_failed;
   if (succeeded)
-    write(braid__text_ref(&compilation->objects[0]), data);
+    braid__placeholders_fill(compilation, &compilation->objects[0], write, data);
 
   for (size_t i = 0; compilation->objects && i < compilation->partition.parts.count; i++)
     free(compilation->objects[i].data);

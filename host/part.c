@@ -31,6 +31,7 @@ typedef struct PartJob {
   LLVMModuleRef code;
   Activity activities[MAX_ACTIVITIES];
   size_t depth;
+  Placeholders placeholders;
   bool has_error;
 } PartJob;
 
@@ -85,14 +86,16 @@ static MlirOperation copy_member(Member member) {
   if (member.symbol->kind == SYMBOL_COMDATS)
     return braid__op_clone_empty(original);
   bool is_stub = member.role == ROLE_DECLARED && member.symbol->kind != SYMBOL_ALIAS;
+  bool is_empty = is_stub || member.symbol->data.size > 0;
   MlirOperation copy =
-      is_stub ? braid__op_clone_without_regions(original) : mlirOperationClone(original);
+      is_empty ? braid__op_clone_without_regions(original) : mlirOperationClone(original);
+  if (is_empty)
+    remove_attribute(copy, "value");
   if (member.role < ROLE_OWNED && member.symbol->kind == SYMBOL_GLOBAL)
     remove_attribute(copy, "dbg_exprs");
   if (is_stub) {
     remove_attribute(copy, "comdat");
     remove_attribute(copy, "personality");
-    remove_attribute(copy, "value");
     mlirOperationSetLocation(copy, mlirLocationUnknownGet(mlirOperationGetContext(copy)));
   }
   return copy;
@@ -187,6 +190,11 @@ static void translate(PartJob *job) {
   }
   BRAID_EACH (member, part_of(job)->members)
     link_member(job, *member);
+  BRAID_EACH (member, part_of(job)->members)
+    if (member->role == ROLE_OWNED && member->symbol->data.size > 0)
+      braid__placeholder_make(job->compilation, member->symbol,
+                              braid__find_global(job->code, member->symbol->name),
+                              &job->placeholders);
   set_target(job);
   if (options->edit)
     job->has_error =
@@ -205,6 +213,7 @@ static void optimize(PartJob *job) {
 }
 
 static void generate(PartJob *job) {
+  braid__placeholders_settle(job->compilation, job->code, &job->placeholders);
   if (!braid__generate(job->code, job->machine, (PassWatcher){begin, end, job}, braid__collect,
                        &job->compilation->objects[job->index]))
     report(&job->base, "LLVM writes no object files for this target");
@@ -226,10 +235,11 @@ static bool run_job(void *data) {
   PartJob *job = data;
   job->context = braid__job_create_context(&job->base);
   LLVMContextSetDiscardValueNames(job->context, true);
-  job->machine = braid__machine_create(&job->compilation->options);
+  job->machine = braid__machine_create(&job->compilation->options, MAX_FOLDED_BYTES);
   bool abandoned = false, succeeded = braid__job_survive(&job->base, run_steps, job, &abandoned);
   while (job->depth > 0)
     end(job);
+  free(job->placeholders.items);
   if (!abandoned) {
     LLVMContextDispose(job->context); /* and the module in it */
     LLVMDisposeTargetMachine(job->machine);

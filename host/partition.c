@@ -21,8 +21,9 @@ enum {
   /* A function this small is nearly always inlined, so that no copy of it is left. */
   MAX_COPY_SIZE = 80,
   MAX_COPY_BYTES = 256,
-  MAX_IMPORT_BYTES = 16 << 10,
-  /* A global's bytes cost as much as one instruction. */
+  /* A function that is never inlined loses nothing in a part of its own, so it counts for more. */
+  NO_INLINE_SIZE = 1000,
+  /* A global's bytes cost as much as one instruction, unless they are data. */
   BYTES_PER_INSTRUCTION = 2000,
   NO_PART = -1,
 };
@@ -87,8 +88,11 @@ static void find_sizes(Planner *planner) {
     while (stack.count > 0) {
       Visit *top = &stack.items[stack.count - 1];
       const Symbol *symbol = top->symbol;
+      uint64_t bytes = symbol->bytes - symbol->data.size;
+      uint64_t least =
+          symbol->kind == SYMBOL_FUNCTION && symbol->never_inlines ? NO_INLINE_SIZE : 1;
       node_of(planner, symbol)->size =
-          1 + symbol->size + symbol->bytes / BYTES_PER_INSTRUCTION + top->size;
+          least + symbol->size + bytes / BYTES_PER_INSTRUCTION + top->size;
       if (top->next_use == symbol->uses.count) {
         stack.count--;
         continue;
@@ -257,7 +261,7 @@ static Role role_elsewhere(const Planner *planner, Use use) {
     return may_copy && (node->size <= MAX_COPY_SIZE || symbol->always_inlines) ? ROLE_COPIED
                                                                                : ROLE_IMPORTED;
   }
-  if (!symbol->is_constant || symbol->bytes > MAX_IMPORT_BYTES || node->size > MAX_IMPORT_SIZE)
+  if (!symbol->is_constant || symbol->bytes > MAX_FOLDED_BYTES || node->size > MAX_IMPORT_SIZE)
     return ROLE_DECLARED;
   bool may_copy =
       is_discardable(symbol) && (symbol->linkage == LINKAGE_ONCE || symbol->ignores_address);

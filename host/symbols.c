@@ -181,7 +181,7 @@ static void read_assembly(Symbols *symbols) {
   free(of_module.data);
 }
 
-void braid__symbols_read(Symbols *symbols, MlirOperation module, bool in_turn) {
+void braid__symbols_read(Symbols *symbols, MlirOperation module, bool has_data, bool in_turn) {
   *symbols = (Symbols){.module = module};
   BRAID_EACH_CHILD (op, module) {
     BRAID_PUSH(symbols->all, (Symbol){.op = op, .kind = kind_of(op)});
@@ -202,6 +202,10 @@ void braid__symbols_read(Symbols *symbols, MlirOperation module, bool in_turn) {
                               &symbol->entry);
     if (symbol->kind <= SYMBOL_ALIAS)
       describe_definition(symbol);
+    if (symbol->kind == SYMBOL_GLOBAL && has_data)
+      symbol->data = braid__data_of(symbol->op);
+    if (symbol->data.size > 0)
+      symbol->bytes = symbol->data.size;
   }
   braid__references_forget();
   braid__loop_each(braid__strand(), &(BraidLoop){symbols->all.count, read_symbol, .data = symbols},

@@ -3,7 +3,7 @@
 #define BRAID_HOST_SYMBOLS_H
 
 #include "analysis/child_map.h"
-#include "common.h"
+#include "data.h"
 
 typedef enum SymbolKind {
   SYMBOL_FUNCTION,
@@ -42,8 +42,9 @@ struct Symbol {
   Symbol *comdats;    /* of a selector */
 
   BRAID_ARRAY(Use) uses;
-  uint64_t size;        /* in ops that become instructions */
-  uint64_t bytes;       /* of a global's value, roughly */
+  uint64_t size;  /* in ops that become instructions */
+  uint64_t bytes; /* of a global's value, roughly */
+  Data data;
   bool is_constant;     /* a global */
   bool ignores_address; /* copies of it could not be told apart */
   bool always_inlines, never_inlines;
@@ -59,8 +60,9 @@ typedef struct Symbols {
   ChildMap by_name;
 } Symbols;
 
-/* Reads the module, in parallel unless `in_turn`. The caller needs a strand. */
-void braid__symbols_read(Symbols *symbols, MlirOperation module, bool in_turn);
+/* Reads the module, in parallel unless `in_turn`. Without `has_data`, no global counts as data. The
+ * caller needs a strand. */
+void braid__symbols_read(Symbols *symbols, MlirOperation module, bool has_data, bool in_turn);
 void braid__symbols_destroy(Symbols *symbols);
 
 /* Any thread may call this. It returns null if there is none. */

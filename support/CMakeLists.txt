@@ -9,7 +9,8 @@ add_library(braid_stateless STATIC
   paths.c
   problem.c
   put.c
-  text.c)
+  text.c
+  trimmer.c)
 target_include_directories(braid_stateless PUBLIC include ${PROJECT_SOURCE_DIR})
 
 add_library(braid_support STATIC

@@ -209,7 +209,7 @@ endforeach()
 
 add_executable(crash-in-part host/crash_in_part.c)
 target_link_libraries(crash-in-part PRIVATE braid)
-foreach(name errors features flags random)
+foreach(name data errors features flags outline random)
   braid_python_test(host/${name})
 endforeach()
 

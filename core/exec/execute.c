@@ -8,6 +8,7 @@
 #include "bridge/stand_in.h"
 #include "exec/claim.h"
 #include "exec/exclusion.h"
+#include "exec/giants.h"
 #include "exec/tracing.h"
 #include "split/split.h"
 
@@ -285,6 +286,9 @@ static bool execute_step(const Frame *frame, Plan *plan, Instances *instances, s
   Execution execution = {{{braid__handle_run_pipeline}, pass, .frame = frame},
                          &plan->steps.items[*index],
                          .length = 1};
+  if (frame == frame->run->root && frame->is_module &&
+      braid_scheduler_trace(frame->run->runner->scheduler))
+    braid__look_for_giant(frame, execution.step);
   Split *decision = NULL;
   if (braid__step_is_stage(execution.step))
     execution.length = braid__overlapping_stages(frame, plan, *index);

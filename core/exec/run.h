@@ -10,6 +10,9 @@
 #include "plan/plan.h"
 #include "verify/verifier.h"
 
+/* The best that a trace has said so far; see giants.h. */
+typedef enum GiantState { GIANT_NONE, GIANT_OF_TENSORS, GIANT_OF_BUFFERS } GiantState;
+
 typedef struct Run {
   Plans plans;
 
@@ -24,6 +27,7 @@ typedef struct Run {
 
   /* Written by the outermost frame. */
   const struct Frame *root;
+  GiantState giant;
   bool root_is_verified; /* in full, and since then every pass has kept to its own op */
 
   /* Set by any task, and cleared when the root is verified in full: a pass that is not trusted

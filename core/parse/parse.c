@@ -63,10 +63,19 @@ MlirOperation braid_module_parse(MlirContext context, MlirStringRef source, Mlir
   return braid__module_read(context, source, &(BraidParseOptions){.name = name});
 }
 
+/* MLIR's parser decodes a resource slowly, and into a second copy. */
+static bool has_many_weights(MlirStringRef text) {
+  enum { MIN_BYTES = 16 << 20, TAIL = 64 };
+  return text.length >= MIN_BYTES && memmem(text.data + text.length - TAIL, TAIL, "#-}", 3);
+}
+
 static const char *why_not_parsed_in_parallel(const Input *input) {
   if (input->options.needs_one_op)
     return "there may be no module";
-  const char *reason = braid__why_serial(input->context, input->options.parallel);
+  BraidParallelIo mode = input->options.parallel;
+  if (mode == BRAID_PARALLEL_IO_WHEN_LARGE && has_many_weights(input->text))
+    mode = BRAID_PARALLEL_IO_ALWAYS; /* even with one worker */
+  const char *reason = braid__why_serial(input->context, mode);
   if (reason)
     return reason;
   if (braid__is_bytecode(input->text))

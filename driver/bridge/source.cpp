@@ -88,6 +88,10 @@ MlirStringRef braid__source_name(const Source *source) {
 
 MlirStringRef braid__source_text(const Source *source) { return wrap(source->text); }
 
+bool braid__source_is_mapped(const Source *source) {
+  return !source->decoded && source->file->getBufferKind() == MemoryBuffer::MemoryBuffer_MMap;
+}
+
 bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringRef output_marker,
                          bool (*process)(MlirStringRef, void *), MlirStringCallback write,
                          void *data) {

@@ -26,6 +26,9 @@ bool braid__source_close(Source *source);
 MlirStringRef braid__source_name(const Source *source);
 MlirStringRef braid__source_text(const Source *source);
 
+/* Whether that text is the file's own pages. */
+bool braid__source_is_mapped(const Source *source);
+
 /* Calls `process` for each part, and returns whether all succeeded. With an empty `input_marker`
  * the whole file is one part. `write` gets the output marker between parts. */
 bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringRef output_marker,

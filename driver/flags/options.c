@@ -170,9 +170,9 @@ static Problem check_object(const Options *options) {
   const BraidObjectOptions *object = &options->object;
   if (!options->emits_object)
     return object->level || object->triple || object->cpu || object->features ||
-                   object->relocation || object->parts
-               ? braid__problem("-O, --mtriple, --mcpu, --mattr, --relocation-model and "
-                                "--object-parts need --emit-object")
+                   object->relocation || object->code_model || object->parts
+               ? braid__problem("-O, --mtriple, --mcpu, --mattr, --relocation-model, "
+                                "--code-model and --object-parts need --emit-object")
                : NULL;
   if (options->native.emit_bytecode)
     return braid__problem("--emit-object and --emit-bytecode contradict each other");

@@ -48,6 +48,7 @@ static const Flag flags[] = {
     {"mattr", braid__read_text, AT(object.features), .values = "+FEATURE,-FEATURE"},
     {"relocation-model", braid__read_choice, AT(object.relocation),
      .values = "pic|static|dynamic-no-pic"},
+    {"code-model", braid__read_choice, AT(object.code_model), .values = "small|medium|large"},
     {"object-parts", braid__read_unsigned, AT(object.parts), "N", .least = 1,
      .most = BRAID_MAX_PARTS},
     {"pass-manager", braid__read_either, AT(uses_mlirs_manager), .values = "braid|mlir"},

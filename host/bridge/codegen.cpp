@@ -16,6 +16,7 @@
 #include <llvm/Transforms/IPO/FunctionImport.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
 using namespace llvm;
@@ -91,6 +92,28 @@ MlirOperation braid__op_clone_without_regions(MlirOperation op) {
   return ::wrap(::unwrap(op)->cloneWithoutRegions());
 }
 
+MlirStringRef braid__elements_bytes(MlirAttribute elements, bool *isSplat) {
+  ArrayRef<char> bytes;
+  if (auto dense = dyn_cast<mlir::DenseIntOrFPElementsAttr>(::unwrap(elements))) {
+    bytes = dense.getRawData();
+    *isSplat = dense.isSplat();
+  } else if (auto resource = dyn_cast<mlir::DenseResourceElementsAttr>(::unwrap(elements))) {
+    bytes = resource.getData();
+  }
+  return {bytes.data(), bytes.size()};
+}
+
+uint64_t braid__type_repeats(MlirType type, MlirType *inner) {
+  auto found = [&](mlir::Type element, uint64_t count) { return *inner = ::wrap(element), count; };
+  if (auto array = dyn_cast<mlir::LLVM::LLVMArrayType>(::unwrap(type)))
+    return found(array.getElementType(), array.getNumElements());
+  if (auto vector = dyn_cast<mlir::VectorType>(::unwrap(type)); vector && !vector.isScalable())
+    return found(vector.getElementType(), vector.getNumElements());
+  auto pair = dyn_cast<mlir::LLVM::LLVMStructType>(::unwrap(type));
+  ArrayRef<mlir::Type> body = pair ? pair.getBody() : ArrayRef<mlir::Type>();
+  return body.size() == 2 && body[0] == body[1] && body[0].isIntOrFloat() ? found(body[0], 2) : 0;
+}
+
 LLVMModuleRef braid__translate(MlirOperation module, LLVMContextRef context) {
   return llvm::wrap(mlir::translateModuleToLLVMIR(::unwrap(module), *llvm::unwrap(context),
                                                   "LLVMDialectModule",
@@ -116,7 +139,20 @@ LLVMValueRef braid__make_declaration(LLVMValueRef global) {
   return llvm::wrap(declaration);
 }
 
-LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options) {
+void braid__set_bytes(LLVMValueRef global, MlirStringRef bytes) {
+  auto *variable = llvm::unwrap<GlobalVariable>(global);
+  variable->setAlignment(variable->getDataLayout().getPreferredAlign(variable));
+  variable->replaceInitializer(
+      ConstantDataArray::getString(variable->getContext(), ::unwrap(bytes), /*AddNull=*/false));
+}
+
+void braid__place_far(LLVMValueRef global) {
+  llvm::unwrap<GlobalVariable>(global)->setCodeModel(CodeModel::Large);
+}
+
+LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options, uint64_t nearBytes) {
+  constexpr std::optional<CodeModel::Model> reaches[] = {std::nullopt, CodeModel::Medium,
+                                                         CodeModel::Large};
   constexpr Reloc::Model models[] = {Reloc::PIC_, Reloc::Static, Reloc::DynamicNoPIC};
   Triple triple(options->triple);
   std::string ignored;
@@ -124,12 +160,14 @@ LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options) {
   settings.UseInitArray = true;
   settings.EmulatedTLS = triple.hasDefaultEmulatedTLS();
   settings.EmitCallSiteInfo = options->level != '0';
-  return reinterpret_cast<LLVMTargetMachineRef>(
+  TargetMachine *machine =
       TargetRegistry::lookupTarget(triple, ignored)
           ->createTargetMachine(
               triple, options->cpu, options->features, settings, models[options->relocation],
-              std::nullopt,
-              static_cast<CodeGenOptLevel>(levelOf(options->level).getSpeedupLevel())));
+              reaches[options->code_model],
+              static_cast<CodeGenOptLevel>(levelOf(options->level).getSpeedupLevel()));
+  machine->setLargeDataThreshold(nearBytes);
+  return reinterpret_cast<LLVMTargetMachineRef>(machine);
 }
 
 bool braid__machine_knows_cpu(LLVMTargetMachineRef machine, const char *cpu) {

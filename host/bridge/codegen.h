@@ -12,6 +12,13 @@ extern "C" {
 
 MlirOperation braid__op_clone_without_regions(MlirOperation op);
 
+/* The bytes of dense elements or of a resource, as MLIR stores them; or else null. */
+MlirStringRef braid__elements_bytes(MlirAttribute elements, bool *is_splat);
+
+/* For an array, a vector, or a struct of two equal numbers, returns how many of `*inner` it has.
+ * Otherwise returns 0. */
+uint64_t braid__type_repeats(MlirType type, MlirType *inner);
+
 /* Returns IR that has not been verified, or null after a diagnostic. It may change the module. */
 LLVMModuleRef braid__translate(MlirOperation module, LLVMContextRef context);
 
@@ -21,8 +28,15 @@ LLVMValueRef braid__find_global(LLVMModuleRef code, MlirStringRef name);
 /* Returns a declaration that stands for the same symbol. It may be a new value. */
 LLVMValueRef braid__make_declaration(LLVMValueRef global);
 
-/* The triple must be one that LLVM has a back end for. The options' strings may not be null. */
-LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options);
+/* Gives a variable these bytes, and the type of an array of them, keeping its alignment. */
+void braid__set_bytes(LLVMValueRef global, MlirStringRef bytes);
+
+/* Has code reach the variable by a 64-bit offset. */
+void braid__place_far(LLVMValueRef global);
+
+/* The triple must be one that LLVM has a back end for. The options' strings may not be null. With
+ * a medium or large code model, a variable of more than `near_bytes` is far. */
+LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options, uint64_t near_bytes);
 bool braid__machine_knows_cpu(LLVMTargetMachineRef machine, const char *cpu);
 bool braid__machine_knows_feature(LLVMTargetMachineRef machine, MlirStringRef feature);
 bool braid__machine_makes_elf(LLVMTargetMachineRef machine);

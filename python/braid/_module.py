@@ -30,6 +30,7 @@ from ._run import Outcome, Run
 _ORDERS = (None, "cost", "source")
 _LEVELS = ("0", "1", "2", "3", "s", "z")
 _RELOCATIONS = ("pic", "static", "dynamic-no-pic")
+_CODE_MODELS = ("small", "medium", "large")
 _MAX_PARTS = 1024
 
 
@@ -119,6 +120,7 @@ class Module:
         cpu: str | None = None,
         features: str | None = None,
         relocation_model: Literal["pic", "static", "dynamic-no-pic"] = "pic",
+        code_model: Literal["small", "medium", "large"] = "small",
         parts: int | None = None,
         workers: int | None = None,
         policy: str = "steal",
@@ -131,11 +133,14 @@ class Module:
             raise ValueError(f"level cannot be {level!r}; it is 0 to 3, s or z")
         if relocation_model not in _RELOCATIONS:
             raise ValueError(f"relocation_model cannot be {relocation_model!r}")
+        if code_model not in _CODE_MODELS:
+            raise ValueError(f"code_model cannot be {code_model!r}")
         if parts is not None and not 1 <= parts <= _MAX_PARTS:
             raise ValueError(f"parts cannot be {parts}; it is from 1 to {_MAX_PARTS}")
         names = [None if name is None else encode(name) for name in (triple, cpu, features)]
         relocation = _RELOCATIONS.index(relocation_model)
         target = ObjectOptions(encode(str(level)), *names, relocation, parts or 0)
+        target.code_model = _CODE_MODELS.index(code_model)
         options, output = _scheduling(workers, policy, None, seed), bytearray()
         self._perform(
             lambda run: run.emit_object(target, output, options, bool(trace)),

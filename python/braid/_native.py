@@ -147,6 +147,7 @@ class ObjectOptions(Structure):
         ("edit", c_void_p),
         ("first_symbol", c_char_p),
         ("data", Handle),
+        ("code_model", c_int),
     ]
 
 

@@ -77,6 +77,7 @@ static const Field fields[] = {
     {ARGS, "failed", NOT_ZERO, AT(span.failed)},
     {ARGS, "whole", STRING, AT(span.whole)},
     {ARGS, "shards", NUMBER, AT(span.shards)},
+    {ARGS, "outline_before", STRING, AT(span.before)},
     {ARGS, "split_by", STRING, AT(span.split_by)},
     {ARGS, "declare", STRING, AT(span.declare)},
     {ARGS, "limit", STRING, AT(span.limit)},
@@ -89,7 +90,7 @@ static const Field fields[] = {
 };
 
 static const Event blank_event = {
-    .span = {"", "", "", "", "", .split_by = "", .declare = "", .limit = "",
+    .span = {"", "", "", "", "", .split_by = "", .before = "", .declare = "", .limit = "",
              .task = {.kind.data = "", .op.data = "", .symbol.data = "", .pass.data = ""}},
     .phase = ""};
 

@@ -18,7 +18,7 @@ typedef struct TraceSpan {
   uint64_t shards;   /* and if it was, into how many */
   /* Of serial work: the flag or the declarations that would spread it, or else why none would; and
    * the number of pieces that there would be, and the ops in the largest. */
-  const char *split_by, *declare, *limit;
+  const char *split_by, *declare, *limit, *before;
   uint64_t children, largest_child;
   /* Of a pass: the ops in its op, that one included, or 0 if they were not counted. */
   uint64_t ops_before, ops_after;

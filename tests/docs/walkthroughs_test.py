@@ -13,6 +13,9 @@ class Walkthroughs(CommandsTest):
     def test_a_dynamic_pipeline(self):
         self.follow("docs/walkthroughs/dynamic-pipeline.md")
 
+    def test_a_model(self):
+        self.follow("docs/walkthroughs/model.md")
+
     def test_a_slow_compile(self):
         self.follow("docs/walkthroughs/slow-compile.md")
 

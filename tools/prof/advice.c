@@ -158,6 +158,42 @@ static void try_faster_function(Adviser *adviser, const Entry *entry) {
                       format_duration(entry->ns).text));
 }
 
+static uint64_t time_of(const Summary *summary, Name function) {
+  BRAID_EACH (entry, summary->functions)
+    if (entry->function == function)
+      return entry->ns;
+  return 0;
+}
+
+/* A module pass is charged to no function, so the gain may be understated, and even 0. */
+static void advise_outlining(Adviser *adviser, const Summary *summary) {
+  const Profile *profile = adviser->profile;
+  const Span *giant = NULL;
+  BRAID_EACH (span, profile->spans)
+    if (span->before && (!giant || span->start_ns > giant->start_ns))
+      giant = span;
+  if (!giant || names_find(&profile->names, "braid-outline"))
+    return;
+  Text text = {0};
+  double share = ratio(time_of(summary, giant->symbol), profile->root.work_ns);
+  braid__text_printf(&text, "One function, @%s, holds ", profile_text(profile, giant->symbol));
+  if (share > 0.5)
+    braid__text_printf(&text, "%.0f%% of the work", 100 * share);
+  else
+    braid__text_puts(&text, "most of the ops");
+  braid__text_printf(
+      &text,
+      ", and a function gets one thread. Put braid-outline in the module's pipeline, "
+      "before '%s'. This is the gain if the function's work were spread over the "
+      "workers; sharing its equal pieces gains more.",
+      profile_text(profile, giant->before));
+  uint64_t baseline = adviser->advice.baseline_ns,
+           wall_ns = wall_with(adviser,
+                               (Change){FASTER_FUNCTION, giant->symbol, adviser->schedule.workers});
+  BRAID_PUSH(adviser->advice.tips, (Tip){"outline", braid__text_string(&text),
+                                         .gain_ns = baseline - BRAID_MIN(wall_ns, baseline)});
+}
+
 static void try_entries(Adviser *adviser, const Table *table,
                         void (*try_entry)(Adviser *, const Entry *)) {
   for (size_t i = 0; i < BRAID_MIN(table->count, CANDIDATES); i++)
@@ -183,6 +219,7 @@ Advice advise(const Profile *profile, const Summary *summary, unsigned workers, 
 
   try_measured_costs(&adviser, path);
   try_auto_split(&adviser);
+  advise_outlining(&adviser, summary);
   advise_on_serial_work(&adviser.advice, profile, adviser.schedule,
                         adviser.advice.baseline_ns / NOISE_PARTS);
   try_entries(&adviser, &summary->passes, try_faster_pass);

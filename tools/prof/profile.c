@@ -68,6 +68,7 @@ static void add_span(void *data, const TraceSpan *span) {
                                     .identity = add_identity(profile, span),
                                     .why_whole = names_intern(names, span->whole),
                                     .split_by = names_intern(names, span->split_by),
+                                    .before = names_intern(names, span->before),
                                     .declare = names_intern(names, span->declare),
                                     .limit = names_intern(names, span->limit),
                                     .thread = span->thread,

@@ -46,6 +46,7 @@ typedef struct Span {
   uint32_t identity;      /* of a task: its index in the profile's table, where 0 is unknown */
   Name why_whole;         /* of a pass on a module that was not split */
   Name split_by;          /* and the flag, without its dashes, that would split it */
+  Name before;            /* of a giant function: the pass before which to outline it */
   Name declare, limit;    /* what would make it parallel, or why nothing would */
   unsigned thread, depth; /* the depth is that on the thread, from 0 */
   SpanKind kind;

@@ -69,7 +69,7 @@ static void write_span(Writer *writer, const Begun *begun, const BraidSimulation
 }
 
 static void end(Writer *writer, const Span *span, const BraidSimulationEvent *event) {
-  enum { OTHER_ARGS = 17 };
+  enum { OTHER_ARGS = 18 };
   const Profile *profile = writer->profile;
   const Begun *begun = begun_of(writer, span);
   BraidTraceArg args[OTHER_ARGS + TASK_IDENTITY_ARGS], *next = args;
@@ -77,6 +77,7 @@ static void end(Writer *writer, const Span *span, const BraidSimulationEvent *ev
   if (span->op || span->symbol)
     *next++ = text_arg("symbol", profile_text(profile, span->symbol));
   next = add_name(writer, next, "whole", span->why_whole);
+  next = add_name(writer, next, "outline_before", span->before);
   next = add_name(writer, next, "split_by", span->split_by);
   next = add_name(writer, next, "declare", span->declare);
   next = add_name(writer, next, "limit", span->limit);

@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include "braid/object.h"
+#include "common.h"
 #include "stack.h"
 
 #include <llvm-c/Core.h>
@@ -112,25 +113,24 @@ static MlirLogicalResult complete(LLVMModuleRef code, bool is_first, void *data)
   return is_first && completion->problem ? mlirLogicalResultFailure() : mlirLogicalResultSuccess();
 }
 
-static void keep_object(MlirStringRef bytes, void *object) {
-  *(LLVMMemoryBufferRef *)object =
-      LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data, bytes.length, "host");
-}
-
 /* An executable is for another machine, so it assumes nothing of the CPU. */
 LLVMMemoryBufferRef host_compile(BraidRunner *runner, const Options *options,
                                  MlirOperation module) {
   Completion completion = {options->entry, NULL};
   char *triple = LLVMGetDefaultTargetTriple();
-  LLVMMemoryBufferRef object = NULL;
+  Text bytes = {0};
   braid_runner_emit_object(runner, module,
                            &(BraidObjectOptions){.triple = triple,
                                                  .cpu = options->executable ? NULL : "native",
                                                  .edit = complete,
                                                  .first_symbol = options->entry,
                                                  .data = &completion},
-                           keep_object, (void *)&object);
+                           braid__collect, &bytes);
   LLVMDisposeMessage(triple);
   braid__report(completion.problem);
+  LLVMMemoryBufferRef object =
+      bytes.data ? LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data, bytes.length, "host")
+                 : NULL;
+  free(bytes.data);
   return object;
 }

@@ -75,7 +75,7 @@ typedef struct Survey {
   MlirOperation root;
   uint64_t weight;
   bool has_kernel;
-  bool needs_frame; /* some op means something else in another function's stack frame */
+  bool needs_place; /* some op would mean something else in another function */
 } Survey;
 
 static bool is_scoped_within(MlirOperation op, MlirOperation root) {
@@ -104,6 +104,39 @@ static bool needs_frame(MlirOperation op, MlirOperation root) {
   return (effects & EFFECT_ALLOCATE_ON_STACK) && !is_scoped_within(op, root);
 }
 
+static MlirStringRef dialect_of(MlirOperation op) {
+  MlirStringRef name = braid__op_name(op);
+  return mlirStringRefCreate(name.data, strcspn(name.data, "."));
+}
+
+/* Their ops ask nothing of where they are, or of where a value comes from. */
+static bool is_of_plain_dialect(MlirOperation op) {
+  return braid__ref_in(dialect_of(op), LIST("affine", "arith", "complex", "func", "linalg", "math",
+                                            "memref", "scf", "tensor", "tosa", "vector"));
+}
+
+static bool lies_in(MlirOperation op, MlirOperation root) {
+  while (op.ptr && op.ptr != root.ptr)
+    op = mlirOperationGetParentOperation(op);
+  return op.ptr;
+}
+
+/* OpenMP and OpenACC write a clause as an op that gives a pointer, and the directive reads that op.
+ */
+static bool needs_definer(MlirOperation op, MlirOperation root) {
+  if (is_of_plain_dialect(op) || is_plain(op))
+    return false;
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++) {
+    MlirValue operand = mlirOperationGetOperand(op, i);
+    MlirOperation definer = braid__definer_of(operand);
+    MlirType type = mlirValueGetType(operand);
+    if (definer.ptr && (braid__is_buffer(type) || is_foreign(type)) &&
+        mlirStringRefEqual(dialect_of(definer), dialect_of(op)) && !lies_in(definer, root))
+      return true;
+  }
+  return false;
+}
+
 static MlirWalkResult survey_op(MlirOperation op, void *data) {
   Survey *survey = data;
   MlirAttribute callee;
@@ -118,7 +151,7 @@ static MlirWalkResult survey_op(MlirOperation op, void *data) {
   survey->has_kernel |= mlirOperationGetNumRegions(op) > 0 &&
                         (braid__op_is_loop(op) || braid__has_operand(op, is_large_array) ||
                          braid__has_result(op, is_large_array));
-  survey->needs_frame |= needs_frame(op, survey->root);
+  survey->needs_place |= needs_frame(op, survey->root) || needs_definer(op, survey->root);
   return MlirWalkResultAdvance;
 }
 
@@ -144,11 +177,7 @@ bool braid__may_outline_inside(MlirOperation op) {
  * op of another dialect may need that loop, and an affine op may need to see how an index is made.
  */
 static bool may_leave_loop(MlirOperation op) {
-  MlirStringRef name = braid__op_name(op);
-  name.length = (size_t)((const char *)memchr(name.data, '.', name.length) - name.data);
-  return !braid__has_result(op, mlirTypeIsAIndex) &&
-         braid__ref_in(name, LIST("affine", "arith", "complex", "func", "linalg", "math", "memref",
-                                  "scf", "tensor", "tosa", "vector"));
+  return !braid__has_result(op, mlirTypeIsAIndex) && is_of_plain_dialect(op);
 }
 
 static OpKind kind_of(MlirOperation op, const Survey *survey, bool is_nested) {
@@ -159,7 +188,7 @@ static OpKind kind_of(MlirOperation op, const Survey *survey, bool is_nested) {
   unsigned effects = mlirOperationGetNumRegions(op) > 0 ? 0 : braid__op_effects(op, NULL, NULL);
   if (effects == EFFECT_ALLOCATE_ON_STACK)
     return OP_ON_STACK;
-  if (survey->needs_frame || braid__op_is_terminator(op) || braid_op_symbol(op).data ||
+  if (survey->needs_place || braid__op_is_terminator(op) || braid_op_symbol(op).data ||
       (is_nested && !may_leave_loop(op)))
     return OP_PINNED;
   if (braid__has_result(op, braid__is_buffer))

@@ -15,6 +15,7 @@ typedef struct Known {
 typedef struct Outliner {
   BraidPass *pass;
   uint64_t size;
+  bool shares;
   MlirSymbolTable symbols;
   ChildMap known;
   MlirOperation function; /* the giant at hand */
@@ -41,7 +42,7 @@ static MlirOperation place(Outliner *outliner, const Piece *piece) {
 static MlirOperation share(Outliner *outliner, const Piece *piece) {
   const void *key = (const void *)(uintptr_t)(piece->hash | 1); // NOLINT(performance-no-int-to-ptr)
   Known *first = (Known *)braid__child_map_find(&outliner->known, key);
-  for (const Known *known = first; known; known = known->next)
+  for (const Known *known = first; known && outliner->shares; known = known->next)
     if (braid__ops_are_alike(known->built, piece->function)) {
       mlirOperationDestroy(piece->function);
       return known->placed;
@@ -136,7 +137,8 @@ static bool is_ordinary(MlirOperation function) {
 
 static void run(BraidPass *pass, MlirOperation module, void *data) {
   (void)data;
-  Outliner outliner = {pass, .size = (uint64_t)braid_pass_int(pass, "size")};
+  Outliner outliner = {pass, (uint64_t)braid_pass_int(pass, "size"),
+                       .shares = braid_pass_bool(pass, "share")};
   OpPath giants = {0};
   BRAID_EACH_CHILD (op, module)
     if (braid__ref_is(braid__op_name(op), "func.func") && braid__weight_of(op) > outliner.size &&
@@ -167,13 +169,18 @@ const BraidPassDef braid__outline_pass = {
     .description = "Turn each giant function into many small ones, and keep equal ones once",
     .anchor = "builtin.module",
     .options =
-        (const BraidOptionDef[]){{.name = "size",
-                                  .type = BRAID_OPTION_INT,
-                                  .description = "A function of up to about this many ops "
-                                                 "is left alone, and pieces are near that size",
-                                  .default_int = 1000},
-                                 {0}},
-    .dialects = LIST("func", "llvm", "memref"),
+        (const BraidOptionDef[]){
+            {.name = "size",
+             .type = BRAID_OPTION_INT,
+             .description = "A function of up to about this many ops "
+                            "is left alone, and pieces are near that size",
+             .default_int = 1000},
+            {.name = "share",
+             .type = BRAID_OPTION_BOOL,
+             .description = "Keep equal pieces once; without this each has its own locations",
+             .default_int = true},
+            {0}},
+    .dialects = LIST("bufferization", "func", "llvm", "memref"),
     .statistics =
         (const BraidStatisticDef[]){[CALLS] = {"calls", "Pieces that became calls"},
                                     [FUNCTIONS] = {"functions", "Functions made for them"},

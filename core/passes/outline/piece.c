@@ -45,7 +45,37 @@ typedef struct Builder {
   Piece *piece;
   MlirBlock body;
   Mapping *mapping;
+  bool writes_result; /* it is one linalg op with one result */
 } Builder;
+
+/* Bufferization takes what a call returns for a buffer that may be written, and that shares memory
+ * with nothing but the call's operands. Later passes could make a result a constant, or a view of
+ * another result, so it is copied. The result of one linalg op that sees no constant is safe as it
+ * is. */
+static MlirValue result_for(const Builder *builder, MlirValue output) {
+  MlirValue value = braid__mapping_get(builder->mapping, output);
+  MlirType type = mlirValueGetType(value);
+  if (!mlirTypeIsATensor(type) || builder->writes_result)
+    return value;
+  MlirNamedAttribute segments =
+      braid__named("operandSegmentSizes",
+                   mlirDenseI32ArrayGet(mlirTypeGetContext(type), 3, (int32_t[]){0, 1, 0}));
+  MlirOperationState state =
+      mlirOperationStateGet(braid__ref("bufferization.alloc_tensor"), mlirValueGetLocation(value));
+  mlirOperationStateAddAttributes(&state, 1, &segments);
+  mlirOperationStateAddOperands(&state, 1, &value);
+  mlirOperationStateAddResults(&state, 1, &type);
+  MlirOperation copy = mlirOperationCreate(&state);
+  mlirBlockAppendOwnedOperation(builder->body, copy);
+  return mlirOperationGetResult(copy, 0);
+}
+
+static bool is_copied_in(const Builder *builder, MlirOperation op) {
+  if (builder->writes_result && braid__op_is_constant(op) &&
+      braid__has_result(op, mlirTypeIsATensor))
+    return false;
+  return braid__is_copied(op) || (builder->piece->has_weights && braid__is_weights(op));
+}
 
 static void supply(MlirValue value, void *data);
 
@@ -59,7 +89,7 @@ static void supply(MlirValue value, void *data) {
   if (!mlirValueIsNull(braid__mapping_get(builder->mapping, value)))
     return;
   MlirOperation op = braid__definer_of(value);
-  if (op.ptr && (braid__is_copied(op) || (builder->piece->has_weights && braid__is_weights(op)))) {
+  if (op.ptr && is_copied_in(builder, op)) {
     copy_op(builder, op);
     return;
   }
@@ -71,7 +101,10 @@ static void supply(MlirValue value, void *data) {
 
 /* Returns the weight of what it has moved. */
 static uint64_t fill_body(Piece *piece, MlirBlock body, MlirLocation location) {
-  Builder builder = {piece, body, braid__mapping_create()};
+  MlirOperation first = slot_at(piece, piece->first)->op;
+  Builder builder = {piece, body, braid__mapping_create(),
+                     piece->is_kernel && mlirOperationGetNumResults(first) == 1 &&
+                         braid__ref_starts_with(braid__op_name(first), "linalg.")};
   Values returned = {0};
   uint64_t weight = 0;
   for (size_t i = piece->first; i < piece->end; i++) {
@@ -81,12 +114,11 @@ static uint64_t fill_body(Piece *piece, MlirBlock body, MlirLocation location) {
     copy_op(&builder, slot->op);
     weight += slot->weight;
     for (intptr_t j = 0; slot->last_use >= piece->end && j < mlirOperationGetNumResults(slot->op);
-         j++) {
+         j++)
       BRAID_PUSH(piece->outputs, mlirOperationGetResult(slot->op, j));
-      BRAID_PUSH(returned,
-                 braid__mapping_get(builder.mapping, mlirOperationGetResult(slot->op, j)));
-    }
   }
+  BRAID_EACH (output, piece->outputs)
+    BRAID_PUSH(returned, result_for(&builder, *output));
   MlirOperationState state = mlirOperationStateGet(braid__ref("func.return"), location);
   mlirOperationStateAddOperands(&state, (intptr_t)returned.count, returned.items);
   mlirBlockAppendOwnedOperation(body, mlirOperationCreate(&state));
@@ -97,10 +129,11 @@ static uint64_t fill_body(Piece *piece, MlirBlock body, MlirLocation location) {
 
 /* The signature */
 
-/* Some dialects have types, such as tokens, that no function may take. */
+/* Some dialects have types, such as tokens, that no function may take. An unranked tensor could
+ * not be copied. */
 static bool may_be_passed(const Piece *piece, MlirType type) {
   if (braid__is_builtin(type))
-    return true;
+    return !mlirTypeIsAUnrankedTensor(type);
   MlirType giant = mlirTypeAttrGetValue(
       mlirOperationGetAttributeByName(piece->listing->function, braid__ref("function_type")));
   intptr_t inputs = mlirFunctionTypeGetNumInputs(giant);

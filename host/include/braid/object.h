@@ -20,6 +20,13 @@ typedef enum BraidRelocation {
   BRAID_RELOCATION_DYNAMIC_NO_PIC,
 } BraidRelocation;
 
+/* How far apart a program's code and data may lie. */
+typedef enum BraidCodeModel {
+  BRAID_CODE_MODEL_SMALL,
+  BRAID_CODE_MODEL_MEDIUM,
+  BRAID_CODE_MODEL_LARGE,
+} BraidCodeModel;
+
 enum { BRAID_MAX_PARTS = 1024 };
 
 typedef struct BraidObjectOptions {
@@ -35,11 +42,13 @@ typedef struct BraidObjectOptions {
   MlirLogicalResult (*edit)(LLVMModuleRef part, bool is_first, void *data);
   const char *first_symbol;
   void *data;
+
+  BraidCodeModel code_model;
 } BraidObjectOptions;
 
-/* Gives `write` the relocatable object for `module`, a valid builtin.module, or fails after
- * emitting an error. The module is only read, and nothing else may be using its context. `options`
- * may be null. The runner's instruments see the phase "object". */
+/* Gives `write`, in pieces, the relocatable object for `module`, a valid builtin.module, or fails
+ * after emitting an error. The module is only read, and nothing else may be using its context.
+ * `options` may be null. The runner's instruments see the phase "object". */
 MlirLogicalResult braid_runner_emit_object(BraidRunner *runner, MlirOperation module,
                                            const BraidObjectOptions *options,
                                            MlirStringCallback write, void *data);
