@@ -10,8 +10,9 @@ target_link_libraries(braid-gpu-probe PRIVATE braid_gpu_runtime)
 set_target_properties(braid-gpu-probe PROPERTIES BUILD_RPATH $ORIGIN
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# Under a sanitizer the times would mean nothing, and the rivals are not instrumented.
-if(BRAID_SANITIZE)
+# Under a sanitizer the times would mean nothing, and the rivals are not instrumented. The
+# benchmarks also need a shared MLIR, and the uniquer.
+if(BRAID_SANITIZE OR NOT BRAID_SHARED_MLIR OR NOT BRAID_HAS_UNIQUER)
   return()
 endif()
 

@@ -16,6 +16,8 @@ endif()
 add_compile_definitions(_GNU_SOURCE BRAID_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -fno-semantic-interposition
   "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wmissing-prototypes;-Wstrict-prototypes>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>" # it is wrong about LLVM's maps
   "$<$<BOOL:${BRAID_WERROR}>:-Werror>")
 
 if(BRAID_SANITIZE)

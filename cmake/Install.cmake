@@ -7,8 +7,15 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};${LLVM_LIBDIR}")
 set_target_properties(braid PROPERTIES INSTALL_RPATH ${LLVM_LIBDIR})
 install(TARGETS ${programs})
-install(TARGETS braid braid_gpu_runtime braid_uniquer braid_attach EXPORT BraidTargets
-  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set(libraries braid braid_gpu_runtime braid_uniquer)
+if(TARGET braid_attach)
+  list(APPEND libraries braid_attach)
+  install(FILES ${MLIR_ARCHIVE_GROUP} TYPE LIB)
+endif()
+install(TARGETS ${libraries} EXPORT BraidTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+foreach(part support sched core gpu host driver)
+  install(DIRECTORY ${part}/include/braid TYPE INCLUDE)
+endforeach()
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 
@@ -20,9 +27,13 @@ install(FILES ${PROJECT_BINARY_DIR}/BraidConfig.cmake ${PROJECT_BINARY_DIR}/Brai
   cmake/BraidLinkOrder.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN MLIR_INCLUDES " -isystem " includes)
+string(JOIN " " libraries ${MLIR_LIBRARY} ${LLVM_LIBRARY})
 foreach(file braid.pc braid-uniquer.pc)
   configure_file(cmake/${file}.in ${file} @ONLY)
-  install(FILES ${PROJECT_BINARY_DIR}/${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  if(BRAID_SHARED_MLIR)
+    install(FILES ${PROJECT_BINARY_DIR}/${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  endif()
 endforeach()
 
 set(CPACK_GENERATOR DEB)

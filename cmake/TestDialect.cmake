@@ -27,7 +27,7 @@ function(braid_test_pass_names_in archives result)
 endfunction()
 
 function(braid_find_test_dialect result)
-  file(GLOB archives ${LLVM_LIBDIR}/libMLIR*Test*.a)
+  file(GLOB archives ${MLIR_LIBDIR}/libMLIR*Test*.a)
   # These belong to mlir-translate.
   list(FILTER archives EXCLUDE REGEX "Translation\\.a$")
   set(lines "")

@@ -24,20 +24,15 @@ add_library(braid_core STATIC
   bridge/private/destructors.c
   bridge/private/execution.cpp
   bridge/private/manager.cpp
-  bridge/private/marker.cpp
-  bridge/private/op_elements.cpp
-  bridge/private/parser.cpp
   bridge/private/passes.cpp
   bridge/private/print_hooks.cpp
-  bridge/private/printer.cpp
-  bridge/private/resources.cpp
   bridge/private/streams.cpp
   bridge/private/structs.cpp
-  bridge/private/sub_elements.cpp
-  bridge/private/thread_pool.cpp
   bridge/references.cpp
   bridge/serial_io.cpp
   bridge/stand_in.cpp
+  bridge/statistics.cpp
+  bridge/thread_pool.cpp
   bridge/traits.cpp
   bridge/verifier.cpp
   check/determinism.c
@@ -62,6 +57,7 @@ add_library(braid_core STATIC
   facts/declarations.c
   facts/declared.c
   facts/dialects.c
+  facts/fast_paths.c
   facts/gpu_escapes.c
   facts/names.c
   facts/ops.c
@@ -154,7 +150,8 @@ add_library(braid_core STATIC
   verify/batches.c
   verify/cache.c
   verify/module.c
-  verify/verifier.c)
+  verify/verifier.c
+  ${BRAID_PRIVATE_PARTS})
 file(GLOB private_bridges bridge/private/*.cpp)
 set_source_files_properties(${private_bridges} PROPERTIES COMPILE_OPTIONS -fno-access-control)
 target_include_directories(braid_core PUBLIC include . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -96,7 +96,7 @@ static MlirOperation copy_member(Member member) {
   if (is_stub) {
     remove_attribute(copy, "comdat");
     remove_attribute(copy, "personality");
-    mlirOperationSetLocation(copy, mlirLocationUnknownGet(mlirOperationGetContext(copy)));
+    braid__op_set_location(copy, mlirLocationUnknownGet(mlirOperationGetContext(copy)));
   }
   return copy;
 }

@@ -1,6 +1,3 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 # When MLIR unlocks a mutex in a tail call, the call seems to come from Braid, while the matching
@@ -9,6 +6,41 @@ set(sanitizer_environment "TSAN_OPTIONS=abort_on_error=1 halt_on_error=1 report_
 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/helpers/tsan.supp")
 # A report must abort, since an exit status would satisfy a test that expects an error.
 list(APPEND sanitizer_environment ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1)
+
+find_program(PYTHON python3 REQUIRED)
+list(JOIN MLIR_INCLUDES : headers)
+# What an installation lacks, such as clang and lit, comes from Debian's LLVM.
+set(tools ${LLVM_BINDIR}:${LLVM_BINDIR}/../libexec/llvm:/usr/lib/llvm-22/bin)
+
+# braid_python_test(prof/page) runs prof/page_test.py, with the programs on PATH. Further arguments
+# are for add_test.
+function(braid_python_test name)
+  cmake_path(GET name PARENT_PATH folder)
+  cmake_path(GET name FILENAME module)
+  add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest --verbose ${module}_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT "${sanitizer_environment}"
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
+    BRAID_TEST_SANITIZERS=${BRAID_SANITIZE} BRAID_TEST_CC=${CMAKE_C_COMPILER}
+    BRAID_TEST_LLVM_HEADERS=${headers} BRAID_TEST_LLVM_LIBDIR=${MLIR_LIBDIR}
+    BRAID_TEST_RELEASE=${LLVM_VERSION_MAJOR} BRAID_TEST_STATIC=$<BOOL:${BRAID_STATIC}>)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
+    PATH=path_list_prepend:${tools} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# scripts/audit runs these. They are all the tests of a build that has no shared MLIR.
+foreach(name audit/passes audit/readers differential/serial)
+  braid_python_test(${name})
+  set_property(TEST ${name} PROPERTY LABELS audit)
+endforeach()
+set_property(TEST differential/serial APPEND PROPERTY ENVIRONMENT_MODIFICATION
+  PYTHONPATH=path_list_append:${CMAKE_CURRENT_SOURCE_DIR}/audit)
+if(NOT BRAID_SHARED_MLIR)
+  return()
+endif()
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 # Adds a target to a group, by which CI builds no more than its tests need.
 function(braid_add_to_group group target)
@@ -144,11 +176,11 @@ target_link_options(gpu_cache_key_test PRIVATE LINKER:--wrap=LLVMGetVersion)
 add_executable(hooked-opt process/hooked_opt.c)
 target_link_libraries(hooked-opt PRIVATE ${MLIR_LIBRARY} braid)
 
-find_program(LIT lit PATHS ${LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
+find_program(LIT lit HINTS ${LLVM_BINDIR} /usr/lib/llvm-22/bin REQUIRED)
 foreach(suite bench driver dynamic fir gpu instrument io passes plans run split verify)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
-      -Dllvm=${LLVM_BINDIR} -Dllvm_version=${LLVM_VERSION}
+      -Dllvm=${tools} -Dllvm_version=${LLVM_VERSION}
       -Dsanitizers=${BRAID_SANITIZE} -Dstatic=$<BOOL:${BRAID_STATIC}>
       -Dtest_dialect=$<BOOL:$<TARGET_PROPERTY:braid-opt,BRAID_HAS_TEST_DIALECT>>
       ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
@@ -165,33 +197,10 @@ endforeach()
 add_subdirectory(fuzz)
 add_subdirectory(run)
 
-find_program(PYTHON python3 REQUIRED)
-
-# braid_python_test(prof/page) runs prof/page_test.py, with the programs on PATH. Further arguments
-# are for add_test.
-function(braid_python_test name)
-  cmake_path(GET name PARENT_PATH folder)
-  cmake_path(GET name FILENAME module)
-  add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest --verbose ${module}_test
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN})
-  set_property(TEST ${name} PROPERTY ENVIRONMENT "${sanitizer_environment}"
-    PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
-    BRAID_TEST_SANITIZERS=${BRAID_SANITIZE} BRAID_TEST_CC=${CMAKE_C_COMPILER}
-    BRAID_TEST_LLVM_HEADERS=${LLVM_INCLUDEDIR} BRAID_TEST_STATIC=$<BOOL:${BRAID_STATIC}>)
-  set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
-    PATH=path_list_prepend:${LLVM_BINDIR} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
-endfunction()
-
 foreach(name advice build calibration commands ops page reader replay timing trace)
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
-braid_python_test(audit/passes)
-braid_python_test(audit/readers)
-set_property(TEST audit/readers APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
-braid_python_test(differential/serial)
-set_property(TEST differential/serial APPEND PROPERTY ENVIRONMENT_MODIFICATION
-  PYTHONPATH=path_list_append:${CMAKE_CURRENT_SOURCE_DIR}/audit)
 braid_python_test(docs/code)
 braid_python_test(docs/links)
 braid_python_test(helpers/harness)
@@ -202,7 +211,6 @@ if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND NOT BRAID_SANIT
   braid_python_test(docs/walkthroughs CONFIGURATIONS full) # only with `ctest -C full`
   set_tests_properties(docs/walkthroughs PROPERTIES COST 100)
 endif()
-set_property(TEST audit/passes APPEND PROPERTY ENVIRONMENT BRAID_TEST_LLVM_LIBDIR=${LLVM_LIBDIR})
 foreach(name ending input io_cost jobserver layers library rescue shared_build version writes)
   braid_python_test(process/${name})
 endforeach()

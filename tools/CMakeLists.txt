@@ -16,6 +16,16 @@ target_compile_definitions(braid-run PRIVATE BRAID_LLVM_LIBDIR="${LLVM_LIBDIR}")
 target_link_libraries(braid-run PRIVATE braid_uniquer braid_allocator braid_stateless braid
   braid_gpu_runtime)
 
+add_subdirectory(prof)
+
+# Flang's archives share containers with the code that includes its headers, and have no sanitizers.
+if(NOT BRAID_SANITIZE)
+  add_subdirectory(fir)
+endif()
+if(NOT BRAID_SHARED_MLIR)
+  return()
+endif()
+
 # Braid's passes, for mlir-opt's --load-pass-plugin.
 add_library(braid_passes MODULE plugin/plugin.cpp)
 target_link_libraries(braid_passes PRIVATE braid)
@@ -23,10 +33,6 @@ set_target_properties(braid_passes PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT
   INSTALL_RPATH $ORIGIN)
 install(TARGETS braid_passes LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
-add_subdirectory(prof)
-
-# Flang's archives share containers with the code that includes its headers, and have no sanitizers.
 if(NOT BRAID_SANITIZE)
   add_subdirectory(exec)
-  add_subdirectory(fir)
 endif()

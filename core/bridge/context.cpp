@@ -55,6 +55,14 @@ bool braid__name_is_isolated(MlirIdentifier name) {
   return registered && registered->hasTrait<OpTrait::IsIsolatedFromAbove>();
 }
 
+void braid__context_enter_threads(MlirContext context) {
+  unwrap(context)->enterMultiThreadedExecution();
+}
+
+void braid__context_exit_threads(MlirContext context) {
+  unwrap(context)->exitMultiThreadedExecution();
+}
+
 bool braid__llvm_flag_is_given(const char *name) {
   llvm::cl::Option *flag = llvm::cl::getRegisteredOptions().lookup(name);
   return flag && flag->getNumOccurrences() > 0;
@@ -85,6 +93,10 @@ MlirOperation braid__op_clone_empty(MlirOperation op) {
   Operation *shell = unwrap(op)->cloneWithoutRegions();
   shell->getRegion(0).emplaceBlock();
   return wrap(shell);
+}
+
+void braid__op_set_location(MlirOperation op, MlirLocation location) {
+  unwrap(op)->setLoc(unwrap(location));
 }
 
 bool braid__op_verify(MlirOperation op, bool recursive) {

@@ -11,6 +11,10 @@ extern "C" {
 bool braid__context_is_multithreaded(MlirContext context);
 bool braid__context_has_action_handler(MlirContext context);
 
+/* In between, an MLIR with assertions checks that no dialect is loaded and no setting changed. */
+void braid__context_enter_threads(MlirContext context);
+void braid__context_exit_threads(MlirContext context);
+
 /* Whether an error at an op gets a note that prints the op. Returns what was set before. */
 bool braid__context_show_ops_in_diagnostics(MlirContext context, bool shows);
 
@@ -35,6 +39,8 @@ MlirOperation braid__function_stub(MlirOperation function);
 
 /* Returns a copy of the op with one empty block in place of its body. */
 MlirOperation braid__op_clone_empty(MlirOperation op);
+
+void braid__op_set_location(MlirOperation op, MlirLocation location);
 
 /* The ops in `op`, that one included. Nothing may be changing them. */
 uint64_t braid__op_count(MlirOperation op);

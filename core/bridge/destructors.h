@@ -12,7 +12,7 @@ void braid__destructors_watch(void (*notice)(const void *address));
  * private/resources.cpp. It calls its own if libMLIR.so was loaded first. */
 bool braid__definitions_are_in_effect(MlirContext context);
 
-/* What that last returned. */
+/* Whether that found the end of an op to be seen, as it is in an MLIR that Clang built. */
 bool braid__destructors_are_seen(void);
 
 #endif

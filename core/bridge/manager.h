@@ -20,6 +20,7 @@ bool braid__manager_knows_context(MlirPassManager manager);
 void braid__manager_note_context(MlirPassManager manager);
 
 /* Writes MLIR's report, if the manager was asked for one. */
+bool braid__manager_has_statistics(MlirPassManager manager); /* and they count in this MLIR */
 void braid__manager_report_statistics(MlirPassManager manager);
 
 /* The next two go around the passes of a manager that has a reproducer. Its instrumentation does

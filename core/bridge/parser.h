@@ -9,6 +9,9 @@ extern "C" {
 #endif
 
 /* What one parser remembers by name for the length of a file. */
+/* Whether this MLIR lays out its parser as the rest of this file expects. */
+bool braid__parser_layout_holds(void);
+
 typedef struct ParserNames ParserNames;
 
 typedef enum NameKind {

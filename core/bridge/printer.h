@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* Whether this MLIR keeps its printer's state where the functions below look for it. */
-bool braid__printer_is_known(MlirContext context);
+bool braid__printer_layout_holds(void);
 
 /* Returns an op that prints nothing but its location, and calls `reached` in its turn. It is
  * unknown to the context, and only a printer may meet it. */

@@ -60,10 +60,10 @@ void eachTerm(Operation *op, function_ref<void(Term)> visit) {
 
 unsigned ownAnswer(Term term) {
   if (auto type = dyn_cast<Type>(term))
-    return canChange(type) ? REFERS_TO_MUTABLE : NOTHING;
+    return canChange(type) ? unsigned{REFERS_TO_MUTABLE} : NOTHING;
   if (isa<SymbolRefAttr>(cast<Attribute>(term)))
     return REFERS_TO_SYMBOL;
-  return canChange(cast<Attribute>(term)) ? REFERS_TO_MUTABLE : NOTHING;
+  return canChange(cast<Attribute>(term)) ? unsigned{REFERS_TO_MUTABLE} : NOTHING;
 }
 
 DenseMap<Term, unsigned> &answersOfThread(uint64_t generation) {

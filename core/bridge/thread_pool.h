@@ -19,19 +19,24 @@ typedef struct MlirLoop {
  * once than the pool's concurrency. */
 bool braid__mlir_loop_run_item(const MlirLoop *loop, size_t item);
 
-/* Whether this MLIR lays out its loops as Braid expects. It replaces the pool of `context`,
- * whose multithreading must be off, and leaves it off. */
-bool braid__mlir_loop_layout_holds(MlirContext context);
+/* Runs the items, and returns whether all succeeded. */
+typedef bool (*LoopRunner)(void *pool, const MlirLoop *loop);
+
+/* For a pool that is handed a task. Returns whether that is one of a loop's, which has then run. */
+bool braid__run_if_mlir_loop(const void *task, const void *group, LoopRunner run, void *pool);
+
+/* Whether this MLIR lays out its loops as the two calls above expect. */
+bool braid__mlir_loop_layout_holds(void);
 
 typedef struct PoolTask {
   void (*call)(void *data); /* exactly once */
   void *data;
 } PoolTask;
 
-/* `group` is the address of an llvm::ThreadPoolTaskGroup, or null. A loop's tasks are not
- * submitted: `run_loop` runs its items in their place, and returns whether all succeeded. */
+/* `group` is the address of an llvm::ThreadPoolTaskGroup, or null. Unless `run_loop` is null, a
+ * loop's tasks are not submitted, and it runs the items in their place. */
 typedef struct PoolCalls {
-  bool (*run_loop)(void *pool, const MlirLoop *loop);
+  LoopRunner run_loop;
   void (*submit)(void *pool, const void *group, PoolTask task);
   void (*wait)(void *pool, const void *group);
   void (*wait_for_all)(void *pool);

@@ -1,5 +1,7 @@
 #include "bridge/verifier.h"
 
+#include "release_core.h"
+
 #include <mlir/CAPI/IR.h>
 #include <mlir/IR/SymbolTable.h>
 
@@ -28,7 +30,7 @@ private:
 bool mayUseSymbols(Operation *op) {
   return isa<SymbolUserOpInterface>(op) ||
          llvm::any_of(op->getRawDictionaryAttrs(), [](NamedAttribute attribute) {
-           return isa<SymbolUserAttrInterface>(attribute.getValue());
+           return braid::release::usesSymbols(attribute.getValue());
          });
 }
 
@@ -37,8 +39,7 @@ bool usesHold(Operation *op, SymbolTableCollection &tables) {
   if (user && failed(user.verifySymbolUses(tables)))
     return false;
   return llvm::all_of(op->getDiscardableAttrs(), [&](NamedAttribute attribute) {
-    auto value = dyn_cast<SymbolUserAttrInterface>(attribute.getValue());
-    return !value || succeeded(value.verifySymbolUses(op, tables));
+    return braid::release::symbolUsesHold(attribute.getValue(), op, tables);
   });
 }
 

@@ -51,8 +51,11 @@ static bool admit(PassCall *call, Spawn *spawn) {
   Plans *plans = &call->frame->run->plans;
   PlanRequest request = {spawn->target, !spawn->pipeline && braid__may_load_dialects(), call->pass,
                          &call->origin};
+  bool was_checking = request.may_load && braid__run_check_threads(call->frame->run, false);
   Plan *plan = spawn->pipeline ? braid__plan_dynamic(plans, spawn->pipeline, request)
                                : braid__plan_borrow(plans, spawn->manager, request);
+  if (was_checking)
+    braid__run_check_threads(call->frame->run, true);
   if (!plan || (spawn->pipeline && !check_anchor(plan, spawn->target))) {
     braid__claim_release(call, claimed);
     return false;

@@ -2,6 +2,7 @@
 
 #include "analysis/references.h"
 #include "bridge/context.h"
+#include "facts/fast_paths.h"
 
 struct ContextLock {
   MlirContext context;
@@ -100,7 +101,8 @@ const char *braid__obstacle_to_splitting(const Frame *frame) {
     return "the run has one thread";
   if (run->plans.instrumentor)
     return "MLIR's instrumentation is watching";
-  return run->info.manager.ptr ? NULL : "MLIR's pass manager is running it";
+  return run->info.manager.ptr ? braid__why_off(FAST_SPLITTING)
+                               : "MLIR's pass manager is running it";
 }
 
 bool braid__may_fuse_steps(const Frame *frame) {

@@ -6,6 +6,7 @@
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "bridge/stand_in.h"
+#include "bridge/statistics.h"
 #include "exec/claim.h"
 #include "exec/exclusion.h"
 #include "exec/giants.h"
@@ -25,6 +26,20 @@ typedef struct Execution {
   BraidScope *scope;
 } Execution;
 
+/* A C++ pass counts on from its last run, and in itself, though it may be a clone. */
+static void run_cpp_pass(const PassCall *call) {
+  BraidPass *pass = call->pass;
+  MlirPass mlir = pass->view.mlir, original = pass->prototype->view.mlir;
+  for (size_t i = 0; i < pass->view.num_statistics; i++)
+    pass->counts[i] = -braid__mlir_pass_count(mlir, i);
+  braid__mlir_pass_run(mlir);
+  for (size_t i = 0; i < pass->view.num_statistics; i++) {
+    pass->counts[i] += braid__mlir_pass_count(mlir, i);
+    if (call->frame->run->feeds_statistics && mlir.ptr != original.ptr)
+      braid__mlir_pass_add_count(original, i, pass->counts[i]);
+  }
+}
+
 static void call_pass(PassCall *call) {
   BraidPass *pass = call->pass;
   Strand *strand = braid__strand();
@@ -41,7 +56,7 @@ static void call_pass(PassCall *call) {
   if (pass->def) {
     pass->def->run(pass, call->frame->op, pass->data);
   } else {
-    braid__mlir_pass_run(pass->view.mlir);
+    run_cpp_pass(call);
     pass->preserves_all |= braid__mlir_pass_preserves_all(pass->view.mlir);
   }
   if (((pass->preserves_all || pass->only_ran_pipelines) && !pass->prototype->facts.is_trusted) ||

@@ -1,6 +1,7 @@
 /* What happens when a task makes a resource. See resources/names.h. */
 #include "exec/runner.h"
 
+#include "facts/fast_paths.h"
 #include "loop/turns.h"
 #include "plan/initialization.h"
 
@@ -19,4 +20,7 @@ static Resource *make_resource(const ResourceRequest *request) {
   return resource;
 }
 
-void braid__order_new_resources(void) { braid__resources_intercept(make_resource); }
+void braid__order_new_resources(void) {
+  if (!braid__why_off(FAST_RESOURCES))
+    braid__resources_intercept(make_resource);
+}

@@ -22,12 +22,14 @@ typedef struct Run {
   pthread_t caller;
   bool has_actions;             /* the context logs or counts each pass execution */
   bool owns_context;            /* nobody else uses it, or will see what a failure leaves */
+  bool feeds_statistics;        /* to the manager's own report */
   bool pauses_threads;          /* it has turned off the context's multithreading */
   Instrumentor *analysis_hooks; /* if the run has MLIR's instrumentation: that and Braid's own */
 
   /* Written by the outermost frame. */
   const struct Frame *root;
   GiantState giant;
+  bool checks_threads;
   bool root_is_verified; /* in full, and since then every pass has kept to its own op */
 
   /* Set by any task, and cleared when the root is verified in full: a pass that is not trusted
@@ -39,6 +41,10 @@ typedef struct Run {
   /* Written by any task, and read after the run. */
   atomic_bool may_have_strayed; /* some pass may have written outside its op */
 } Run;
+
+/* Turns on or off the checks that an MLIR with assertions makes while passes run, and returns
+ * whether they were on. Nothing else of the run may be running. */
+bool braid__run_check_threads(Run *run, bool checks);
 
 /* Relaxed: the outermost frame reads the flag only after it has joined the task. Reading first
  * keeps the cache line shared. */

@@ -106,6 +106,14 @@ static void make_plan(void *data) {
     advise_on_verifier(launch, start->plan);
 }
 
+bool braid__run_check_threads(Run *run, bool checks) {
+  bool was_checking = run->checks_threads;
+  if (checks != was_checking)
+    (checks ? braid__context_enter_threads : braid__context_exit_threads)(run->plans.site.context);
+  run->checks_threads = checks;
+  return was_checking;
+}
+
 static void plan_and_execute(void *data) {
   Start *start = data;
   Launch *launch = start->launch;
@@ -113,8 +121,10 @@ static void plan_and_execute(void *data) {
   Plan *plan = start->plan;
   if (!plan)
     return;
+  braid__run_check_threads(&start->run, launch->pipeline != NULL);
   start->succeeded =
       (launch->execute ? launch->execute : braid__execute_root)(&start->run, plan, launch->op);
+  braid__run_check_threads(&start->run, false);
   if (launch->manager.ptr)
     braid__manager_report_statistics(launch->manager);
   /* Only a later pass on the root verifies what a pass adds outside its op. */
@@ -125,11 +135,13 @@ static void plan_and_execute(void *data) {
     braid__plan_destroy(plan);
 }
 
-/* MLIR's printer and reproducer write where Braid cannot put it in order. */
+/* MLIR's printer and reproducer write where Braid cannot put it in order, and its statistics are
+ * those of the manager's own passes. */
 static bool hooks_need_serial(const Launch *launch) {
   MlirPassManager manager = launch->manager;
   return manager.ptr &&
-         (braid__manager_has_reproducer(manager) || braid__manager_prints_ir(manager));
+         (braid__manager_has_statistics(manager) || braid__manager_has_reproducer(manager) ||
+          braid__manager_prints_ir(manager));
 }
 
 static void open_run(Run *run, const Launch *launch) {
@@ -144,6 +156,7 @@ static void open_run(Run *run, const Launch *launch) {
   braid__plans_open(&run->plans, launch->runner, launch->op, launch->manager);
   if (run->plans.instrumentor)
     run->analysis_hooks = braid__analysis_hooks_create(run->plans.instrumentor);
+  run->feeds_statistics = launch->manager.ptr && braid__manager_has_statistics(launch->manager);
   run->has_actions = braid__has_host_actions(context);
   run->info.is_serial = launch->runner->needs_serial || run->has_actions ||
                         !braid__context_is_multithreaded(context) || hooks_need_serial(launch);
@@ -157,7 +170,9 @@ void braid__run_update_threading(Run *run) {
   if (!run->info.is_serial || !run->info.manager.ptr || !braid__context_is_multithreaded(context))
     return;
   run->pauses_threads = true;
+  bool was_checking = braid__run_check_threads(run, false);
   mlirContextEnableMultithreading(context, false);
+  braid__run_check_threads(run, was_checking);
 }
 
 bool braid__launch(Launch *launch) {

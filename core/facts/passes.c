@@ -4,6 +4,7 @@
 #include "bridge/context.h"
 #include "bridge/passes.h"
 #include "facts/declared.h"
+#include "facts/fast_paths.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -170,10 +171,20 @@ static const PassFacts table[] = {
     {"braid-spin", IN_C, ADDS_NO_ESCAPES, TRUSTED},
 };
 
+/* On a release that has not been audited, a row may only hold a pass back. */
+static PassFacts cautions_of(PassFacts row) {
+  return (PassFacts){row.name,
+                     .threading = row.threading,
+                     .only_with = row.only_with,
+                     .runs_its_options = row.runs_its_options,
+                     .is_unprintable = row.is_unprintable,
+                     .why_whole = row.why_whole};
+}
+
 static PassFacts row_of(MlirStringRef name) {
   for (size_t i = 0; name.length > 0 && i < BRAID_COUNT(table); i++)
     if (table[i].name[0] == name.data[0] && braid__ref_is(name, table[i].name))
-      return table[i];
+      return braid__release_is_audited() || table[i].is_in_c ? table[i] : cautions_of(table[i]);
   return (PassFacts){0};
 }
 

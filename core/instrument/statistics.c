@@ -1,5 +1,5 @@
-/* The instrument behind --mlir-pass-statistics. It reports what C passes count; MLIR's own passes
- * count nothing in a release build of MLIR. */
+/* The instrument behind --mlir-pass-statistics. C++ passes count only in an MLIR with assertions.
+ */
 #include "instrument/tally.h"
 
 #include <inttypes.h>

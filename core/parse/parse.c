@@ -5,6 +5,7 @@
 #include "bridge/context.h"
 #include "bridge/file_format.h"
 #include "bridge/serial_io.h"
+#include "facts/fast_paths.h"
 #include "parse/bytecode.h"
 #include "parse/input.h"
 #include "parse/parallel.h"
@@ -81,8 +82,9 @@ static const char *why_not_parsed_in_parallel(const Input *input) {
   if (braid__is_bytecode(input->text))
     return "the input is bytecode";
   bool is_small = input->text.length < MIN_INPUT_BYTES;
-  return is_small && input->options.parallel != BRAID_PARALLEL_IO_ALWAYS ? "the input is small"
-                                                                         : NULL;
+  return is_small && input->options.parallel != BRAID_PARALLEL_IO_ALWAYS
+             ? "the input is small"
+             : braid__why_off(FAST_PARSING);
 }
 
 static void parse(void *data) {

@@ -1,11 +1,12 @@
 #include "pass/pass.h"
 
 #include "bridge/passes.h"
+#include "bridge/statistics.h"
 
 #include <assert.h>
 
 static BraidPass *allocate(PassSite *site, MlirPass mlir, const BraidPassDef *def) {
-  const BraidStatisticDef *statistics = def ? def->statistics : NULL;
+  const BraidStatisticDef *statistics = def ? def->statistics : braid__mlir_pass_statistics(mlir);
   size_t count = 0;
   while (statistics && statistics[count].name)
     count++;

@@ -7,6 +7,7 @@
  * with nobody else waiting, and waiting on an unknown address returns at once. */
 #include "pool/pool.h"
 
+#include "facts/fast_paths.h"
 #include "loop/deadlock.h"
 #include "scope/scope.h"
 
@@ -23,6 +24,7 @@ typedef struct OpenGroup {
 struct Pool {
   BraidRunner *runner;
   LoopExclusionFn exclusion_for_loop;
+  PoolCalls calls;
   MlirLlvmThreadPool interface;
   pthread_mutex_t lock;
   OpenGroup *groups; /* few, so a list will do */
@@ -105,7 +107,9 @@ static bool run_loop(void *data, const MlirLoop *loop) {
 static void submit(void *data, const void *key, PoolTask work) {
   Pool *pool = data;
   const Strand *submitter = braid__strand();
-  if (key && submitter && submitter->exclusion.loops == LOOPS_INLINE) {
+  /* A loop that is not seen for one keeps its place in the run's order by running here. */
+  bool may_be_loop = submitter && submitter->run && braid__why_off(FAST_LOOPS);
+  if (key && submitter && (submitter->exclusion.loops == LOOPS_INLINE || may_be_loop)) {
     work.call(work.data);
   } else {
     LooseTask *task = BRAID_NEW(LooseTask);
@@ -144,12 +148,13 @@ static void wait_for_all(void *data) {
 }
 
 Pool *braid__pool_create(BraidRunner *runner, LoopExclusionFn exclusion_for_loop) {
-  static const PoolCalls calls = {run_loop, submit, wait_for, wait_for_all, note_size_read};
   Pool *pool = BRAID_NEW(Pool);
   pool->runner = runner;
   pool->exclusion_for_loop = exclusion_for_loop;
+  pool->calls = (PoolCalls){braid__why_off(FAST_LOOPS) ? NULL : run_loop, submit, wait_for,
+                            wait_for_all, note_size_read};
   pool->interface =
-      braid__thread_pool_create(&calls, pool, braid_scheduler_workers(runner->scheduler));
+      braid__thread_pool_create(&pool->calls, pool, braid_scheduler_workers(runner->scheduler));
   pthread_mutex_init(&pool->lock, NULL);
   return pool;
 }
@@ -164,9 +169,6 @@ void braid__pool_destroy(Pool *pool) {
 void braid__pool_attach(Pool *pool, MlirContext context) {
   /* MLIR takes a new pool only while multithreading is off, and then turns it on. */
   mlirContextEnableMultithreading(context, false);
-  if (!braid__mlir_loop_layout_holds(context))
-    braid__fatal(
-        "this MLIR lays out its parallel loops differently from the one Braid was built for");
   mlirContextSetThreadPool(context, pool->interface);
 }
 

@@ -17,6 +17,7 @@
 #include "print/parallel.h"
 
 #include "braid/instrument.h"
+#include "bridge/context.h"
 #include "bridge/serial_io.h"
 #include "facts/dialects.h"
 #include "print/aliases.h"
@@ -199,7 +200,7 @@ static void reach_marker(void *data) {
 
 static void print_skeleton(Print *print) {
   BRAID_EACH (slice, print->slices)
-    mlirOperationSetLocation(slice->marker, mlirLocationUnknownGet(print->options.context));
+    braid__op_set_location(slice->marker, mlirLocationUnknownGet(print->options.context));
   print->skeleton_printer =
       braid__printer_create(&print->options, print->module, braid__collect, &print->skeleton.text);
   braid__printer_print_module(print->skeleton_printer);
@@ -328,8 +329,6 @@ const char *braid__print_in_parallel(MlirOperation module, MlirOpPrintingFlags f
   Print print = {module,
                  {mlirOperationGetContext(module), .flags = flags},
                  .has_locations = braid__printing_has_locations(flags)};
-  if (!braid__printer_is_known(print.options.context))
-    return "this MLIR's printer is not the one that Braid knows";
   const char *reason =
       braid__choose_slices(module, options->parallel == BRAID_PARALLEL_IO_ALWAYS, &print.slices);
   if (reason)

@@ -2,6 +2,7 @@
 #include "braid/instrument.h"
 #include "bridge/serial_io.h"
 #include "bridge/silent_verify.h"
+#include "facts/fast_paths.h"
 #include "print/parallel.h"
 #include "text/parallel.h"
 
@@ -24,6 +25,8 @@ static const char *print_in_parallel(const Printing *printing) {
     return "it is part of another op";
   if (!braid__printing_is_local(printing->flags))
     return "its text depends on the whole module, with these flags";
+  if ((reason = braid__why_off(FAST_PRINTING)))
+    return reason;
   if (braid__printing_verifies(printing->flags) && !braid__verify_silently(printing->op))
     return "the IR is invalid";
   mlirOpPrintingFlagsAssumeVerified(printing->flags);

@@ -1,6 +1,5 @@
 #include "split/shards.h"
 
-#include "bridge/actions.h"
 #include "bridge/context.h"
 #include "facts/dialects.h"
 
@@ -110,7 +109,7 @@ const char *braid__why_shards_will_not_do(const Shards *shards, const SplitSite 
     return "its statistics would count the symbols that shards are lent";
   if (braid__cpp_analyses_kinds(site->analyses->cpp) & KIND_OTHER)
     return "the module has an analysis that a checkpoint would not restore";
-  return braid__greedy_layout_holds() ? NULL : "Braid cannot follow this MLIR's greedy driver";
+  return NULL;
 }
 
 void braid__shards_destroy(Shards *shards) {

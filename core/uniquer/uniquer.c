@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
   FIRST_KIND_BITS = 6,
@@ -30,6 +31,12 @@ struct Uniquer {
 
 static _Atomic BraidUniquer selected;
 static BRAID_THREAD_LOCAL unsigned uniquers_created; /* its address also names the thread */
+
+__attribute__((constructor)) static void read_environment(void) {
+  const char *setting = getenv("BRAID_FAST_PATHS");
+  if (setting && strcmp(setting, "off") == 0)
+    selected = BRAID_UNIQUER_LOCKED;
+}
 
 void braid_uniquer_select(BraidUniquer uniquer) { atomic_store(&selected, uniquer); }
 

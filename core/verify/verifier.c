@@ -2,6 +2,7 @@
 
 #include "bridge/context.h"
 #include "facts/dialects.h"
+#include "facts/fast_paths.h"
 #include "strand/strand.h"
 
 enum {
@@ -33,7 +34,7 @@ static bool wants_keys(const Verifier *verifier) {
 void braid__verifier_open(Verifier *verifier, MlirOperation op, Verifier *caller,
                           BraidThreading threading) {
   *verifier = (Verifier){.op = op};
-  if (braid__strand()->runner->verifies_everything)
+  if (braid__strand()->runner->verifies_everything || braid__why_off(FAST_VERIFYING))
     return;
   MlirOperation parent = mlirOperationGetParentOperation(op);
   /* The interface leaves out the siblings of a module, which a serial pass may change. */

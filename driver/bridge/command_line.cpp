@@ -1,5 +1,7 @@
 #include "bridge/command_line.h"
 
+#include "release_remarks.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
@@ -57,7 +59,7 @@ const char *keep(StringRef text) {
 // LLVM has no accessor for this flag.
 StringRef infoOutputFile() {
   using Flag = cl::opt<std::string, /*ExternalStorage=*/true>;
-  auto *flag = dynamic_cast<Flag *>(cl::getRegisteredOptions().lookup("info-output-file"));
+  auto *flag = static_cast<Flag *>(cl::getRegisteredOptions().lookup("info-output-file"));
   return flag ? StringRef(flag->getValue()) : StringRef();
 }
 
@@ -76,7 +78,8 @@ void braid__visit_arguments(int argc, char **argv, void (*visit)(const char *, v
   llvm::BumpPtrAllocator allocator;
   WatchedFiles system;
   SmallVector<const char *> words(argv + 1, argv + argc);
-  if (llvm::Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine, &system)
+  if (llvm::Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
+                              .setVFS(&system)
                               .expandResponseFiles(words))
     llvm::errs() << toString(std::move(error)) << '\n';
   for (const char *word : words)
@@ -135,12 +138,11 @@ NativeOptions braid__parse_command_line(int argc, const char *const *argv) {
   options.elide_resources = flags.shouldElideResourceDataFromBytecode();
   options.has_bytecode_version = flags.bytecodeVersionToEmit().has_value();
   options.bytecode_version = flags.bytecodeVersionToEmit().value_or(0);
-  options.has_remarks = flags.shouldEmitRemarks();
-  options.holds_remarks = flags.getRemarkPolicy() == RemarkPolicy::REMARK_POLICY_FINAL;
-  if (flags.getRemarkFormat() != RemarkFormat::REMARK_FORMAT_STDOUT)
-    options.remarks_format = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_YAML
-                                 ? REMARKS_AS_YAML
-                                 : REMARKS_AS_BITSTREAM;
+  options.has_remarks = braid::release::hasRemarks(flags);
+  options.holds_remarks = braid::release::holdsRemarks(flags);
+  if (std::optional<llvm::remarks::Format> format = braid::release::remarksFormat(flags))
+    options.remarks_format =
+        format == llvm::remarks::Format::YAML ? REMARKS_AS_YAML : REMARKS_AS_BITSTREAM;
   constexpr MlirDiagnosticSeverity byVerbosity[] = {MlirDiagnosticError, MlirDiagnosticWarning,
                                                     MlirDiagnosticRemark};
   options.least_severity = byVerbosity[static_cast<int>(flags.getDiagnosticVerbosityLevel())];
@@ -155,7 +157,7 @@ NativeOptions braid__parse_command_line(int argc, const char *const *argv) {
                             tracing::DebugCounter::isActivated();
   options.irdl_file = keep(flags.getIrdlFile());
   options.reproducer_file = keep(flags.getReproducerFilename());
-  options.remarks_file = keep(flags.getRemarksOutputFile());
+  options.remarks_file = keep(braid::release::remarksFile(flags));
   options.action_log = keep(actions.getLogActionsTo());
   options.info_file = keep(infoOutputFile());
   return options;

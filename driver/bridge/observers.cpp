@@ -1,35 +1,18 @@
 #include "bridge/observers.h"
 
 #include "bridge/buffered_stream.h"
+#include "release_remarks.h"
 
-#include <llvm/Remarks/RemarkSerializer.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/Debug/Counter.h>
 #include <mlir/Debug/DebuggerExecutionContextHook.h>
 #include <mlir/Debug/Observers/ActionLogging.h>
-#include <mlir/IR/Remarks.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
 using namespace mlir;
 using braid::BufferedStream;
 
 namespace {
-
-class RemarkWriter : public remark::detail::MLIRRemarkStreamerBase {
-public:
-  RemarkWriter(llvm::remarks::Format format, MlirStringCallback write, void *data)
-      : stream(write, data),
-        serializer(llvm::cantFail(llvm::remarks::createRemarkSerializer(format, stream))) {}
-
-  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
-    serializer->emit(remark.generateRemark());
-    stream.flush();
-  }
-
-private:
-  BufferedStream stream;
-  std::unique_ptr<llvm::remarks::RemarkSerializer> serializer; // finishes the file as it goes
-};
 
 class ActionWriter : public tracing::ExecutionContext::Observer {
 public:
@@ -58,28 +41,16 @@ private:
 } // namespace
 
 bool braid__remarks_begin(MlirContext context, MlirStringCallback write, void *data) {
-  MlirOptMainConfig flags = MlirOptMainConfig::createFromCLOptions();
-  remark::RemarkCategories wanted{flags.getRemarksAllFilter(), flags.getRemarksPassedFilter(),
-                                  flags.getRemarksMissedFilter(), flags.getRemarksAnalyseFilter(),
-                                  flags.getRemarksFailedFilter()};
-  std::unique_ptr<remark::detail::RemarkEmittingPolicyBase> policy;
-  if (flags.getRemarkPolicy() == RemarkPolicy::REMARK_POLICY_FINAL)
-    policy = std::make_unique<remark::RemarkEmittingPolicyFinal>();
-  else
-    policy = std::make_unique<remark::RemarkEmittingPolicyAll>();
-  auto format = flags.getRemarkFormat() == RemarkFormat::REMARK_FORMAT_YAML
-                    ? llvm::remarks::Format::YAML
-                    : llvm::remarks::Format::Bitstream;
-  return succeeded(remark::enableOptimizationRemarks(
-      *unwrap(context), write ? std::make_unique<RemarkWriter>(format, write, data) : nullptr,
-      std::move(policy), wanted, /*printAsEmitRemarks=*/!write));
+  return braid::release::beginRemarks(*unwrap(context), MlirOptMainConfig::createFromCLOptions(),
+                                      write ? std::make_unique<BufferedStream>(write, data)
+                                            : nullptr);
 }
 
 void braid__remarks_emit_held(MlirContext context) {
-  unwrap(context)->getRemarkEngine()->getRemarkEmittingPolicy()->finalize();
+  braid::release::emitHeldRemarks(*unwrap(context));
 }
 
-void braid__remarks_end(MlirContext context) { unwrap(context)->setRemarkEngine(nullptr); }
+void braid__remarks_end(MlirContext context) { braid::release::endRemarks(*unwrap(context)); }
 
 struct ActionHandlers {
   MLIRContext *context;

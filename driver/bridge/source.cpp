@@ -96,8 +96,9 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                          bool (*process)(MlirStringRef, void *), MlirStringCallback write,
                          void *data) {
   detail::CallbackOstream stream(write, data);
-  auto forward = [&](std::unique_ptr<MemoryBuffer> part, const llvm::MemoryBufferRef &,
-                     raw_ostream &) { return success(process(wrap(part->getBuffer()), data)); };
+  auto forward = [&](std::unique_ptr<MemoryBuffer> part, raw_ostream &) {
+    return success(process(wrap(part->getBuffer()), data));
+  };
   return succeeded(splitAndProcessBuffer(source->view(source->text), forward, stream,
                                          unwrap(input_marker), unwrap(output_marker)));
 }
@@ -110,7 +111,9 @@ SourceHandler *braid__source_handler_open(Source *source, MlirContext context,
     braid__source_handler_render(handler, wrap(diagnostic), write, data);
   });
   if (source->verifier)
-    source->verifier->registerInContext(unwrap(context));
+    unwrap(context)->getDiagEngine().registerHandler([=](Diagnostic &diagnostic) {
+      source->context->getDiagEngine().emit(std::move(diagnostic));
+    });
   return handler;
 }
 

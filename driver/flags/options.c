@@ -4,8 +4,10 @@
 #include "bridge/passes.h"
 #include "exit/streams.h"
 #include "facts/declared.h"
+#include "facts/fast_paths.h"
 #include "flags/shared_build.h"
 #include "flags/table.h"
+#include "harness/uniquer.h"
 #include "plan/text.h"
 #include "support/plugin.h"
 
@@ -49,6 +51,18 @@ static bool names_mlir_plugin(MlirStringRef flag) {
   return braid__ref_is(flag, "load-pass-plugin") || braid__ref_is(flag, "load-dialect-plugin");
 }
 
+static void print_fast_path(const char *name, const char *why_off) {
+  printf("  %-10s %s%s\n", name, why_off ? "off, since " : "on", why_off ? why_off : "");
+}
+
+static void print_version(void) {
+  printf("%s: Braid %s, with LLVM and MLIR %s\nFast paths:\n", braid__program_name(), BRAID_VERSION,
+         LLVM_VERSION_STRING);
+  print_fast_path("uniquer", braid__why_uniquer_is_off());
+  for (FastPath path = 0; path < NUM_FAST_PATHS; path++)
+    print_fast_path(braid__fast_path_name(path), braid__why_off(path));
+}
+
 /* Acts on what cannot wait for LLVM's parser: plugins are loaded first, so that their passes have
  * flags too. Only LLVM's own flags are registered yet. */
 static void preview(const char *const *words, Options *options) {
@@ -62,8 +76,7 @@ static void preview(const char *const *words, Options *options) {
       braid__flags_print_help(braid__opt_command_line());
       exit_after_printing();
     } else if (braid__ref_is(name, "version")) {
-      printf("%s: Braid %s, with LLVM and MLIR %s\n", braid__program_name(), BRAID_VERSION,
-             LLVM_VERSION_STRING);
+      print_version();
       exit_after_printing();
     } else if (early && (has_value || words[1])) {
       apply(&(Binding){early, options}, has_value ? name.data + name.length + 1 : *++words);

@@ -24,11 +24,17 @@ Problem braid__check_uniquer(void) {
                         "Braid::uniquer");
 }
 
+const char *braid__why_uniquer_is_off(void) {
+  if (!is_linked())
+    return "this program is linked without it";
+  return braid_uniquer_selected() == BRAID_UNIQUER_BRAID ? NULL : "MLIR's own is selected";
+}
+
 void braid__note_uniquer(BraidTrace *trace) {
   static const char *const keys[] = {[BRAID_UNIQUER_RETRY] = "uniquer_retries",
                                      [BRAID_UNIQUER_WAIT] = "uniquer_waits",
                                      [BRAID_UNIQUER_GROWTH] = "uniquer_growths"};
-  bool is_own = is_linked() && braid_uniquer_selected() == BRAID_UNIQUER_BRAID;
+  bool is_own = !braid__why_uniquer_is_off();
   const char *name = is_own ? "braid" : "locked";
   braid_trace_note(trace, (BraidTraceArg){"uniquer", name, strlen(name), 0});
   for (unsigned event = 0; is_own && event < sizeof keys / sizeof *keys; event++)

@@ -11,6 +11,9 @@ BRAID_MUST_USE Problem braid__select_uniquer(BraidUniquer uniquer);
 /* Fails if the program has Braid's uniquer but MLIR does not use it. */
 BRAID_MUST_USE Problem braid__check_uniquer(void);
 
+/* Returns null if new contexts get Braid's uniquer. */
+const char *braid__why_uniquer_is_off(void);
+
 /* Records which uniquer is in use, and its counts. */
 void braid__note_uniquer(BraidTrace *trace);
 

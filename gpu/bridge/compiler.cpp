@@ -1,5 +1,7 @@
 #include "bridge/compiler.h"
 
+#include "release_gpu.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -17,7 +19,7 @@ struct Compiler {
   virtual ~Compiler() = default;
   virtual bool link(llvm::Module &code) = 0;
   virtual bool optimize(llvm::Module &code) = 0;
-  virtual FailureOr<SmallString<0>> generate(llvm::Module &code) = 0;
+  virtual std::optional<SmallString<0>> generate(llvm::Module &code) = 0;
 };
 
 namespace {
@@ -67,11 +69,11 @@ template <typename Serializer> struct Steps final : Compiler, Serializer {
     return succeeded(this->optimizeModule(code, this->optLevel));
   }
 
-  FailureOr<SmallString<0>> generate(llvm::Module &code) override {
+  std::optional<SmallString<0>> generate(llvm::Module &code) override {
     llvm::TargetMachine *machine = this->getOrCreateTargetMachine().value_or(nullptr);
     if (!machine)
-      return failure();
-    return this->translateModuleToISA(code, *machine, [&] { return this->module.emitError(); });
+      return std::nullopt;
+    return braid::release::generateAssembly(code, *machine, this->module);
   }
 };
 
@@ -124,8 +126,8 @@ TargetSupport braid__target_support(const BraidGpuTarget *target) {
   llvm::Triple triple(unwrap(target->triple));
   std::string ignored;
   const llvm::Target *found = llvm::TargetRegistry::lookupTarget(triple, ignored);
-  std::unique_ptr<llvm::MCSubtargetInfo> info(found ? found->createMCSubtargetInfo(triple, "", "")
-                                                    : nullptr);
+  std::unique_ptr<llvm::MCSubtargetInfo> info(
+      found ? braid::release::createSubtarget(*found, triple) : nullptr);
   if (!info)
     return TARGET_NO_TRIPLE;
   return info->isCPUStringValid(unwrap(target->chip)) ? TARGET_SUPPORTED : TARGET_NO_CHIP;
@@ -214,8 +216,8 @@ bool braid__compiler_generate(Compiler *compiler, LLVMModuleRef module, MlirStri
 bool braid__assemble_amdgpu(MlirOperation module, const BraidGpuTarget *target,
                             MlirStringRef assembly, MlirStringCallback write, void *data) {
   std::optional<SmallVector<char, 0>> object =
-      ROCDL::assembleIsa(unwrap(assembly), unwrap(target->triple), unwrap(target->chip),
-                         unwrap(target->features), [&] { return unwrap(module)->emitError(); });
+      braid::release::assembleAmdgpu(*unwrap(module), unwrap(assembly), unwrap(target->triple),
+                                     unwrap(target->chip), unwrap(target->features));
   if (object)
     write(bytes(*object), data);
   return object.has_value();

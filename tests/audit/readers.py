@@ -8,6 +8,7 @@ apart from the pass.
 import os
 import re
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 from archives import Symbol
@@ -66,8 +67,9 @@ ALWAYS_ASKED_FOR = {"mlir::SymbolUserOpInterface", "mlir::SymbolUserAttrInterfac
 def op_names():
     """For each op's class, its name, from the generated headers."""
     names = {}
-    for project in ["mlir", "flang"]:
-        for path in Path(os.environ["BRAID_TEST_LLVM_HEADERS"], project).rglob("*.h.inc"):
+    for folder, project in product(os.environ["BRAID_TEST_LLVM_HEADERS"].split(":"),
+                                   ["mlir", "flang"]):
+        for path in Path(folder, project).rglob("*.h.inc"):
             for rest in path.read_text("latin-1").split("StringLiteral getOperationName() {")[1:]:
                 name, owner = re.search(r'"(.*?)".*?_EXPLICIT_TYPE_ID\(:*(.*?)\)', rest,
                                         re.DOTALL).groups()

@@ -6,7 +6,7 @@ braid_use_precompiled(precompiled compiler_objects)
 set(static_mlir)
 foreach(name Transforms TransformUtils Parser BytecodeReader AsmParser FuncDialect ArithDialect
     UBDialect Dialect Pass Rewrite IR Support)
-  list(APPEND static_mlir ${LLVM_LIBDIR}/libMLIR${name}.a)
+  list(APPEND static_mlir ${MLIR_LIBDIR}/libMLIR${name}.a)
 endforeach()
 
 # The shared MLIR comes through other targets, as in a large project.
@@ -23,12 +23,12 @@ endfunction()
 
 braid_test_compiler(compiler compiler_front)
 braid_test_compiler(compiler-attached braid_attach compiler_front)
-braid_test_compiler(compiler-static ${static_mlir} ${PROJECT_BINARY_DIR}/lib/libbraid_attach_needs.a)
+braid_test_compiler(compiler-static ${static_mlir} ${MLIR_ARCHIVE_GROUP})
 braid_test_compiler(compiler-static-attached ${static_mlir} braid_attach)
 braid_test_plugin(compiler_library $<TARGET_OBJECTS:compiler_objects> compiler_front)
 set_target_properties(compiler_library PROPERTIES LINKER_LANGUAGE CXX)
 
 # It has an MLIR of its own, and exports that.
 braid_test_plugin(other_mlir $<TARGET_OBJECTS:compiler_objects> ${static_mlir}
-  ${PROJECT_BINARY_DIR}/lib/libbraid_attach_needs.a)
+  ${MLIR_ARCHIVE_GROUP})
 set_target_properties(other_mlir PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,4 +1,4 @@
-# Flang's own CMake package needs MLIR's, which Dependencies.cmake avoids.
+# Flang's own CMake package needs MLIR's, whose targets cmake/mlir avoids.
 find_library(FLANG_PASSES_LIBRARY flangPasses PATHS ${LLVM_LIBDIR} NO_DEFAULT_PATH)
 if(NOT FLANG_PASSES_LIBRARY)
   message(STATUS "Leaving out braid-fir-opt, which needs libflang-22-dev")

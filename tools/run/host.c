@@ -25,8 +25,9 @@ static void define_printer(LLVMBuilderRef builder, LLVMValueRef printer, const c
                               LLVMGetFirstParam(printer)};
   if (arguments[1] && LLVMTypeOf(arguments[1]) == LLVMFloatTypeInContext(context))
     arguments[1] = LLVMBuildFPExt(builder, arguments[1], LLVMDoubleTypeInContext(context), "");
-  LLVMBuildCall2(builder, type, LLVMGetOrInsertFunction(code, "printf", strlen("printf"), type),
-                 arguments, arguments[1] ? 2 : 1, "");
+  LLVMValueRef callee = LLVMGetNamedFunction(code, "printf");
+  LLVMBuildCall2(builder, type, callee ? callee : LLVMAddFunction(code, "printf", type), arguments,
+                 arguments[1] ? 2 : 1, "");
   LLVMBuildRetVoid(builder);
 }
 

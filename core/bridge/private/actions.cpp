@@ -3,8 +3,6 @@
 
 #include "bridge/actions.h"
 
-#include "bridge/private/release.h"
-
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/Pass/Pass.h>
@@ -60,7 +58,4 @@ void braid__context_set_action_hooks(MlirContext context, const ActionHooks *hoo
   });
 }
 
-bool braid__greedy_layout_holds(void) {
-  static const bool holds = testLayout();
-  return holds;
-}
+bool braid__greedy_layout_holds() { return testLayout(); }

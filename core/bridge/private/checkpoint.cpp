@@ -16,7 +16,6 @@
 #include "bridge/checkpoint.h"
 
 #include "bridge/digest.h"
-#include "bridge/private/release.h"
 
 #include <llvm/Support/Allocator.h>
 #include <mlir/CAPI/IR.h>

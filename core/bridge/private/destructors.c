@@ -6,6 +6,7 @@
  * programs that link MLIR statically, which cmake/Programs.cmake points at them by name. */
 #include "bridge/destructors.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 
 static _Atomic(void (*)(const void *)) watcher;
@@ -41,7 +42,9 @@ void braid__destructors_watch(void (*notice)(const void *)) {
 bool braid__definitions_are_in_effect(MlirContext context) {
   if (!braid__destructors_are_seen())
     mlirModuleDestroy(mlirModuleCreateEmpty(mlirLocationUnknownGet(context)));
-  return braid__destructors_are_seen();
+  /* GCC has MLIR call an op's destructor directly, so that never comes here. */
+  return braid__destructors_are_seen() ||
+         dlsym(RTLD_DEFAULT, "_ZN4mlir11PassManagerD1Ev") != (void *)mlirs_destruct_pass_manager;
 }
 
 bool braid__destructors_are_seen(void) {

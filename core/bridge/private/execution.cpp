@@ -3,8 +3,6 @@
 
 #include "bridge/execution.h"
 
-#include "bridge/private/release.h"
-
 #include <llvm/Support/Threading.h>
 #include <mlir/Analysis/DataLayoutAnalysis.h>
 #include <mlir/CAPI/IR.h>

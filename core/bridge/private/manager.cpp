@@ -2,7 +2,7 @@
 
 #include "bridge/manager.h"
 
-#include "bridge/private/release.h"
+#include "bridge/statistics.h"
 
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Mutex.h>
@@ -39,7 +39,8 @@ const void *classOf(const std::unique_ptr<PassInstrumentation> &instrumentation)
 const void *classOfPrinter(MLIRContext *context) {
   PassManager probe(context);
   probe.enableIRPrinting(std::make_unique<PassManager::IRPrinterConfig>());
-  return classOf(probe.instrumentor->impl->instrumentations.front());
+  const auto &list = probe.instrumentor->impl->instrumentations;
+  return list.size() == 1 ? classOf(list.front()) : nullptr; // or the layout is another
 }
 
 } // namespace
@@ -51,8 +52,9 @@ bool braid__manager_prints_ir(MlirPassManager manager) {
   if (!instrumentor)
     return false;
   static const void *const printer = classOfPrinter(unwrap(manager)->getContext());
-  return llvm::any_of(instrumentor->impl->instrumentations,
-                      [](const auto &each) { return classOf(each) == printer; });
+  return !printer ||
+         llvm::any_of(instrumentor->impl->instrumentations,
+                      [printer = printer](const auto &each) { return classOf(each) == printer; });
 }
 
 bool braid__manager_knows_context(MlirPassManager manager) {
@@ -63,6 +65,10 @@ void braid__manager_note_context(MlirPassManager manager) {
   unwrap(manager)->initializationKey = unwrap(manager)->getContext()->getRegistryHash();
   // MLIR's own run must still initialize, since it has to number the nested managers.
   unwrap(manager)->pipelineInitializationKey = DenseMapInfo<llvm::hash_code>::getTombstoneKey();
+}
+
+bool braid__manager_has_statistics(MlirPassManager manager) {
+  return braid__mlir_has_statistics() && unwrap(manager)->passStatisticsMode;
 }
 
 void braid__manager_report_statistics(MlirPassManager manager) {

@@ -1,7 +1,6 @@
 #include "bridge/private/marker.h"
 
 #include "bridge/printer.h"
-#include "bridge/private/release.h"
 
 #include <mlir/CAPI/IR.h>
 

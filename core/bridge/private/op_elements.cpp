@@ -4,8 +4,6 @@
 
 #include "bridge/elements.h"
 
-#include "bridge/private/release.h"
-
 #include <mlir/CAPI/IR.h>
 #include <mlir/IR/OpImplementation.h>
 

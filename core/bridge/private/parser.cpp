@@ -5,7 +5,6 @@
 #include "bridge/parser.h"
 
 #include "bridge/metadata.h"
-#include "bridge/private/release.h"
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
@@ -192,4 +191,22 @@ bool braid__resource_allocate(const void *resource, size_t size, size_t alignmen
   entry->setBlob(size > 0 ? HeapAsmResourceBlob::allocate(size, alignment) : AsmResourceBlob());
   *data = size > 0 ? entry->getBlob()->getMutableData().data() : nullptr;
   return true;
+}
+
+// The text puts a different number of names in each table.
+bool braid__parser_layout_holds() {
+  static constexpr char text[] =
+      "#a = [distinct[0]<>, distinct[1]<>, distinct[2]<>, dense_resource<w> : tensor<1xi8>]"
+      " !t = i1 !u = i2 " BRAID_PARSER_STOP;
+  auto check = [](ParserNames *names, void *holds) {
+    const Tables &tables = *names->tables;
+    *static_cast<bool *>(holds) = tables.attributes.size() == 1 && tables.types.size() == 2 &&
+                                  tables.distinct.size() == 3 && tables.resources.size() == 1 &&
+                                  tables.resources.begin()->second.lookup("w").first == "w";
+  };
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
+  bool holds = false;
+  PartialParse parse = {{"", 0}, wrap(StringRef(text)), text, nullptr, check, &holds};
+  return parsePartly(wrap(&context), &parse, nullptr) && holds;
 }

@@ -3,7 +3,7 @@
 #include "bridge/passes.h"
 
 #include "braid/threading.hpp"
-#include "bridge/private/release.h"
+#include "release_core.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
@@ -97,7 +97,8 @@ MlirPass braid__mlir_pass_clone(MlirPass pass, MlirPass original) {
 }
 
 bool braid__mlir_pass_accepts(MlirPass pass, MlirOperation op) {
-  return unwrap(pass)->canScheduleOn(unwrap(op));
+  auto subject = braid::release::schedulable(unwrap(op));
+  return subject && unwrap(pass)->canScheduleOn(*subject);
 }
 
 bool braid__mlir_pass_accepts_name(MlirPass pass, MlirIdentifier name) {

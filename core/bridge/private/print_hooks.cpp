@@ -5,8 +5,6 @@
 
 #include "bridge/dialects.h"
 
-#include "bridge/private/release.h"
-
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/IR/OpImplementation.h>

@@ -6,7 +6,7 @@
 #include "bridge/buffered_stream.h"
 #include "bridge/metadata.h"
 #include "bridge/private/marker.h"
-#include "bridge/private/release.h"
+#include "release_core.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
@@ -57,12 +57,25 @@ void exchange(AliasTable &table, std::array<char, sizeof(AliasTable)> &bits) {
 
 } // namespace
 
-bool braid__printer_is_known(MlirContext context) {
-  AsmState state(unwrap(context));
+// Two affine maps get the aliases #map and #map1.
+bool braid__printer_layout_holds() {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
+  Attribute map = AffineMapAttr::get(AffineMap::get(1, 0, &context));
+  (*module)->setAttr("braid.a", AffineMapAttr::get(AffineMap::get(&context)));
+  (*module)->setAttr("braid.b", map);
+  AsmState state(*module, OpPrintingFlags().useLocalScope(false).enableDebugInfo(false));
+  (*module)->print(llvm::nulls(), state);
   auto offsetOf = [&](const auto &member) {
     return reinterpret_cast<const char *>(&member) - reinterpret_cast<char *>(&state.getImpl());
   };
-  return offsetOf(aliasesOf(state)) == 0x90 && offsetOf(distinctOf(state)) == 0x250;
+  if (offsetOf(aliasesOf(state)) != braid::release::aliasesOffset ||
+      offsetOf(distinctOf(state)) != braid::release::distinctOffset ||
+      aliasesOf(state).size() != 2 || distinctOf(state).next != 0)
+    return false;
+  const auto &[what, alias] = aliasesOf(state).back();
+  return what == map.getAsOpaquePointer() && alias.prefix.size() == 3 && alias.suffix == 1 &&
+         !alias.isType && !alias.followsModule;
 }
 
 struct Aliases {

@@ -8,8 +8,6 @@
 
 #include "bridge/resources.h"
 
-#include "bridge/private/release.h"
-
 #include <llvm/ADT/SmallString.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/IR/DialectResourceBlobManager.h>

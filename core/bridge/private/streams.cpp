@@ -4,8 +4,6 @@
 
 #include "bridge/streams.h"
 
-#include "bridge/private/release.h"
-
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>

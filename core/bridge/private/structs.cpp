@@ -4,8 +4,6 @@
 
 #include "bridge/structs.h"
 
-#include "bridge/private/release.h"
-
 #include <mlir/CAPI/IR.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 

@@ -3,7 +3,7 @@
 
 #include "bridge/elements.h"
 
-#include "bridge/private/release.h"
+#include "release_core.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/TypeSwitch.h>
@@ -14,7 +14,7 @@
 
 using namespace mlir;
 
-struct ElementWalker final : DialectAsmPrinter {
+struct ElementWalker final : braid::release::FlatPrinter {
   ElementWalker(MLIRContext *context, UseCallback callback, void *data)
       : hooks(context), callback(callback), data(data) {}
 
@@ -110,9 +110,6 @@ struct ElementWalker final : DialectAsmPrinter {
   void popCyclicPrinting() override { open.pop_back(); }
 
   raw_ostream &getStream() const override { return nowhere; }
-  void printNewline() override {}
-  void increaseIndent() override {}
-  void decreaseIndent() override {}
   void printSymbolName(StringRef) override {}
   void printString(StringRef) override {}
   void printKeywordOrString(StringRef) override {}

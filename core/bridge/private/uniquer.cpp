@@ -3,7 +3,6 @@
 // to MLIR's own.
 
 #include "uniquer/uniquer.h"
-#include "bridge/private/release.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/Support/ErrorHandling.h>

@@ -1,5 +1,7 @@
 #include "vectors.h"
 
+#include "release_gpu.h"
+
 #include <mlir/CAPI/IR.h>
 #include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
 #include <mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h>
@@ -22,7 +24,6 @@ void vectors_lower_dimensions(MlirOperation op) {
   populateVectorBitCastLoweringPatterns(patterns);
   populateVectorBroadcastLoweringPatterns(patterns);
   populateVectorContractLoweringPatterns(patterns, VectorContractLowering::Dot);
-  populateVectorFromElementsUnrollPatterns(patterns);
   populateVectorGatherLoweringPatterns(patterns);
   populateVectorInsertExtractStridedSliceTransforms(patterns);
   populateVectorInterleaveLoweringPatterns(patterns);
@@ -31,7 +32,7 @@ void vectors_lower_dimensions(MlirOperation op) {
   populateVectorRankReducingFMAPattern(patterns);
   populateVectorShapeCastLoweringPatterns(patterns);
   populateVectorStepLoweringPatterns(patterns);
-  populateVectorToElementsUnrollPatterns(patterns);
+  braid::release::unrollElements(patterns);
   populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
   populateVectorTransposeLoweringPatterns(patterns, VectorTransposeLowering::EltWise);
   (void)applyPatternsGreedily(unwrap(op), std::move(patterns));

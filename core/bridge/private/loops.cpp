@@ -4,7 +4,7 @@
 
 #include "bridge/thread_pool.h"
 
-#include "bridge/private/release.h"
+#include "release_pool.h"
 
 #include <llvm/Support/Mutex.h>
 #include <llvm/Support/PrettyStackTrace.h>
@@ -16,7 +16,7 @@ using namespace mlir;
 
 namespace {
 
-using Task = llvm::unique_function<void()>;
+using namespace braid::release;
 
 // The members of mlir::detail::ParallelDiagnosticHandlerImpl, which no header declares.
 struct OrderLayout : llvm::PrettyStackTraceEntry {
@@ -39,7 +39,7 @@ struct ClosureLayout {
 // ThreadPoolInterface::async wraps its argument in a deferred future, which `task` waits for.
 Task &unwrapAsync(const Task &task) {
   using State = std::__future_base::_Deferred_state<std::thread::_Invoker<std::tuple<Task>>, void>;
-  const auto *future = static_cast<const std::shared_future<void> *>(task.getCalleePtr());
+  const auto *future = static_cast<const std::shared_future<void> *>(calleeOf(task));
   return std::get<0>(static_cast<State *>(future->_M_state.get())->_M_fn._M_t);
 }
 
@@ -52,9 +52,9 @@ loopOf(const Task &task, const void *group) {
   if (!group || !top)
     return std::nullopt;
   Task &inner = unwrapAsync(task);
-  if (inner.isInlineStorage() || inner.getOutOfLineStorageSize() != sizeof(ClosureLayout))
+  if (!mayHaveSize(inner, sizeof(ClosureLayout)))
     return std::nullopt;
-  const auto *closure = static_cast<const ClosureLayout *>(inner.getOutOfLineStorage());
+  const auto *closure = static_cast<const ClosureLayout *>(calleeOf(inner));
   auto offset = reinterpret_cast<uintptr_t>(closure->handler) - reinterpret_cast<uintptr_t>(group);
   if (offset + largestFrame > 2 * largestFrame ||
       *reinterpret_cast<void *const *>(closure->handler) != top)
@@ -63,40 +63,8 @@ loopOf(const Task &task, const void *group) {
 }
 
 const ClosureLayout &closureOf(const MlirLoop &loop) {
-  return *static_cast<const ClosureLayout *>(static_cast<Task *>(loop.task)->getOutOfLineStorage());
+  return *static_cast<const ClosureLayout *>(calleeOf(*static_cast<Task *>(loop.task)));
 }
-
-class ForwardingPool : public llvm::ThreadPoolInterface {
-public:
-  ForwardingPool(const PoolCalls *calls, void *pool, unsigned concurrency)
-      : calls(calls), pool(pool), concurrency(concurrency) {}
-
-  void wait() override { calls->wait_for_all(pool); }
-  void wait(llvm::ThreadPoolTaskGroup &group) override { calls->wait(pool, &group); }
-  unsigned getMaxConcurrency() const override {
-    calls->note_size_read(pool);
-    return concurrency;
-  }
-
-private:
-  void asyncEnqueue(Task task, llvm::ThreadPoolTaskGroup *group) override {
-    if (std::optional<MlirLoop> loop = loopOf(task, group))
-      return runUnlessDone(*loop);
-    auto call = [](void *data) { (*std::unique_ptr<Task>(static_cast<Task *>(data)))(); };
-    calls->submit(pool, group, {call, new Task(std::move(task))});
-  } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): `call` frees the task.
-
-  // The first of a loop's tasks stands for them all.
-  void runUnlessDone(const MlirLoop &loop) {
-    const ClosureLayout &closure = closureOf(loop);
-    if (closure.nextItem->exchange(*closure.numItems) == 0)
-      *closure.hasFailed = !calls->run_loop(pool, &loop);
-  }
-
-  const PoolCalls *calls;
-  void *pool;
-  unsigned concurrency;
-};
 
 // Runs the last item and then the first, which no loop of MLIR's would do by itself.
 bool runBackwards(void *context, const MlirLoop *loop) {
@@ -115,40 +83,35 @@ __attribute__((no_sanitize("undefined"))) bool braid__mlir_loop_run_item(const M
   closure.hasFailed = &hasFailed;
   closure.nextItem = &nextItem;
   closure.numItems = &end;
-  static_cast<Task *>(loop->task)->getCallPtr()(&closure);
+  callInstead(*static_cast<Task *>(loop->task), &closure);
   return !hasFailed;
 }
 
-bool braid__mlir_loop_layout_holds(MlirContext context) {
+// The first of a loop's tasks stands for them all.
+bool braid__run_if_mlir_loop(const void *task, const void *group, LoopRunner run, void *pool) {
+  std::optional<MlirLoop> loop = loopOf(*static_cast<const Task *>(task), group);
+  if (!loop)
+    return false;
+  const ClosureLayout &closure = closureOf(*loop);
+  if (closure.nextItem->exchange(*closure.numItems) == 0)
+    *closure.hasFailed = !run(pool, &*loop);
+  return true;
+}
+
+bool braid__mlir_loop_layout_holds() {
   static const PoolCalls calls = {runBackwards,
                                   [](void *, const void *, PoolTask task) { task.call(task.data); },
                                   [](void *, const void *) {}, [](void *) {}, [](void *) {}};
-  ForwardingPool pool(&calls, context.ptr, 2);
-  unwrap(context)->setThreadPool(pool);
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  std::unique_ptr<llvm::ThreadPoolInterface> pool(
+      unwrap(braid__thread_pool_create(&calls, &context, 2)));
+  context.setThreadPool(*pool);
   std::vector<size_t> items;
-  LogicalResult result = failableParallelForEachN(unwrap(context), 0, 3, [&](size_t item) {
+  LogicalResult result = failableParallelForEachN(&context, 0, 3, [&](size_t item) {
     items.push_back(item);
     return success(item != 0);
   });
   // With --mlir-disable-threading no context can have a pool, and there is nothing to check.
-  bool holds = (failed(result) && items == std::vector<size_t>{2, 0}) ||
-               !unwrap(context)->isMultithreadingEnabled();
-  unwrap(context)->disableMultithreading();
-  return holds;
-}
-
-MlirLlvmThreadPool braid__thread_pool_create(const PoolCalls *calls, void *pool,
-                                             unsigned concurrency) {
-  return wrap(
-      static_cast<llvm::ThreadPoolInterface *>(new ForwardingPool(calls, pool, concurrency)));
-}
-
-// The table of virtual functions tells the class, even of one that was built without RTTI.
-bool braid__thread_pool_is_braids(MlirLlvmThreadPool pool) {
-  static const void *const model = new ForwardingPool(nullptr, nullptr, 0);
-  return std::memcmp(pool.ptr, model, sizeof(void *)) == 0;
-}
-
-unsigned braid__thread_pool_size(MlirLlvmThreadPool pool) {
-  return unwrap(pool)->getMaxConcurrency();
+  return (failed(result) && items == std::vector<size_t>{2, 0}) ||
+         !context.isMultithreadingEnabled();
 }
