@@ -17,6 +17,5 @@ list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(braid_attach BEFORE INTERFACE ${wrapped} LINKER:--undefined=braid__attach_is_linked
   LINKER:--export-dynamic-symbol=braid_*)
 
-include(cmake/BraidLinkOrder.cmake)
 braid_link_last(braid_attach)
 braid_link_last(Braid::attach)

@@ -8,9 +8,12 @@ endforeach()
 
 # See destructors.c and structs.cpp in core/bridge/private.
 set(BRAID_STATIC_REPLACEMENTS LINKER:--defsym=_ZN4mlir9OperationD1Ev=braid__destruct_op
+  LINKER:--defsym=_ZN4mlir6RegionD1Ev=braid__destruct_region
   LINKER:--defsym=_ZN4mlir13OpPassManagerD1Ev=braid__destruct_op_pass_manager
   LINKER:--defsym=_ZN4mlir11PassManagerD1Ev=braid__destruct_pass_manager
   LINKER:--wrap=_ZN4mlir4LLVM14LLVMStructType7setBodyEN4llvm8ArrayRefINS_4TypeEEEb)
+
+include(cmake/BraidLinkOrder.cmake)
 
 function(braid_add_library name kind)
   add_library(${name} ${kind} ${BRAID_OBJECTS} ${ARGN})
@@ -34,6 +37,7 @@ endfunction()
 if(NOT BRAID_SHARED_MLIR)
   braid_add_library(braid STATIC)
   add_library(Braid::braid ALIAS braid)
+  braid_link_last(Braid::braid)
   return()
 endif()
 

@@ -7,6 +7,8 @@ set(private ${PROJECT_SOURCE_DIR}/core/bridge/private)
 option(BRAID_FAST_PATHS "Build the fast paths that use MLIR's private parts" ON)
 set(BRAID_AUDITED "" CACHE STRING "The release of MLIR on which scripts/audit has passed")
 
+set(BRAID_MLIR_VERSION ${LLVM_VERSION} CACHE INTERNAL "for scripts/audit")
+
 # A newer release is tried with the newest folder.
 file(GLOB known LIST_DIRECTORIES true RELATIVE ${releases} ${releases}/[0-9]*)
 list(SORT known COMPARE NATURAL)
@@ -115,8 +117,9 @@ braid_private_part(PRINTING "" marker.cpp op_elements.cpp printer.cpp sub_elemen
 file(CONFIGURE OUTPUT stand_ins.c CONTENT "${stand_ins}")
 list(APPEND BRAID_PRIVATE_PARTS ${PROJECT_BINARY_DIR}/stand_ins.c)
 
+string(COMPARE EQUAL ${MLIR_COMPILER_ID} GNU BRAID_MLIR_IS_FROM_GCC)
 set(config "")
-foreach(flag IS_AUDITED HAS_LOOPS HAS_RESOURCES HAS_PARSING HAS_PRINTING)
+foreach(flag MLIR_IS_FROM_GCC IS_AUDITED HAS_LOOPS HAS_RESOURCES HAS_PARSING HAS_PRINTING)
   string(APPEND config "#cmakedefine01 BRAID_${flag}\n")
 endforeach()
 file(CONFIGURE OUTPUT include/braid_config.h CONTENT "${config}")

@@ -4,14 +4,16 @@
 
 #include "support/memory.h"
 
+#include "braid_config.h"
 #include <signal.h>
+
 #include <stdlib.h>
 #include <sys/resource.h>
 
 enum {
   /* MLIR recurses over regions, and a join runs tasks on top of its own frames. Pages that are
-   * never touched cost only address space. */
-  BRAID_STACK_BYTES = 64 << 20,
+   * never touched cost only address space. The frames of an MLIR that GCC built are larger. */
+  BRAID_STACK_BYTES = (BRAID_MLIR_IS_FROM_GCC ? 120 : 64) << 20,
   /* The handler of a crash may print IR. */
   BRAID_SIGNAL_STACK_BYTES = 1 << 20,
 };

@@ -8,6 +8,8 @@ suppressions=${CMAKE_CURRENT_SOURCE_DIR}/helpers/tsan.supp")
 list(APPEND sanitizer_environment ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1)
 
 find_program(PYTHON python3 REQUIRED)
+# Some tests have the text of one MLIR's IR or messages, or need the clang of its release.
+string(COMPARE EQUAL "${LLVM_VERSION_MAJOR} ${MLIR_COMPILER_ID}" "22 Clang" is_reference)
 list(JOIN MLIR_INCLUDES : headers)
 # What an installation lacks, such as clang and lit, comes from Debian's LLVM.
 set(tools ${LLVM_BINDIR}:${LLVM_BINDIR}/../libexec/llvm:/usr/lib/llvm-22/bin)
@@ -23,7 +25,7 @@ function(braid_python_test name)
     PYTHONPATH=${PROJECT_BINARY_DIR}/python BRAID_TEST_PLUGINS=${CMAKE_CURRENT_BINARY_DIR}
     BRAID_TEST_SANITIZERS=${BRAID_SANITIZE} BRAID_TEST_CC=${CMAKE_C_COMPILER}
     BRAID_TEST_LLVM_HEADERS=${headers} BRAID_TEST_LLVM_LIBDIR=${MLIR_LIBDIR}
-    BRAID_TEST_RELEASE=${LLVM_VERSION_MAJOR} BRAID_TEST_STATIC=$<BOOL:${BRAID_STATIC}>)
+    BRAID_TEST_RELEASE=${LLVM_VERSION_MAJOR} BRAID_TEST_IS_REFERENCE=${is_reference} BRAID_TEST_STATIC=$<BOOL:${BRAID_STATIC}>)
   set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
     PATH=path_list_prepend:${tools} PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
 endfunction()
@@ -94,13 +96,22 @@ target_compile_definitions(core_property_test PRIVATE MLIR_OPT="${LLVM_BINDIR}/m
   CPP_PASSES="$<TARGET_FILE:cpp_passes>")
 add_dependencies(core_property_test cpp_passes)
 
+add_library(counting_bridge OBJECT ${PROJECT_SOURCE_DIR}/core/bridge/statistics.cpp)
+target_include_directories(counting_bridge PRIVATE $<TARGET_PROPERTY:braid_core,INCLUDE_DIRECTORIES>)
+target_include_directories(counting_bridge SYSTEM PRIVATE ${MLIR_INCLUDES})
+target_compile_options(counting_bridge PRIVATE -UNDEBUG)
+braid_test(core/assertions counting_bridge braid_static)
+
 braid_test(core/print_hooks braid)
 target_include_directories(core_print_hooks_test PRIVATE ${PROJECT_SOURCE_DIR})
 
-foreach(name unique_table uniquer)
-  braid_test(core/${name} braid_uniquer braid_core ${MLIR_LIBRARY} ${LLVM_LIBRARY})
-endforeach()
-braid_use_precompiled(precompiled cpp_pass_objects core_cpp_test core_print_hooks_test)
+if(BRAID_HAS_UNIQUER)
+  foreach(name unique_table uniquer)
+    braid_test(core/${name} braid_uniquer braid_core ${MLIR_LIBRARY} ${LLVM_LIBRARY})
+  endforeach()
+endif()
+set_source_files_properties(core/assertions_test.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+braid_use_precompiled(precompiled cpp_pass_objects core_assertions_test core_cpp_test core_print_hooks_test)
 
 add_subdirectory(models)
 
@@ -180,7 +191,7 @@ find_program(LIT lit HINTS ${LLVM_BINDIR} /usr/lib/llvm-22/bin REQUIRED)
 foreach(suite bench driver dynamic fir gpu instrument io passes plans run split verify)
   add_test(NAME lit/${suite}
     COMMAND ${LIT} --succinct --verbose --show-unsupported -Dbuild=${PROJECT_BINARY_DIR}
-      -Dllvm=${tools} -Dllvm_version=${LLVM_VERSION}
+      -Dllvm=${tools} -Dllvm_version=${LLVM_VERSION} -Dreference=${is_reference}
       -Dsanitizers=${BRAID_SANITIZE} -Dstatic=$<BOOL:${BRAID_STATIC}>
       -Dtest_dialect=$<BOOL:$<TARGET_PROPERTY:braid-opt,BRAID_HAS_TEST_DIALECT>>
       ${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite})
@@ -217,9 +228,14 @@ endforeach()
 
 add_executable(crash-in-part host/crash_in_part.c)
 target_link_libraries(crash-in-part PRIVATE braid)
-foreach(name data errors features flags outline random)
+foreach(name data errors outline)
   braid_python_test(host/${name})
 endforeach()
+if(is_reference)
+  foreach(name features flags random)
+    braid_python_test(host/${name})
+  endforeach()
+endif()
 
 if(TARGET braid-exec)
   add_subdirectory(exec)

@@ -12,7 +12,8 @@ add_executable(braid-run run/bridge/vectors.cpp run/device_pointers.c run/edit.c
   run/format.c run/host.c run/jit.c run/leftovers.c run/lifetime.c run/link.c run/lower.c run/main.c
   run/needs.c run/options.c run/stack.c run/traps.c run/vectors.c)
 target_include_directories(braid-run PRIVATE ${PROJECT_SOURCE_DIR}/core)
-target_compile_definitions(braid-run PRIVATE BRAID_LLVM_LIBDIR="${LLVM_LIBDIR}")
+target_compile_definitions(braid-run PRIVATE BRAID_MLIR_LIBDIR="${MLIR_LIBDIR}"
+  BRAID_MLIR_SOVERSION=".${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}${LLVM_VERSION_SUFFIX}")
 target_link_libraries(braid-run PRIVATE braid_uniquer braid_allocator braid_stateless braid
   braid_gpu_runtime)
 

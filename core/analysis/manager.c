@@ -53,7 +53,7 @@ BraidAnalyses *braid__analyses_child(BraidAnalyses *parent, MlirOperation child)
   BraidAnalyses *found = find_child(parent, child);
   if (found) {
     /* In a plugin that MLIR's own tool has loaded, this may be another op by now. */
-    if (BRAID_UNLIKELY(!braid__destructors_are_seen()))
+    if (BRAID_UNLIKELY(!braid__end_will_be_seen(child)))
       braid__results_retire(found);
     return found;
   }

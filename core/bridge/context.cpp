@@ -1,6 +1,7 @@
 #include "bridge/context.h"
 
 #include "bridge/buffered_stream.h"
+#include "release_core.h"
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/ThreadPool.h>
@@ -93,6 +94,14 @@ MlirOperation braid__op_clone_empty(MlirOperation op) {
   Operation *shell = unwrap(op)->cloneWithoutRegions();
   shell->getRegion(0).emplaceBlock();
   return wrap(shell);
+}
+
+MlirOperation braid__region_parent(void *region) {
+  return wrap(static_cast<Region *>(region)->getParentOp());
+}
+
+void braid__emit_unsupported(MlirOperation op, MlirStringRef pass) {
+  unwrap(op)->emitOpError(braid::release::unsupportedMessage(unwrap(pass)));
 }
 
 void braid__op_set_location(MlirOperation op, MlirLocation location) {

@@ -40,6 +40,7 @@ MlirOperation braid__function_stub(MlirOperation function);
 /* Returns a copy of the op with one empty block in place of its body. */
 MlirOperation braid__op_clone_empty(MlirOperation op);
 
+MlirOperation braid__region_parent(void *region); /* may be null */
 void braid__op_set_location(MlirOperation op, MlirLocation location);
 
 /* The ops in `op`, that one included. Nothing may be changing them. */
@@ -56,6 +57,9 @@ void braid__print_reproducer(MlirOperation op, MlirStringRef pipeline, bool disa
 void braid__emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *message);
 void braid__emit_with_note(MlirLocation location, const char *error, const char *note);
 void braid__emit_op_error(MlirOperation op, const char *message);
+
+/* MLIR's error for a pass that cannot run on the op. */
+void braid__emit_unsupported(MlirOperation op, MlirStringRef pass);
 
 /* As mlirLlvmThreadPoolCreate, with a number of threads. */
 MlirLlvmThreadPool braid__llvm_pool_create(unsigned threads);

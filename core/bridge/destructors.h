@@ -12,7 +12,7 @@ void braid__destructors_watch(void (*notice)(const void *address));
  * private/resources.cpp. It calls its own if libMLIR.so was loaded first. */
 bool braid__definitions_are_in_effect(MlirContext context);
 
-/* Whether that found the end of an op to be seen, as it is in an MLIR that Clang built. */
-bool braid__destructors_are_seen(void);
+/* After that call: whether `notice` will hear of this op. */
+bool braid__end_will_be_seen(MlirOperation op);
 
 #endif

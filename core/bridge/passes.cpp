@@ -1,5 +1,7 @@
 #include "bridge/passes.h"
 
+#include "release_core.h"
+
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
@@ -71,4 +73,5 @@ void braid__needs_load(MlirDialectRegistry needs, MlirContext context) {
   unwrap(context)->appendDialectRegistry(*unwrap(needs));
   for (StringRef name : unwrap(needs)->getDialectNames())
     unwrap(context)->getOrLoadDialect(name);
+  braid::release::loadPresumedDialects(*unwrap(context));
 }

@@ -183,8 +183,7 @@ static bool admit_step(const Frame *frame, const BraidPass *pass) {
     return false;
   if (braid__mlir_pass_accepts(pass->view.mlir, frame->op))
     return braid__admit_thread(frame->run, pass, frame->op);
-  braid_emit_op_error(frame->op, "trying to schedule pass '%.*s' on an unsupported operation",
-                      BRAID_REF_ARGS(pass->title));
+  braid__emit_unsupported(frame->op, pass->title);
   return false;
 }
 

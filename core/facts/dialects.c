@@ -19,13 +19,14 @@ typedef struct Safety {
 
 /* Those of libMLIR. What state their parsers and printers have is for each thread or each parse. */
 static const char *const upstream[] = {
-    "acc",     "affine",     "amdgpu",        "amx",       "arith",  "arm_neon", "arm_sme",
-    "arm_sve", "async",      "bufferization", "builtin",   "cf",     "complex",  "dlti",
-    "emitc",   "func",       "gpu",           "index",     "irdl",   "linalg",   "llvm",
-    "math",    "memref",     "ml_program",    "mpi",       "nvgpu",  "nvvm",     "omp",
-    "pdl",     "pdl_interp", "ptr",           "quant",     "rocdl",  "scf",      "shape",
-    "shard",   "smt",        "sparse_tensor", "spirv",     "tensor", "tosa",     "transform",
-    "ub",      "vector",     "wasmssa",       "x86vector", "xegpu",  "xevm",     NULL};
+    "acc",       "affine", "amdgpu",        "amx",           "arith",     "arm_neon", "arm_sme",
+    "arm_sve",   "async",  "bufferization", "builtin",       "cf",        "complex",  "dlti",
+    "emitc",     "func",   "gpu",           "index",         "irdl",      "linalg",   "llvm",
+    "math",      "memref", "mesh",          "ml_program",    "mpi",       "nvgpu",    "nvvm",
+    "omp",       "pdl",    "pdl_interp",    "ptr",           "quant",     "rocdl",    "scf",
+    "shape",     "shard",  "smt",           "sparse_tensor", "spirv",     "tensor",   "tosa",
+    "transform", "ub",     "vector",        "wasmssa",       "x86vector", "xegpu",    "xevm",
+    NULL};
 
 /* Any dialect may bring patterns of its own to a conversion to LLVM, or to canonicalize. Those of
  * these dialects leave a gpu.module only at the ops that passes.c lists, and make none of those

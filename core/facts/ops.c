@@ -8,8 +8,9 @@ static const char *const read_bodies[] = {
     "transform.foreach_match", /* these two check what their sequences consume */
     "transform.include", NULL};
 
-/* They find their variable by a string. */
-static const char *const read_module[] = {"tosa.variable_read", "tosa.variable_write", NULL};
+/* They find their variable by a string. The first does so only in MLIR 21. */
+static const char *const read_module[] = {"tosa.variable", "tosa.variable_read",
+                                          "tosa.variable_write", NULL};
 
 /* OpenMP's ops take the type of a variable from a block's argument. */
 static const char *const read_by_users[] = {"omp.declare_reduction", "omp.private", NULL};

@@ -45,6 +45,7 @@ static const PassFacts table[] = {
     {"llvm-use-default-visibility", .is_unprintable = true},
     {"vscale-attr", .is_unprintable = true}, /* Flang's */
 
+    {"convert-mesh-to-mpi", WRITES_PARENT},
     {"convert-shard-to-mpi", WRITES_PARENT},
     {"convert-math-to-xevm", WRITES_SYMBOL_TABLE, ADDS_NO_ESCAPES},
     {"convert-memref-to-spirv", WRITES_SYMBOL_TABLE},
@@ -55,16 +56,19 @@ static const PassFacts table[] = {
     {"convert-gpu-to-llvm-spv", LEAVES_GPU_MODULE(.unranked_results = true), ADDS_NO_ESCAPES},
     /* NVVM has a pattern of its own for cf.assert. */
     {"convert-gpu-to-nvvm",
-     LEAVES_GPU_MODULE(LIST("memref.copy", "vector.print"), .unranked_results = true),
+     LEAVES_GPU_MODULE(LIST("memref.copy", "memref.dealloc", "vector.print"),
+                       .unranked_results = true),
      ADDS_NO_ESCAPES},
     {"convert-gpu-to-rocdl",
-     LEAVES_GPU_MODULE(LIST("cf.assert", "memref.copy", "vector.print"), .unranked_results = true),
+     LEAVES_GPU_MODULE(LIST("cf.assert", "memref.copy", "memref.dealloc", "vector.print"),
+                       .unranked_results = true),
      ADDS_NO_ESCAPES},
     {"convert-nvgpu-to-nvvm",
      LEAVES_GPU_MODULE(.ops = LIST("nvgpu.mbarrier.create", "nvgpu.tma.create.descriptor")),
      ADDS_NO_ESCAPES},
     {"convert-to-llvm",
-     LEAVES_GPU_MODULE(LIST("cf.assert", "memref.copy", "vector.print"), .unranked_results = true),
+     LEAVES_GPU_MODULE(LIST("cf.assert", "memref.copy", "memref.dealloc", "vector.print"),
+                       .unranked_results = true),
      ADDS_NO_ESCAPES},
     {"convert-vector-to-llvm", LEAVES_GPU_MODULE(.ops = LIST("vector.print")), ADDS_NO_ESCAPES},
 

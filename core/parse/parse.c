@@ -23,7 +23,7 @@ typedef struct Input {
 } Input;
 
 static Input decode(MlirContext context, MlirStringRef source, const BraidParseOptions *options) {
-  Input input = {context, source, .options = BRAID_OR_ZERO(options)};
+  Input input = {.context = context, .text = source, .options = BRAID_OR_ZERO(options)};
   if (input.options.preceding == 0)
     input.text = braid__decode_text(source, &input.decoded);
   input.options.is_lasting &= !input.decoded;

@@ -19,14 +19,33 @@ using llvm::MemoryBuffer;
 struct Source {
   std::unique_ptr<MemoryBuffer> file;
   std::unique_ptr<char, llvm::FreeDeleter> decoded;
-  StringRef text; // in one of those two
+  std::vector<std::unique_ptr<MemoryBuffer>> copies; // of parts
+  StringRef name, text;                              // of one of those three
+  Expectations expectations = EXPECT_NOTHING;
   // One verifier serves the contexts of all chunks, and needs a context of its own to exist.
   llvm::SourceMgr manager;
   std::optional<MLIRContext> context;
   std::optional<SourceMgrDiagnosticVerifierHandler> verifier;
 
   std::unique_ptr<MemoryBuffer> view(StringRef part) const {
-    return MemoryBuffer::getMemBuffer(part, file->getBufferIdentifier(), false);
+    return MemoryBuffer::getMemBuffer(part, name, false);
+  }
+
+  void readExpectations() {
+    using Level = SourceMgrDiagnosticVerifierHandler::Level;
+    if (expectations == EXPECT_NOTHING || verifier)
+      return;
+    manager = llvm::SourceMgr();
+    manager.AddNewSourceBuffer(view(text), SMLoc());
+    context.emplace(MLIRContext::Threading::DISABLED);
+    verifier.emplace(manager, &*context,
+                     expectations == EXPECT_EXACTLY ? Level::All : Level::OnlyExpected);
+  }
+
+  bool checkExpectations() {
+    bool areMet = !verifier || succeeded(verifier->verify());
+    verifier.reset();
+    return areMet;
   }
 };
 
@@ -67,29 +86,23 @@ Source *braid__source_open(const char *path, Expectations expectations, MlirStri
   char *decoded = nullptr;
   source->text = unwrap(braid__decode_text(wrap(source->file->getBuffer()), &decoded));
   source->decoded.reset(decoded);
-  if (expectations != EXPECT_NOTHING) {
-    using Level = SourceMgrDiagnosticVerifierHandler::Level;
-    source->manager.AddNewSourceBuffer(source->view(source->text), SMLoc());
-    source->context.emplace(MLIRContext::Threading::DISABLED);
-    source->verifier.emplace(source->manager, &*source->context,
-                             expectations == EXPECT_EXACTLY ? Level::All : Level::OnlyExpected);
-  }
+  source->expectations = expectations;
+  source->name = source->file->getBufferIdentifier();
   return source.release();
 }
 
 bool braid__source_close(Source *source) {
   std::unique_ptr<Source> owner(source);
-  return !source->verifier || succeeded(source->verifier->verify());
+  return source->checkExpectations();
 }
 
-MlirStringRef braid__source_name(const Source *source) {
-  return wrap(source->file->getBufferIdentifier());
-}
+MlirStringRef braid__source_name(const Source *source) { return wrap(source->name); }
 
 MlirStringRef braid__source_text(const Source *source) { return wrap(source->text); }
 
 bool braid__source_is_mapped(const Source *source) {
-  return !source->decoded && source->file->getBufferKind() == MemoryBuffer::MemoryBuffer_MMap;
+  return !source->decoded && source->copies.empty() &&
+         source->file->getBufferKind() == MemoryBuffer::MemoryBuffer_MMap;
 }
 
 bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringRef output_marker,
@@ -97,7 +110,17 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                          void *data) {
   detail::CallbackOstream stream(write, data);
   auto forward = [&](std::unique_ptr<MemoryBuffer> part, raw_ostream &) {
-    return success(process(wrap(part->getBuffer()), data));
+    StringRef text = part->getBuffer();
+    // Before MLIR 22, a part is a copy that counts as a file of its own.
+    bool isCopy = part->getBufferIdentifier() != source->file->getBufferIdentifier();
+    if (isCopy) {
+      source->name = part->getBufferIdentifier();
+      source->text = text;
+      source->copies.push_back(std::move(part));
+    }
+    source->readExpectations();
+    bool succeeded = process(wrap(text), data);
+    return success((!isCopy || source->checkExpectations()) && succeeded);
   };
   return succeeded(splitAndProcessBuffer(source->view(source->text), forward, stream,
                                          unwrap(input_marker), unwrap(output_marker)));
@@ -106,6 +129,7 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
 SourceHandler *braid__source_handler_open(Source *source, MlirContext context,
                                           MlirStringCallback write, void *data) {
   auto *handler = new SourceHandler(unwrap(context));
+  source->readExpectations();
   handler->manager.AddNewSourceBuffer(source->view(source->text), SMLoc());
   handler->printer.setHandler([=](Diagnostic &diagnostic) {
     braid__source_handler_render(handler, wrap(diagnostic), write, data);

@@ -23,6 +23,7 @@ Source *braid__source_open(const char *path, Expectations expectations, MlirStri
 /* Reports expectations that were not met, and returns whether all were. */
 bool braid__source_close(Source *source);
 
+/* While a part is processed, these are the part's own if MLIR counts that as a file. */
 MlirStringRef braid__source_name(const Source *source);
 MlirStringRef braid__source_text(const Source *source);
 

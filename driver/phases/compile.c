@@ -139,9 +139,7 @@ static bool parse(Compilation *compilation, MlirStringRef part) {
                                .is_lasting = true,
                                .renew_context = renew_context,
                                .data = compilation};
-  /* One of several parts is a copy. */
-  bool is_mapped = braid__source_is_mapped(driver->source) &&
-                   part.data == braid__source_text(driver->source).data;
+  bool is_mapped = braid__source_is_mapped(driver->source);
   Trimmer *trimmer = is_mapped ? braid__trimmer_start(part.data, part.length) : NULL;
   compilation->op = braid_runner_parse(driver->runner, compilation->context, part, &options);
   braid__trimmer_stop(trimmer);

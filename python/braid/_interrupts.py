@@ -40,7 +40,9 @@ def on_own_thread(work: Callable[[], T], stop: Callable[[], None] = lambda: None
                 thread.start()
             finally:
                 threading.stack_size(usual)
-        finished.wait()
+        # A signal wakes nobody if it comes just before the wait, or goes to another thread.
+        while not finished.wait(0.1):
+            pass
     except BaseException:
         stop()
         if thread.is_alive():

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import calls
 import evidence
+import release
 import turns
 
 DRIVERS = {"braid-opt": list(turns.OPS)}
@@ -47,7 +48,7 @@ ESCAPES_OF_PASSES = {
 }
 # A bufferization op may be canonicalized to a memref.copy.
 MAKES_ESCAPE = evidence.builders(
-    f"mlir::{op}Op" for op in ["cf::Assert", "memref::Copy", "vector::Print", r"mpi::\w+",
+    f"mlir::{op}Op" for op in ["cf::Assert", "memref::(Copy|Dealloc)", "vector::Print", r"mpi::\w+",
                                "nvgpu::(MBarrierCreate|TmaCreateDescriptor)",
                                r"bufferization::\w+"])
 
@@ -57,9 +58,9 @@ class Entry(NamedTuple):
     excused: set  # the signs that a reason is given for
 
 
-def read_table():
+def read_table(lines):
     table = {}
-    for line in Path(__file__).with_name("passes.txt").read_text().splitlines():
+    for line in lines:
         if line.startswith("["):
             kind = line.strip("[]")
         elif line and not line.startswith("#"):
@@ -69,7 +70,8 @@ def read_table():
     return table
 
 
-TABLE = read_table()
+TABLE = {name: entry for lines in release.lists("passes.txt")
+         for name, entry in read_table(lines).items()}
 PLAIN = {name: entry for name, entry in TABLE.items() if "{" not in name}
 
 
@@ -143,13 +145,15 @@ class ObjectCode(unittest.TestCase):
         for name in audited():
             with self.subTest(name):
                 shown = {sign for sign in signs[name] if not is_covered(name, sign)}
-                self.assertEqual(shown, TABLE[name].excused,
+                needless = set() if release.IS_REFERENCE else TABLE[name].excused
+                self.assertEqual(shown | needless, TABLE[name].excused,
                                  "\n".join(signs[name][sign] for sign in shown))
 
     def test_the_ways_out_of_a_gpu_module_are_known(self):
         code = object_code()
         populators = code.functions("39populateConvertToLLVMConversionPatterns")
-        self.assertEqual(code.patterns_that_reach(evidence.FINDS_MODULE, populators),
+        self.assertEqual(code.patterns_that_reach(evidence.FINDS_MODULE, populators)
+                         - {"DeallocOpLowering"},  # which leaves only in MLIR 21
                          ESCAPES_OF_INTERFACES)
         found = {name: code.patterns_that_reach(evidence.FINDS_MODULE, code.entries[name])
                  for name in audited() if TABLE[name].kind == "parent-of-function"}

@@ -4,11 +4,11 @@ and with the table that splitting, stages and the verifier go by."""
 import functools
 import re
 import unittest
-from pathlib import Path
 from typing import NamedTuple
 
 import calls
 import readers
+import release
 import vetted
 
 NEAR = {"finds-table", "roams"}
@@ -30,10 +30,9 @@ class Entry(NamedTuple):
     reads: frozenset = frozenset()  # the ops whose regions it reads
 
 
-def read_list():
-    """For each owner and hook, its entry."""
+def read_entries(lines):
     entries = {}
-    for line in Path(__file__).with_name("readers.txt").read_text().splitlines():
+    for line in lines:
         if line.startswith("["):
             kind = line.strip("[]")
         elif line and not line.startswith("#"):
@@ -44,6 +43,12 @@ def read_list():
                 assert (owner, hook) not in entries, line
                 entries[owner, hook] = Entry(kind, frozenset(reads.split()))
     return entries
+
+
+def read_list(*releases):
+    """For each owner and hook, its entry."""
+    return {key: entry for lines in release.lists("readers.txt", *releases)
+            for key, entry in read_entries(lines).items()}
 
 
 def read_table():
@@ -66,12 +71,12 @@ def installed(entries):
         return entries
     flang = (vetted.ROOT / vetted.TABLES["braid-fir-opt"]).read_text()
     return {(owner, hook): entry for (owner, hook), entry in entries.items()
-            if not owner.startswith(FLANG_DIALECTS) and f'"{owner[2:]}"' not in flang}
+            if not owner.startswith(FLANG_DIALECTS) and owner[2:] not in re.findall(r"[\w-]+", flang)}
 
 
 def faults_against_code(entries):
     faults = [f"{owner} {hook} shows no sign"
-              for owner, hook in installed(entries).keys() - signs().keys()]
+              for owner, hook in installed(entries).keys() - signs().keys() if release.IS_REFERENCE]
     for (owner, hook), shown in signs().items():
         entry = entries.get((owner, hook))
         for sign in shown.keys() - (ACCOUNTS_FOR[entry.kind] if entry else set()):
@@ -95,19 +100,19 @@ def faults_against_table(entries, table):
 
 class Table(unittest.TestCase):
     def test_the_list_agrees_with_the_table(self):
-        self.assertEqual(faults_against_table(read_list(), read_table()), [])
+        self.assertEqual(faults_against_table(read_list("*"), read_table()), [])
 
     def test_every_name_in_the_table_is_needed(self):
         for array, names in read_table().items():
             for name in names:
                 table = read_table() | {array: names - {name}}
-                self.assertNotEqual(faults_against_table(read_list(), table), [], name)
+                self.assertNotEqual(faults_against_table(read_list("*"), table), [], name)
 
     def test_a_needless_name_in_the_table_is_noticed(self):
         for array, names in read_table().items():
             table = read_table() | {array: names | {"func.call"}}
             self.assertIn("func.call is in the table for no reason",
-                          faults_against_table(read_list(), table))
+                          faults_against_table(read_list("*"), table))
 
 
 @unittest.skipUnless((calls.LIBDIR / "libMLIRPass.a").exists(), "needs MLIR's static libraries")
@@ -127,6 +132,7 @@ class ObjectCode(unittest.TestCase):
         del entries["omp.single", "verify"]
         self.assert_one_fault(entries, r"(?s)omp.single verify looks-up.*lookupNearestSymbolFrom")
 
+    @unittest.skipUnless(release.IS_REFERENCE, "an entry may be needless with this MLIR")
     def test_a_stale_entry_is_noticed(self):
         self.assert_one_fault(read_list() | {("arith.addi", "fold"): Entry("signature")},
                               "arith.addi fold shows no sign")

@@ -140,15 +140,21 @@ struct Recorder : PassInstrumentation {
   void runAfterPipeline(std::optional<OperationName> name, const PipelineParentInfo &in) override {
     note("after", name, in);
   }
+#if LLVM_VERSION_MAJOR >= 22
+  void failPass(Pass *pass) { signalPassFailure(pass); }
+#else
+  void failPass(Pass *) {} // no hook can
+#endif
+
   void runBeforePass(Pass *pass, Operation *op) override {
     note("before " + describe(pass), op);
     if (pass->getArgument() == "sccp" && symbolOf(op) == "f3")
-      signalPassFailure(pass);
+      failPass(pass);
   }
   void runAfterPass(Pass *pass, Operation *op) override {
     note("after " + describe(pass), op);
     if (pass->getArgument() == "sccp" && symbolOf(op) == "f5")
-      signalPassFailure(pass);
+      failPass(pass);
   }
   void runAfterPassFailed(Pass *pass, Operation *op) override {
     note("failed " + describe(pass), op);
@@ -188,6 +194,20 @@ TEST(instrumentation_is_called_as_mlir_calls_it) {
   }
 }
 
+// A report of timing, without the times.
+struct RowNames : OutputStrategy {
+  using OutputStrategy::OutputStrategy;
+  void printHeader(const TimeRecord &) override {}
+  void printFooter() override {}
+  void printTime(const TimeRecord &, const TimeRecord &) override {}
+  void printListEntry(StringRef, const TimeRecord &, const TimeRecord &, bool) override {}
+  void printTreeEntry(unsigned indent, StringRef name, const TimeRecord &,
+                      const TimeRecord &) override {
+    os.indent(indent + 2) << name << "\n";
+  }
+  void printTreeEntryEnd(unsigned, bool) override {}
+};
+
 TEST(mlirs_own_timing_and_printing_work) {
   Host host(4);
   HookStream dumpStream;
@@ -198,7 +218,7 @@ TEST(mlirs_own_timing_and_printing_work) {
     CHECK(succeeded(parsePassPipeline("func.func(cse),cpp-fan{pipeline=sccp}", manager)));
     auto timing = std::make_unique<DefaultTimingManager>();
     timing->setEnabled(true);
-    timing->setOutput(createOutputStrategy(DefaultTimingManager::OutputFormat::Text, reportStream));
+    timing->setOutput(std::make_unique<RowNames>(reportStream));
     manager.enableTiming(std::move(timing));
     manager.enableIRPrinting([](Pass *, Operation *) { return false; },
                              [](Pass *, Operation *) { return true; }, false, false, false,
@@ -216,7 +236,7 @@ TEST(timing_leaves_a_run_parallel) {
   llvm::raw_string_ostream reportStream(report);
   auto timing = std::make_unique<DefaultTimingManager>();
   timing->setEnabled(true);
-  timing->setOutput(createOutputStrategy(DefaultTimingManager::OutputFormat::Text, reportStream));
+  timing->setOutput(std::make_unique<RowNames>(reportStream));
   PassManager manager(&host.context);
   manager.enableTiming(std::move(timing));
   bool isParallel = false;

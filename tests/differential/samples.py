@@ -5,12 +5,15 @@ compiler turns into MLIR once for each `FLAGS:` comment: C in a .i file, or Fort
 comment names passes that suit the sample, and what they make of it is a sample too.
 """
 
+import contextlib
 import functools
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
+
+import release
 
 FOLDERS = {"mlir-opt": Path(__file__).with_name("samples") / "mlir",
            "fir-opt": Path(__file__).with_name("samples") / "fir"}
@@ -68,23 +71,29 @@ def compile_source(path, flags):
         return output_of("flang", "-fc1", "-emit-hlfir", "-o", "-", *flags, path, folder=folder)
 
 
+def samples_of(tool, name, text, pipelines):
+    flags = ["--mlir-disable-threading"] + ["--mlir-print-debuginfo"] * ("loc(" in text)
+    yield take_apart(name, pipelines, output_of(tool, *flags, text=text))
+    for pipeline in pipelines:
+        lowered = output_of(tool, *flags, f"--pass-pipeline=builtin.module({pipeline})", text=text)
+        yield take_apart(f"{name} after {pipeline}", [], lowered)
+
+
 @functools.cache
 def samples_in(tool, path):
-    source = path.read_text()
+    """With another MLIR than they were written for, those that it refuses are left out."""
+    def unless_refused():
+        return contextlib.suppress(*[] if release.IS_REFERENCE else [ValueError])
+
+    source, texts, samples = path.read_text(), [], []
     if path.suffix == ".mlir":
         texts = [(text, comments(text, "PIPELINE")) for text in SEPARATOR.split(source)]
-    else:
-        texts = [(compile_source(path, flags.split()), comments(source, "PIPELINE"))
-                 for flags in comments(source, "FLAGS")]
-    samples = []
+    for flags in comments(source, "FLAGS"):
+        with unless_refused():
+            texts.append((compile_source(path, flags.split()), comments(source, "PIPELINE")))
     for number, (text, pipelines) in enumerate(texts, 1):
-        flags = ["--mlir-disable-threading"] + ["--mlir-print-debuginfo"] * ("loc(" in text)
-        samples.append(take_apart(f"{path.name}#{number}", pipelines,
-                                  output_of(tool, *flags, text=text)))
-        for pipeline in pipelines:
-            lowered = output_of(tool, *flags, f"--pass-pipeline=builtin.module({pipeline})",
-                                text=text)
-            samples.append(take_apart(f"{path.name}#{number} after {pipeline}", [], lowered))
+        with unless_refused():
+            samples += list(samples_of(tool, f"{path.name}#{number}", text, pipelines))
     return samples
 
 

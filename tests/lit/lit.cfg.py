@@ -22,12 +22,16 @@ config.environment["PATH"] = os.pathsep.join(
     [os.path.join(params["build"], "bin"), helpers, params["llvm"], os.environ["PATH"]]
 )
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
-for variable in ["BRAID_FIRST_SEED", "BRAID_SEEDS"]:
+for variable in ["BRAID_FAST_PATHS", "BRAID_FIRST_SEED", "BRAID_SEEDS"]:
     if variable in os.environ:
         config.environment[variable] = os.environ[variable]
 config.substitutions.append(("%plugins", os.path.join(params["build"], "tests")))
 
 config.available_features.add(f"llvm-{params.get('llvm_version')}")
+if params["reference"] == "1":
+    config.available_features.add("reference-mlir")
+if os.environ.get("BRAID_FAST_PATHS") != "off":
+    config.available_features.add("fast-paths")
 if params["sanitizers"]:
     config.available_features.add("sanitizers")
 if params.get("test_dialect") == "1":

@@ -3,10 +3,12 @@
 
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/ExtensibleDialect.h>
-#include <mlir/IR/Remarks.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Tools/Plugins/DialectPlugin.h>
 #include <mlir/Tools/Plugins/PassPlugin.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <mlir/IR/Remarks.h>
+#endif
 
 using namespace mlir;
 
@@ -28,7 +30,9 @@ struct Report : PassWrapper<Report, OperationPass<>> {
       getAnalysis<Census>();
     else if (auto census = getCachedParentAnalysis<Census>())
       emitWarning(location) << "one of " << census->get().children;
+#if LLVM_VERSION_MAJOR >= 22
     remark::passed(location, remark::RemarkOpts::name("Seen").category("census"));
+#endif
     emitRemark(location) << "seen";
     markAllAnalysesPreserved();
   }

@@ -5,7 +5,7 @@ import json
 import lzma
 import unittest
 
-from support import PLUGINS, SANITIZED, ProcessTest, functions
+from support import IS_REFERENCE, PLUGINS, SANITIZED, ProcessTest, functions
 
 SOURCE = """\
 // Déjà vu: "(" {
@@ -266,6 +266,7 @@ class Limits(InputTest):
         urls = "module attributes {t.a = #t.url<file://a>} {}\n" * 5000
         self.opt(self.save(sets + text + urls), "--allow-unregistered-dialect")
 
+    @unittest.skipUnless(IS_REFERENCE, "needs an op of MLIR 22")
     def test_a_flat_file_is_never_too_deep(self):
         many = LIMIT + 100
         tile = "omp.tile (%g, %t) ARROW (%l) sizes(%n : i32)\n"
@@ -356,6 +357,7 @@ class Limits(InputTest):
             self.assertIn("4096 levels deep", self.opt(name, allow, status=1)[1], version)
 
     @unittest.skipIf(SANITIZED, "a sanitizer's frames are larger")
+    @unittest.skipUnless(IS_REFERENCE, "needs the bytecode of MLIR 22")
     def test_chains_in_bytecode_have_limits(self):
         def holding(length, sigil, first, link):
             return chain(length, sigil, first, link) + users(f"{sigil}a{length}")

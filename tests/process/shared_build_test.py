@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import unittest
 
-from support import PLUGINS, ProcessTest, crowd
+from support import IS_REFERENCE, PLUGINS, ProcessTest, crowd
 
 WITH_PLUGIN = [*crowd(1), "-j1"]
 
@@ -41,6 +41,7 @@ class SharedBuild(ProcessTest):
         output, _ = process.communicate("\n".join(f'"{word}"' for word in WITH_PLUGIN))
         self.assertIn("@f39", output)
 
+    @unittest.skipUnless(IS_REFERENCE, "needs an LLVM with Polly")
     def test_a_flag_of_polly_works(self):
         self.assertIn("@f39", self.opt("in.mlir", "--polly")[0])
 

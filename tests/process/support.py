@@ -9,6 +9,7 @@ from pathlib import Path
 
 PLUGINS = Path(os.environ["BRAID_TEST_PLUGINS"])
 SANITIZED = os.environ["BRAID_TEST_SANITIZERS"]
+IS_REFERENCE = os.environ["BRAID_TEST_IS_REFERENCE"] == "1"
 os.environ["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 

@@ -9,12 +9,13 @@ import unittest
 
 from support import PLUGINS, SANITIZED, ProcessTest
 
-REMARKS = ["--remarks-filter=census", "--remark-format=yaml"]
+HAS_REMARKS = int(os.environ["BRAID_TEST_RELEASE"]) >= 22
+REMARKS = ["--remarks-filter=census", "--remark-format=yaml"] * HAS_REMARKS
 
 # Each is followed by a path.
 WRITERS = ["-o=", "--trace=", "--mlir-pass-pipeline-crash-reproducer=",
-           "--mlir-generate-reproducer=", "--log-actions-to=", "--remarks-output-file=",
-           "--info-output-file="]
+           "--mlir-generate-reproducer=", "--log-actions-to=", "--info-output-file=",
+           *["--remarks-output-file="] * HAS_REMARKS]
 
 
 class Writes(ProcessTest):
@@ -56,7 +57,7 @@ class Failures(Writes):
         cases = [("trace", ["--trace=-"]), ("action log", ["--cse", "--log-actions-to=-"]),
                  ("reproducer", ["--mlir-generate-reproducer=-"]),
                  ("reproducer", ["--mlir-generate-reproducer=-", "--verify-diagnostics"])]
-        if not SANITIZED:
+        if HAS_REMARKS and not SANITIZED:
             plugin = [f"--load-pass-plugin={PLUGINS}/mlir_plugin.so",
                       "--pass-pipeline=builtin.module(plugin-report)"]
             cases += [("remarks", [*plugin, *REMARKS, policy, "--remarks-output-file=-"])
@@ -68,7 +69,7 @@ class Failures(Writes):
 
     def test_files_that_cannot_be_opened(self):
         for flag in ("--trace", "--log-actions-to", "--mlir-generate-reproducer",
-                     "--remarks-output-file"):
+                     *["--remarks-output-file"] * HAS_REMARKS):
             with self.subTest(flag=flag):
                 remarks = REMARKS if "remarks" in flag else []
                 errors = self.fails(*remarks, f"{flag}=missing/x", "--verify-diagnostics")
@@ -119,7 +120,8 @@ class Collisions(Writes):
     def test_each_pair_of_outputs(self):
         for first, second in itertools.combinations(WRITERS, 2):
             self.refuses("in.mlir", first + "out.mlir", second + "./out.mlir")
-        self.refuses("in.mlir", "-o", "mlir-remarks.yaml")
+        if HAS_REMARKS:
+            self.refuses("in.mlir", "-o", "mlir-remarks.yaml")
 
     def test_each_output_with_each_input(self):
         self.opt("in.mlir", "--trace=earlier.json")
@@ -138,7 +140,7 @@ class Collisions(Writes):
 
     def test_plugins(self):
         plugins = [("--load-braid-plugin", "crowd.so"), ("--load-policy", "critical_path.so")]
-        if not SANITIZED:
+        if HAS_REMARKS and not SANITIZED:
             plugins += [(f"--load-{kind}-plugin", "mlir_plugin.so") for kind in ("pass", "dialect")]
         for flag, name in plugins:
             shutil.copy(PLUGINS / name, self.folder)

@@ -89,7 +89,7 @@ class ReaderTest(Case):
                 (b"[1, 2]", "not a Braid trace"),
                 (b'{"a":' + b"[" * 100000 + b"]" * 100000 + b"}", "not a Braid trace"),
                 ({"traceEvents": [span("", "clang", 0, 1)]}, "not a Braid trace"),
-                (gzip.compress(text.encode())[:10] + b"\xff" * 9, "compressed data is damaged"),
+                (gzip.compress(text.encode())[:-8] + b"\xff" * 8, "compressed data is damaged"),
                 (text.encode("utf-16"), "if it is UTF-16, convert it"),
                 (text.replace("},\n", "}\n", 1).encode(), "not valid JSON at line 3"),
                 ((text + text).encode(), "not valid JSON"),

@@ -7,8 +7,9 @@
 #include <llvm-c/LLJIT.h>
 
 /* printMemrefF32, memrefCopy and the like. */
-static const char *const mlir_libraries[] = {BRAID_LLVM_LIBDIR "/libmlir_c_runner_utils.so",
-                                             BRAID_LLVM_LIBDIR "/libmlir_runner_utils.so"};
+static const char *const mlir_libraries[] = {
+    BRAID_MLIR_LIBDIR "/libmlir_c_runner_utils.so" BRAID_MLIR_SOVERSION,
+    BRAID_MLIR_LIBDIR "/libmlir_runner_utils.so" BRAID_MLIR_SOVERSION};
 
 static bool is_running;
 

@@ -3,6 +3,7 @@
 #include "bridge/manager.h"
 
 #include "bridge/statistics.h"
+#include "release_core.h"
 
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Mutex.h>
@@ -58,7 +59,8 @@ bool braid__manager_prints_ir(MlirPassManager manager) {
 }
 
 bool braid__manager_knows_context(MlirPassManager manager) {
-  return unwrap(manager)->initializationKey == unwrap(manager)->getContext()->getRegistryHash();
+  return braid::release::remembersInitializing &&
+         unwrap(manager)->initializationKey == unwrap(manager)->getContext()->getRegistryHash();
 }
 
 void braid__manager_note_context(MlirPassManager manager) {

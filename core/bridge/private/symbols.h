@@ -23,6 +23,7 @@
   X(thread_pool, BRAID_THREAD_POOL_SYMBOL)                                                        \
   X(num_threads, BRAID_NUM_THREADS_SYMBOL)                                                        \
   X(destroy_op, "_ZN4mlir9OperationD1Ev")                                                         \
+  X(destroy_region, "_ZN4mlir6RegionD1Ev")                                                        \
   X(destroy_op_manager, "_ZN4mlir13OpPassManagerD1Ev")                                            \
   X(destroy_manager, "_ZN4mlir11PassManagerD1Ev")                                                 \
   X(set_body, "_ZN4mlir4LLVM14LLVMStructType7setBodyEN4llvm8ArrayRefINS_4TypeEEEb")               \

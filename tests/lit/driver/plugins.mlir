@@ -35,3 +35,5 @@ func.func @a() {
   return
 }
 func.func @b() { return }
+
+// REQUIRES: reference-mlir

@@ -23,3 +23,5 @@ func.func @f() { return %x : i32 }
 // -----
 
 func.func @third() { return }
+
+// REQUIRES: reference-mlir

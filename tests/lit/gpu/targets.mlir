@@ -30,3 +30,5 @@ gpu.module @spirv [#spirv.target_env<#spirv.vce<v1.0, [Shader], []>, #spirv.reso
 // CHECK: gpu.binary @xe2 {{.*}}#xevm.target{{.*}}OpCapability
 gpu.module @xe1 [#xevm.target] { llvm.func spir_kernelcc @k1() { llvm.return } }
 gpu.module @xe2 [#xevm.target] { llvm.func spir_kernelcc @k2() { llvm.return } }
+
+// REQUIRES: reference-mlir

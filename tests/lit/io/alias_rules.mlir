@@ -134,3 +134,5 @@ func.func private @g() attributes {x = [#alias.a<"a1_">, #alias.a<"a1_", 1>]}
 // CHECK:     #strayloc = loc("next")
 func.func private @f() attributes {x = #alias.stray<"stray">}
 func.func private @g() loc("next")
+
+// REQUIRES: reference-mlir

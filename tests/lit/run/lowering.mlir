@@ -148,3 +148,5 @@ func.func @main() {
   vector.print %4 : !square
   return
 }
+
+// REQUIRES: reference-mlir

@@ -212,3 +212,5 @@ func.func private @fill(%m: memref<?xi8>, %value: i8) {
   call @through_device(%m) : (memref<?xi8>) -> ()
   return
 }
+
+// REQUIRES: reference-mlir

@@ -60,3 +60,5 @@ func.func @copies(%to: memref<4xf32, strided<[2]>>) -> memref<*xf32> {
   %unranked = memref.cast %m : memref<4xf32> to memref<*xf32>
   return %unranked : memref<*xf32>
 }
+
+// REQUIRES: reference-mlir

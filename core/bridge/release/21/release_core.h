@@ -9,8 +9,17 @@ namespace braid::release {
 
 constexpr ptrdiff_t aliasesOffset = 0x90, distinctOffset = 0x250;
 
+constexpr bool remembersInitializing = false;
+
 inline std::optional<mlir::RegisteredOperationName> schedulable(mlir::Operation *op) {
   return op->getRegisteredInfo();
+}
+
+// Canonicalize asks for it.
+inline void loadPresumedDialects(mlir::MLIRContext &context) { context.getOrLoadDialect("ub"); }
+
+inline std::string unsupportedMessage(llvm::StringRef) {
+  return "trying to schedule a pass on an unsupported operation";
 }
 
 // Only ops verify their uses of symbols.

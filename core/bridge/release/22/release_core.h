@@ -10,8 +10,18 @@ namespace braid::release {
 // Where an AsmState's implementation has its table of aliases, and its distinct attributes.
 constexpr ptrdiff_t aliasesOffset = 0x90, distinctOffset = 0x250;
 
+// Whether a manager that runs again leaves its passes as they were initialized.
+constexpr bool remembersInitializing = true;
+
 // What Pass::canScheduleOn is asked about; nothing if the op can have no pass.
 inline std::optional<mlir::Operation *> schedulable(mlir::Operation *op) { return op; }
+
+// Those that MLIR lets a dynamic pipeline need though nobody has declared them.
+inline void loadPresumedDialects(mlir::MLIRContext &) {}
+
+inline std::string unsupportedMessage(llvm::StringRef pass) {
+  return ("trying to schedule pass '" + pass + "' on an unsupported operation").str();
+}
 
 inline bool usesSymbols(mlir::Attribute attribute) {
   return mlir::isa<mlir::SymbolUserAttrInterface>(attribute);
