@@ -257,3 +257,9 @@ set_tests_properties(process/input process/rescue PROPERTIES COST 100)
 # Tests choose their own worker counts, even under `make -jN test`.
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT_MODIFICATION MAKEFLAGS=unset:)
+
+# These check that a fast path is taken, so the preset `plain` leaves them out.
+get_property(tests DIRECTORY PROPERTY TESTS)
+list(FILTER tests INCLUDE REGEX "^(audit/|core/(cpp|io|property)|exec/(attach|declare)|lit/split|\
+process/(io_cost|rescue|shared_build)|prof/(advice|ops|replay))")
+set_property(TEST ${tests} APPEND PROPERTY LABELS fast-paths)

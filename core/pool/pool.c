@@ -108,8 +108,7 @@ static void submit(void *data, const void *key, PoolTask work) {
   Pool *pool = data;
   const Strand *submitter = braid__strand();
   /* A loop that is not seen for one keeps its place in the run's order by running here. */
-  bool may_be_loop = submitter && submitter->run && braid__why_off(FAST_LOOPS);
-  if (key && submitter && (submitter->exclusion.loops == LOOPS_INLINE || may_be_loop)) {
+  if (key && submitter && (submitter->exclusion.loops == LOOPS_INLINE || !pool->calls.run_loop)) {
     work.call(work.data);
   } else {
     LooseTask *task = BRAID_NEW(LooseTask);

@@ -109,7 +109,7 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                          bool (*process)(MlirStringRef, void *), MlirStringCallback write,
                          void *data) {
   detail::CallbackOstream stream(write, data);
-  auto forward = [&](std::unique_ptr<MemoryBuffer> part, raw_ostream &) {
+  auto forward = [&](std::unique_ptr<MemoryBuffer> part, auto &&...) {
     StringRef text = part->getBuffer();
     // Before MLIR 22, a part is a copy that counts as a file of its own.
     bool isCopy = part->getBufferIdentifier() != source->file->getBufferIdentifier();
@@ -122,8 +122,8 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
     bool succeeded = process(wrap(text), data);
     return success((!isCopy || source->checkExpectations()) && succeeded);
   };
-  return succeeded(splitAndProcessBuffer(source->view(source->text), forward, stream,
-                                         unwrap(input_marker), unwrap(output_marker)));
+  return succeeded(splitAndProcessBuffer(source->view(source->text), ChunkBufferHandler(forward),
+                                         stream, unwrap(input_marker), unwrap(output_marker)));
 }
 
 SourceHandler *braid__source_handler_open(Source *source, MlirContext context,

@@ -1,6 +1,7 @@
 """Asking a driver, by way of its trace, which passes it splits."""
 
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -18,6 +19,7 @@ def is_split(driver, name):
     with tempfile.NamedTemporaryFile("r") as trace:
         subprocess.run([driver, f"--pass-pipeline=builtin.module({first}{name})", "-j2",
                         "--auto-split=always", f"--trace={trace.name}"], capture_output=True,
+                       env=os.environ | {"BRAID_FAST_PATHS": "on"},
                        input=b"func.func @a() { return }\nfunc.func @b() { return }\n", check=False)
         events = json.loads(Path(trace.name).read_text() or '{"traceEvents": []}')["traceEvents"]
     return any(event["name"] == name and "shards" in event.get("args", {}) for event in events)

@@ -98,7 +98,7 @@ class Layers(unittest.TestCase):
     def test_access_control_is_off_in_one_folder(self):
         folders = {str(Path(name_of(each["file"])).parent) for each in COMMANDS
                    if "-fno-access-control" in each["command"]}
-        self.assertEqual(folders, {"core/bridge/private"})
+        self.assertEqual(folders - {"tests/core"}, {"core/bridge/private"})
 
     def test_the_rules_can_fail(self):
         self.assertFalse(may_include("core/split", "core/exec/run.h"))

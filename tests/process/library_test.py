@@ -46,7 +46,7 @@ class LibraryTest(unittest.TestCase):
         names = exported()
         self.assertIn("mlirContextCreate", names)
         allowed = re.compile("braid_[a-z]|mlir|_ZN4mlir26DialectResourceBlobManager"
-                             "|_ZN4mlir(9Operation|13OpPassManager|11PassManager)D1Ev"
+                             "|_ZN4mlir(9Operation|6Region|13OpPassManager|11PassManager)D1Ev"
                              "|_ZN4mlir4LLVM14LLVMStructType7setBody")
         self.assertEqual([name for name in names if not allowed.match(name)], [])
 

@@ -31,3 +31,5 @@ func.func private @f() attributes {x = #c}
 #a = 1 {-# external_resources: {mine: {a: true}} #-}
 #b = 2
 func.func private @f() attributes {x = [#a, #b]}
+
+// REQUIRES: fast-paths

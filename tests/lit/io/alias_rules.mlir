@@ -135,4 +135,4 @@ func.func private @g() attributes {x = [#alias.a<"a1_">, #alias.a<"a1_", 1>]}
 func.func private @f() attributes {x = #alias.stray<"stray">}
 func.func private @g() loc("next")
 
-// REQUIRES: reference-mlir
+// REQUIRES: reference-mlir, fast-paths

@@ -83,3 +83,5 @@ func.func private @a() attributes {a = #later}
 gpu.module @a {
   module {}
 }
+
+// REQUIRES: fast-paths

@@ -12,3 +12,5 @@
 
 func.func @a() -> i32 { return }
 func.func @b() { return }
+
+// REQUIRES: fast-paths

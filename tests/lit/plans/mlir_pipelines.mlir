@@ -23,3 +23,5 @@ func.func @a() { %0 = arith.constant 0 : i1 call @b() : () -> () return }
 func.func @b() { %0 = arith.constant 0 : i1 call @c() : () -> () return }
 func.func @c() { %0 = arith.constant 0 : i1 call @d() : () -> () return }
 func.func @d() { %0 = arith.constant 0 : i1 call @a() : () -> () return }
+
+// REQUIRES: fast-paths

@@ -46,3 +46,5 @@ module attributes {probe.steps = {b = "harmless", f = "forbid"}} {
     return
   }
 }
+
+// REQUIRES: fast-paths
