@@ -34,8 +34,8 @@ def build_library() -> Path:
         subprocess.run(["cmake", "-S", ROOT, "-B", tree, "-DBRAID_LIBRARY_ONLY=ON"], check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         raise SystemExit(
-            f"cannot configure libbraid ({error}). It needs CMake, MLIR, that MLIR's compiler and a "
-            "few libraries; on Debian: apt install clang-22 cmake g++ libelf-dev libhwloc-dev "
+            f"cannot configure libbraid ({error}). It needs CMake, MLIR, that MLIR's compiler and "
+            "a few libraries; on Debian: apt install clang-22 cmake g++ libelf-dev libhwloc-dev "
             "libmlir-22-dev libyajl-dev llvm-22-dev make pkg-config zlib1g-dev"
         ) from None
     jobs = str(len(os.sched_getaffinity(0)))

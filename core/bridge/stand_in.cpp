@@ -47,9 +47,10 @@ public:
 
   void getDependentDialects(DialectRegistry &registry) const override {
     braid::declare(registry, def.threading);
-    if (def.dialects)
-      registry.addExtension(TypeID::getFromOpaquePointer(def.dialects),
-                            std::make_unique<LoadByName>(def.dialects));
+    for (const char *const *names : {def.dialects, def.optional_dialects})
+      if (names)
+        registry.addExtension(TypeID::getFromOpaquePointer(names),
+                              std::make_unique<LoadByName>(names));
     for (const Option<std::string> *text : pipelines) {
       OpPassManager pipeline(OpPassManager::Nesting::Implicit);
       if (succeeded(parsePassPipeline(text->getValue(), pipeline, llvm::nulls())))

@@ -36,10 +36,12 @@ static void refuse_dialect(Planner *planner, MlirStringRef dialect) {
   planner->failed = true;
 }
 
-static void load_dialects_of(Planner *planner, const BraidPassDef *def) {
+static void load_dialects(Planner *planner, const BraidPassDef *def, bool are_optional) {
   MlirContext context = planner->plans->site.context;
-  for (const char *const *name = def->dialects; name && *name && !planner->failed; name++) {
-    if (braid__context_has_loaded(context, braid__ref(*name)))
+  const char *const *name = are_optional ? def->optional_dialects : def->dialects;
+  for (; name && *name && !planner->failed; name++) {
+    if (braid__context_has_loaded(context, braid__ref(*name)) ||
+        (are_optional && !braid__context_can_load(context, braid__ref(*name))))
       continue;
     if (!planner->may_load) {
       refuse_dialect(planner, braid__ref(*name));
@@ -49,6 +51,11 @@ static void load_dialects_of(Planner *planner, const BraidPassDef *def) {
       planner->failed = true;
     }
   }
+}
+
+static void load_dialects_of(Planner *planner, const BraidPassDef *def) {
+  load_dialects(planner, def, false);
+  load_dialects(planner, def, true);
 }
 
 static BraidPass *make_prototype(Planner *planner, MlirPass pass) {

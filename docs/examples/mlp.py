@@ -22,7 +22,8 @@ def model(layers: int) -> str:
         lines += [f"%w{i} = arith.constant dense_resource<w{i}> : {w}",
                   f"%e{i} = tensor.empty() : {y}",
                   f"%z{i} = linalg.fill ins(%zero : f32) outs(%e{i} : {y}) -> {y}",
-                  f"%m{i} = linalg.matmul ins(%x{i - 1}, %w{i} : {x}, {w}) outs(%z{i} : {y}) -> {y}",
+                  f"%m{i} = linalg.matmul ins(%x{i - 1}, %w{i} : {x}, {w}) "
+                  f"outs(%z{i} : {y}) -> {y}",
                   f"%x{i} = math.tanh %m{i} : {y}"]
         weights = struct.pack(f"<{a * b}f", *(rng.uniform(-0.2, 0.2) for _ in range(a * b)))
         blobs.append(f'w{i}: "0x04000000{weights.hex()}"')

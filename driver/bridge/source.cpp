@@ -109,10 +109,11 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
                          bool (*process)(MlirStringRef, void *), MlirStringCallback write,
                          void *data) {
   detail::CallbackOstream stream(write, data);
+  StringRef whole = source->text;
   auto forward = [&](std::unique_ptr<MemoryBuffer> part, auto &&...) {
     StringRef text = part->getBuffer();
     // Before MLIR 22, a part is a copy that counts as a file of its own.
-    bool isCopy = part->getBufferIdentifier() != source->file->getBufferIdentifier();
+    bool isCopy = text.begin() < whole.begin() || text.end() > whole.end();
     if (isCopy) {
       source->name = part->getBufferIdentifier();
       source->text = text;
@@ -122,8 +123,8 @@ bool braid__source_split(Source *source, MlirStringRef input_marker, MlirStringR
     bool succeeded = process(wrap(text), data);
     return success((!isCopy || source->checkExpectations()) && succeeded);
   };
-  return succeeded(splitAndProcessBuffer(source->view(source->text), ChunkBufferHandler(forward),
-                                         stream, unwrap(input_marker), unwrap(output_marker)));
+  return succeeded(splitAndProcessBuffer(source->view(whole), ChunkBufferHandler(forward), stream,
+                                         unwrap(input_marker), unwrap(output_marker)));
 }
 
 SourceHandler *braid__source_handler_open(Source *source, MlirContext context,

@@ -106,6 +106,7 @@ class PassDef(Structure):
         ("run", PassCallback),
         ("destruct", c_void_p),
         ("title", c_char_p),
+        ("optional_dialects", c_void_p),
     ]
 
 

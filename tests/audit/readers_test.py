@@ -71,7 +71,8 @@ def installed(entries):
         return entries
     flang = (vetted.ROOT / vetted.TABLES["braid-fir-opt"]).read_text()
     return {(owner, hook): entry for (owner, hook), entry in entries.items()
-            if not owner.startswith(FLANG_DIALECTS) and owner[2:] not in re.findall(r"[\w-]+", flang)}
+            if not owner.startswith(FLANG_DIALECTS)
+            and owner[2:] not in re.findall(r"[\w-]+", flang)}
 
 
 def faults_against_code(entries):

@@ -173,7 +173,8 @@ class OnTensors(Giant):
         self.text = f"{PRELUDE}func.func @main() -> i32 {{\n{body}\nreturn {status} : i32\n}}"
 
     def weights(self):
-        return self.add(f"arith.constant dense<{[self.count + i * i for i in range(N)]}> : {TENSOR}")
+        values = [self.count + i * i for i in range(N)]
+        return self.add(f"arith.constant dense<{values}> : {TENSOR}")
 
     def step(self):
         a, b = self.rng.choice(self.tensors[-4:]), self.rng.choice(self.tensors[-4:])

@@ -54,8 +54,8 @@ class Outline(Case):
                 outline = f"braid-outline{{size={random.Random(seed).choice([30, 80, 200])}}}"
                 outlined = self.output("braid-opt", source, pipeline(outline), "-j1")
                 self.assertIn("no_inline", outlined)
-                self.assertEqual(outlined, self.output("braid-opt", source, pipeline(outline), "-j5",
-                                                       f"--sched-seed={seed}"))
+                self.assertEqual(outlined, self.output("braid-opt", source, pipeline(outline),
+                                                       "-j5", f"--sched-seed={seed}"))
                 self.assertEqual(self.run_program(source, outline, *later),
                                  self.run_program(source, *later))
 
@@ -103,6 +103,7 @@ class Outline(Case):
         return " ".join(self.output("braid-prof", "report", "trace.json").split())
 
     def test_the_report_says_where_to_outline(self):
-        self.assertRegex(self.advice(BUFFERIZE), r"One function, @model, holds .* Put braid-outline "
+        self.assertRegex(self.advice(BUFFERIZE),
+                         r"One function, @model, holds .* Put braid-outline "
                          r"in the module's pipeline, before 'convert-linalg-to-loops'")
         self.assertNotIn("One function", self.advice(BUFFERIZE, "braid-outline"))

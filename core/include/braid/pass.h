@@ -82,6 +82,8 @@ typedef struct BraidPassDef {
   void (*destruct)(void *data);
 
   const char *title; /* in reports and IR dumps; default the name */
+
+  const char *const *optional_dialects; /* like `dialects`, but a driver need not have them */
 } BraidPassDef;
 
 /* Returns a pass for braid_pipeline_add_pass, or for one of MLIR's pass managers, without

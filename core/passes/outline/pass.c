@@ -180,7 +180,8 @@ const BraidPassDef braid__outline_pass = {
              .description = "Keep equal pieces once; without this each has its own locations",
              .default_int = true},
             {0}},
-    .dialects = LIST("bufferization", "func", "llvm", "memref"),
+    .dialects = LIST("func", "llvm", "memref"),
+    .optional_dialects = LIST("bufferization"),
     .statistics =
         (const BraidStatisticDef[]){[CALLS] = {"calls", "Pieces that became calls"},
                                     [FUNCTIONS] = {"functions", "Functions made for them"},

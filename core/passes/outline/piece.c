@@ -1,4 +1,5 @@
 #include "bridge/cloning.h"
+#include "bridge/context.h"
 #include "bridge/effects.h"
 #include "bridge/traits.h"
 #include "passes/outline/outline.h"
@@ -55,7 +56,8 @@ typedef struct Builder {
 static MlirValue result_for(const Builder *builder, MlirValue output) {
   MlirValue value = braid__mapping_get(builder->mapping, output);
   MlirType type = mlirValueGetType(value);
-  if (!mlirTypeIsATensor(type) || builder->writes_result)
+  if (!mlirTypeIsATensor(type) || builder->writes_result ||
+      !braid__context_has_loaded(mlirTypeGetContext(type), braid__ref("bufferization")))
     return value;
   MlirNamedAttribute segments =
       braid__named("operandSegmentSizes",
