@@ -35,9 +35,12 @@ add_library(braid_core STATIC
   bridge/thread_pool.cpp
   bridge/traits.cpp
   bridge/verifier.cpp
+  check/culprit.c
   check/determinism.c
   check/io.c
+  check/race.c
   check/roundtrip.c
+  check/story.c
   check/stray_writes.c
   check/trial.c
   exec/actions.c
@@ -45,6 +48,7 @@ add_library(braid_core STATIC
   exec/dynamic.c
   exec/exclusion.c
   exec/execute.c
+  exec/exploration.c
   exec/foreign_threads.c
   exec/giants.c
   exec/hosted.c

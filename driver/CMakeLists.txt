@@ -18,6 +18,7 @@ add_library(braid_driver STATIC
   flags/shared_build.c
   flags/table.c
   harness/calibrate.c
+  harness/check.c
   harness/files.c
   harness/fingerprint.c
   harness/harness.c

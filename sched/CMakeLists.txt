@@ -1,4 +1,8 @@
 add_library(braid_sched STATIC
+  explore/census.c
+  explore/explorer.c
+  explore/schedule.c
+  explore/shrink.c
   machine/calibration.c
   machine/cpu_limit.c
   machine/jobserver.c

@@ -10,6 +10,7 @@ add_library(braid_stateless STATIC
   problem.c
   put.c
   text.c
+  thread_state.c
   trimmer.c)
 target_include_directories(braid_stateless PUBLIC include ${PROJECT_SOURCE_DIR})
 

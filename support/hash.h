@@ -16,12 +16,15 @@ static inline uint64_t braid__random(uint64_t *state) {
   return braid__mix(*state += 0x9E3779B97F4A7C15u);
 }
 
-/* FNV-1a, then mixed. */
-static inline uint64_t braid__hash_bytes(const char *bytes, size_t length) {
-  uint64_t hash = 0xCBF29CE484222325u;
+/* FNV-1a, from `hash` on. It does not matter how the bytes are divided among calls. */
+static inline uint64_t braid__hash_more(uint64_t hash, const char *bytes, size_t length) {
   for (size_t i = 0; i < length; i++)
     hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001B3u;
-  return braid__mix(hash);
+  return hash;
+}
+
+static inline uint64_t braid__hash_bytes(const char *bytes, size_t length) {
+  return braid__mix(braid__hash_more(0xCBF29CE484222325u, bytes, length));
 }
 
 #endif

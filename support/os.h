@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -40,6 +41,13 @@ static inline void braid__wait_while(atomic_uint *word, unsigned value) {
  * it short. */
 static inline void braid__nap_while(atomic_uint *word, unsigned value, long ns) {
   syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &(struct timespec){.tv_nsec = ns}, NULL, 0);
+}
+
+/* `ns` is by braid__wall_ns. */
+static inline void braid__cond_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock,
+                                          uint64_t ns) {
+  struct timespec deadline = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+  pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline);
 }
 
 static inline void braid__wake_waiters(atomic_uint *word) {

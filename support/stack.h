@@ -2,11 +2,11 @@
 #ifndef BRAID_SUPPORT_STACK_H
 #define BRAID_SUPPORT_STACK_H
 
+#include "braid_config.h"
 #include "support/memory.h"
 
-#include "braid_config.h"
+#include <pthread.h>
 #include <signal.h>
-
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -26,6 +26,16 @@ static inline void braid__deepen_stack(void) {
     limit.rlim_cur = BRAID_MIN(limit.rlim_max, BRAID_STACK_BYTES);
     setrlimit(RLIMIT_STACK, &limit);
   }
+}
+
+/* As pthread_create, with a stack of that depth. */
+static inline int braid__start_deep_thread(pthread_t *thread, void *(*start)(void *), void *data) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, BRAID_STACK_BYTES);
+  int error = pthread_create(thread, &attributes, start, data);
+  pthread_attr_destroy(&attributes);
+  return error;
 }
 
 /* Gives this thread a stack for signal handlers, unless it has one or there is no memory. Pass the

@@ -2,7 +2,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 # When MLIR unlocks a mutex in a tail call, the call seems to come from Braid, while the matching
 # lock was ignored; that would be reported as misuse. Races and lock order are still checked.
-set(sanitizer_environment "TSAN_OPTIONS=abort_on_error=1 halt_on_error=1 report_mutex_bugs=0 \
+set(sanitizer_environment "TSAN_OPTIONS=abort_on_error=1 halt_on_error=1 report_mutex_bugs=0 die_after_fork=0 \
 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/helpers/tsan.supp")
 # A report must abort, since an exit status would satisfy a test that expects an error.
 list(APPEND sanitizer_environment ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1)
@@ -140,6 +140,7 @@ braid_test_plugin(jam plugins/jam.c braid)
 braid_test_plugin(journal plugins/journal.c braid)
 braid_test_plugin(misbehave plugins/misbehave.c braid)
 braid_test_plugin(misspelled plugins/misspelled.c braid)
+braid_test_plugin(races plugins/races.c braid)
 braid_test_plugin(splittable plugins/splittable.c braid)
 braid_test_plugin(no_threads plugins/no_threads.c)
 braid_test_plugin(count_diagnostics plugins/count_diagnostics.c)
@@ -212,6 +213,7 @@ foreach(name advice build calibration commands ops page reader replay timing tra
   braid_python_test(prof/${name})
 endforeach()
 set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
+braid_python_test(check/races)
 braid_python_test(docs/code)
 braid_python_test(docs/links)
 braid_python_test(helpers/harness)
@@ -252,7 +254,7 @@ if(NOT BRAID_SANITIZE)
 endif()
 
 # The long tests that use one core at most start first, so that none is left running alone.
-set_tests_properties(process/input process/rescue PROPERTIES COST 100)
+set_tests_properties(check/races process/input process/rescue PROPERTIES COST 100)
 
 # Tests choose their own worker counts, even under `make -jN test`.
 get_property(all_tests DIRECTORY PROPERTY TESTS)

@@ -11,13 +11,13 @@ typedef struct Culprit {
   MlirStringRef location;
 } Culprit;
 
-static inline Culprit braid__culprit_of(const BraidScope *scope) {
-  MlirOperation op = braid_scope_op(scope);
-  MlirContext context = mlirOperationGetContext(op);
-  Text text = {0};
-  mlirLocationPrint(mlirOperationGetLocation(op), braid__collect, &text);
-  return (Culprit){mlirIdentifierStr(mlirIdentifierGet(context, braid_scope_name(scope))),
-                   braid__op_name(op), braid_op_symbol(op), braid__intern(context, text)};
-}
+Culprit braid__culprit_of(const BraidScope *scope);
+
+/* These add "'func.func' @f", and "pass 'cse' on 'func.func' @f". */
+void braid__name_op(Text *out, const Culprit *culprit);
+void braid__name_pass(Text *out, const Culprit *culprit);
+
+/* Returns where the culprit was, in the context of `op`; or where `op` is, if `culprit` is null. */
+MlirLocation braid__culprit_location(const Culprit *culprit, MlirOperation op);
 
 #endif

@@ -9,6 +9,7 @@
 #include "exec/actions.h"
 #include "exec/exclusion.h"
 #include "exec/execute.h"
+#include "exec/exploration.h"
 #include "exec/tracing.h"
 #include "facts/declared.h"
 #include "facts/dialects.h"
@@ -135,6 +136,10 @@ static void plan_and_execute(void *data) {
     braid__plan_destroy(plan);
 }
 
+static void run_outermost(void *start) {
+  braid__run_outermost(((Start *)start)->launch->runner, plan_and_execute, start);
+}
+
 /* MLIR's printer and reproducer write where Braid cannot put it in order, and its statistics are
  * those of the manager's own passes. */
 static bool hooks_need_serial(const Launch *launch) {
@@ -192,7 +197,8 @@ bool braid__launch(Launch *launch) {
   open_run(run, launch);
 
   bool hooks_actions = launch->pipeline && !run->has_actions;
-  if (launch->pipeline && !strand->run) {
+  bool is_outermost = launch->pipeline && !strand->run;
+  if (is_outermost) {
     braid__meet_context(context);
     braid__context_print_in_turns(context);
   }
@@ -206,7 +212,7 @@ bool braid__launch(Launch *launch) {
   strand->run = run;
   strand->context = context;
   strand->computing = NULL;
-  braid__strand_run(strand, plan_and_execute, &start);
+  braid__strand_run(strand, is_outermost ? run_outermost : plan_and_execute, &start);
 
   if (hooks_actions)
     braid__action_hooks_release(context);

@@ -2,9 +2,9 @@
 
 #include "support/memory.h"
 #include "support/os.h"
+#include "support/thread_state.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <sys/queue.h>
 #include <sys/wait.h>
 
@@ -62,22 +62,10 @@ bool braid__set_thread_needed(bool is_needed) {
   return changes & 1;
 }
 
-/* How many looks must find the thread like this before it counts as stuck. Locks, condition
- * variables and semaphores sleep on a private futex; joins and futures on a shared one. */
+/* How many looks must find the thread like this before it counts as stuck. */
 static unsigned looks_needed(pid_t thread) {
-  char path[64], line[256] = "";
-  snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread);
-  FILE *file = fopen(path, "re");
-  if (!file)
-    return LOOKS_AT_LOCKS;
-  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): this file never blocks.
-  char *next = fgets(line, sizeof line, file);
-  fclose(file);
-  enum { CALL, ADDRESS, OPERATION, VALUE, TIMEOUT, FIELDS };
-  unsigned long long fields[FIELDS] = {0};
-  for (int i = 0; next && i < FIELDS; i++)
-    fields[i] = strtoull(next, &next, 0);
-  if (fields[CALL] == SYS_futex && fields[OPERATION] & FUTEX_PRIVATE_FLAG && !fields[TIMEOUT])
+  ThreadState state = braid__thread_state(thread);
+  if (state == THREAD_LOCKED || state == THREAD_UNKNOWN)
     return LOOKS_AT_LOCKS;
   bool has_child = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
   return has_child ? UINT_MAX : LOOKS_AT_OTHER_SLEEPS;

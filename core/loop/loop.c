@@ -1,5 +1,6 @@
 #include "loop/loop.h"
 
+#include "explore/explorer.h"
 #include "scope/scope.h"
 
 typedef struct Item {
@@ -86,6 +87,8 @@ __attribute__((noinline)) static void run_each(const Strand *parent, const Braid
 
 void braid__loop_each(const Strand *parent, const BraidLoop *items, bool opens_task_scopes,
                       bool in_turn) {
+  /* Braid's own errands run no pass, and which there are depends on flags that a replay may add. */
+  in_turn |= braid__explored_task && !items->describe;
   if (!in_turn && items->count > 1 && !braid_scheduler_is_sequential(parent->runner->scheduler)) {
     run_each(parent, items, opens_task_scopes);
     return;

@@ -77,13 +77,8 @@ void braid__turns_close(Turns *turns) {
 static bool summon_sweeper(Turns *turns, size_t wanted) {
   turns->wanted = BRAID_MAX(turns->wanted, wanted);
   pthread_cond_broadcast(&turns->changed);
-  if (turns->has_sweeper)
-    return true;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, BRAID_STACK_BYTES);
-  turns->has_sweeper = pthread_create(&turns->sweeper, &attributes, sweep, turns) == 0;
-  pthread_attr_destroy(&attributes);
+  if (!turns->has_sweeper)
+    turns->has_sweeper = braid__start_deep_thread(&turns->sweeper, sweep, turns) == 0;
   return turns->has_sweeper;
 }
 
@@ -115,8 +110,7 @@ static bool await_items_before(Turns *turns, size_t index, Wait *wait) {
     uint64_t now_ns = braid__wall_ns(), ns = wait->watch.next_look_ns;
     if (wait->unless)
       ns = BRAID_MIN(ns, now_ns + FIRST_POLL_NS + (now_ns - start_ns) / 2);
-    pthread_cond_clockwait(&turns->changed, &turns->lock, CLOCK_MONOTONIC,
-                           &(struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)});
+    braid__cond_wait_until(&turns->changed, &turns->lock, ns);
   }
   bool has_turn = turns->front >= index;
   pthread_mutex_unlock(&turns->lock);

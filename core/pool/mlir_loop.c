@@ -5,8 +5,10 @@
  * since MLIR's loop has a handler that would hold one back and let a dump pass it. */
 #include "pool/pool.h"
 
+#include "explore/explorer.h"
 #include "loop/loop.h"
 
+#include <limits.h>
 #include <semaphore.h>
 
 typedef struct PoolLoop {
@@ -66,7 +68,10 @@ bool braid__mlir_loop_run(BraidRunner *runner, LoopExclusionFn exclusion_for_loo
                    .view = view};
   BraidLoop tasks = {view->count, take_item, &work, .describe = describe_item};
   bool is_parallel = work.loop.collector.parent.exclusion.loops == LOOPS_PARALLEL;
-  sem_init(&work.places, false, braid_scheduler_workers(runner->scheduler));
+  /* A pass that has not asked for the pool's size cannot tell that more items are open. */
+  bool opens_all = braid__explored_task && !is_bounded;
+  sem_init(&work.places, false,
+           opens_all ? SEM_VALUE_MAX : braid_scheduler_workers(runner->scheduler));
   braid__sequence_commit(braid__loop_run(&work.loop, is_parallel ? &tasks : NULL));
   sem_destroy(&work.places);
   return !atomic_load(&work.has_failed);

@@ -28,7 +28,10 @@ struct BraidRunner {
   bool skips_verifier, verifies_everything;
   bool skips_turns;
   BRAID_ARRAY(RunnerData) data;
+  struct Exploration *exploration; /* this and the next are for exec/exploration.h */
+  unsigned explored_run;
 
+  atomic_uint num_runs; /* the outermost ones that have begun */
   atomic_bool is_cancelled;
 };
 

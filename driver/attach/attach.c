@@ -211,9 +211,9 @@ bool braid_attach_run(MlirPassManager manager, MlirOperation op,
   if (is_hooked)
     braid__action_hooks_retain(context);
   if (begin_run(context, op)) {
-    unsigned schedules = options.settings.schedules_to_check;
-    succeeded = (!schedules || braid__check_run(runner, manager, op, schedules)) &&
-                mlirLogicalResultIsSuccess(braid_runner_run_manager(runner, manager, op));
+    succeeded = options.settings.checks_determinism
+                    ? braid__check_and_run(runner, manager, op, options.settings.schedules_to_check)
+                    : mlirLogicalResultIsSuccess(braid_runner_run_manager(runner, manager, op));
     end_run(context, succeeded);
   } else {
     succeeded = mlirs_run(manager, op);

@@ -4,12 +4,12 @@
 
 #include "braid/runner.h"
 
-/* Checks the run that is about to begin, and prints the verdict on stderr. Returns whether it
- * holds. The program sees nothing of it. */
-bool braid__check_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
-                      unsigned schedules);
+/* braid_runner_run_manager, with the check before it and after it. The verdict goes to stderr, and
+ * the program's handlers see nothing of it. */
+bool braid__check_and_run(BraidRunner *runner, MlirPassManager manager, MlirOperation op,
+                          unsigned schedules);
 
-/* Whether this process is a copy that was forked for a check. */
+/* Whether a check is under way, so that a new process is one of its trials. */
 bool braid__is_checking(void);
 
 #endif

@@ -147,7 +147,7 @@ static Problem check_baseline(const Options *options) {
       {options->settings.harness.calibrates, "--calibrate"},
       {options->settings.scheduler.pin != BRAID_PIN_NONE,
        "--pin"}, /* new threads would share one core */
-      {options->settings.schedules_to_check, "--check-determinism"},
+      {options->settings.checks_determinism, "--check-determinism"},
       {options->settings.split_passes.count, "--split-passes"},
       {options->settings.serial_passes.count, "--serial-passes"},
       {options->settings.parent_writers.count, "--parent-writing-passes"},

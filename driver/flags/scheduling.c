@@ -2,8 +2,7 @@
 
 #include "flags/shared.h"
 
-/* Each costs about one more run of the pipeline. These meet every policy twice. */
-enum { DEFAULT_SCHEDULES = 6, MAX_SCHEDULES = 1000000 };
+enum { MAX_SCHEDULES = 1000000 };
 
 static Problem read_order(const FlagUse *use) {
   bool is_source = false;
@@ -14,10 +13,11 @@ static Problem read_order(const FlagUse *use) {
 }
 
 static Problem read_schedules(const FlagUse *use) {
-  if (*use->value)
-    return braid__read_unsigned(use);
-  *(unsigned *)use->field = DEFAULT_SCHEDULES;
-  return NULL;
+  Settings *settings = use->field;
+  settings->checks_determinism = true;
+  settings->schedules_to_check = 0;
+  return *use->value ? braid__read_into(use, braid__read_unsigned, &settings->schedules_to_check)
+                     : NULL;
 }
 
 static Problem read_mebibytes(const FlagUse *use) {
@@ -49,11 +49,12 @@ static const Flag flags[] = {
      .help = "repeat the schedule of an earlier run"},
     {"pin", braid__read_choice, AT(scheduler.pin), "none|cores",
      .help = "bind each worker to a core"},
+    {"grain", braid__read_uint64, AT(scheduler.grain), "OPS", "cut work into tasks of this size",
+     .least = 1, .most = UINT32_MAX},
     {"sched-seed", braid__read_uint64, AT(scheduler.seed), "N",
      "perturb the schedule, to shake out races", .most = UINT64_MAX},
-    {"check-determinism", read_schedules, AT(schedules_to_check), "N",
-     "first compare N schedules with a serial run", FLAG_OPTIONAL, .least = 1,
-     .most = MAX_SCHEDULES},
+    {"check-determinism", read_schedules, 0, "N", "first look for races, in N schedules",
+     FLAG_OPTIONAL, .least = 1, .most = MAX_SCHEDULES},
     BRAID_FLAG_JOBSERVER(AT(scheduler.ignores_jobserver)),
     {"child-map", braid__read_choice, AT(runner.child_map), .values = "lockfree|mutex"},
     {"incremental-verify", braid__read_either, AT(verifies_everything), "true|false", .help = NULL},
@@ -88,6 +89,8 @@ Problem braid__settings_finish(Settings *settings) {
     return braid__problem("--order-from and --order=source contradict each other");
   if (settings->harness.calibrates && !settings->harness.trace)
     return braid__problem("--calibrate needs --trace, in which it stores what it measures");
+  /* To see a race that the check has found, one adds --replay to the same command. */
+  settings->checks_determinism &= !settings->harness.replay;
   if (settings->harness.order_from)
     settings->scheduler.order = BRAID_ORDER_COST;
   settings->runner.split_passes = braid__list_view(&settings->split_passes);

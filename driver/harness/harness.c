@@ -2,6 +2,7 @@
 
 #include "braid/gpu.h"
 #include "braid/trace.h"
+#include "exec/exploration.h"
 #include "exit/signals.h"
 #include "exit/streams.h"
 #include "harness/calibrate.h"
@@ -20,6 +21,9 @@
 
 #include <stdio.h>
 
+/* In the replay of a race, for a task that may be spinning. */
+static const uint64_t patience_ns = UINT64_C(30) * 1000 * 1000 * 1000;
+
 struct BraidHarness {
   /* From its creation. */
   Text command;
@@ -29,6 +33,7 @@ struct BraidHarness {
   /* From its opening. Any may be null. */
   History *history;
   Replay *replay;
+  Exploration race; /* has a schedule if that is what the replay is of */
   bool calibrates;
   BraidOutput *trace_file;
   BraidTrace *trace;
@@ -96,11 +101,14 @@ static Problem create_scheduler(BraidHarness *harness, BraidSchedulerOptions opt
    * is slower, and does not happen in the runs that are predicted, where all cores are busy. */
   if (harness->calibrates && options.workers == 1)
     options.pin = BRAID_PIN_CORES;
-  unsigned recorded = harness->replay ? braid__replay_script(harness->replay)->workers : 0;
+  if (harness->race.schedule)
+    options = (BraidSchedulerOptions){EXPLORED_WORKERS, .trace = options.trace};
+  Replay *replay = harness->race.schedule ? NULL : harness->replay;
+  unsigned recorded = replay ? braid__replay_script(replay)->workers : 0;
   if (recorded && options.workers && options.workers != recorded)
     return braid__problem("--replay: the trace has %u workers, not %u; leave out -j", recorded,
                           options.workers);
-  harness->scheduler = braid__scheduler_create(options, harness->replay);
+  harness->scheduler = braid__scheduler_create(options, replay);
   if (harness->scheduler)
     return NULL;
   return braid__problem("the scheduler has more than %d workers, or a topology that hwloc rejects",
@@ -127,6 +135,9 @@ static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
     options.known_cost_data = harness->history;
   }
   harness->runner = braid_runner_create(harness->scheduler, &options);
+  if (harness->race.schedule)
+    braid__runner_explore(harness->runner, &harness->race,
+                          braid__replay_script(harness->replay)->race_run);
   if (!harness->owns_process)
     return;
   harness->runner->sink->render = render_plainly;
@@ -148,6 +159,9 @@ bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *option
     return false;
   if (given.replay && !report_of_replay(braid__replay_open(given.replay, &harness->replay)))
     return false;
+  const Script *script = harness->replay ? braid__replay_script(harness->replay) : NULL;
+  if (script && script->race.count > 0)
+    harness->race = (Exploration){&script->race, patience_ns, .missed_moves = script->race.count};
   harness->calibrates = given.calibrates;
   if (given.trace && !begin_trace(harness, &given))
     return false;
@@ -196,8 +210,11 @@ static void warn_of_missing_workers(const BraidScheduler *scheduler) {
 }
 
 /* A run that fails stops early, and not at the same point each time; its own error says more. */
-static bool end_replay(Replay *replay, bool succeeded) {
-  Problem difference = braid__replay_close(replay);
+static bool end_replay(const BraidHarness *harness, bool succeeded) {
+  Problem difference = braid__replay_close(harness->replay);
+  if (harness->race.missed_moves > 0)
+    difference = braid__problem("this run lacks the tasks that raced; check it again, with this "
+                                "Braid and these flags");
   if (succeeded)
     return report_of_replay(difference);
   free(difference);
@@ -213,7 +230,7 @@ bool braid_harness_close(BraidHarness *harness, bool succeeded) {
   }
   braid__history_destroy(harness->history);
   if (harness->replay)
-    succeeded = end_replay(harness->replay, succeeded);
+    succeeded = end_replay(harness, succeeded);
   if (harness->calibrates && harness->trace)
     braid__calibrate_for(harness->trace);
   if (harness->owns_process)

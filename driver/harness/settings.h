@@ -15,6 +15,7 @@ typedef struct Settings {
   StringList split_passes, serial_passes, parent_writers;
   Declaration *declarations; /* whoever reads the flags puts these in force */
   StringList declaration_files;
+  bool checks_determinism;
   unsigned schedules_to_check;
   bool verifies_everything;
   bool has_provisional_names;

@@ -8,6 +8,7 @@
 #include "bridge/serial_io.h"
 #include "check/roundtrip.h"
 #include "exec/runner.h"
+#include "harness/check.h"
 #include "harness/files.h"
 #include "output/sequence.h"
 #include "phases/baseline.h"
@@ -194,21 +195,6 @@ static bool print(Compilation *compilation) {
   return true;
 }
 
-static bool check_determinism(const Compilation *compilation, MlirPassManager manager) {
-  BraidRunner *runner = compilation->driver->runner;
-  unsigned schedules = compilation->driver->options->settings.schedules_to_check;
-  braid_runner_set_verifier(runner, braid__manager_verifies(manager));
-  BraidPipeline *pipeline = braid_pipeline_borrow(mlirPassManagerGetAsOpPassManager(manager));
-  bool holds = mlirLogicalResultIsSuccess(braid_runner_check_determinism(
-      runner, pipeline, compilation->op,
-      &(BraidDeterminismOptions){schedules, make_context, compilation->driver}));
-  braid_pipeline_destroy(pipeline);
-  if (holds)
-    fprintf(stderr, "%s: %u perturbed schedule%s gave the result of a serial run\n",
-            braid__program_name(), schedules, schedules == 1 ? "" : "s");
-  return holds;
-}
-
 static BraidOutput *open_file(Compilation *compilation, const char *path, const char *kind) {
   BraidOutput *output = braid_output_open(path, kind);
   compilation->cannot_open_file |= !output;
@@ -248,6 +234,18 @@ static bool run_manager(Compilation *compilation, MlirPassManager manager) {
   return braid__run_baseline(driver->runner, manager, compilation->op);
 }
 
+static bool check_and_run(Compilation *compilation, MlirPassManager manager) {
+  Driver *driver = compilation->driver;
+  BraidDeterminismReport report = {0};
+  BraidDeterminismOptions options = {driver->options->settings.schedules_to_check, make_context,
+                                     driver, &report};
+  if (driver->options->settings.checks_determinism &&
+      !braid__check_manager(driver->runner, manager, compilation->op, &options))
+    return false;
+  return mlirLogicalResultIsSuccess(braid_determinism_confirm(
+      &report, compilation->op, braid__result(run_manager(compilation, manager))));
+}
+
 static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   const NativeOptions *flags = compilation->flags;
   mlirPassManagerEnableVerifier(manager, flags->verify_each);
@@ -259,10 +257,7 @@ static bool run_passes(Compilation *compilation, MlirPassManager manager) {
   if (hooks->on_pass_manager &&
       mlirLogicalResultIsFailure(hooks->on_pass_manager(manager, hooks->data)))
     return false;
-  if (compilation->driver->options->settings.schedules_to_check &&
-      !check_determinism(compilation, manager))
-    return false;
-  return run_manager(compilation, manager) &&
+  return check_and_run(compilation, manager) &&
          (!*flags->reproducer_file || write_reproducer(compilation, manager));
 }
 

@@ -29,7 +29,7 @@ uint64_t braid__digest_task(const BraidTaskInfo *info) {
 
 typedef struct Reading {
   Script *script;
-  bool has_dropped_events, is_cut_off;
+  bool has_dropped_events, is_cut_off, has_bad_race;
 } Reading;
 
 static void add_span(void *data, const TraceSpan *span) {
@@ -54,6 +54,12 @@ static void add_fact(void *data, const BraidTraceArg *fact) {
     script->workers = workers;
   else if (strcmp(fact->key, "width") == 0)
     script->width = workers;
+  else if (strcmp(fact->key, "grain") == 0)
+    script->grain = (uint64_t)fact->number;
+  else if (strcmp(fact->key, "race_schedule") == 0 && script->race.count == 0)
+    reading->has_bad_race = !fact->text || !braid__schedule_parse(fact->text, &script->race);
+  else if (strcmp(fact->key, "race_run") == 0)
+    script->race_run = (unsigned)fact->number;
   else if (strcmp(fact->key, "interrupted") == 0)
     script->is_interrupted = fact->number != 0;
   else if (strcmp(fact->key, "dropped_events") == 0)
@@ -96,6 +102,10 @@ Problem braid__script_read(Script *script, const char *path) {
       path, &(TraceVisitor){.span = add_span, .fact = add_fact, .data = &reading});
   if (problem)
     return problem;
+  if (reading.has_bad_race)
+    return braid__problem("the schedule of the race in '%s' is damaged", path);
+  if (script->race.count > 0)
+    return NULL;
   if (reading.is_cut_off)
     return braid__problem("'%s' is of a process that was killed, and lacks tasks; record it again",
                           path);
@@ -116,6 +126,7 @@ void braid__script_destroy(Script *script) {
     free(entry->summary);
   free(script->entries.items);
   free((void *)script->by_key);
+  free(script->race.items);
   free(script->input);
   free(script->pipeline);
 }

@@ -3,6 +3,7 @@
 #define BRAID_REPLAY_SCRIPT_H
 
 #include "braid/policy.h"
+#include "explore/schedule.h"
 #include "support/problem.h"
 #include "support/text.h"
 
@@ -18,6 +19,9 @@ typedef struct Script {
   BRAID_ARRAY(ScriptEntry) entries;
   ScriptEntry **by_key;
   unsigned workers, width;
+  uint64_t grain;
+  Schedule race; /* of a failed check of determinism, which is then what to replay */
+  unsigned race_run;
   bool is_interrupted;    /* so it lacks the tasks that would have followed */
   char *input, *pipeline; /* the facts that say what was run; null if the trace lacks them */
 } Script;

@@ -4,6 +4,7 @@
  * worker therefore holds the tasks that any other run would have had. */
 #include "runtime/loop.h"
 
+#include "explore/explorer.h"
 #include "runtime/worker.h"
 #include "trace/events.h"
 
@@ -15,12 +16,12 @@ enum {
   MIN_TASKS = 512,
 };
 
-static void cut(LoopRun *run) {
+static void cut(LoopRun *run, uint64_t batch_cost) {
   const BraidLoop *loop = run->loop;
   uint64_t total = 0;
   for (size_t i = 0; i < loop->count; i++)
     total += braid__loop_cost(loop, i);
-  uint64_t limit = loop->num_edges ? 0 : BRAID_MIN(BATCH_COST, total / MIN_TASKS);
+  uint64_t limit = loop->num_edges ? 0 : BRAID_MIN(batch_cost, total / MIN_TASKS);
   for (size_t i = 0; i < loop->count;) {
     Batch batch = {.run = run, .first = i, .cost = braid__loop_cost(loop, i)};
     for (i++; i < loop->count && batch.cost + braid__loop_cost(loop, i) <= limit; i++)
@@ -148,7 +149,7 @@ static void run_as_tasks(BraidScheduler *scheduler, const BraidLoop *loop) {
   BraidGroup *group = braid_group_open(scheduler);
   Worker *self = group->owner;
   LoopRun run = {.loop = loop, .scheduler = scheduler};
-  cut(&run);
+  cut(&run, scheduler->grain ? BRAID_MIN(scheduler->grain, BATCH_COST) : BATCH_COST);
   braid__loop_make_tasks(&run, group, scheduler->order, scheduler->seed ? &self->random : NULL);
   if (scheduler->is_observed)
     braid__loop_identify_tasks(&run, &self->lineage);
@@ -161,6 +162,26 @@ static void run_as_tasks(BraidScheduler *scheduler, const BraidLoop *loop) {
   braid__loop_release(&run);
 }
 
+static void run_explored(BraidScheduler *scheduler, const BraidLoop *loop) {
+  BraidTrace *trace = scheduler->trace;
+  /* It is only for the trace, in which a group with no owner would count as shared. */
+  BraidGroup group = {.owner = scheduler->workers,
+                      .id = trace ? braid__trace_new_ids(trace, 1) : 0};
+  LoopRun run = {.loop = loop, .scheduler = scheduler};
+  cut(&run, 0);
+  braid__loop_make_tasks(&run, &group, BRAID_ORDER_SOURCE, NULL);
+  braid__loop_identify_tasks(&run, braid__explored_lineage());
+  BraidTraceMark start = {0};
+  if (trace) {
+    record_in_trace(&run, trace);
+    start = braid__trace_begin_join(trace, &group);
+  }
+  braid__explore_loop(&run);
+  if (trace)
+    braid__trace_end_join(trace, start, &group);
+  braid__loop_release(&run);
+}
+
 void braid__loop_check_edges(const BraidLoop *loop) {
   for (size_t i = 0; i < loop->num_edges; i++)
     if (loop->edges[i].before >= loop->edges[i].after || loop->edges[i].after >= loop->count)
@@ -170,7 +191,7 @@ void braid__loop_check_edges(const BraidLoop *loop) {
 void braid_loop_run(BraidScheduler *scheduler, const BraidLoop *loop) {
   braid__loop_check_edges(loop);
   if (loop->count > 1 && !braid_scheduler_is_sequential(scheduler)) {
-    run_as_tasks(scheduler, loop);
+    (braid__explored_task ? run_explored : run_as_tasks)(scheduler, loop);
     return;
   }
   void *outer_local = braid__task_local;

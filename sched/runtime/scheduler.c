@@ -1,4 +1,5 @@
 /* A scheduler's life, from its options to the end of its threads. */
+#include "explore/explorer.h"
 #include "policies/builtin.h"
 #include "replay/replay.h"
 #include "runtime/sleep.h"
@@ -31,6 +32,8 @@ static void describe_in_trace(BraidScheduler *scheduler) {
   BraidTrace *trace = scheduler->trace;
   braid_trace_note(trace, (BraidTraceArg){.key = "workers", .number = scheduler->num_workers});
   braid_trace_note(trace, (BraidTraceArg){.key = "width", .number = scheduler->width});
+  if (scheduler->grain)
+    braid_trace_note(trace, (BraidTraceArg){.key = "grain", .number = (int64_t)scheduler->grain});
   braid_trace_note(trace, (BraidTraceArg){.key = "cpus", .number = braid_default_workers()});
   note_text(trace, "policy", scheduler->policy.name);
   note_text(trace, "order", scheduler->order == BRAID_ORDER_COST ? "cost" : "source");
@@ -47,6 +50,7 @@ BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, Replay *rep
   if (replay) {
     given.policy = &braid__replay_policy;
     given.workers = braid__replay_script(replay)->workers;
+    given.grain = braid__replay_script(replay)->grain;
     given.ignores_jobserver = true;
   }
   unsigned cpus = braid_default_workers();
@@ -70,6 +74,7 @@ BraidScheduler *braid__scheduler_create(BraidSchedulerOptions given, Replay *rep
   scheduler->is_observed =
       chosen.trace || chosen.seed || chosen.policy->looks_at_tasks || chosen.policy->finish;
   scheduler->seed = chosen.seed;
+  scheduler->grain = chosen.grain;
   scheduler->spins = chosen.workers <= cpus;
   scheduler->needs_tokens = !chosen.ignores_jobserver;
   /* Without the descriptor, stopping is only slower. */
@@ -142,6 +147,8 @@ unsigned braid_scheduler_workers(const BraidScheduler *scheduler) { return sched
 
 unsigned braid_scheduler_width(const BraidScheduler *scheduler) { return scheduler->width; }
 
+uint64_t braid_scheduler_grain(const BraidScheduler *scheduler) { return scheduler->grain; }
+
 unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler) {
   return atomic_load_explicit(&scheduler->threads_started, memory_order_relaxed);
 }
@@ -159,6 +166,8 @@ bool braid_scheduler_is_sequential(const BraidScheduler *scheduler) {
 /* A trace records costs whatever the order, so that it can be simulated in either. A replay needs
  * them because they decide how loops are cut. */
 bool braid_scheduler_wants_costs(const BraidScheduler *scheduler) {
+  if (braid__explored_task)
+    return false;
   return scheduler->trace || scheduler->replay ||
          (scheduler->num_workers > 1 && scheduler->order == BRAID_ORDER_COST);
 }

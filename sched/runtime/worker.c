@@ -93,19 +93,15 @@ static void give_up_on_unstarted(BraidScheduler *scheduler) {
 
 bool braid__worker_start(Worker *worker) {
   BraidScheduler *scheduler = worker->scheduler;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, BRAID_STACK_BYTES);
   atomic_fetch_add(&scheduler->tokenless, scheduler->needs_tokens);
   pthread_mutex_lock(&scheduler->lock);
   bool is_wanted = !atomic_load(&scheduler->stopping);
-  int error = is_wanted ? pthread_create(&worker->thread, &attributes, thread_main, worker) : 0;
+  int error = is_wanted ? braid__start_deep_thread(&worker->thread, thread_main, worker) : 0;
   bool started = is_wanted && !error;
   if (error)
     atomic_store_explicit(&scheduler->thread_error, error, memory_order_relaxed);
   worker->has_thread = started;
   pthread_mutex_unlock(&scheduler->lock);
-  pthread_attr_destroy(&attributes);
 
   if (started) {
     atomic_fetch_add_explicit(&scheduler->threads_started, 1, memory_order_relaxed);

@@ -58,7 +58,7 @@ struct BraidScheduler {
   Worker *workers;
   unsigned num_workers, width;
   BraidOrder order;
-  uint64_t seed;
+  uint64_t seed, grain;
   bool is_observed; /* by a trace, a seed, a replay or its policy: tasks take the slower path */
   bool spins;       /* false when there are more workers than CPUs */
   bool needs_tokens;

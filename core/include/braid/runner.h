@@ -94,24 +94,52 @@ MlirLogicalResult braid_runner_run_text(BraidRunner *runner, MlirStringRef text,
 MlirLogicalResult braid_runner_run_manager(BraidRunner *runner, MlirPassManager manager,
                                            MlirOperation op);
 
-typedef struct BraidDeterminismOptions {
-  unsigned schedules; /* how many perturbed ones to try */
+/* What a check of determinism that holds has covered. */
+typedef struct BraidDeterminismReport {
+  unsigned explored, free_running; /* schedules of each kind */
+  size_t tasks, boundaries;        /* in one explored run */
+  size_t waits;                    /* how often a task blocked while others were held */
 
-  /* Returns a new context like the op's, or null. Each run has its own, since a pass may depend on
-   * the addresses of types and attributes. Without this, each run is in a fork of the process, and
-   * parsing and printing are not checked. */
+  /* The least chance of having met a race that needs two events in a given order, and three. An
+   * event is whatever a task does between two boundaries, and the tasks are of one loop. */
+  double chance_of_two, chance_of_three;
+
+  uint64_t result; /* a hash of what a serial run leaves; 0 if a real run may leave another */
+} BraidDeterminismReport;
+
+typedef struct BraidDeterminismOptions {
+  /* How many to explore. By default: until the chance for three events is 99%, or for 20 s. */
+  unsigned schedules;
+
+  /* Returns a new context like the op's, or null. Some runs then have their own, since a pass may
+   * depend on the addresses of types and attributes. Without this, parsing and printing are not
+   * checked. */
   MlirContext (*make_context)(void *data);
   void *data;
+
+  BraidDeterminismReport *report; /* is filled in, unless it is null */
 } BraidDeterminismOptions;
 
-/* Runs `pipeline` on copies of `op`, serially and then on perturbed schedules, with the runner's
- * settings but not its workers or instruments. Fails, with an error at the first pass and op to
- * blame, if a pass changes IR outside its op or the results differ. The passes' own diagnostics are
- * compared, not shown. It also fails if the op or the result, when parsed or printed in parallel,
- * differs from the serial way. */
+/* Runs `pipeline` on `op` in forks of the process, serially and then on many schedules, with the
+ * runner's settings but not its workers or instruments. Fails with an error if a pass changes IR
+ * outside its op or the results differ. The passes' own diagnostics are compared, not shown. It
+ * also fails if the op or the result, when parsed or printed in parallel, differs from the serial
+ * way.
+ *
+ * A race is shrunk to the orderings that matter. If the runner has a trace, that schedule is noted
+ * there as the one of the runner's next run, for a replay. */
 MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipeline *pipeline,
                                                  MlirOperation op,
                                                  const BraidDeterminismOptions *options);
+
+/* Writes the report as sentences. */
+void braid_determinism_describe(const BraidDeterminismReport *report, MlirStringCallback write,
+                                void *data);
+
+/* For after the real run, whose `outcome` it takes. Fails with an error unless that run has left
+ * `op` as the check's serial one did. */
+MlirLogicalResult braid_determinism_confirm(const BraidDeterminismReport *report, MlirOperation op,
+                                            MlirLogicalResult outcome);
 
 /* Makes the runner's runs, present and future, start no further pass or task of a fork, and fail
  * with no diagnostic. Any thread may call this at any time, and so may a signal handler. */

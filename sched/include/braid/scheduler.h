@@ -58,6 +58,10 @@ typedef struct BraidSchedulerOptions {
   /* Under make -jN a started worker runs tasks only while it holds one of make's tokens; and if
    * make withholds its jobserver or was given -j1, `workers` defaults to 1. This turns both off. */
   bool ignores_jobserver;
+
+  /* Work is cut into tasks of about this many ops, or this cost; 1 gives each item a task. By
+   * default the size suits the work and the workers. */
+  uint64_t grain;
 } BraidSchedulerOptions;
 
 /* Returns the smaller of the affinity mask's size and the cgroup's CPU quota, rounded up. */
@@ -76,6 +80,9 @@ unsigned braid_scheduler_workers(const BraidScheduler *scheduler);
 /* The number of workers to cut work for. It is the worker count, except in the replay of a schedule
  * whose tasks were cut for another. */
 unsigned braid_scheduler_width(const BraidScheduler *scheduler);
+
+/* The grain given at creation, or the one that a replayed schedule had; or 0. */
+uint64_t braid_scheduler_grain(const BraidScheduler *scheduler);
 
 /* How many threads the scheduler has created so far. */
 unsigned braid_scheduler_threads_started(const BraidScheduler *scheduler);

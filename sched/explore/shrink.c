@@ -1,0 +1,199 @@
+/* Tasks are left out by delta debugging (Zeller and Hildebrandt, 2002), and the rest by bisection.
+ */
+#include "explore/shrink.h"
+
+enum {
+  /* A failure that needs very many tasks, or that comes and goes, would take quadratic time. */
+  MAX_TRIES = 400,
+  MAX_LATE_TASKS = 3,
+};
+
+static Schedule copy_of(const Schedule *schedule) {
+  Schedule copy = {0};
+  BRAID_EACH (move, *schedule)
+    BRAID_PUSH(copy, *move);
+  return copy;
+}
+
+static void insert(Schedule *schedule, size_t at, Move move) {
+  BRAID_PUSH(*schedule, move);
+  memmove(&schedule->items[at + 1], &schedule->items[at],
+          (schedule->count - 1 - at) * sizeof(Move));
+  schedule->items[at] = move;
+}
+
+/* These two free the candidate, or what it replaces. */
+static bool try_out(const Shrinker *shrinker, Schedule candidate) {
+  bool goes_wrong = shrinker->goes_wrong(&candidate, shrinker->data);
+  free(candidate.items);
+  return goes_wrong;
+}
+
+static bool try_instead(const Shrinker *shrinker, Schedule *schedule, Schedule candidate) {
+  bool goes_wrong = shrinker->goes_wrong(&candidate, shrinker->data);
+  free(goes_wrong ? schedule->items : candidate.items);
+  if (goes_wrong)
+    *schedule = candidate;
+  return goes_wrong;
+}
+
+static int compare_keys(const void *a, const void *b) {
+  return BRAID_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static size_t count_tasks(const Schedule *schedule) {
+  size_t count = 0;
+  BRAID_EACH (move, *schedule)
+    count += move->until == TO_END;
+  return count;
+}
+
+/* The tasks are numbered in the order of their ends. */
+static Schedule without_tasks(const Schedule *schedule, size_t first, size_t count) {
+  uint64_t *keys = BRAID_NEW_ARRAY(uint64_t, count);
+  size_t number = 0, found = 0;
+  BRAID_EACH (move, *schedule)
+    if (move->until == TO_END && number++ >= first && found < count)
+      keys[found++] = move->key;
+  qsort(keys, found, sizeof *keys, compare_keys);
+  Schedule rest = {0};
+  BRAID_EACH (move, *schedule)
+    if (!bsearch(&move->key, keys, found, sizeof *keys, compare_keys))
+      BRAID_PUSH(rest, *move);
+  free(keys);
+  return rest;
+}
+
+static void leave_out_tasks(const Shrinker *shrinker, Schedule *schedule) {
+  unsigned tries = 0;
+  for (size_t chunk = count_tasks(schedule); chunk > 1;) {
+    chunk = (BRAID_MIN(chunk, count_tasks(schedule)) + 1) / 2;
+    for (size_t first = 0; first < count_tasks(schedule) && tries++ < MAX_TRIES;)
+      if (!try_instead(shrinker, schedule, without_tasks(schedule, first, chunk)))
+        first += chunk;
+  }
+}
+
+/* Makes the task run whole, at the time of its move `kept`. */
+static Schedule without_hold(const Schedule *schedule, size_t kept) {
+  uint64_t key = schedule->items[kept].key;
+  Schedule whole = {0};
+  for (size_t i = 0; i < schedule->count; i++)
+    if (schedule->items[i].key != key || i == kept)
+      BRAID_PUSH(whole, i == kept ? (Move){key, TO_END} : schedule->items[i]);
+  return whole;
+}
+
+static bool is_held(const Schedule *schedule, uint64_t key) {
+  BRAID_EACH (move, *schedule)
+    if (move->key == key && move->until != TO_END)
+      return true;
+  return false;
+}
+
+static void leave_out_holds(const Shrinker *shrinker, Schedule *schedule) {
+  unsigned tries = 0;
+  for (size_t i = schedule->count; i-- > 0 && tries < MAX_TRIES;)
+    if (is_held(schedule, schedule->items[i].key)) {
+      tries++;
+      if (try_instead(shrinker, schedule, without_hold(schedule, i)))
+        i = schedule->count;
+    }
+}
+
+static bool is_named(const Schedule *schedule, uint64_t key) {
+  BRAID_EACH (move, *schedule)
+    if (move->key == key)
+      return true;
+  return false;
+}
+
+/* Returns the schedule with the first `count` tasks of the loop at its start, but for those that it
+ * has. */
+static Schedule with_early_tasks(const Schedule *schedule, const CountedTask *loop, size_t count) {
+  Schedule longer = {0};
+  for (size_t i = 0; i < count; i++)
+    if (!is_named(schedule, loop[i].key))
+      BRAID_PUSH(longer, (Move){loop[i].key, TO_END});
+  BRAID_EACH (move, *schedule)
+    BRAID_PUSH(longer, *move);
+  return longer;
+}
+
+/* Returns a task beside `task` that puts things right if it runs first, or null. Those that a
+ * serial run has before `task` are tried first. */
+static const CountedTask *find_late_task(const Shrinker *shrinker, const Schedule *schedule,
+                                         const CountedTask *task) {
+  const CountedTask *loop = &shrinker->census->tasks.items[task->first];
+  size_t wrong = 0, right = (size_t)(task - loop);
+  if (try_out(shrinker, with_early_tasks(schedule, loop, right))) {
+    wrong = right;
+    right = task->count;
+    if (try_out(shrinker, with_early_tasks(schedule, loop, right)))
+      return NULL;
+  }
+  while (right - wrong > 1) {
+    size_t middle = wrong + (right - wrong) / 2;
+    *(try_out(shrinker, with_early_tasks(schedule, loop, middle)) ? &wrong : &right) = middle;
+  }
+  return is_named(schedule, loop[wrong].key) ? NULL : &loop[wrong];
+}
+
+static void name_late_tasks(const Shrinker *shrinker, Schedule *schedule) {
+  for (unsigned i = 0; i < MAX_LATE_TASKS; i++) {
+    const CountedTask *last = NULL, *late;
+    BRAID_EACH (move, *schedule) {
+      const CountedTask *task = braid__census_find(shrinker->census, move->key);
+      last = !last || task > last ? task : last;
+    }
+    if (!last || !(late = find_late_task(shrinker, schedule, last)))
+      return;
+    Schedule longer = copy_of(schedule);
+    BRAID_PUSH(longer, (Move){late->key, TO_END});
+    if (!try_instead(shrinker, schedule, longer))
+      return;
+  }
+}
+
+void braid__shrink(const Shrinker *shrinker, Schedule *schedule) {
+  leave_out_tasks(shrinker, schedule);
+  leave_out_holds(shrinker, schedule);
+  leave_out_tasks(shrinker, schedule);
+  name_late_tasks(shrinker, schedule);
+}
+
+/* Returns the schedule with the move cut after `until` segments of its task. The last move does the
+ * first piece at the start; another does the second piece later. */
+static Schedule with_move_cut(const Schedule *schedule, size_t index, uint32_t until) {
+  Schedule cut = copy_of(schedule);
+  Move move = schedule->items[index];
+  if (index + 1 == schedule->count) {
+    size_t at = index;
+    while (at > 0 && cut.items[at - 1].key != move.key)
+      at--;
+    insert(&cut, at, (Move){move.key, until});
+    return cut;
+  }
+  cut.items[index].until = until;
+  if (move.until == TO_END)
+    BRAID_PUSH(cut, move);
+  return cut;
+}
+
+uint32_t braid__racing_segment(const Shrinker *shrinker, const Schedule *schedule, size_t index) {
+  const Move *move = &schedule->items[index];
+  uint32_t first = 0, last = BRAID_MIN(move->until - 1,
+                                       braid__census_find(shrinker->census, move->key)->boundaries);
+  for (size_t i = 0; i < index; i++)
+    if (schedule->items[i].key == move->key)
+      first = schedule->items[i].until;
+  bool is_last_move = index + 1 == schedule->count;
+  while (first < last) {
+    uint32_t middle = first + (last - first) / 2;
+    if (try_out(shrinker, with_move_cut(schedule, index, middle + 1)) == is_last_move)
+      first = middle + 1;
+    else
+      last = middle;
+  }
+  return first;
+}
