@@ -41,8 +41,10 @@ if(NOT BRAID_SHARED_MLIR)
   return()
 endif()
 
-# It has MLIR's C API too, which libMLIR.so leaves out.
-braid_add_library(braid SHARED)
+# It has MLIR's C API too, which libMLIR.so leaves out; and the profiler, whose internal names have
+# no prefix and so must be hidden.
+braid_add_library(braid SHARED $<TARGET_OBJECTS:braid_prof>)
+target_include_directories(braid PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/prof/include>)
 add_library(Braid::braid ALIAS braid)
 set_target_properties(braid PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${BRAID_SOVERSION})
 target_link_libraries(braid PUBLIC ${MLIR_LIBRARY} ${LLVM_LIBRARY}

@@ -27,8 +27,10 @@ add_library(braid_sched STATIC
   runtime/task.c
   runtime/token.c
   runtime/worker.c
+  simulator/dag.c
   simulator/event_queue.c
   simulator/graph.c
+  simulator/optimum.c
   simulator/simulation.c
   trace/calibration.c
   trace/clock.c

@@ -17,7 +17,9 @@ target_compile_definitions(braid-run PRIVATE BRAID_MLIR_LIBDIR="${MLIR_LIBDIR}"
 target_link_libraries(braid-run PRIVATE braid_uniquer braid_allocator braid_stateless braid
   braid_gpu_runtime)
 
-add_subdirectory(prof)
+add_executable(braid-prof prof/main.c)
+target_link_libraries(braid-prof PRIVATE braid_prof)
+set_target_properties(braid-prof PROPERTIES ENABLE_EXPORTS ON) # for policy plugins
 
 # Flang's archives share containers with the code that includes its headers, and have no sanitizers.
 if(NOT BRAID_SANITIZE)

@@ -98,17 +98,16 @@ static void run_item(void *data) {
   item->runs++;
 }
 
-static void flat_loop(void *handle, BenchState *state) {
-  enum { MAX_TASKS = 1000, US_PER_WORKER = 10000 };
-  uint64_t us = parameter_of(state), passes = 0;
-  size_t count =
-      BRAID_MIN(MAX_TASKS, (uint64_t)settings.max_workers * US_PER_WORKER / BRAID_MAX(us, 1));
+/* Each iteration spawns `count` tasks and joins them. */
+static void time_loops(void *handle, BenchState *state, size_t count, uint64_t ns, bool is_loop) {
+  uint64_t passes = 0;
   Item *items = BRAID_NEW_ALIGNED(Item, count);
   for (size_t i = 0; i < count; i++)
-    items[i].rounds = (uint64_t)(rounds_per_us() * (double)us);
+    items[i].rounds = (uint64_t)(rounds_per_us() * (double)ns / 1000);
   /* The first pass is untimed, and starts the threads. */
   do {
-    runtime_of(state)->fork_join(handle, &(Tasks){run_item, items, sizeof(Item), .count = count});
+    runtime_of(state)->fork_join(
+        handle, &(Tasks){run_item, items, sizeof(Item), count, .is_loop = is_loop});
     passes++;
   } while (bench_next(state));
   bool correct = true;
@@ -119,6 +118,23 @@ static void flat_loop(void *handle, BenchState *state) {
   free(items);
 }
 
+static void flat_loop(void *handle, BenchState *state) {
+  enum { MAX_TASKS = 1000, US_PER_WORKER = 10000 };
+  uint64_t us = parameter_of(state);
+  time_loops(
+      handle, state,
+      BRAID_MIN(MAX_TASKS, (uint64_t)settings.max_workers * US_PER_WORKER / BRAID_MAX(us, 1)),
+      1000 * us, false);
+}
+
+/* A time step of Task Bench (Slaughter and others, 2020), for bench/metg.py: it is as wide as the
+ * machine, and needs all of the step before. */
+static void time_step(void *handle, BenchState *state) {
+  time_loops(handle, state, settings.max_workers, parameter_of(state), true);
+}
+
+#define STEP(ns) {"step_" #ns "ns", time_step, .parameter = (ns)}
+
 void register_fork_join(void) {
   static const RuntimeTest tests[] = {
       {"fib", fib, .parameter = 25, .nests_deeply = true},
@@ -128,6 +144,13 @@ void register_fork_join(void) {
       {"flat_10us", flat_loop, .parameter = 10},
       {"flat_100us", flat_loop, .parameter = 100},
       {"flat_1ms", flat_loop, .parameter = 1000},
+      STEP(64),
+      STEP(256),
+      STEP(1024),
+      STEP(4096),
+      STEP(16384),
+      STEP(65536),
+      STEP(262144),
   };
   for (size_t i = 0; i < BRAID_COUNT(tests); i++)
     register_on_runtimes(&tests[i]);

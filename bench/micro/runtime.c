@@ -41,7 +41,16 @@ static void host_scheduler(unsigned workers, void (*body)(void *, BenchState *),
   braid_scheduler_destroy(entry.scheduler);
 }
 
+static void call_item(void *data, size_t index) {
+  const Tasks *tasks = data;
+  tasks->fn(item_at(tasks, index));
+}
+
 static void spawn_and_join(void *scheduler, const Tasks *tasks) {
+  if (tasks->is_loop) {
+    braid_loop_run(scheduler, &(BraidLoop){tasks->count, call_item, .data = (void *)tasks});
+    return;
+  }
   BraidGroup *group = braid_group_open(scheduler);
   for (size_t i = 0; i < tasks->count; i++)
     braid_group_spawn(group, tasks->fn, item_at(tasks, i));

@@ -15,6 +15,7 @@ typedef struct Tasks {
   void *items;
   size_t stride, count;
   BraidTaskFn before_join; /* if set, the spawner calls it on `items` */
+  bool is_loop;            /* a runtime that has loops may run them as one */
 } Tasks;
 
 typedef struct Runtime {

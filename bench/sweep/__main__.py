@@ -17,6 +17,9 @@ def notes(options: argparse.Namespace, baseline: plan.Setting, host: provenance.
         lines.append(f"Simulated rows are medians of {options.traces} traces, with "
                      f"{stats.confidence_of(options.traces):.0%} intervals that leave out the "
                      "simulator's own error.")
+    if options.simulate and any(options.child_map + options.uniquer):
+        lines.append("Each child map and uniquer is traced on one worker, so simulated rows have "
+                     "its cost there, but none of the waiting that more workers would add.")
     used = {"Braid": versions.braid, "MLIR": versions.mlir}
     if not options.no_peer:
         used[options.peer_name] = versions.peer
@@ -50,6 +53,8 @@ def sweep(options: argparse.Namespace) -> None:
                      baseline=measured[0], host=host, versions=versions)
     print(report.tables(sections), end="\n\n")
     print(*map(printable, notes(options, measured[0], host, versions)), sep="\n")
+    if warning := report.load_warning(sections):
+        print(warning)
     if not options.no_plots:
         plot(sections, host, options.output)
 

@@ -39,9 +39,14 @@ def version_1_fields(row: Row, section: Section) -> Record:
             **counts.totals(row.series.counts)}
 
 
+def later_fields(row: Row) -> Record:
+    return {**{f"{phase}_s": seconds for phase, seconds in row.phases_s.items()},
+            "under_load": bool(row.series.cpu_shares_under_load) if row.series.phases_s else None}
+
+
 def write_csv(sections: list[Section], path: Path) -> None:
     records = [unversioned_fields(row) | {"version": VERSION} | version_1_fields(row, section)
-               for section in sections for row in section.rows]
+               | later_fields(row) for section in sections for row in section.rows]
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(records[0])
@@ -54,7 +59,7 @@ def write_json(sections: list[Section], path: Path, *, arguments: list[str], bas
     records = [unversioned_fields(row) | {"samples_s": row.series.wall_s}
                | version_1_fields(row, section)
                | {"threads": row.series.counts.threads if row.series.counts else None}
-               for section in sections for row in section.rows]
+               | later_fields(row) for section in sections for row in section.rows]
     document = {"arguments": arguments, "machine": str(host), "baseline": str(baseline),
                 "rows": records, "version": VERSION,
                 "inputs": [section.input for section in sections if section.input],

@@ -1,6 +1,7 @@
 """Running the tools: timed, in interleaved rounds, and simulated."""
 
 import argparse
+import dataclasses
 import hashlib
 import json
 import os
@@ -12,6 +13,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from .counts import Counts
 from .plan import PeerSetting, Setting
@@ -35,6 +37,15 @@ class Series:
     cpu_s: list[float] = field(default_factory=list)
     peak_mib: list[float] = field(default_factory=list)
     counts: Counts | None = None
+    # These two come from traces: one for a measured series, and each round's for a simulated one.
+    phases_s: list[dict[str, float]] = field(default_factory=list)
+    cpu_shares_under_load: list[float] = field(default_factory=list)
+
+    def add_trace(self, report: dict[str, Any]) -> None:
+        """Takes what `braid-prof report` or `simulate` prints as JSON."""
+        self.phases_s.append(report["phases_s"])
+        if report["under_load"]:
+            self.cpu_shares_under_load.append(report["cpu_share"])
 
 
 class Progress:
@@ -171,31 +182,43 @@ class Sweep:
         self.progress.begin(f"counting {series.setting}")
         self._run_checked(series.setting, f"--trace={trace}")
         run([self.options.simulator, "report", str(trace), "--json", "--top=1"], report)
-        series.counts = Counts.from_report(json.loads(report.read_bytes()))
+        figures = json.loads(report.read_bytes())
+        series.counts = Counts.from_report(figures)
+        series.add_trace(figures)
 
-    def _predict(self, trace: Path, setting: Setting) -> float:
+    def _predict(self, trace: Path, setting: Setting) -> dict[str, Any]:
         report = self.scratch / "simulated.json"
-        run([self.options.simulator, "simulate", str(trace), *self.plugins, *setting.flags(),
+        schedule = dataclasses.replace(setting, child_map="", uniquer="")
+        run([self.options.simulator, "simulate", str(trace), *self.plugins, *schedule.flags(),
              f"--calibration={self.calibration}", "--json"], report)
-        return float(json.loads(report.read_bytes())["wall_s"])
+        prediction: dict[str, Any] = json.loads(report.read_bytes())
+        return prediction
 
     def simulate(self, settings: list[Setting], traces: int) -> list[Series]:
-        """A round is a new trace, which has the noise of one run in it, and every setting on it.
+        """A round is a new trace, which has the noise of one run in it, and every schedule on it.
 
         The baseline is simulated too, so that the cost of tracing is on both sides.
         """
         results = [Series(setting, simulated=True) for setting in settings]
-        one_worker, trace = Setting(self.options.driver_name, 1), self.scratch / "trace.json"
+        files = {setting: self.scratch / f"trace-{number}.json"
+                 for number, setting in enumerate(traced_settings(settings))}
         for _ in range(traces):
-            self.progress.begin("tracing")
-            self._run(one_worker, self.scratch / "actual.mlir", f"--trace={trace}",
-                      "--pin=cores")
-            baseline_s = self._predict(trace, one_worker)
+            for setting, trace in files.items():
+                self.progress.begin("tracing")
+                self._run(setting, self.scratch / "actual.mlir", f"--trace={trace}", "--pin=cores")
+            first = settings[0].traced
+            baseline_s = self._predict(files[first], first)["wall_s"]
             for series in results:
                 self.progress.begin(f"simulating {series.setting}")
-                series.wall_s.append(self._predict(trace, series.setting))
+                prediction = self._predict(files[series.setting.traced], series.setting)
+                series.wall_s.append(prediction["wall_s"])
                 series.baseline_s.append(baseline_s)
+                series.add_trace(prediction)
         return results
+
+
+def traced_settings(simulated: list[Setting]) -> list[Setting]:
+    return list(dict.fromkeys(setting.traced for setting in simulated))
 
 
 def is_counted(options: argparse.Namespace, setting: Setting) -> bool:
@@ -215,7 +238,8 @@ def collect(options: argparse.Namespace, measured: list[Setting],
             simulated: list[Setting]) -> dict[str, list[Series]]:
     """Returns each input's series, which are of the same settings in the same order."""
     traces = options.traces if simulated else 0
-    steps = 1 + options.repeats * len(measured) + traces * (1 + len(simulated))
+    steps = 1 + options.repeats * len(measured)
+    steps += traces * (len(traced_settings(simulated)) + len(simulated))
     steps += sum(is_counted(options, setting) for setting in measured)
     progress = Progress(steps * len(options.inputs) + bool(simulated))
     with tempfile.TemporaryDirectory() as scratch:

@@ -33,6 +33,11 @@ class Setting:
         choices = (self.policy or self.tool, self.order, self.child_map, uniquer)
         return " ".join(filter(None, choices))
 
+    @property
+    def traced(self) -> "Setting":
+        """The run from whose trace this setting is simulated."""
+        return Setting(self.tool, 1, child_map=self.child_map, uniquer=self.uniquer)
+
     def __str__(self) -> str:
         return f"{self.series} -j{self.workers}"
 
@@ -179,7 +184,7 @@ def measured_settings(options: argparse.Namespace) -> list[Setting]:
 
 
 def simulated_settings(options: argparse.Namespace) -> list[Setting]:
-    """The simulator has no model of the child map or the uniquer."""
     return [Setting(options.driver_name, count, *choice)
-            for choice in itertools.product(options.sched, options.order)
+            for choice in itertools.product(options.sched, options.order, options.child_map,
+                                            options.uniquer)
             for count in options.simulate]

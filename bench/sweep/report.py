@@ -13,6 +13,8 @@ from .text import printable
 # no number of traces shrinks. So a simulated setting loses only if its interval clears this ratio.
 SIMULATED_TIE = 1.02
 
+PHASES = ("parse", "passes", "output", "other")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -34,6 +36,12 @@ class Row:
     @property
     def efficiency(self) -> stats.Estimate:
         return self.speedup.scaled(1 / self.setting.workers)
+
+    @property
+    def phases_s(self) -> dict[str, float | None]:
+        traces = self.series.phases_s
+        return {phase: statistics.median(trace[phase] for trace in traces) if traces else None
+                for phase in PHASES}
 
 
 @dataclass(frozen=True)
@@ -125,9 +133,28 @@ def table_of_times(rows: list[Row]) -> str:
     return aligned(cells)
 
 
+def table_of_phases(rows: list[Row]) -> str:
+    cells = [("", "workers", "setting", *PHASES)]
+    cells += [(row.kind, str(row.setting.workers), printable(row.setting.series),
+               *(f"{seconds:.3f}" for seconds in row.phases_s.values())) for row in rows]
+    return f"Seconds in each phase, from traces\n{aligned(cells)}"
+
+
 def table(rows: list[Row]) -> str:
+    traced = [row for row in rows if row.series.phases_s]
     counted = [row for row in rows if row.series.counts]
-    return table_of_times(rows) + (f"\n\n{table_of_counts(counted)}" if counted else "")
+    return "\n\n".join([table_of_times(rows), *([table_of_phases(traced)] if traced else []),
+                        *([table_of_counts(counted)] if counted else [])])
+
+
+def load_warning(parts: list[Section]) -> str | None:
+    shares = [share for part in parts for row in part.rows
+              for share in row.series.cpu_shares_under_load]
+    if not shares:
+        return None
+    return (f"Warning: in a traced run, busy workers had a CPU only {min(shares):.0%} of the time. "
+            "The machine was under load, there were more workers than CPUs, or a pass blocked. "
+            "Measured times may be too long; simulated ones use CPU times.")
 
 
 def tables(parts: list[Section]) -> str:

@@ -241,7 +241,7 @@ static void run_all(Parse *parse) {
   BRAID_EACH (fragment, parse->layout.fragments)
     if (fragment->kind == FRAGMENT_BLOBS)
       parse->blobs = mlirStringRefCreate(parse->text.data + fragment->offset, fragment->length);
-  parse->decoders = parse->blobs.data ? braid__fragments_wanted() : 0;
+  parse->decoders = parse->blobs.data ? FRAGMENTS_WANTED : 0;
   size_t count = tasks->all.count + parse->decoders;
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, count);
   for (size_t i = 0; i < count; i++)
@@ -311,7 +311,7 @@ const char *braid__parse_in_parallel(MlirContext context, MlirStringRef text,
   if (reason)
     return reason;
   bool always = options->parallel == BRAID_PARALLEL_IO_ALWAYS;
-  size_t size = BRAID_MIN(text.length / braid__fragments_wanted(), MAX_FRAGMENT_BYTES);
+  size_t size = BRAID_MIN(text.length / FRAGMENTS_WANTED, MAX_FRAGMENT_BYTES);
   /* A waiting loader must hold back new fragments, or it would wait for them all. */
   Parse parse = {
       .text = text,

@@ -251,7 +251,7 @@ typedef BRAID_ARRAY(Part *) Queue;
 
 /* Prints and writes the parts, and empties the queue. */
 static void run_queue(Queue *queue) {
-  size_t window = braid__fragments_wanted() / 2;
+  size_t window = FRAGMENTS_WANTED / 2;
   uint64_t *costs = BRAID_NEW_ARRAY(uint64_t, 2 * queue->count);
   Edges edges = {0};
   uint64_t bytes = 0; /* in the window, which is from `oldest` to `i` */

@@ -109,7 +109,7 @@ const char *braid__choose_slices(MlirOperation module, bool finely, Slices *slic
     weigh(&nodes);
     reason = finely ? NULL : why_not_worth_it(&nodes);
   }
-  uint64_t share = BRAID_MIN(nodes.items[0].weight / braid__fragments_wanted(), MAX_SLICE_WEIGHT);
+  uint64_t share = BRAID_MIN(nodes.items[0].weight / FRAGMENTS_WANTED, MAX_SLICE_WEIGHT);
   if (!reason)
     cut(&nodes, 0, 0, finely ? 0 : BRAID_MAX(share, MIN_SLICE_WEIGHT), slices);
   free(nodes.items);

@@ -2,6 +2,9 @@
 
 #include "bridge/context.h"
 #include "facts/dialects.h"
+#include "runtime/cut.h"
+
+#include <inttypes.h>
 
 /* Sizes are in ops. A pass spends some hundred microseconds on its patterns before it looks at an
  * op, so shards are of a good size unless that would leave too few to balance the workers. */
@@ -54,11 +57,21 @@ static bool check_module(const Shards *shards, const SplitSite *site, Text *why_
   return !objection || refuse(why_not, objection);
 }
 
-static uint64_t shard_size(uint64_t total, const BraidRunner *runner) {
-  if (runner->splitting == BRAID_SPLIT_ALWAYS)
-    return 1;
-  uint64_t balanced = total / SHARDS_PER_WORKER / braid_scheduler_width(runner->scheduler);
-  return BRAID_MAX(BRAID_MIN(balanced, GOOD_SIZE), MIN_SIZE);
+static Cut cut_for(const BraidRunner *runner) {
+  uint64_t grain =
+      runner->splitting == BRAID_SPLIT_ALWAYS ? 1 : braid_scheduler_grain(runner->scheduler);
+  return grain ? (Cut){1, grain, grain} : (Cut){SHARDS_PER_WORKER, MIN_SIZE, GOOD_SIZE};
+}
+
+/* For the trace, so that the simulator can cut the module for other workers. */
+static void write_sizes(Shards *shards, Cut cut) {
+  braid__text_printf(&shards->sizes, "%" PRIu64 " %" PRIu64 " %" PRIu64, cut.per_worker, cut.least,
+                     cut.most);
+  BRAID_EACH (child, shards->children) {
+    bool begins_shard = child == shards->children.items || child[-1].shard != child->shard;
+    braid__text_puts(&shards->sizes, begins_shard ? ";" : " ");
+    braid__text_add_decimal(&shards->sizes, child->size);
+  }
 }
 
 static void divide(Shards *shards, uint64_t full) {
@@ -82,12 +95,17 @@ static bool divide_with_copies(Shards *shards, const BraidRunner *runner, Text *
     total += child->size;
   uint64_t budget = BRAID_MAX(total, (uint64_t)MIN_MODULE_SIZE);
   const char *reason = "the module has too few children";
-  for (uint64_t full = shard_size(total, runner);; full *= 4) {
+  for (Cut cut = cut_for(runner);;) {
+    uint64_t full = braid__cut_size(cut, total, braid_scheduler_width(runner->scheduler));
     divide(shards, full);
     if (shards->list.count < 2)
       return refuse(why_not, reason);
-    if (braid__copies_plan(shards, budget))
+    if (braid__copies_plan(shards, budget)) {
+      if (braid_scheduler_trace(runner->scheduler))
+        write_sizes(shards, cut);
       return true;
+    }
+    cut.least = 4 * full;
     reason = "its children name too much of each other";
     BRAID_EACH (shard, shards->list)
       free(shard->copies.items);
@@ -125,6 +143,7 @@ void braid__shards_destroy(Shards *shards) {
   free(shards->children.items);
   free(shards->list.items);
   free(shards->costs.items);
+  free(shards->sizes.data);
   free((void *)shards->declarations.items);
   free(shards->appended.items);
   free(shards->comdats.items);

@@ -65,6 +65,7 @@ typedef struct Shards {
   ChildMap symbols; /* the children that have names */
   BRAID_ARRAY(Shard) list;
   BRAID_ARRAY(uint64_t) costs;
+  Text sizes; /* only for a trace */
   bool has_copies;
 
   /* declarations.c: the symbols that the rule names. */
@@ -101,6 +102,9 @@ static inline void braid__split_loop(size_t count, void (*body)(void *, size_t),
 
 static inline void braid__shards_note(const Shards *shards, BraidScope *scope) {
   braid__scope_note(scope, (BraidTraceArg){.key = "shards", .number = (int64_t)shards->list.count});
+  if (shards->sizes.data)
+    braid__scope_note(scope,
+                      (BraidTraceArg){"sizes", shards->sizes.data, .length = shards->sizes.length});
 }
 
 static inline bool braid__refuse_for(Text *why_not, const char *before, MlirStringRef name,

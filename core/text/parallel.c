@@ -6,13 +6,6 @@
 #include "common.h"
 #include "facts/dialects.h"
 
-enum { FRAGMENTS_PER_WORKER = 16, MAX_FRAGMENTS = 256 };
-
-size_t braid__fragments_wanted(void) {
-  size_t workers = braid_scheduler_width(braid_runner_scheduler(braid_phase_runner()));
-  return BRAID_MIN(FRAGMENTS_PER_WORKER * workers, MAX_FRAGMENTS);
-}
-
 const char *braid__why_serial(MlirContext context, BraidParallelIo mode) {
   if (mode == BRAID_PARALLEL_IO_NEVER)
     return "it is turned off";

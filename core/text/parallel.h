@@ -19,8 +19,9 @@ void braid__trace_path(const char *why_serial);
  * may be null, and `needed` is the flag of braid/io.h that the phase needs of dialects. */
 void braid__trace_advice(const char *why_serial, MlirOperation op, unsigned needed);
 
-/* How many fragments a phase should have: enough for the workers to end together. */
-size_t braid__fragments_wanted(void);
+/* How many fragments a phase should have: enough for many workers to end together. It is the same
+ * for any number of them, so that one trace predicts for all. */
+enum { FRAGMENTS_WANTED = 256 };
 
 /* Keeps MLIR's verifier on this thread, if the context has such a struct. Returns whether threads
  * were turned off. */

@@ -4,8 +4,9 @@
 #include "verify/cache.h"
 
 enum {
-  /* More balance the load better, and cost a task each. */
-  BATCHES_PER_WORKER = 16,
+  /* More balance the load better, and cost a task each. The number is the same for any workers, so
+   * that one trace predicts for all. */
+  BATCHES_WANTED = 256,
   /* Fewer ops are not worth a task. A child of unknown size is taken to have this many. */
   MIN_OPS_IN_BATCH = 512,
 };
@@ -15,10 +16,10 @@ static size_t weight_of(const Record *record) {
 }
 
 Batches braid__cache_batches(const VerifyCache *cache) {
-  size_t total = 0, workers = braid_scheduler_width(braid__strand()->runner->scheduler);
+  size_t total = 0, grain = braid_scheduler_grain(braid__strand()->runner->scheduler);
   BRAID_EACH (record, cache->children)
     total += weight_of(*record);
-  size_t share = BRAID_MAX(total / (workers * BATCHES_PER_WORKER), (size_t)MIN_OPS_IN_BATCH);
+  size_t share = grain ? grain : BRAID_MAX(total / BATCHES_WANTED, (size_t)MIN_OPS_IN_BATCH);
 
   Batches batches = {0};
   size_t weight = share;

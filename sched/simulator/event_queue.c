@@ -6,7 +6,7 @@ static bool is_earlier(Event a, Event b) {
   return a.ns != b.ns ? a.ns < b.ns : a.worker < b.worker;
 }
 
-static void push(EventHeap *heap, Event event) {
+void braid__event_push(EventHeap *heap, Event event) {
   size_t hole = heap->count;
   BRAID_PUSH(*heap, event);
   for (; hole > 0 && is_earlier(event, heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
@@ -14,7 +14,7 @@ static void push(EventHeap *heap, Event event) {
   heap->items[hole] = event;
 }
 
-static Event pop(EventHeap *heap) {
+Event braid__event_pop(EventHeap *heap) {
   Event *events = heap->items, first = events[0], last = events[--heap->count];
   size_t hole = 0;
   for (size_t child; (child = 2 * hole + 1) < heap->count; hole = child) {
@@ -29,9 +29,9 @@ static Event pop(EventHeap *heap) {
 
 void braid__event_queue_add(EventQueue *queue, unsigned worker, uint64_t ns, bool is_steady) {
   if (is_steady)
-    push(&queue->by_wall, (Event){(uint64_t)queue->wall_ns + ns, worker});
+    braid__event_push(&queue->by_wall, (Event){(uint64_t)queue->wall_ns + ns, worker});
   else
-    push(&queue->by_work, (Event){queue->work_ns + ns, worker});
+    braid__event_push(&queue->by_work, (Event){queue->work_ns + ns, worker});
 }
 
 unsigned braid__event_queue_next(EventQueue *queue, const BraidCalibration *calibration) {
@@ -45,9 +45,9 @@ unsigned braid__event_queue_next(EventQueue *queue, const BraidCalibration *cali
   if (until_wall < until_work) {
     queue->wall_ns += until_wall;
     queue->work_ns += (uint64_t)(until_wall / slowdown);
-    return pop(&queue->by_wall).worker;
+    return braid__event_pop(&queue->by_wall).worker;
   }
-  Event first = pop(&queue->by_work);
+  Event first = braid__event_pop(&queue->by_work);
   queue->wall_ns += until_work;
   queue->work_ns = first.ns;
   return first.worker;

@@ -18,6 +18,10 @@ typedef struct Event {
 
 typedef BRAID_ARRAY(Event) EventHeap;
 
+/* The least `ns` comes out first, and of equals the least `worker`. */
+void braid__event_push(EventHeap *heap, Event event);
+Event braid__event_pop(EventHeap *heap);
+
 /* Zero is empty. */
 typedef struct EventQueue {
   uint64_t work_ns;

@@ -21,6 +21,9 @@ void braid_graph_destroy(BraidGraph *graph) {
       free((void *)step->loop->edges);
       free(step->loop->data);
       free(step->loop);
+      if (step->recut)
+        free(step->recut->units.items);
+      free(step->recut);
     }
     free(task->items);
   }
@@ -93,4 +96,59 @@ void braid_graph_add_divisible(BraidGraph *graph, size_t task, uint64_t ns, uint
     braid_graph_add_work(graph, task, ns);
   else
     add_step(graph, task, (GraphStep){.kind = GRAPH_DIVISIBLE, .ns = ns, .max_pieces = max_pieces});
+}
+
+static uint64_t work_under(const BraidGraph *graph, size_t task) {
+  uint64_t ns = 0;
+  BRAID_EACH (step, graph->tasks.items[task]) {
+    ns += step->ns;
+    for (size_t i = 0; step->loop && i < step->loop->count; i++)
+      ns += work_under(graph, step->first_task + i);
+  }
+  return ns;
+}
+
+void braid__graph_allow_recut(BraidGraph *graph, size_t task, Recut recut) {
+  const GraphTask *steps = &graph->tasks.items[task];
+  GraphStep *step = &steps->items[steps->count - 1];
+  Piece *units = recut.units.items;
+  for (size_t first = 0, end = 0; first < recut.units.count; first = end) {
+    uint64_t size = 0, ns = work_under(graph, step->first_task + units[first].origin);
+    for (; end < recut.units.count && units[end].origin == units[first].origin; end++)
+      size += units[end].size;
+    for (size_t i = first; i < end; size -= units[i++].size) {
+      units[i].ns =
+          i + 1 == end ? ns : (uint64_t)((double)ns * (double)units[i].size / (double)size);
+      ns -= units[i].ns;
+    }
+  }
+  step->recut = duplicate(&recut, 1, sizeof recut);
+}
+
+static Pieces gather(const Recut *recut, const BraidSimulationOptions *options) {
+  uint64_t total = 0;
+  BRAID_EACH (unit, recut->units)
+    total += unit->size;
+  uint64_t size =
+      options->grain ? options->grain : braid__cut_size(recut->cut, total, options->workers);
+  Pieces pieces = {0};
+  if (size == braid__cut_size(recut->cut, total, recut->workers))
+    return pieces;
+  BRAID_EACH (unit, recut->units) {
+    if (pieces.count == 0 || pieces.items[pieces.count - 1].size >= size)
+      BRAID_PUSH(pieces, (Piece){.origin = unit->origin});
+    pieces.items[pieces.count - 1].ns += unit->ns;
+    pieces.items[pieces.count - 1].size += unit->size;
+  }
+  return pieces;
+}
+
+Pieces braid__step_pieces(const GraphStep *step, const BraidSimulationOptions *options) {
+  if (step->recut)
+    return gather(step->recut, options);
+  Pieces pieces = {0};
+  size_t count = BRAID_MIN(step->max_pieces, options->workers);
+  for (size_t i = 0; i < count; i++)
+    BRAID_PUSH(pieces, (Piece){step->ns / count + (i < step->ns % count), .size = 1});
+  return pieces;
 }

@@ -20,6 +20,7 @@ typedef struct LiveGroup {
   BraidGroup group; /* first, so that a task's group leads here; `local` counts what is left */
   LoopRun run;
   const GraphStep *step;
+  Pieces pieces; /* if there are any, they are its tasks */
   unsigned joiner;
   size_t pushed; /* of the tasks that are ready at first */
   uint64_t tag;
@@ -93,14 +94,14 @@ static void report(const Simulation *simulation, BraidSimulationEventKind kind, 
         simulation->options.data);
 }
 
-static bool is_piece(const BraidTask *task) {
+static bool is_divisible(const BraidTask *task) {
   return live_group_of(task)->step->kind == GRAPH_DIVISIBLE;
 }
 
 /* Workers get the lock in the order in which they ask for it. */
 static void charge_for_lock(Simulation *simulation, unsigned worker, const BraidTask *task) {
   if (!simulation->costs.lock_ns || simulation->options.workers == 1 ||
-      !(is_piece(task) || simulation->options.policy->has_one_lock))
+      !(is_divisible(task) || simulation->options.policy->has_one_lock))
     return;
   VirtualWorker *self = &simulation->workers[worker];
   simulation->lock_free_ns =
@@ -120,10 +121,17 @@ static void submit(Simulation *simulation, unsigned worker, BraidTask *task) {
   simulation->workers[worker].owed_ns += simulation->costs.spawn_ns;
   charge_for_lock(simulation, worker, task);
   task->spawner = (int16_t)worker;
-  if (is_piece(task))
+  if (is_divisible(task))
     braid__queue_append(&simulation->inbox, task);
   else
     simulation->options.policy->push(simulation->policy_state, worker, task);
+}
+
+static void describe_piece(void *data, size_t index, BraidTaskInfo *info) {
+  const LiveGroup *live = data;
+  const BraidLoop *loop = live->step->loop;
+  if (loop && loop->describe)
+    loop->describe(loop->data, live->pieces.items[index].origin, info);
 }
 
 static LiveGroup *open_group(Simulation *simulation, unsigned worker, const GraphStep *step) {
@@ -134,10 +142,13 @@ static LiveGroup *open_group(Simulation *simulation, unsigned worker, const Grap
   live->joiner = worker;
   live->tag = frame->last_tag;
 
-  BraidLoop pieces = {.count = BRAID_MIN(step->max_pieces, simulation->options.workers)};
-  const BraidLoop *loop = live->run.loop = step->loop ? step->loop : &pieces;
+  live->pieces = braid__step_pieces(step, &simulation->options);
+  BraidLoop of_pieces = {live->pieces.count, .data = live, .describe = describe_piece};
+  const BraidLoop *loop = live->run.loop = live->pieces.count ? &of_pieces : step->loop;
   for (size_t i = 0; i < loop->count; i++)
-    BRAID_PUSH(live->run.batches, (Batch){.first = i, .cost = braid__loop_cost(loop, i)});
+    BRAID_PUSH(live->run.batches, (Batch){.first = i,
+                                          .cost = live->pieces.count ? live->pieces.items[i].size
+                                                                     : braid__loop_cost(loop, i)});
   braid__loop_make_tasks(&live->run, &live->group, simulation->options.order, NULL);
   braid__loop_identify_tasks(&live->run, &frame->lineage);
   live->run.loop = NULL;
@@ -167,19 +178,18 @@ static void start_task(Simulation *simulation, unsigned worker) {
     return;
   simulation->ready_tasks--;
   const LiveGroup *live = live_group_of(task);
-  size_t index = ((const Batch *)task->data)->first, count = live->run.batches.count;
+  size_t index = ((const Batch *)task->data)->first;
   Frame frame = {task, .lineage.key = task->key, .start_wall_ns = simulation->events.wall_ns};
-  if (live->step->kind == GRAPH_LOOP)
+  if (!live->pieces.count)
     frame.steps = simulation->graph->tasks.items[live->step->first_task + index];
   BRAID_PUSH(simulation->workers[worker].stack, frame);
   charge_for_waking(simulation, worker);
   charge_for_lock(simulation, worker, task);
   if (task->spawner != (int)worker)
     simulation->workers[worker].owed_ns += simulation->costs.steal_ns;
-  if (is_piece(task))
+  if (is_divisible(task))
     report(simulation, BRAID_BEGAN_PIECE, worker, live->tag);
-  /* A loop has no length of its own. The pieces of divisible work share the remainder. */
-  resume_after(simulation, worker, live->step->ns / count + (index < live->step->ns % count));
+  resume_after(simulation, worker, live->pieces.count ? live->pieces.items[index].ns : 0);
 }
 
 static void finish_task(Simulation *simulation, unsigned worker, const Frame *frame) {
@@ -193,7 +203,7 @@ static void finish_task(Simulation *simulation, unsigned worker, const Frame *fr
       if (atomic_fetch_sub_explicit(&successor->blockers, 1, memory_order_relaxed) == 1)
         submit(simulation, worker, successor->task);
     }
-  if (is_piece(task))
+  if (is_divisible(task))
     report(simulation, BRAID_ENDED_PIECE, worker, live->tag);
   if (simulation->options.policy->finish)
     simulation->options.policy->finish(
@@ -305,8 +315,10 @@ int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *option
   simulation.options.policy->destroy(simulation.policy_state);
   braid__placement_destroy(placement);
   braid__queue_destroy(&simulation.inbox);
-  for (size_t i = 0; i < simulation.num_groups; i++)
+  for (size_t i = 0; i < simulation.num_groups; i++) {
     braid__loop_release(&simulation.groups[i].run);
+    free(simulation.groups[i].pieces.items);
+  }
   for (unsigned i = 0; i < workers; i++)
     free(simulation.workers[i].stack.items);
   free(simulation.groups);

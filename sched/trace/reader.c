@@ -17,6 +17,7 @@ static const double max_number = 0x1p53;
 typedef struct Event {
   TraceSpan span;
   const char *phase;
+  const char *schema; /* not an event's: only a file in WfFormat has one */
   uint64_t process, thread, before, after, version;
   uint64_t value; /* of a counter */
   uint64_t counts[NUM_COUNTS];
@@ -49,6 +50,7 @@ typedef struct Field {
 static const Field fields[] = {
     {DOCUMENT, "traceEvents", ARRAY, EVENTS},
     {DOCUMENT, "otherData", OBJECT, FACTS},
+    {DOCUMENT, "schemaVersion", STRING, AT(schema)},
     {EVENT, "ph", STRING, AT(phase)},
     {EVENT, "cat", STRING, AT(span.category)},
     {EVENT, "name", STRING, AT(span.name)},
@@ -77,6 +79,7 @@ static const Field fields[] = {
     {ARGS, "failed", NOT_ZERO, AT(span.failed)},
     {ARGS, "whole", STRING, AT(span.whole)},
     {ARGS, "shards", NUMBER, AT(span.shards)},
+    {ARGS, "sizes", STRING, AT(span.sizes)},
     {ARGS, "outline_before", STRING, AT(span.before)},
     {ARGS, "split_by", STRING, AT(span.split_by)},
     {ARGS, "declare", STRING, AT(span.declare)},
@@ -91,6 +94,7 @@ static const Field fields[] = {
 
 static const Event blank_event = {
     .span = {"", "", "", "", "", .split_by = "", .before = "", .declare = "", .limit = "",
+             .sizes = "",
              .task = {.kind.data = "", .op.data = "", .symbol.data = "", .pass.data = ""}},
     .phase = ""};
 
@@ -362,6 +366,8 @@ static Problem read_document(Reader *reader, yajl_handle parser, gzFile file, co
     return braid__problem("'%s' is not valid JSON at line %zu", path, line);
   if (reader->version)
     return NULL;
+  if (is_valid && reader->event.schema && reader->visitor->is_workflow)
+    *reader->visitor->is_workflow = true;
   return braid__problem("'%s' is not a Braid trace: %s", path,
                         is_empty   ? "it is empty"
                         : is_valid ? "braid-opt --trace=FILE writes one"

@@ -16,6 +16,7 @@ typedef struct TraceSpan {
   const char *op, *symbol;
   const char *whole; /* of a pass on a module: why it was not split */
   uint64_t shards;   /* and if it was, into how many */
+  const char *sizes; /* and how they were cut; docs/traces.md has the form */
   /* Of serial work: the flag or the declarations that would spread it, or else why none would; and
    * the number of pieces that there would be, and the ops in the largest. */
   const char *split_by, *declare, *limit, *before;
@@ -47,6 +48,7 @@ typedef struct TraceVisitor {
   void (*event)(void *data, uint64_t process);
   bool takes_builds;
   bool takes_cut_off; /* such a trace ends with the facts "cut_off", "interrupted" and "failed" */
+  bool *is_workflow;  /* may be null; it is set if the problem is that the file is in WfFormat */
 } TraceVisitor;
 
 /* "-" is standard input. A problem names the file, and what was visited until then should be

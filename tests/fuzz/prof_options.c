@@ -1,7 +1,7 @@
 /* braid-prof's parser exits after --help, and opens any policy that it is told to. The linker sends
  * those two calls here. */
+#include "commands/options.h"
 #include "helpers/test.h"
-#include "prof/options.h"
 
 void fuzz_prof_options(int argc, char **argv);
 _Noreturn void __wrap_exit(int status);
@@ -24,8 +24,7 @@ void fuzz_prof_options(int argc, char **argv) {
   if (!setjmp(here)) {
     Options options;
     Problem problem = options_read(argc, argv, &options);
-    CHECK(problem ||
-          (options.command && options.num_traces >= 1 && options.num_traces <= MAX_TRACES));
+    CHECK(problem || (options.command && options.num_traces >= 1));
     CHECK(options.top > 0 && options.simulation.workers <= BRAID_MAX_WORKERS);
     for (size_t i = 0; i < options.num_speedups; i++)
       CHECK(options.speedups[i].factor > 0);

@@ -1,14 +1,17 @@
 /* Whatever the bytes, braid-prof refuses them with a message or runs every command on them. */
+#include "commands/options.h"
 #include "fuzz/fuzz.h"
-#include "prof/options.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 static void run_commands(const Build *build, bool as_json) {
-  CommandFn *const commands[] = {command_report, command_simulate, command_diff, command_html};
+  CommandFn *const commands[] = {command_report, command_simulate, command_policies,
+                                 command_export, command_diff,     command_html};
   const Profile *both[] = {&build->items[0], &build->items[build->count - 1]};
   Options options = {.traces = (const char *const[]){"a", "b"},
+                     .num_traces = 2,
+                     .format = (ExportFormat)(build->items[0].spans.count % 3),
                      .as_json = as_json,
                      .top = 3,
                      .simulation.workers = 3};

@@ -11,7 +11,7 @@ ROOT = HERE.parent.parent
 PROGRAMS = Path(os.environ["BRAID_TEST_PLUGINS"])
 LIBRARY = PROGRAMS.parent / "lib" / "libbraid.so"
 FOLDERS = [ROOT / part / "include"
-           for part in ("support", "sched", "core", "gpu", "host", "driver")]
+           for part in ("support", "sched", "core", "gpu", "host", "driver", "prof")]
 
 
 def output_of(*command, stdin=""):

@@ -63,6 +63,7 @@ typedef struct BraidSimulationOptions {
       *calibration; /* with it, work is as long as on an otherwise idle machine */
   void (*on_event)(const BraidSimulationEvent *event, void *data); /* in the order of time */
   void *data;
+  uint64_t grain; /* as a scheduler's, for the shards of a graph that is from a trace */
 } BraidSimulationOptions;
 
 typedef struct BraidPrediction {
@@ -76,6 +77,18 @@ typedef struct BraidPrediction {
  * `workers` exceeds BRAID_MAX_WORKERS, or EDEADLK if the policy never hands out some task. */
 int braid_simulate(const BraidGraph *graph, const BraidSimulationOptions *options,
                    BraidPrediction *prediction);
+
+/* The best that could be done with a graph lies between these two times. Of the options, both heed
+ * the workers, the grain and how cores slow each other down; scheduling is free, and any worker may
+ * run any task. */
+
+/* No schedule is shorter. The graph falls into stretches that cannot overlap, and each takes at
+ * least its longest path, and its work over the workers. */
+uint64_t braid_graph_bound(const BraidGraph *graph, const BraidSimulationOptions *options);
+
+/* A list schedule that knows every length beforehand. Its priorities are HEFT's (Topcuoglu, Hariri
+ * and Wu, 2002): the task with the longest path to the end goes first. */
+uint64_t braid_graph_heft(const BraidGraph *graph, const BraidSimulationOptions *options);
 
 #ifdef __cplusplus
 }
