@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compares the simulator's predictions for a compile with real runs of it.
 
-A trial traces the command several times on one worker, and after each trace times it on more. It
-predicts from all of those traces. Its error is against the median of the timed runs, and its
-interval is tried on one further run.
+A trial traces the command a few times on one worker, predicts from those traces, and tries the
+interval on one more run. The error is that of a prediction from the traces of all trials, against
+the geometric mean of the runs that were timed between them.
 """
 
 import argparse
@@ -12,26 +12,39 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from sweep import measure, plan, stats
+from sweep import measure, plan
 
 PROF = str(Path(__file__).resolve().parents[1] / "build/bin/braid-prof")
 
 
-def trial(options: argparse.Namespace, scratch: Path) -> tuple[float, float, bool]:
-    """Returns the prediction over the median run, the interval's half-width, and whether it held."""
-    def timed() -> float:
-        return measure.run([*options.command, f"-j{options.workers}"], scratch / "out").wall_s
+def compare(options: argparse.Namespace, scratch: Path) -> str:
+    times: list[float] = []
+    traces: list[str] = []
 
-    traces = [str(scratch / f"{number}.json") for number in range(options.traces)]
-    times = []
-    for trace in traces:
-        times.append(timed())
-        measure.run([*options.command, "-j1", "--calibrate", f"--trace={trace}"], scratch / "out")
-    measure.run([PROF, "simulate", *traces, f"-j{options.workers}", "--json"], scratch / "json")
-    figures = json.loads((scratch / "json").read_bytes())
-    return (figures["wall_s"] / statistics.median(times), figures["high_s"] / figures["wall_s"] - 1,
-            figures["low_s"] <= timed() <= figures["high_s"])
+    def timed() -> float:
+        times.append(measure.run([*options.command, f"-j{options.workers}"], scratch / "out").wall_s)
+        return times[-1]
+
+    def predict(paths: list[str]) -> Any:
+        measure.run([PROF, "simulate", *paths, f"-j{options.workers}", "--json"], scratch / "json")
+        return json.loads((scratch / "json").read_bytes())
+
+    held, widths = 0, []
+    for _ in range(options.trials):
+        for _ in range(options.traces):
+            timed()
+            traces.append(str(scratch / f"{len(traces)}.json"))
+            measure.run([*options.command, "-j1", "--calibrate", f"--trace={traces[-1]}"],
+                        scratch / "out")
+        figures = predict(traces[-options.traces:])
+        held += figures["low_s"] <= timed() <= figures["high_s"]
+        widths.append(figures["high_s"] / figures["wall_s"])
+    error = predict(traces)["wall_s"] / statistics.geometric_mean(times) - 1
+    return (f"{len(traces)} traces are {error:+.1%} off runs of {min(times):.2f} to "
+            f"{max(times):.2f} s. The interval of {options.traces}, a factor of "
+            f"{statistics.median(widths):.2f} each way, held in {held} of {options.trials} trials.")
 
 
 def main() -> int:
@@ -43,14 +56,10 @@ def main() -> int:
     options = parser.parse_args()
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            ratios, widths, held = zip(*(trial(options, Path(scratch))
-                                         for _ in range(options.trials)))
+            print(compare(options, Path(scratch)))
     except measure.SweepError as error:
         print(f"accuracy: error: {error}", file=sys.stderr)
         return 1
-    print(f"error {stats.estimate(ratios).median - 1:+.1%} "
-          f"(trials from {min(ratios) - 1:+.1%} to {max(ratios) - 1:+.1%}); an interval of about "
-          f"{statistics.median(widths):.0%} each way held in {sum(held)} of {len(held)} trials")
     return 0
 
 

@@ -12,16 +12,20 @@ void forecast_destroy(Forecast *forecast) {
   free(forecast->items);
 }
 
-static int compare_times(const void *a, const void *b) {
-  return BRAID_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+static double log_over_first(const uint64_t *times, size_t index) {
+  return log((double)BRAID_MAX(times[index], 1) / (double)BRAID_MAX(times[0], 1));
 }
 
-/* Frees the times. */
-static uint64_t take_median(uint64_t *times, size_t count) {
-  qsort(times, count, sizeof *times, compare_times);
-  uint64_t median = (times[(count - 1) / 2] + times[count / 2]) / 2;
+/* A shared machine has fast spells and slow ones, between which a median would jump. Frees the
+ * times.
+ */
+static uint64_t take_mean(uint64_t *times, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; i++)
+    sum += log_over_first(times, i);
+  uint64_t mean = (uint64_t)((double)times[0] * exp(sum / (double)count) + 0.5);
   free(times);
-  return median;
+  return mean;
 }
 
 /* The 97.5th percentile of Student's t. */
@@ -35,7 +39,7 @@ static double t_quantile(size_t degrees) {
 static double spread_of(const uint64_t *times, size_t count) {
   double sum = 0, squares = 0, n = (double)count;
   for (size_t i = 0; i < count; i++) {
-    double deviation = log((double)BRAID_MAX(times[i], 1) / (double)BRAID_MAX(times[0], 1));
+    double deviation = log_over_first(times, i);
     sum += deviation;
     squares += deviation * deviation;
   }
@@ -56,16 +60,16 @@ static void time_phase(const BraidSimulationEvent *event, void *data) {
   watch->times.ns[phase] += event->tag % 2 ? event->wall_ns : -event->wall_ns;
 }
 
-static PhaseTimes median_phases(const Stopwatch *watches, size_t count, uint64_t wall_ns) {
-  PhaseTimes medians;
+static PhaseTimes mean_phases(const Stopwatch *watches, size_t count, uint64_t wall_ns) {
+  PhaseTimes means;
   for (Phase phase = 0; phase < NUM_PHASES; phase++) {
     uint64_t *times = BRAID_NEW_ARRAY(uint64_t, count);
     for (size_t i = 0; i < count; i++)
       times[i] = watches[i].times.ns[phase];
-    medians.ns[phase] = take_median(times, count);
+    means.ns[phase] = take_mean(times, count);
   }
-  phases_finish(&medians, wall_ns);
-  return medians;
+  phases_finish(&means, wall_ns);
+  return means;
 }
 
 Estimate forecast_estimate(const Forecast *forecast, BraidSimulationOptions options) {
@@ -83,9 +87,9 @@ Estimate forecast_estimate(const Forecast *forecast, BraidSimulationOptions opti
     works[i] = estimate.prediction.work_ns;
   }
   double spread = count > 1 ? spread_of(walls, count) : 0;
-  uint64_t wall_ns = estimate.prediction.wall_ns = take_median(walls, count);
-  estimate.prediction.work_ns = take_median(works, count);
-  estimate.phases = median_phases(watches, count, wall_ns);
+  uint64_t wall_ns = estimate.prediction.wall_ns = take_mean(walls, count);
+  estimate.prediction.work_ns = take_mean(works, count);
+  estimate.phases = mean_phases(watches, count, wall_ns);
   free(watches);
   if (count > 1) {
     estimate.low_ns = (uint64_t)((double)wall_ns / spread);
@@ -101,7 +105,7 @@ uint64_t forecast_measure(const Forecast *forecast, BraidSimulationOptions optio
     options.calibration = &forecast->items[i].profile->calibration;
     times[i] = measure(forecast->items[i].graph, &options);
   }
-  return take_median(times, forecast->count);
+  return take_mean(times, forecast->count);
 }
 
 Curve forecast_curve(const Forecast *forecast, BraidSimulationOptions options) {
@@ -118,7 +122,7 @@ uint64_t forecast_traced_ns(const Forecast *forecast) {
   uint64_t *times = BRAID_NEW_ARRAY(uint64_t, forecast->count);
   for (size_t i = 0; i < forecast->count; i++)
     times[i] = forecast->items[i].profile->root.end_ns;
-  return take_median(times, forecast->count);
+  return take_mean(times, forecast->count);
 }
 
 const Profile *forecast_most_loaded(const Forecast *forecast) {

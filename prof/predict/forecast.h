@@ -1,4 +1,5 @@
-/* Predictions from several traces of one compile. Each figure is the median of the traces' own. */
+/* Predictions from several traces of one compile. Each figure is the geometric mean of the traces'
+ * own. */
 #ifndef BRAID_PROF_FORECAST_H
 #define BRAID_PROF_FORECAST_H
 
