@@ -24,7 +24,8 @@ def compare(options: argparse.Namespace, scratch: Path) -> str:
     traces: list[str] = []
 
     def timed() -> float:
-        times.append(measure.run([*options.command, f"-j{options.workers}"], scratch / "out").wall_s)
+        usage = measure.run([*options.command, f"-j{options.workers}"], scratch / "out")
+        times.append(usage.wall_s)
         return times[-1]
 
     def predict(paths: list[str]) -> Any:

@@ -27,7 +27,8 @@ add_library(braid_driver STATIC
   phases/baseline.c
   phases/compile.c
   phases/driver.c
-  phases/progress.c)
+  phases/progress.c
+  setup/setup.c)
 target_include_directories(braid_driver PUBLIC include PRIVATE .)
 target_link_libraries(braid_driver PUBLIC braid_gpu braid_host)
 braid_use_precompiled(precompiled braid_driver)

@@ -49,7 +49,7 @@ Data braid__data_of(MlirOperation global) {
     data.source = mlirStringAttrGetValue(value);
     return data.source.length == data.size ? data : (Data){0};
   }
-  data.source = braid__elements_bytes(value, &data.is_splat);
+  data.source = braid_elements_bytes(value, &data.is_splat);
   if (!data.source.data)
     return (Data){0};
   MlirType element = mlirShapedTypeGetElementType(mlirAttributeGetType(value));

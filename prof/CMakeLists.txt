@@ -31,8 +31,8 @@ target_link_libraries(braid_prof PUBLIC braid_sched m)
 
 # The page is put together when configuring, so that page.h exists for tools that do not build.
 file(READ page/page.html page)
-foreach(part style.css dom.js format.js spans.js search.js history.js painter.js details.js
-    timeline.js controls.js table.js prediction.js memory.js report.js build.js)
+foreach(part style.css dom.js format.js spans.js search.js address.js painter.js reasons.js details.js
+    timeline.js controls.js table.js prediction.js memory.js jobs.js race.js report.js build.js)
   file(READ page/${part} text)
   string(REPLACE "@${part}@" "${text}" page "${page}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})

@@ -9,9 +9,9 @@ struct BraidProfile {
   Build build;
 };
 
-char *braid_profile_open(const char *path, BraidProfile **profile) {
+char *braid_profile_open(const char *path, bool is_temporary, BraidProfile **profile) {
   *profile = BRAID_NEW(BraidProfile);
-  (*profile)->path = braid__copy_string(path, strlen(path));
+  (*profile)->path = braid__format("%s", is_temporary ? "-" : path);
   Problem problem = build_load(&(*profile)->build, path);
   if (problem) {
     braid_profile_close(*profile);

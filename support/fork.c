@@ -43,14 +43,14 @@ static _Noreturn void be_child(void (*work)(void *, Text *), void *data, int fd)
   leave();
 }
 
-Forked braid__fork_start(void (*work)(void *, Text *), void *data) {
+Forked braid__fork_start(void (*work)(void *, Text *), void *data, int (*own_fork)(void)) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return (Forked){.error = errno};
-  pid_t child = fork();
+  pid_t child = own_fork ? own_fork() : fork();
   if (child == 0)
     be_child(work, data, ends[1]);
-  int error = child < 0 ? errno : 0;
+  int error = child < 0 ? BRAID_MAX(errno, 1) : 0;
   close(ends[1]);
   if (error)
     close(ends[0]);

@@ -12,8 +12,9 @@ typedef struct Forked {
 } Forked;
 
 /* Calls `work` in a forked child. The child has the calling thread alone, none of the program's
- * handlers of signals or of exit, and /dev/null in place of each open file. */
-Forked braid__fork_start(void (*work)(void *data, Text *result), void *data);
+ * handlers of signals or of exit, and /dev/null in place of each open file. `own_fork` is called in
+ * place of fork, unless it is null. */
+Forked braid__fork_start(void (*work)(void *data, Text *result), void *data, int (*own_fork)(void));
 
 typedef enum ForkEnd { FORK_RETURNED, FORK_CRASHED, FORK_HUNG, FORK_NOT_STARTED } ForkEnd;
 

@@ -209,10 +209,11 @@ endforeach()
 add_subdirectory(fuzz)
 add_subdirectory(run)
 
-foreach(name advice build calibration commands ops page reader replay timing trace)
+foreach(name advice build calibration commands ops optimum page page_views reader replay timing trace)
   braid_python_test(prof/${name})
 endforeach()
-set_tests_properties(prof/page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
+set_tests_properties(prof/page prof/page_views PROPERTIES
+  SKIP_REGULAR_EXPRESSION "skipped 'needs Chromium'")
 braid_python_test(check/races)
 braid_python_test(docs/code)
 braid_python_test(docs/links)
@@ -248,7 +249,7 @@ endif()
 
 # The interpreter is not built with sanitizers, so it cannot load a library that is.
 if(NOT BRAID_SANITIZE)
-  foreach(name edit ir lifetime object plugin run)
+  foreach(name buffer edit ir lifetime object plugin run study)
     braid_python_test(python/${name})
   endforeach()
 endif()

@@ -134,7 +134,7 @@ def table_of_times(rows: list[Row]) -> str:
 
 
 def table_of_phases(rows: list[Row]) -> str:
-    cells = [("", "workers", "setting", *PHASES)]
+    cells: list[Sequence[str]] = [("", "workers", "setting", *PHASES)]
     cells += [(row.kind, str(row.setting.workers), printable(row.setting.series),
                *(f"{seconds:.3f}" for seconds in row.phases_s.values())) for row in rows]
     return f"Seconds in each phase, from traces\n{aligned(cells)}"

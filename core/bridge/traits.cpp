@@ -1,7 +1,10 @@
 #include "bridge/traits.h"
 
+#include "braid/ir.h"
+
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/IR/SymbolTable.h>
 #include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Transforms/Inliner.h>
@@ -83,4 +86,16 @@ bool braid__inliner_copy_body(BraidInliner *inliner, MlirOperation call, MlirOpe
   return succeeded(inlineCall(inliner->interface, inliner->config.getCloneCallback(),
                               cast<CallOpInterface>(unwrap(call)), callable,
                               callable.getCallableRegion()));
+}
+
+MlirStringRef braid_elements_bytes(MlirAttribute elements, bool *isSplat) {
+  ArrayRef<char> bytes;
+  *isSplat = false;
+  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(unwrap(elements))) {
+    bytes = dense.getRawData();
+    *isSplat = dense.isSplat();
+  } else if (auto resource = dyn_cast<DenseResourceElementsAttr>(unwrap(elements))) {
+    bytes = resource.getData();
+  }
+  return {bytes.data(), bytes.size()};
 }

@@ -67,7 +67,7 @@ static bool blame_addresses(Check *check) {
   bool differs = false;
   for (unsigned i = 2; i <= SHUFFLES && !differs; i++) {
     Trial other = braid__trial_run(check, moved(i));
-    differs = !braid__trials_agree(&first, &other);
+    differs = !braid__trials_agree(&first, &other) && !check->lacks_forks;
     if (differs)
       blame(check, braid__first_difference(&first, &other), MlirDiagnosticError,
             "gave another result on a second try; two serial runs differ too, so threads are not "
@@ -147,7 +147,8 @@ static void try_io(void *data, Text *out) {
 
 static bool check_io(const IoRequest *request) {
   Text problem = {0};
-  if (braid__fork_finish(braid__fork_start(try_io, (void *)request), 0, &problem) != FORK_RETURNED)
+  if (braid__fork_finish(braid__fork_start(try_io, (void *)request, request->check->options->fork),
+                         0, &problem) != FORK_RETURNED)
     braid__text_puts(&problem, "parsing or printing crashed in parallel, so a dialect that is "
                                "declared safe is not");
   if (problem.length > 0)

@@ -129,10 +129,12 @@ void braid__report_race(Check *check, const Trial *reference, const Trial *censu
   Shrinker shrinker = {&census->census, goes_wrong, &judge};
   if (repeats(&judge, schedule))
     braid__shrink(&shrinker, schedule);
-  if (!repeats(&judge, schedule)) {
-    braid_emit(mlirOperationGetLocation(check->op), MlirDiagnosticError,
-               "one schedule gave another result than a serial run, but does not do so each time; "
-               "so a pass depends on addresses, on time, or on threads of its own");
+  if (!repeats(&judge, schedule) || check->lacks_forks) {
+    braid_emit(mlirOperationGetLocation(check->op), MlirDiagnosticError, "%s",
+               check->lacks_forks
+                   ? "cannot check determinism: the process could not be forked"
+                   : "one schedule gave another result than a serial run, but does not do so each "
+                     "time; so a pass depends on addresses, on time, or on threads of its own");
     return;
   }
   Story story = braid__tell_story(census, &shrinker, schedule);

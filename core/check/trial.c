@@ -229,11 +229,15 @@ static void run_and_send(void *data, Text *out) {
 /* In the process that checks */
 
 Trial braid__trial_start(const Check *check, Setup setup) {
-  return (Trial){.forked = braid__fork_start(run_and_send, &(Request){check, setup})};
+  if (braid__is_cancelled(check->runner))
+    return (Trial){.forked.error = ECANCELED};
+  return (Trial){
+      .forked = braid__fork_start(run_and_send, &(Request){check, setup}, check->options->fork)};
 }
 
 void braid__trial_finish(Check *check, Trial *trial) {
   trial->end = braid__fork_finish(trial->forked, check->usual_ns, &trial->from_fork);
+  check->lacks_forks |= trial->end == FORK_NOT_STARTED;
   if (trial->end != FORK_RETURNED)
     return;
   const char *next = trial->from_fork.data;

@@ -15,6 +15,7 @@ typedef struct Check {
   const BraidDeterminismOptions *options;
   BraidSplitting splitting;
   uint64_t usual_ns; /* what the first trial took; 0 until then */
+  bool lacks_forks;  /* some trial could not start, so differences mean nothing */
 } Check;
 
 /* Zero is a serial run, with no threads at all. */

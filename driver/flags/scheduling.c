@@ -87,7 +87,7 @@ Flag *braid__scheduling_flags_and(const Flag *others) {
 Problem braid__settings_finish(Settings *settings) {
   if (settings->harness.order_from && settings->scheduler.order == BRAID_ORDER_SOURCE)
     return braid__problem("--order-from and --order=source contradict each other");
-  if (settings->harness.calibrates && !settings->harness.trace)
+  if (settings->harness.calibrates && !settings->harness.trace && !settings->scheduler.trace)
     return braid__problem("--calibrate needs --trace, in which it stores what it measures");
   /* To see a race that the check has found, one adds --replay to the same command. */
   settings->checks_determinism &= !settings->harness.replay;

@@ -29,6 +29,7 @@ struct BraidHarness {
   Text command;
   uint64_t started_ns; /* on the wall clock, when the process began */
   bool owns_process, logs_trace;
+  Problem *kept_problem; /* if it is not null, the first problem goes there, and none is printed */
 
   /* From its opening. Any may be null. */
   History *history;
@@ -50,6 +51,23 @@ BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started
   for (char *const *word = argv; *word; word++)
     braid__text_printf(&harness->command, "%s%s", word == argv ? "" : " ", *word);
   return harness;
+}
+
+BraidHarness *braid__harness_create_quiet(Problem *problem) {
+  BraidHarness *harness = BRAID_NEW(BraidHarness);
+  harness->kept_problem = problem;
+  return harness;
+}
+
+static bool report(const BraidHarness *harness, Problem problem) {
+  if (!harness->kept_problem)
+    return braid__report(problem);
+  bool is_fine = !problem;
+  if (*harness->kept_problem)
+    free(problem);
+  else
+    *harness->kept_problem = problem;
+  return is_fine;
 }
 
 BraidHarness *braid_harness_create(const char *name, char *const *argv) {
@@ -144,8 +162,8 @@ static void create_runner(BraidHarness *harness, BraidRunnerOptions options) {
   braid__report_crashes_to(harness->runner);
 }
 
-static bool report_of_replay(Problem problem) {
-  return braid__report(braid__problem_in(problem, "--replay"));
+static bool report_of_replay(const BraidHarness *harness, Problem problem) {
+  return report(harness, braid__problem_in(problem, "--replay"));
 }
 
 bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *options,
@@ -155,9 +173,11 @@ bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *option
   BraidHarnessOptions given = BRAID_OR_ZERO(options);
   if (harness->owns_process && !braid__report(braid__check_uniquer()))
     return false;
-  if (given.order_from && !braid__report(braid__history_read(given.order_from, &harness->history)))
+  if (given.order_from &&
+      !report(harness, braid__history_read(given.order_from, &harness->history)))
     return false;
-  if (given.replay && !report_of_replay(braid__replay_open(given.replay, &harness->replay)))
+  if (given.replay &&
+      !report_of_replay(harness, braid__replay_open(given.replay, &harness->replay)))
     return false;
   const Script *script = harness->replay ? braid__replay_script(harness->replay) : NULL;
   if (script && script->race.count > 0)
@@ -165,10 +185,11 @@ bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *option
   harness->calibrates = given.calibrates;
   if (given.trace && !begin_trace(harness, &given))
     return false;
-  if (!braid__report(create_scheduler(harness, BRAID_OR_ZERO(scheduling))))
+  if (!report(harness, create_scheduler(harness, BRAID_OR_ZERO(scheduling))))
     return false;
   create_runner(harness, BRAID_OR_ZERO(running));
-  braid_gpu_set_runner_cache(harness->runner, given.kernel_cache, given.kernel_cache_salt);
+  if (!harness->kept_problem) /* a library's user has the process's cache */
+    braid_gpu_set_runner_cache(harness->runner, given.kernel_cache, given.kernel_cache_salt);
   return true;
 }
 
@@ -192,7 +213,7 @@ bool braid_harness_identify(const BraidHarness *harness, MlirStringRef input,
   if (!harness->replay)
     return true;
   return report_of_replay(
-      braid__fingerprint_check(braid__replay_script(harness->replay), input, pipeline));
+      harness, braid__fingerprint_check(braid__replay_script(harness->replay), input, pipeline));
 }
 
 void braid_harness_end_start_up(const BraidHarness *harness) {
@@ -216,23 +237,26 @@ static bool end_replay(const BraidHarness *harness, bool succeeded) {
     difference = braid__problem("this run lacks the tasks that raced; check it again, with this "
                                 "Braid and these flags");
   if (succeeded)
-    return report_of_replay(difference);
+    return report_of_replay(harness, difference);
   free(difference);
   return false;
 }
 
 bool braid_harness_close(BraidHarness *harness, bool succeeded) {
+  BraidTrace *trace = harness->scheduler ? braid_scheduler_trace(harness->scheduler) : NULL;
   if (harness->runner) {
-    braid__report_crashes_to(NULL);
+    if (harness->owns_process)
+      braid__report_crashes_to(NULL);
     braid_runner_destroy(harness->runner);
-    warn_of_missing_workers(harness->scheduler);
+    if (!harness->kept_problem)
+      warn_of_missing_workers(harness->scheduler);
     braid_scheduler_destroy(harness->scheduler);
   }
   braid__history_destroy(harness->history);
   if (harness->replay)
     succeeded = end_replay(harness, succeeded);
-  if (harness->calibrates && harness->trace)
-    braid__calibrate_for(harness->trace);
+  if (harness->calibrates && trace)
+    braid__calibrate_for(trace);
   if (harness->owns_process)
     succeeded = braid__finish_standard_streams(succeeded);
   bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);

@@ -27,6 +27,10 @@ typedef struct Settings {
 BraidHarness *braid__harness_create_attached(char *const *argv, uint64_t started_ns,
                                              bool logs_trace);
 
+/* The same for a library. It prints nothing, and leaves its first problem in `*problem`. It must
+ * not be given a file for a trace. */
+BraidHarness *braid__harness_create_quiet(Problem *problem);
+
 /* braid_harness_open. The settings must last until the harness is closed. */
 bool braid__harness_open_with(BraidHarness *harness, const Settings *settings);
 

@@ -238,7 +238,7 @@ static bool check_and_run(Compilation *compilation, MlirPassManager manager) {
   Driver *driver = compilation->driver;
   BraidDeterminismReport report = {0};
   BraidDeterminismOptions options = {driver->options->settings.schedules_to_check, make_context,
-                                     driver, &report};
+                                     driver, .report = &report};
   if (driver->options->settings.checks_determinism &&
       !braid__check_manager(driver->runner, manager, compilation->op, &options))
     return false;

@@ -53,6 +53,10 @@ static void compile_files(void *data) {
   if (braid_harness_identify(program->harness, braid__source_text(driver->source), pipeline))
     driver->output = braid_output_open(options->output, "output");
   free(pipeline);
+  BraidTrace *trace = braid_scheduler_trace(braid_harness_scheduler(program->harness));
+  MlirStringRef name = braid__source_name(driver->source);
+  if (trace)
+    braid_trace_note(trace, (BraidTraceArg){"file", name.data, .length = name.length});
   braid_harness_end_start_up(program->harness);
 
   bool succeeded = driver->output && braid__compile_all(driver) && !driver->has_lost_dump;

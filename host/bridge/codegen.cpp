@@ -92,17 +92,6 @@ MlirOperation braid__op_clone_without_regions(MlirOperation op) {
   return ::wrap(::unwrap(op)->cloneWithoutRegions());
 }
 
-MlirStringRef braid__elements_bytes(MlirAttribute elements, bool *isSplat) {
-  ArrayRef<char> bytes;
-  if (auto dense = dyn_cast<mlir::DenseIntOrFPElementsAttr>(::unwrap(elements))) {
-    bytes = dense.getRawData();
-    *isSplat = dense.isSplat();
-  } else if (auto resource = dyn_cast<mlir::DenseResourceElementsAttr>(::unwrap(elements))) {
-    bytes = resource.getData();
-  }
-  return {bytes.data(), bytes.size()};
-}
-
 uint64_t braid__type_repeats(MlirType type, MlirType *inner) {
   auto found = [&](mlir::Type element, uint64_t count) { return *inner = ::wrap(element), count; };
   if (auto array = dyn_cast<mlir::LLVM::LLVMArrayType>(::unwrap(type)))

@@ -12,9 +12,6 @@ extern "C" {
 
 MlirOperation braid__op_clone_without_regions(MlirOperation op);
 
-/* The bytes of dense elements or of a resource, as MLIR stores them; or else null. */
-MlirStringRef braid__elements_bytes(MlirAttribute elements, bool *is_splat);
-
 /* For an array, a vector, or a struct of two equal numbers, returns how many of `*inner` it has.
  * Otherwise returns 0. */
 uint64_t braid__type_repeats(MlirType type, MlirType *inner);

@@ -31,7 +31,9 @@ static void add_span(Text *json, const Span *span, const Span *previous, size_t 
                        parent,
                        flags,
                        span->ops_before,
-                       span->ops_after};
+                       span->ops_after,
+                       span->self_ns,
+                       span->critical_ns};
   for (size_t i = 0; i < BRAID_COUNT(fields); i++)
     braid__json_add_unsigned(json, NULL, fields[i]);
 }
@@ -45,6 +47,24 @@ static void add_spans(Text *json, const Profile *profile) {
     add_span(json, &spans[i], i ? &spans[i - 1] : NULL, parents[i]);
   braid__json_end(json, ']');
   free(parents);
+}
+
+/* Few spans say why they ran as they did, so those have a list of their own. */
+static void add_reasons(Text *json, const Profile *profile) {
+  braid__json_begin(json, "reasons", '[');
+  BRAID_EACH (span, profile->spans) {
+    if (!span->why_whole && !span->limit && !span->declare && !span->shards)
+      continue;
+    braid__json_begin(json, NULL, '{');
+    braid__json_add_unsigned(json, "span", (size_t)(span - profile->spans.items));
+    braid__json_add_unsigned(json, "shards", span->shards);
+    braid__json_add_string(json, "whole", profile_text(profile, span->why_whole));
+    braid__json_add_string(json, "limit", profile_text(profile, span->limit));
+    braid__json_add_string(json, "declare", profile_text(profile, span->declare));
+    braid__json_add_string(json, "flag", profile_text(profile, span->split_by));
+    braid__json_end(json, '}');
+  }
+  braid__json_end(json, ']');
 }
 
 /* The highest sample in each slice of the run that has any, as pairs of time and bytes. */
@@ -72,7 +92,9 @@ static void add_prediction(Text *json, const Profile *profile, const BraidGraph 
                            unsigned workers) {
   braid__json_begin(json, NULL, '{');
   braid__json_add_unsigned(json, "workers", workers);
-  json_seconds(json, "wall_s", predict(graph, predict_as_traced(profile, workers)).wall_ns);
+  BraidSimulationOptions schedule = predict_as_traced(profile, workers);
+  json_seconds(json, "wall_s", predict(graph, schedule).wall_ns);
+  json_seconds(json, "bound_s", braid_graph_bound(graph, &schedule));
   braid__json_end(json, '}');
 }
 
@@ -86,13 +108,19 @@ static void add_predictions(Text *json, const Profile *profile) {
   braid_graph_destroy(graph);
 }
 
+static void add_settings(Text *json, const Options *options) {
+  const char *path = options->traces[0], *slash = strrchr(path, '/');
+  braid__json_add_string(json, "trace", strcmp(path, "-") == 0 ? "" : slash ? slash + 1 : path);
+  braid__json_add_unsigned(json, "top", options->top);
+}
+
 /* The page gets every row of the tables, and shows `top` of them at first. */
 static Text describe(const Options *options, const Profile *profile) {
   Options all_rows = *options;
   all_rows.top = SIZE_MAX;
   Text json = {0};
   braid__json_begin(&json, NULL, '{');
-  braid__json_add_unsigned(&json, "top", options->top);
+  add_settings(&json, options);
   report_json(&json, "report", &all_rows, profile);
   add_predictions(&json, profile);
   braid__json_begin(&json, "names", '[');
@@ -100,6 +128,7 @@ static Text describe(const Options *options, const Profile *profile) {
     braid__json_add_string(&json, NULL, *name);
   braid__json_end(&json, ']');
   add_spans(&json, profile);
+  add_reasons(&json, profile);
   add_memory(&json, profile);
   braid__json_end(&json, '}');
   return json;
@@ -157,7 +186,7 @@ static void add_outside(Text *json, const Profile *profile) {
 static Text describe_build(const Options *options, const Build *build) {
   Text json = {0};
   braid__json_begin(&json, NULL, '{');
-  braid__json_add_unsigned(&json, "top", options->top);
+  add_settings(&json, options);
   ranking_json(&json, "report", build, SIZE_MAX, 1);
   braid__json_begin(&json, "outside", '[');
   BRAID_EACH (profile, *build)

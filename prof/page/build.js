@@ -8,9 +8,6 @@ const nameOf = ({ program = "unknown", file, failed, interrupted }) =>
 
 const insideOf = ({ wall_s, outside_s = 0 }) => wall_s - outside_s;
 
-const linkToView = (parameters, title, ...children) =>
-  Object.assign(element("a", ...children), { href: `?${new URLSearchParams(parameters)}`, title });
-
 function place(node, start, length, whole) {
   node.style.left = `${100 * start / whole}%`;
   node.style.width = `${100 * length / whole}%`;
@@ -21,7 +18,7 @@ function barOf(compile, outside, wall) {
   const { number, start_s, wall_s } = compile;
   const title = `${nameOf(compile)}\n${formatSeconds(wall_s)}, ` +
     `${formatShare(insideOf(compile), wall_s)} in MLIR's passes`;
-  const bar = linkToView({ compile: number }, title,
+  const bar = linkToPage({ compile: number }, title,
     ...outside.map(([start, length]) => place(element("i"), start, length, wall_s)),
     element("span", compile.file?.split("/").at(-1) ?? nameOf(compile)));
   return place(styled(compile.failed ? "bar failed" : "bar", bar), start_s, wall_s, wall);
@@ -43,10 +40,11 @@ function showBars({ compiles, wall_s }, outside) {
 function slowestFunctionOf({ number, functions: [entry] }) {
   if (!entry) return "";
   const text = `@${entry.function}`;
-  return linkToView({ compile: number, function: entry.function }, text, text);
+  return linkToPage({ compile: number, function: entry.function }, text, text);
 }
 
-function showBuild({ report, outside, top }) {
+function showBuild({ report, outside, top, trace }) {
+  showTitle(`a build of ${plural(report.num_compiles, "compile")}`, trace);
   byId("compile-view").hidden = true;
   byId("build-view").hidden = false;
   showTotals({
@@ -56,14 +54,14 @@ function showBuild({ report, outside, top }) {
     ...outsideTotal(report.outside_s, report.compiles_s),
   });
   if (report.compiles.some((compile) => compile.cut_off))
-    byId("warning").append("The trace of a compile is cut off. ");
+    warn("The trace of a compile is cut off.");
   warnOfDrops(report.dropped_events);
   showBars(report, outside);
   fillTable("compiles", [
     countColumn("No.", "number"),
     { heading: "Compile", kind: "name",
       cell: (compile) =>
-        linkToView({ compile: compile.number }, compile.command, nameOf(compile)) },
+        linkToPage({ compile: compile.number }, compile.command, nameOf(compile)) },
     { heading: "Wall", kind: "number", cell: ({ wall_s }) => formatSeconds(wall_s) },
     { heading: "In MLIR's passes", kind: "number",
       cell: (compile) => formatShare(insideOf(compile), compile.wall_s) },

@@ -71,8 +71,12 @@ function listenToKeys(timeline) {
 
 function listenToToolbar(timeline) {
   const on = (id, type, handler) => byId(id).addEventListener(type, handler);
-  on("search", "input", ({ target }) =>
-    timeline.search(typedQuery(target.value, timeline.symbols)));
+  on("search", "input", ({ target }) => timeline.type(target.value));
+  on("cores", "change", ({ target }) => {
+    timeline.history.step("workers");
+    timeline.prediction.choose(Number(target.value));
+    timeline.history.record();
+  });
   on("search", "keydown", ({ key, shiftKey }) => {
     if (key === "Enter") timeline.visitNextMatch(shiftKey ? -1 : 1);
   });

@@ -3,8 +3,10 @@
 const NOTES = [[ON_CRITICAL_PATH, "on the critical path"], [STOLEN, "spawned by another worker"], [FAILED, "failed"]];
 
 function factsOf(span) {
-  return [span.category, threadName(span.lane.tid),
+  return [span.category, threadOf(span),
     `${formatDuration(lengthOf(span))} at ${formatDuration(span.start)}`,
+    ...(span.flags & WAITS || formatDuration(span.own) === formatDuration(lengthOf(span)) ? []
+      : [`own time ${formatDuration(span.own)}`]),
     ...(span.opsBefore ? [`${plural(span.opsBefore, "op")} before and ${formatNumber(span.opsAfter)} after`] : []),
     ...NOTES.filter(([bit]) => span.flags & bit).map(([, note]) => note)].join(", ");
 }
@@ -15,7 +17,7 @@ function originOf(pipeline, spans, name) {
   if (!passes.length) return ["The trace does not show which pass started it."];
   const opening = passes.length > 1 ? "Started by one of " : "Started by ";
   return passes.flatMap((pass, i) =>
-    [i ? ", " : opening, name(pass), ` on ${threadName(pass.lane.tid)}`]);
+    [i ? ", " : opening, name(pass), ` on ${threadOf(pass)}`]);
 }
 
 const shortLabelOf = (span) => shorten(labelOf(span));
@@ -45,5 +47,6 @@ function showDetails(span, timeline) {
   const lines = [[element("strong", labelOf(span))], [factsOf(span)]];
   const linkTo = (pass) => link(labelOf(pass), () => timeline.visit(pass));
   if (span.category === "dynamic") lines.push(originOf(span, timeline.spans, linkTo));
+  if (timeline.reasons.has(span)) lines.push(explain(timeline.reasons.get(span)));
   byId("details").replaceChildren(...lines.map((parts) => element("p", ...parts)));
 }

@@ -16,16 +16,24 @@ const styled = (className, node) => Object.assign(node, { className });
 const button = (content, onclick) =>
   Object.assign(element("button", content), { type: "button", onclick });
 
-// A link keeps to one line. A long one is cut before its last characters, since mangled names often
-// differ only there, and its title has the whole text.
+// A link keeps to one line, and its text to one node, for the browser to find and copy. If it is cut
+// short, the style sheet shows its last characters too, since mangled names often differ only there.
+const cutLinks = new ResizeObserver((changes) => {
+  const cuts = changes.map(({ target }) => [target, target.scrollWidth > target.clientWidth]);
+  requestAnimationFrame(() => {
+    for (const [text, isCut] of cuts) text.parentNode.classList.toggle("cut", isCut);
+  });
+});
+
 function link(text, onclick) {
-  const [tail] = text.match(/(?<=\S)\S{1,6}$/u) ?? [""];
-  const head = element("span", text.slice(0, text.length - tail.length));
-  const node = styled("link", button(head, onclick));
-  node.append(tail);
+  const node = styled("link", button(element("span", text), onclick));
+  node.dataset.tail = [...text].slice(-6).join("");
   node.title = text;
+  cutLinks.observe(node.firstChild);
   return node;
 }
+
+const warn = (text) => byId("warning").append(element("p", text));
 
 function svgElement(tag, attributes, ...children) {
   const node = document.createElementNS(byId("curve").namespaceURI, tag);

@@ -11,25 +11,36 @@ function showTotals(totals) {
 }
 
 function warnOfDrops(count) {
-  if (count)
-    byId("warning").append(`The trace dropped ${plural(count, "event")}, ` +
-      "so these figures are incomplete.");
+  if (count) warn(`The trace dropped ${plural(count, "event")}, so these figures are incomplete.`);
+}
+
+// Tabs are narrow, so what differs between them comes first.
+function showTitle(subject, trace) {
+  document.title = [subject, trace, "Braid profile"].filter(Boolean).join(" \u2013 ");
 }
 
 const outsideTotal = (outside, whole) => ({ "outside MLIR's passes": formatShare(outside, whole) });
 
-function showHeading(report) {
+function showHeading(report, trace) {
+  const prefix = report.simulated ? "simulated " : "";
+  showTitle(prefix + (report.file?.split("/").at(-1) ?? ""), trace);
+  if (report.simulated) {
+    byId("heading").append(" of a simulated run");
+    byId("timeline-title").textContent = "Simulated timeline";
+    byId("workers-title").textContent = "Simulated workers";
+  }
   showTotals({
-    workers: formatNumber(report.workers),
-    wall: formatSeconds(report.wall_s),
+    [`${prefix}workers`]: formatNumber(report.workers),
+    [`${prefix}wall`]: formatSeconds(report.wall_s),
     ...("outside_s" in report ? outsideTotal(report.outside_s, report.wall_s) : {}),
     work: formatSeconds(report.work_s),
     span: formatSeconds(report.span_s),
     parallelism: formatRatio(report.parallelism),
   });
   byId("command").textContent = report.command;
-  if (report.cut_off) byId("warning").append("The trace is cut off; this is what it has. ");
-  else if (report.failed) byId("warning").append("The run failed; this is what it did until then. ");
+  if (report.cut_off) warn("The trace is cut off; this is what it has.");
+  else if (report.failed) warn("The run failed; this is what it did until then.");
+  if (report.under_load) warn(report.load_warning);
   warnOfDrops(report.dropped_events);
 }
 
@@ -48,7 +59,7 @@ function showAdvice(report) {
 }
 
 // `follow(query)` shows the spans that a row stands for.
-function showReport({ report, top }, follow) {
+function showReport({ report, top, trace }, follow) {
   const linkColumn = (heading, queryFor) => ({
     heading,
     kind: "name",
@@ -57,12 +68,12 @@ function showReport({ report, top }, follow) {
       return entry.pass === OUTSIDE_SPANS ? query.text : link(query.text, () => follow(query));
     },
   });
-  showHeading(report);
+  showHeading(report, trace);
   showAdvice(report);
   fillTable("critical", [
     linkColumn("Pass and function", (entry) =>
       criticalQuery(entry.pass ?? "", entry.function ?? "")),
-    ...timeColumns("Time", "Of span", "time_s", report.span_s),
+    ...timeColumns("Own time", "Of span", "time_s", report.span_s),
   ], report.critical_path, top);
   fillTable("passes", [
     linkColumn("Pass or phase", (entry) => passQuery(entry.pass ?? "")),
@@ -71,7 +82,7 @@ function showReport({ report, top }, follow) {
   ], report.passes, top);
   fillTable("functions", [
     linkColumn("Function", (entry) => functionQuery(entry.function)),
-    ...timeColumns("Time", "Of work", "time_s", report.work_s),
+    ...timeColumns("Own time", "Of work", "time_s", report.work_s),
   ], report.functions, top);
   fillTable("workers", [
     { heading: "Thread", kind: "name", cell: ({ tid }) => threadName(tid) },

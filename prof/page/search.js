@@ -1,4 +1,6 @@
 // Queries. One has the `text` that the search box shows, and says whether it `holds` for a span.
+// One that is not typed has the `row` of a table that it stands for, and the `time` of a span that
+// the row adds up.
 
 const NO_QUERY = { text: "", holds: () => false };
 
@@ -31,23 +33,40 @@ function wordTest(word, symbols) {
   return (span) => contains(span.name) || contains(span.symbol) || span.category === word;
 }
 
-// Every word must hold. The "on" of "cse on @main" is not a word.
-function typedQuery(text, symbols) {
+// Every word must hold. The "on" of "cse on @main" is not a word. But a label may have words that are
+// in no name, and a name may have spaces and quotes; so the text is also tried as a whole label and,
+// failing all else, as a part of one.
+function typedQuery(text, { spans, symbols }) {
   const words = (text.match(/(?:"[^"]*"|\S)+/g) ?? [])
     .filter((word, i, all) => word !== "on" || i === 0 || i === all.length - 1);
-  const tests = words.map((word) => wordTest(word, symbols));
-  return tests.length ? { text, holds: (span) => tests.every((test) => test(span)) }
-    : { ...NO_QUERY, text };
+  if (!words.length) return { ...NO_QUERY, text };
+  const tests = words.map((word) => wordTest(word, symbols)), whole = text.trim();
+  const holds = (span) => tests.every((test) => test(span)) ||
+    (whole.endsWith(span.symbol) && labelOf(span) === whole);
+  const part = whole.toLowerCase();
+  return { text, holds: words.length === 1 || spans.some(holds) ? holds
+    : (span) => labelOf(span).toLowerCase().includes(part) };
 }
 
 // The rows of the tables stand for exactly the spans whose time they add up.
 
-const functionQuery = (symbol) => ({ text: `@${symbol}`, holds: (span) => span.symbol === symbol });
+const ownTime = (span) => span.own;
 
-const passQuery = (pass) =>
-  ({ text: pass, holds: (span) => span.pass === pass && !(span.flags & WAITS) });
+const functionQuery = (symbol) => ({ text: `@${symbol}`, row: { function: symbol }, time: ownTime,
+  holds: (span) => span.symbol === symbol });
+
+const passQuery = (pass) => ({ text: pass, row: { pass }, time: ownTime,
+  holds: (span) => span.pass === pass && !(span.flags & WAITS) });
 
 const criticalQuery = (pass, symbol) => ({
   text: symbol ? `${pass} on @${symbol}` : pass,
+  row: { pass, function: symbol },
+  time: (span) => span.critical,
   holds: (span) => span.flags & ON_CRITICAL_PATH && span.pass === pass && span.symbol === symbol,
 });
+
+// The query that a view names.
+function queryOf({ pass, function: symbol, search = "" }, timeline) {
+  if (pass !== undefined) return symbol === undefined ? passQuery(pass) : criticalQuery(pass, symbol);
+  return symbol === undefined ? typedQuery(search, timeline) : functionQuery(symbol);
+}

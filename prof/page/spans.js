@@ -2,28 +2,34 @@
 // overlap, so a binary search finds the one at any time.
 //
 // A span's `symbol` and `pass` are the function and the pass that its work is charged to. Its
-// `parent` is what it ran on behalf of, which for a task may be on another thread.
+// `parent` is what it ran on behalf of, which for a task may be on another thread. Its `own`
+// time is what no child covers, and `critical` is the part of that on the critical path.
 
 const ON_CRITICAL_PATH = 1, WAITS = 2, FAILED = 4, STOLEN = 8; // as in html.c
-const FIELDS_PER_SPAN = 12;
+const FIELDS_PER_SPAN = 14;
 
-function readSpans({ names, spans: fields, report }) {
+function readSpans({ names, spans: fields, reasons, report }) {
   const lanes = new Map(report.threads.map(({ tid }) => [tid, { tid, rows: [], clock: 0 }]));
   const spans = [];
   for (let i = 0; i < fields.length; i += FIELDS_PER_SPAN) {
-    const [tid, depth, delay, length, category, name, symbol, pass, parent, flags, opsBefore,
-      opsAfter] = fields.slice(i, i + FIELDS_PER_SPAN);
-    const lane = lanes.get(tid);
-    const start = (lane.clock += delay);
-    const row = (lane.rows[depth] ??= { spans: [] });
-    const span = { start, end: start + length, category: names[category], name: names[name],
-      symbol: names[symbol], pass: names[pass], parent, flags, opsBefore, opsAfter, lane, row };
+    const lane = lanes.get(fields[i]), row = (lane.rows[fields[i + 1]] ??= { spans: [], lane });
+    const start = (lane.clock += fields[i + 2]);
+    const span = { index: spans.length, row, start, end: start + fields[i + 3],
+      category: names[fields[i + 4]], name: names[fields[i + 5]], symbol: names[fields[i + 6]],
+      pass: names[fields[i + 7]], parent: null, flags: fields[i + 9], opsBefore: fields[i + 10],
+      opsAfter: fields[i + 11], own: fields[i + 12], critical: fields[i + 13] };
     row.spans.push(span);
     spans.push(span);
   }
-  for (const span of spans) span.parent = spans[span.parent - 1];
-  return { spans, lanes: [...lanes.values()] };
+  for (const span of spans) {
+    const parent = fields[FIELDS_PER_SPAN * span.index + 8];
+    if (parent) span.parent = spans[parent - 1];
+  }
+  return { spans, lanes: [...lanes.values()],
+    reasons: new Map(reasons.map((reason) => [spans[reason.span], reason])) };
 }
+
+const threadOf = (span) => threadName(span.row.lane.tid);
 
 const lengthOf = (span) => span.end - span.start;
 
@@ -55,6 +61,6 @@ function labelOf({ category, name, symbol }) {
 function startersOf(pipeline, spans) {
   for (let span = pipeline.parent; span; span = span.parent)
     if (span.category === "pass") return [span];
-  return spans.filter((span) => span.category === "pass" && span.lane !== pipeline.lane &&
+  return spans.filter((span) => span.category === "pass" && span.row.lane !== pipeline.row.lane &&
     span.start <= pipeline.start && pipeline.end <= span.end);
 }

@@ -1,11 +1,13 @@
-// The timeline's state: the stretch of time in view, the query and the selected span.
+// The timeline's state: the stretch of time in view, the query and the selected span. With the
+// workers of the prediction, that is the view.
 
 const MIN_VIEW_NS = 1000;
 
 class Timeline {
-  constructor(profile) {
+  constructor(profile, prediction) {
     const { passes, functions, wall_s } = profile.report;
     Object.assign(this, readSpans(profile));
+    this.prediction = prediction;
     this.canvas = byId("timeline");
     this.viewport = byId("viewport");
     this.wall = Math.max(wall_s * 1e9, MIN_VIEW_NS);
@@ -14,7 +16,7 @@ class Timeline {
       .slice(0, PASS_COLORS).map(({ pass }, i) => [pass, `pass${i}`]));
     this.layOut();
     this.history = new ViewHistory(() => this.save(), (view) => this.restore(view));
-    this.restore();
+    this.restore(this.history.view);
     this.draw();
   }
 
@@ -32,16 +34,26 @@ class Timeline {
     byId("extent").style.height = `${height}px`;
   }
 
+  // What is as it was at first is left out.
   save() {
-    const { start, length, query, selected, viewport } = this;
-    return { start, length, query, selected, scroll: viewport.scrollTop };
+    const { start, length, query, selected, viewport, prediction } = this;
+    return {
+      ...(length < this.wall && { start: Math.round(start), length: Math.round(length) }),
+      ...(query.row ?? { search: query.text || undefined }),
+      span: selected?.index,
+      scroll: Math.round(viewport.scrollTop) || undefined,
+      workers: prediction.workers === prediction.first ? undefined : prediction.workers,
+    };
   }
 
-  restore({ start = 0, length = this.wall, query = NO_QUERY, selected, scroll = 0 } = {}) {
-    this.show(start, length);
-    this.search(query);
-    this.select(selected);
-    this.viewport.scrollTop = scroll;
+  // Anybody may have written the view.
+  restore(view) {
+    const number = (key) => (Number.isFinite(Number(view[key])) ? Number(view[key]) : undefined);
+    this.show(number("start") ?? 0, number("length") ?? this.wall);
+    this.search(queryOf(view, this));
+    this.select(this.spans[number("span")]);
+    this.viewport.scrollTop = number("scroll") ?? 0;
+    this.prediction.choose(number("workers"));
   }
 
   get nsPerPixel() { return this.length / Math.max(this.canvas.clientWidth - GUTTER, 1); }
@@ -73,7 +85,7 @@ class Timeline {
     this.redraw();
   }
 
-  move(start, length = this.length) { this.show(start, length, () => this.history.move()); }
+  move(start, length = this.length) { this.show(start, length, () => this.history.step("move")); }
 
   jump(start, length) { this.show(start, length, () => this.history.leave()); }
 
@@ -121,6 +133,11 @@ class Timeline {
     this.goTo(this.nextMatch());
   }
 
+  type(text) {
+    this.history.step("type");
+    this.search(typedQuery(text, this));
+  }
+
   goTo(span) {
     if (!span) return;
     this.show(...this.around(span));
@@ -130,9 +147,11 @@ class Timeline {
   search(query) {
     this.query = query;
     if (byId("search").value !== query.text) byId("search").value = query.text;
-    for (const row of this.rows) row.matches = row.spans.filter(query.holds);
-    this.matches = this.rows.flatMap((row) => row.matches);
+    this.matches = this.isSearching ? this.spans.filter(query.holds) : [];
+    for (const row of this.rows) row.matches = [];
+    for (const span of this.matches) span.row.matches.push(span);
     this.visited = -1;
+    this.showSum();
     this.showMatchCount();
     this.redraw();
   }
@@ -151,6 +170,14 @@ class Timeline {
     this.goTo(this.nextMatch(step));
   }
 
+  // A span's length takes in the spans inside it, so the lengths do not add up to a row's figure.
+  showSum() {
+    const { time, row } = this.query, isCritical = row?.pass !== undefined && "function" in row;
+    const sum = time && formatDuration(this.matches.reduce((ns, span) => ns + time(span), 0));
+    byId("sum").textContent = sum ? `Their own time${isCritical ? " on the critical path" : ""}, ` +
+      `without the spans inside them, is ${sum}.` : "";
+  }
+
   showMatchCount() {
     const isAtMatch = this.selected && this.selected === this.matches[this.visited];
     const place = isAtMatch ? `${formatNumber(this.visited + 1)} of ` : "";
@@ -164,6 +191,7 @@ class Timeline {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = undefined;
       this.draw();
+      this.history.record();
     });
   }
 

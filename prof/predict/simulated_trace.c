@@ -138,6 +138,8 @@ static void note_facts(const Writer *writer, const char *policy, BraidPrediction
   for (size_t i = 0; i < BRAID_COUNT(facts); i++)
     braid_trace_note(writer->trace, facts[i]);
   free(command);
+  if (profile->file)
+    braid_trace_note(writer->trace, text_arg("file", profile_text(profile, profile->file)));
   if (profile->calibration.cores)
     braid__trace_note_calibration(writer->trace, &profile->calibration);
   /* A replay needs every task. */

@@ -1,15 +1,27 @@
 """Attributes, and their conversion to and from Python's values."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from functools import cached_property
+from typing import Any, TypeVar
 
+from ._buffers import address_of, checked, element_bytes, view_of
 from ._dense import make_elements, read_elements, shape_of
 from ._diagnostics import collecting
 from ._interrupts import on_own_thread
 from ._native import Context, NamedAttribute, array, c, ref
 from ._scope import Node, Scope, current_scope
 from ._views import FixedDict, FixedList
+
+T = TypeVar("T")
+
+
+def _natively(work: Callable[[], T]) -> T:
+    """For work that calls back into Python, inside a pass or outside."""
+    if scope := current_scope():
+        with scope.native():
+            return work()
+    return on_own_thread(work)
 
 
 class Attribute:
@@ -42,42 +54,41 @@ class Attribute:
         return hash(self._text)
 
 
-class DenseElements(Attribute):
-    """A dense attribute of integers or floats, as in DenseElements([1, 2], "tensor<2xi32>").
+class _Elements(Attribute):
+    """An attribute that may be very large. It is printed, and unpacked, only on demand."""
 
-    `elements` are in row-major order. A single one fills the whole shape. Floats are rounded to the
-    element type.
-    """
-
-    def __init__(self, elements: Iterable[int | float], type: str) -> None:
-        values = list(elements)
-
-        def build() -> None:
-            context = Context(False)  # of its own, since an attribute belongs to no module
-            with collecting(context.handle):
-                shaped = context.parsed(c.mlirTypeParseGet, type)
-            if not _has_fixed_shape(shaped):
-                raise ValueError(f"{type!r} is not a tensor or vector type with a static shape")
-            element_type = context.printed(c.mlirTypePrint, c.mlirShapedTypeGetElementType(shaped))
-            self._fill(context, make_elements(context.handle, shaped, element_type, values))
-
-        if scope := current_scope():
-            with scope.native():
-                build()
-        else:
-            on_own_thread(build)
+    _origin: tuple[Context, int]
 
     def _fill(self, context: Context, handle: int) -> None:
-        super().__init__(context.printed(c.mlirAttributePrint, handle))
-        shaped = c.mlirAttributeGetType(handle)
+        self._value = NotImplemented
+        self._origin = (context, handle)
+        self._describe(context, c.mlirAttributeGetType(handle))
+
+    def _describe(self, context: Context, shaped: int) -> None:
         self._type = context.printed(c.mlirTypePrint, shaped)
         self._element_type = context.printed(
             c.mlirTypePrint, c.mlirShapedTypeGetElementType(shaped)
         )
         self._shape = shape_of(shaped)
-        self._stored = read_elements(
-            handle, self._element_type, lambda element: _read(context, element).value
-        )
+
+    def _parse_type(self, text: str) -> tuple[Context, int]:
+        context = Context(False)  # of its own, since an attribute belongs to no module
+        with collecting(context.handle):
+            shaped = context.parsed(c.mlirTypeParseGet, text)
+        is_shaped = shaped and (c.mlirTypeIsARankedTensor(shaped) or c.mlirTypeIsAVector(shaped))
+        if not is_shaped or not c.mlirShapedTypeHasStaticShape(shaped):
+            raise ValueError(f"{text!r} is not a tensor or vector type with a static shape")
+        self._describe(context, shaped)
+        return context, shaped
+
+    def _make_in(self, context: Context, shaped: int) -> int:
+        """Makes the same attribute in another context, which has parsed its type."""
+        raise NotImplementedError
+
+    @cached_property
+    def _text(self) -> str:  # type: ignore[override]
+        context, handle = self._origin
+        return _natively(lambda: context.printed(c.mlirAttributePrint, handle))
 
     @property
     def type(self) -> str:
@@ -92,26 +103,143 @@ class DenseElements(Attribute):
         return self._shape
 
     @property
+    def data(self) -> memoryview:
+        """The elements where they lie, read-only. A splat has one, and 1 in each dimension."""
+        return view_of(*self._origin, self._element_type, self._shape)
+
+    def __buffer__(self, flags: int) -> memoryview:
+        return self.data
+
+
+class DenseElements(_Elements):
+    """A dense attribute of integers or floats, as in DenseElements([1, 2], "tensor<2xi32>").
+
+    `elements` are in row-major order. A single one fills the whole shape. Floats are rounded to the
+    element type.
+    """
+
+    def __init__(self, elements: Iterable[int | float], type: str) -> None:
+        values = list(elements)
+
+        def build() -> None:
+            context, shaped = self._parse_type(type)
+            self._fill(context, make_elements(context.handle, shaped, self._element_type, values))
+
+        _natively(build)
+
+    @classmethod
+    def from_buffer(cls, buffer: object, type: str) -> "DenseElements":
+        """Takes the elements from an array or from bytes. MLIR copies them."""
+        self = cls.__new__(cls)
+
+        def build() -> None:
+            context, shaped = self._parse_type(type)
+            view = checked(buffer, self._element_type, self._shape)
+            self._fill(context, _from_raw(shaped, view))
+
+        _natively(build)
+        return self
+
+    def _make_in(self, context: Context, shaped: int) -> int:
+        return _from_raw(shaped, self.data)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickle_dense, (bytes(self.data), self._type)
+
+    @cached_property
+    def _stored(self) -> tuple[Any, ...]:
+        context, handle = self._origin
+        return _natively(
+            lambda: read_elements(handle, self._element_type, lambda at: _read(context, at).value)
+        )
+
+    @property
     def splat(self) -> Any:
         """The value that every element has; or None if they differ, or there are none."""
-        return self._stored[0] if len(self._stored) == 1 else None
+        is_splat = c.mlirDenseElementsAttrIsSplat(self._origin[1]) and 0 not in self._shape
+        return self._stored[0] if is_splat else None
 
     @property
     def elements(self) -> tuple[Any, ...]:
         return self._stored if self.splat is None else self._stored * math.prod(self._shape)
 
 
-def _has_fixed_shape(kind: int) -> bool:
-    is_shaped = kind and (c.mlirTypeIsARankedTensor(kind) or c.mlirTypeIsAVector(kind))
-    return bool(is_shaped and c.mlirShapedTypeHasStaticShape(kind))
+def _from_raw(shaped: int, view: memoryview) -> int:
+    if handle := c.mlirDenseElementsAttrRawBufferGet(shaped, view.nbytes, address_of(view)):
+        return int(handle)
+    raise ValueError("the elements must be integers, indices, floats or complex numbers")
+
+
+def _unpickle_dense(stored: bytes, type: str) -> DenseElements:
+    dense = DenseElements.__new__(DenseElements)
+
+    def build() -> None:
+        context, shaped = dense._parse_type(type)
+        dense._fill(context, _from_raw(shaped, memoryview(stored)))
+
+    _natively(build)
+    return dense
+
+
+class DenseResource(_Elements):
+    """A dense_resource attribute. A module that is given one uses the buffer itself, and keeps it.
+
+    The buffer must not change from then on. A module numbers a name that it has already.
+    """
+
+    def __init__(self, buffer: object, type: str, name: str = "resource") -> None:
+        if not isinstance(name, str) or not name:
+            raise ValueError(f"a resource cannot be named {name!r}")
+
+        def build() -> None:
+            context, shaped = self._parse_type(type)
+            view = checked(buffer, self._element_type, self._shape)
+            if address_of(view) % _alignment(self._element_type):
+                raise ValueError(f"the buffer is not aligned for elements of {self._element_type}")
+            self._fill(context, self._lend(context, shaped, name, view))
+
+        _natively(build)
+
+    def _lend(self, context: Context, shaped: int, name: str, view: memoryview) -> int:
+        context.buffers.append(view)
+        alignment = _alignment(self._element_type)
+        return int(
+            c.mlirUnmanagedDenseResourceElementsAttrGet(
+                shaped, ref(name), address_of(view), view.nbytes, alignment, False, None, None
+            )
+        )
+
+    def _make_in(self, context: Context, shaped: int) -> int:
+        return self._lend(context, shaped, self.name, self.data)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DenseResource, (bytes(self.data), self._type, self.name)
+
+    @property
+    def name(self) -> str:
+        return self._text.removeprefix("dense_resource<").rpartition("> :")[0].strip('"')
+
+    @property
+    def data(self) -> memoryview:
+        view = super().data
+        if not view.nbytes and 0 not in self._shape:
+            raise ValueError(f"the resource '{self.name}' has no data")
+        return view
+
+
+def _alignment(element_type: str) -> int:
+    size = element_bytes(element_type) or 1
+    return min(size & -size, 8)
 
 
 def _read(context: Context, handle: int) -> Attribute:
-    if c.mlirAttributeIsADenseIntElements(handle) or c.mlirAttributeIsADenseFPElements(handle):
-        dense = DenseElements.__new__(DenseElements)
-        dense._fill(context, handle)
-        dense._origin = (context, handle)
-        return dense
+    is_resource = c.mlirAttributeIsADenseResourceElements(handle)
+    is_integers = c.mlirAttributeIsADenseIntElements(handle)
+    if is_resource or is_integers or c.mlirAttributeIsADenseFPElements(handle):
+        kind = DenseResource if is_resource else DenseElements
+        elements: _Elements = object.__new__(kind)
+        elements._fill(context, handle)
+        return elements
     attribute = Attribute(context.printed(c.mlirAttributePrint, handle))
     attribute._origin = (context, handle)
     if c.mlirAttributeIsABool(handle):
@@ -162,6 +290,13 @@ def make(scope: Scope, value: object) -> int:
     match value:
         case Attribute() if value._origin and value._origin[0] is scope.context:
             handle = value._origin[1]
+        case _Elements() if view_of(*value._origin, "", ()).nbytes:
+            shaped = scope.parse(c.mlirTypeParseGet, value.type, "a type")
+            with scope.native():
+                handle = value._make_in(scope.context, shaped)
+            if isinstance(value, DenseResource):  # so that a second use is the same resource
+                value._origin = (scope.context, handle)
+                vars(value).pop("_text", None)
         case Attribute():
             handle = scope.parse(c.mlirAttributeParseGet, str(value), "an attribute")
         case None:

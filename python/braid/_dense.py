@@ -6,14 +6,14 @@ import operator
 import re
 import struct
 from collections.abc import Callable, Sequence
-from ctypes import c_uint64, string_at
+from ctypes import c_bool, c_uint64
 from itertools import product
 from typing import Any
 
 from ._native import array, c, ref
 
 # The element types whose storage `struct` can read in one call.
-_CODES = {"f16": "e", "f32": "f", "f64": "d", "index": "q"} | {
+CODES = {"f16": "e", "f32": "f", "f64": "d", "index": "q"} | {
     f"{sign}i{bits}": code.upper() if sign == "u" else code
     for bits, code in ((8, "b"), (16, "h"), (32, "i"), (64, "q"))
     for sign in ("", "s", "u")
@@ -32,9 +32,9 @@ def read_elements(handle: int, element_type: str, read: Callable[[int], Any]) ->
         return ()
     if c.mlirDenseElementsAttrIsSplat(handle):
         shape = (1,) * len(shape)
-    if element_type in _CODES:
-        layout = struct.Struct(f"={math.prod(shape)}{_CODES[element_type]}")
-        return layout.unpack(string_at(c.mlirDenseElementsAttrGetRawData(handle), layout.size))
+    if element_type in CODES:
+        layout = struct.Struct(f"={math.prod(shape)}{CODES[element_type]}")
+        return layout.unpack(bytes(c.braid_elements_bytes(handle, c_bool())))
     indices = ((c_uint64 * len(shape))(*index) for index in product(*map(range, shape)))
     return tuple(read(c.mlirElementsAttrGetValue(handle, len(shape), at)) for at in indices)
 

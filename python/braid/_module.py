@@ -2,32 +2,20 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from ._diagnostics import Diagnostic, collecting
-from ._errors import ParseError, PassError
+from ._errors import BraidError, ParseError, PassError
 from ._interrupts import on_own_thread
-from ._native import (
-    MAX_WORKERS,
-    Context,
-    Handle,
-    ObjectOptions,
-    ParseOptions,
-    SchedulerOptions,
-    c,
-    encode,
-    printed,
-    ref,
-    take_reason,
-)
+from ._native import Context, ObjectOptions, ParseOptions, StringCallback, c, encode, printed, ref
 from ._passes import PipelineLike
-from ._run import Outcome, Run
+from ._run import Outcome, Run, Scheduling
+from ._setup import PathLike, attached, flags_of, spell
 
-_ORDERS = (None, "cost", "source")
 _LEVELS = ("0", "1", "2", "3", "s", "z")
 _RELOCATIONS = ("pic", "static", "dynamic-no-pic")
 _CODE_MODELS = ("small", "medium", "large")
@@ -36,21 +24,12 @@ _MAX_PARTS = 1024
 
 @dataclass(frozen=True)
 class Result:
-    """`diagnostics` are in the order of a serial run. `trace` is JSON, if it was asked for."""
+    """`diagnostics` are in the order of a serial run. `trace` is JSON, if it was asked for, and
+    braid.Trace opens it. `check` says what a check of determinism has covered."""
 
     diagnostics: list[Diagnostic]
     trace: str | None
-
-
-def _scheduling(workers: int | None, policy: str, order: str | None, seed: int) -> SchedulerOptions:
-    if workers is not None and not 1 <= workers <= MAX_WORKERS:
-        raise ValueError(f"workers cannot be {workers}; it is from 1 to {MAX_WORKERS}")
-    found = Handle()
-    if problem := c.braid_policy_select(encode(policy), found):
-        raise ValueError(f"policy cannot be {policy!r}: {take_reason(problem)}")
-    if order not in _ORDERS:
-        raise ValueError(f"order cannot be {order!r}; it is cost or source")
-    return SchedulerOptions(workers or 0, found.value, _ORDERS.index(order), seed=seed)
+    check: str | None = None
 
 
 class Module:
@@ -72,10 +51,11 @@ class Module:
         def parse() -> None:
             options = ParseOptions(ref(name))
             with (
-                context.runner(SchedulerOptions()) as runner,
+                attached(context, []) as setup,
                 collecting(context.handle) as diagnostics,
             ):
-                context.module = c.braid_runner_parse(runner, context.handle, ref(source), options)
+                text = ref(source)
+                context.module = c.braid_runner_parse(setup.runner, context.handle, text, options)
             if not context.module:
                 raise ParseError(f"cannot parse {name!r}", diagnostics)
 
@@ -96,17 +76,60 @@ class Module:
         policy: str = "steal",
         order: Literal["cost", "source"] | None = None,
         seed: int = 0,
-        trace: bool | str | os.PathLike[str] | None = None,
+        trace: bool | PathLike | None = None,
+        trace_limit: int | None = None,
+        calibrate: bool = False,
+        order_from: PathLike | None = None,
+        replay: PathLike | None = None,
+        check_determinism: bool | int = False,
+        grain: int | None = None,
+        pin: Literal["none", "cores"] = "none",
+        jobserver: bool = True,
+        child_map: Literal["lockfree", "mutex"] = "lockfree",
+        incremental_verify: bool = True,
+        auto_split: bool | Literal["always"] = True,
+        split_passes: Iterable[str] = (),
+        serial_passes: Iterable[str] = (),
+        parent_writing_passes: Iterable[str] = (),
+        provisional_resource_names: bool = False,
     ) -> Result:
-        """Runs a pipeline in place. The settings are braid-opt's -j, --sched, --order and
-        --sched-seed. `trace` is True, or also a file to write, even if the run fails.
+        """Runs a pipeline in place. The settings are braid-opt's flags of those names, and its -j,
+        --sched and --sched-seed. `trace` is True, or also a file to write, even if the run fails.
 
         Raises the first exception of any Python pass, in source order, or else PassError.
         """
-        options = _scheduling(workers, policy, order, seed)
+        flags = flags_of(
+            {
+                "workers": (workers, int),
+                "policy": (policy, str),
+                "order": (order, str),
+                "seed": (seed, int),
+                "trace_limit": (trace_limit, int),
+                "calibrate": (calibrate, bool),
+                "order_from": (order_from, os.PathLike),
+                "replay": (replay, os.PathLike),
+                "grain": (grain, int),
+                "pin": (pin, str),
+                "jobserver": (jobserver, bool),
+                "child_map": (child_map, str),
+                "incremental_verify": (incremental_verify, bool),
+                "auto_split": (auto_split, (bool, str)),
+                "split_passes": (split_passes, list),
+                "serial_passes": (serial_passes, list),
+                "parent_writing_passes": (parent_writing_passes, list),
+                "provisional_resource_names": (provisional_resource_names, bool),
+            }
+        )
+        if check_determinism is not False:
+            schedules = spell("check_determinism", check_determinism, (bool, int))
+            flags.append(("check-determinism", schedules.removesuffix("true")))
+        for flag, path in flags:
+            if flag in ("order-from", "replay"):
+                os.stat(path)  # for the usual exception
+        scheduling = Scheduling(flags, bool(trace), max(trace_limit or 0, 0) << 20)
 
         def execute(run: Run) -> Outcome:
-            outcome = run.execute(pipeline, options, bool(trace))
+            outcome = run.execute(pipeline, scheduling)
             self._is_verified = outcome.succeeded and not outcome.errors
             return outcome
 
@@ -141,9 +164,10 @@ class Module:
         relocation = _RELOCATIONS.index(relocation_model)
         target = ObjectOptions(encode(str(level)), *names, relocation, parts or 0)
         target.code_model = _CODE_MODELS.index(code_model)
-        options, output = _scheduling(workers, policy, None, seed), bytearray()
+        flags = flags_of({"workers": (workers, int), "policy": (policy, str), "seed": (seed, int)})
+        output = bytearray()
         self._perform(
-            lambda run: run.emit_object(target, output, options, bool(trace)),
+            lambda run: run.emit_object(target, output, Scheduling(flags, bool(trace))),
             trace,
             "the module cannot be compiled",
         )
@@ -176,7 +200,7 @@ class Module:
             raise outcome.errors.pop()
         if not outcome.succeeded:
             raise PassError(failure, diagnostics, trace)
-        return Result(diagnostics, trace)
+        return Result(diagnostics, trace, outcome.check or None)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
@@ -187,12 +211,32 @@ class Module:
         finally:
             self._in_use.release()
 
+    def bytecode(self, version: int | None = None) -> bytes:
+        """The module as --emit-bytecode writes it, in MLIR's newest version or an older one."""
+        if version is not None:
+            spell("version", version, int)
+
+        def write_module() -> bytes:
+            pieces: list[bytes] = []
+            write = StringCallback(lambda piece, _: pieces.append(bytes(piece)))
+            with self._exclusive(), collecting(self._context.handle) as diagnostics:
+                module, config = self._context.module, c.mlirBytecodeWriterConfigCreate()
+                if version is not None:
+                    c.mlirBytecodeWriterConfigDesiredEmitVersion(config, version)
+                written = c.mlirOperationWriteBytecodeWithConfig(module, config, write, 0)
+                c.mlirBytecodeWriterConfigDestroy(config)
+            if not written:
+                raise BraidError("the module cannot be written as bytecode", diagnostics)
+            return b"".join(pieces)
+
+        return on_own_thread(write_module)
+
     def __str__(self) -> str:
         def print_module() -> str:
-            with self._exclusive(), self._context.runner(SchedulerOptions()) as runner:
+            with self._exclusive(), attached(self._context, []) as setup:
                 return printed(
                     lambda write, data: c.braid_runner_print(
-                        runner, self._context.module, write, data, 0
+                        setup.runner, self._context.module, write, data, 0
                     )
                 )
 

@@ -5,7 +5,7 @@ null is 0.
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import (
     CDLL,
@@ -70,6 +70,7 @@ StringCallback = CFUNCTYPE(None, StringRef, Handle)
 DiagnosticHandler = CFUNCTYPE(c_int8, Handle, Handle)
 PassCallback = CFUNCTYPE(None, Handle, Handle, Handle)
 Emitter = CFUNCTYPE(None, Handle, c_bool)
+Fork = CFUNCTYPE(c_int)
 TraceSink = CFUNCTYPE(c_bool, Handle, c_void_p, c_size_t)
 
 
@@ -110,17 +111,8 @@ class PassDef(Structure):
     ]
 
 
-class SchedulerOptions(Structure):
-    _fields_ = [
-        ("workers", c_uint),
-        ("policy", Handle),
-        ("order", c_int),
-        ("pin", c_int),
-        ("seed", c_uint64),
-        ("topology", c_char_p),
-        ("trace", Handle),
-        ("ignores_jobserver", c_bool),
-    ]
+class Explanation(Structure):
+    _fields_ = [("output", c_void_p), ("warnings", c_void_p), ("problem", c_void_p)]
 
 
 class ParseOptions(Structure):
@@ -161,7 +153,6 @@ class TraceOptions(Structure):
     ]
 
 
-MAX_WORKERS = 1024
 THREADING_SERIAL = 2
 
 H = Handle
@@ -179,8 +170,7 @@ _QUICK: Signatures = [
         mlirOpOperandGetOwner mlirOpOperandGetNextUse mlirDiagnosticGetLocation mlirUnitAttrGet
         mlirLocationFileLineColRangeGetFilename mlirLocationNameGetChildLoc
         mlirLocationCallSiteGetCallee mlirF64TypeGet braid_pass_context braid_pass_analyses
-        mlirAttributeGetType mlirShapedTypeGetElementType mlirDenseElementsAttrGetRawData
-        mlirOperationClone""",
+        mlirAttributeGetType mlirShapedTypeGetElementType mlirOperationClone braid_setup_runner""",
         H,
         [H],
     ),
@@ -207,7 +197,7 @@ _QUICK: Signatures = [
         mlirContextGetAllowUnregisteredDialects braid_op_is_isolated braid_op_is_symbol_table
         mlirAttributeIsADenseIntElements mlirAttributeIsADenseFPElements mlirTypeIsAFloat
         mlirDenseElementsAttrIsSplat mlirTypeIsARankedTensor mlirTypeIsAVector
-        mlirShapedTypeHasStaticShape""",
+        mlirShapedTypeHasStaticShape mlirAttributeIsADenseResourceElements""",
         c_bool,
         [H],
     ),
@@ -265,15 +255,18 @@ _QUICK: Signatures = [
     ("braid_pipeline_add_pass", None, [H, H]),
     ("braid_printing_end", None, [c_bool]),
     ("braid_call_graph_callees braid_call_graph_scc", Nodes, [H, c_size_t]),
-    ("braid_policy_select", c_void_p, [c_char_p, POINTER(H)]),
+    ("braid_elements_bytes", StringRef, [H, POINTER(c_bool)]),
+    ("mlirBytecodeWriterConfigDesiredEmitVersion", None, [H, c_int64]),
     (
         """braid_pass_fail braid_pass_preserve_all braid_pass_only_ran_pipelines braid_runner_cancel
         braid_register_everything mlirOpPrintingFlagsUseLocalScope mlirOpPrintingFlagsDestroy
-        mlirOperationRemoveFromParent""",
+        mlirOperationRemoveFromParent mlirBytecodeWriterConfigDestroy""",
         None,
         [H],
     ),
     ("mlirDialectRegistryCreate mlirOpPrintingFlagsCreate mlirRegionCreate", H, []),
+    ("mlirBytecodeWriterConfigCreate", H, []),
+    ("fork", c_int, []),
 ]
 
 # These give up the GIL.
@@ -283,8 +276,8 @@ _SLOW: Signatures = [
     ("mlirContextAttachDiagnosticHandler", c_uint64, [H, DiagnosticHandler, H, H]),
     ("mlirContextDetachDiagnosticHandler", None, [H, c_uint64]),
     (
-        """mlirContextDestroy mlirOperationDestroy braid_pipeline_destroy braid_runner_destroy
-        braid_scheduler_destroy braid_analyses_invalidate""",
+        """mlirContextDestroy mlirOperationDestroy braid_pipeline_destroy braid_profile_close
+        braid_analyses_invalidate""",
         None,
         [H],
     ),
@@ -302,10 +295,21 @@ _SLOW: Signatures = [
     ("braid_emit", None, [H, c_int, c_char_p]),  # then as printf
     ("braid_emit_in_order", None, [Emitter, H]),
     ("braid_trace_open", H, [POINTER(TraceOptions)]),
-    ("braid_scheduler_create", H, [POINTER(SchedulerOptions)]),
-    ("braid_runner_create braid_analyses_nest braid_symbol_lookup", H, [H, H]),
+    ("braid_setup_open", c_void_p, [POINTER(c_char_p), H, POINTER(H)]),
+    ("braid_setup_run", c_int8, [H, H, H, Fork, StringCallback, H]),
+    ("braid_setup_close", c_void_p, [H, c_bool]),
+    ("braid_policy_load", c_void_p, [c_char_p]),
+    ("braid_profile_open", c_void_p, [c_char_p, c_bool, POINTER(H)]),
+    ("braid_profile_explain", Explanation, [c_void_p, c_size_t, POINTER(c_char_p)]),
+    ("mlirOperationWriteBytecodeWithConfig", c_int8, [H, H, StringCallback, H]),
+    ("mlirDenseElementsAttrRawBufferGet", H, [H, c_size_t, c_void_p]),
+    (
+        "mlirUnmanagedDenseResourceElementsAttrGet",
+        H,
+        [H, StringArg, c_void_p, c_size_t, c_size_t, c_bool, c_void_p, c_void_p],
+    ),
+    ("braid_analyses_nest braid_symbol_lookup", H, [H, H]),
     ("braid_runner_attach braid_pass_declare", None, [H, H]),
-    ("braid_runner_run", c_int8, [H, H, H]),
     ("braid_pipeline_create", H, [StringArg]),
     ("braid_pipeline_parse", H, [StringArg, StringCallback, H]),
     ("braid_pipeline_add", c_int8, [H, StringArg, StringCallback, H]),
@@ -354,11 +358,19 @@ c.braid_register_everything(registry)
 registry_lock = threading.Lock()  # a plugin adds to it
 
 
-def take_reason(address: int) -> str:
-    """Reads a reason for a failure that libbraid has allocated, and frees it."""
-    reason = string_at(address).decode(errors="replace")
+def take_text(address: int | None) -> str:
+    """Reads a text that libbraid has allocated, and frees it. Null is empty."""
+    text = string_at(address).decode(errors="replace") if address else ""
     CDLL(None).free(c_void_p(address))
-    return reason
+    return text
+
+
+def strings(words: Iterable[str]) -> object:
+    """An array that ends with null."""
+    items = [*map(encode, words), None]
+    if any(item and b"\0" in item for item in items):
+        raise ValueError("embedded null character")
+    return (c_char_p * len(items))(*items)
 
 
 def with_text(function: Callable[..., int], *arguments: object) -> tuple[int, str]:
@@ -393,21 +405,9 @@ class Context:
         with registry_lock:
             self.handle: int = c.mlirContextCreateWithRegistry(registry, False)
         self.module = 0
+        self.buffers: list[object] = []  # that its resources point into
         self._parser_lock = threading.Lock()  # a plugin's parser need not be thread-safe
         c.mlirContextSetAllowUnregisteredDialects(self.handle, allow_unregistered_dialects)
-
-    @contextmanager
-    def runner(self, options: SchedulerOptions) -> Iterator[int]:
-        """A runner with workers of its own, to which the context is attached meanwhile."""
-        scheduler = c.braid_scheduler_create(options)
-        runner = c.braid_runner_create(scheduler, 0)
-        c.braid_runner_attach(runner, self.handle)
-        try:
-            yield runner
-        finally:
-            c.mlirContextEnableMultithreading(self.handle, False)
-            c.braid_runner_destroy(runner)
-            c.braid_scheduler_destroy(scheduler)
 
     @contextmanager
     def _printing(self) -> Iterator[None]:

@@ -17,7 +17,6 @@ from ._native import (
     Context,
     Emitter,
     ObjectOptions,
-    SchedulerOptions,
     StringCallback,
     TraceOptions,
     TraceSink,
@@ -27,14 +26,23 @@ from ._native import (
 )
 from ._passes import Pass, Pipeline, PipelineLike
 from ._scope import Scope
+from ._setup import Flags, Setup, attached, fork_interpreter
 
 _ANCHORED = re.compile(r"\s*(builtin\.module|any)\s*\(")
+
+
+@dataclass(frozen=True)
+class Scheduling:
+    flags: Flags
+    is_traced: bool
+    max_trace_bytes: int = 0
 
 
 @dataclass
 class Outcome:
     succeeded: bool
     trace: bytes
+    check: str
     errors: list[BaseException]  # that passes raised, in the order of a serial run
 
 
@@ -65,53 +73,53 @@ class Run:
                 c.braid_runner_cancel(self._runner)
             self._interrupter.fire()
 
-    def execute(self, pipeline: PipelineLike, options: SchedulerOptions, traced: bool) -> Outcome:
-        def run() -> int:
-            self._cleanups.callback(self._passes.clear)
-            self._cleanups.callback(self._built.clear)
+    def execute(self, pipeline: PipelineLike, scheduling: Scheduling) -> Outcome:
+        def run(setup: Setup) -> tuple[int, str]:
+            module = self._context.module
+            return with_text(c.braid_setup_run, setup.handle, root, module, fork_interpreter)
+
+        with _passes.names_fixed(), self._cleanups as cleanups:
+            cleanups.callback(self._passes.clear)
+            cleanups.callback(self._built.clear)
             root = self._build_root(pipeline)
-            self._start(options)
-            return int(c.braid_runner_run(self._runner, root, self._context.module))
+            outcome = self._perform(run, scheduling)
+        return outcome
 
-        with _passes.names_fixed():
-            return self._trace(run, options, traced)
-
-    def emit_object(
-        self, target: ObjectOptions, output: bytearray, options: SchedulerOptions, traced: bool
-    ) -> Outcome:
-        def run() -> int:
-            self._start(options)
+    def emit_object(self, target: ObjectOptions, output: bytearray, how: Scheduling) -> Outcome:
+        def run(setup: Setup) -> tuple[int, str]:
             write = StringCallback(lambda piece, _: output.extend(bytes(piece)))
             module = self._context.module
-            return int(c.braid_runner_emit_object(self._runner, module, target, write, 0))
+            return c.braid_runner_emit_object(setup.runner, module, target, write, 0), ""
 
-        return self._trace(run, options, traced)
+        return self._perform(run, how)
 
-    def _trace(self, run: Callable[[], int], options: SchedulerOptions, traced: bool) -> Outcome:
+    def _perform(self, run: Callable[[Setup], tuple[int, str]], scheduling: Scheduling) -> Outcome:
         pieces: list[bytes] = []
 
         def write(_: int, data: int, length: int) -> bool:
             pieces.append(string_at(data, length))
             return True
 
-        sink = TraceSink(write)
-        with self._cleanups as cleanups:
-            if traced:
-                options.trace = c.braid_trace_open(TraceOptions(sink))
-                cleanups.callback(c.braid_trace_close, options.trace)
-            succeeded = bool(run())
-        return Outcome(succeeded, b"".join(pieces), self._errors)
+        sink, trace = TraceSink(write), 0
+        with ExitStack() as cleanups:
+            if scheduling.is_traced:
+                trace = c.braid_trace_open(TraceOptions(sink, 0, scheduling.max_trace_bytes))
+                cleanups.callback(c.braid_trace_close, trace)
+            setup = cleanups.enter_context(attached(self._context, scheduling.flags, trace))
+            self._start(setup.runner, cleanups)
+            succeeded, check = run(setup)
+            setup.succeeded = bool(succeeded)
+        return Outcome(setup.succeeded, b"".join(pieces), check, self._errors)
 
-    def _start(self, options: SchedulerOptions) -> None:
+    def _start(self, runner: int, cleanups: ExitStack) -> None:
         context = self._context.handle
-        runner = self._cleanups.enter_context(self._context.runner(options))
         _passes.hosts[context] = self
         with self._lock:
             self._runner = runner
             if self._interrupter.has_fired:
                 c.braid_runner_cancel(runner)
 
-        @self._cleanups.callback
+        @cleanups.callback
         def stop() -> None:
             with self._lock:
                 self._runner = 0

@@ -120,12 +120,13 @@ class Races(unittest.TestCase):
 
     def test_the_check_says_what_it_covered(self):
         result = self.run_opt(f"func.func({EVENTS})", "--check-determinism=10")
-        self.assertIn(f"13 {PASSED}. 10 of them held 40 tasks at 120 boundaries, which finds a race "
-                      "of two events with a chance of at least 83%, and of three with 28%.",
+        self.assertIn(f"13 {PASSED}. 10 of them held 40 tasks at 120 boundaries, which finds a "
+                      "race of two events with a chance of at least 83%, and of three with 28%.",
                       result.stderr)
 
     def test_a_replay_without_the_racing_tasks_fails(self):
         passes = f"func.func({EVENTS}),test-judge{{order=a@f8+a@f2}}"
         self.find(passes)
-        result = self.run_opt(passes, f"--replay={self.trace}", "--mlir-disable-threading", status=1)
+        result = self.run_opt(passes, f"--replay={self.trace}", "--mlir-disable-threading",
+                              status=1)
         self.assertIn("lacks the tasks that raced", result.stderr)

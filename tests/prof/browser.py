@@ -107,6 +107,13 @@ class Browser:
             self.events.append(self.receive())
         self.settle()
 
+    def reload(self):
+        loads = len(self.seen("Page.loadEventFired"))
+        self.call("Page.reload")
+        while len(self.seen("Page.loadEventFired")) == loads:
+            self.events.append(self.receive())
+        self.settle()
+
     def wheel(self, point, pixels):
         self.evaluate('void (window.turned = new Promise((r) => addEventListener("wheel", r)))')
         self.mouse("Wheel", point, deltaX=0, deltaY=pixels)

@@ -51,7 +51,7 @@ class Running(unittest.TestCase):
     def test_bad_settings(self):
         module = braid.Module(SOURCE)
         for options in ({"workers": 0}, {"workers": 1025}, {"policy": "lifo"}, {"order": "up"}):
-            with self.assertRaisesRegex(ValueError, "cannot be"):
+            with self.assertRaisesRegex(ValueError, f"^{list(options)[0]}"):
                 module.run("cse", **options)
         with self.assertRaisesRegex(ValueError, "no option 'size'; it has min-us, places"):
             module.run("cse", policy="locality{size=1}")

@@ -74,6 +74,10 @@ MlirLogicalResult braid_op_walk_symbol_uses(MlirOperation op,
 /* Whether the op is a private symbol that may be erased once nothing refers to it. */
 bool braid_op_is_discardable(MlirOperation op);
 
+/* The bytes in which a dense attribute of numbers, or a dense resource, keeps its elements; a splat
+ * keeps one. There are none for another attribute, or for a resource that has no data. */
+MlirStringRef braid_elements_bytes(MlirAttribute elements, bool *is_splat);
+
 /* MLIR's inlining interfaces, for the dialects that were loaded when this was created. */
 typedef struct BraidInliner BraidInliner;
 BraidInliner *braid_inliner_create(MlirContext context);

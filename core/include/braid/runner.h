@@ -118,6 +118,8 @@ typedef struct BraidDeterminismOptions {
   void *data;
 
   BraidDeterminismReport *report; /* is filled in, unless it is null */
+
+  int (*fork)(void); /* to call in place of fork, for an interpreter that must know of it */
 } BraidDeterminismOptions;
 
 /* Runs `pipeline` on `op` in forks of the process, serially and then on many schedules, with the

@@ -15,8 +15,8 @@ extern "C" {
 typedef struct BraidProfile BraidProfile;
 
 /* Reads a trace, or a task graph in WfFormat. Returns null, or the reason for a failure, for
- * free(). After a failure `*profile` is null. */
-char *braid_profile_open(const char *path, BraidProfile **profile);
+ * free(). After a failure `*profile` is null. Advice names the file, unless it `is_temporary`. */
+char *braid_profile_open(const char *path, bool is_temporary, BraidProfile **profile);
 void braid_profile_close(BraidProfile *profile);
 
 /* Each text is for free(). The first is null after a failure, and the last otherwise. */
