@@ -30,7 +30,7 @@ function fillTable(id, columns, entries, firstRows = entries.length) {
     more.hidden = !rest;
     note.hidden = shown > 0 && !rest;
   }
-  table.classList.toggle("many", columns.length > 3);
+  table.classList.toggle("many", columns.length > 3 || columns[0].kind === "prose");
   table.append(element("thead", rowOf("th", ({ heading }) => heading)), body);
   note.append(count, more);
   table.after(note);

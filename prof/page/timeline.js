@@ -159,8 +159,16 @@ class Timeline {
   // Matches are visited longest first; a `step` of -1 goes back.
   nextMatch(step = 1) {
     const { matches } = this;
-    if (this.visited < 0) matches.sort((a, b) => lengthOf(b) - lengthOf(a));
-    this.visited = this.visited < 0 ? 0 : (this.visited + step + matches.length) % matches.length;
+    if (this.visited < 0) { // sorting a great many can wait until a second is wanted
+      const first = matches.reduce((best, span, i) =>
+        (lengthOf(span) > lengthOf(matches[best]) ? i : best), 0);
+      matches.unshift(...matches.splice(first, 1));
+      this.isSorted = false;
+      return matches[this.visited = 0];
+    }
+    if (!this.isSorted) matches.sort((a, b) => lengthOf(b) - lengthOf(a));
+    this.isSorted = true;
+    this.visited = (this.visited + step + matches.length) % matches.length;
     return matches[this.visited];
   }
 

@@ -1,6 +1,7 @@
 """Declarations, the advice to make them and their check, in a driver and under braid-exec."""
 
 import json
+import re
 import shlex
 import shutil
 import unittest
@@ -10,7 +11,7 @@ from support import COMPILER, PROGRAMS, ROOT, Case
 PLUGIN = [f"--load-{kind}-plugin={PROGRAMS / 'stranger.so'}" for kind in ("dialect", "pass")]
 NAMELESS = "(anonymous namespace)::Nameless"
 LOCAL = "--declare=dialect stranger, fir rewrites-locally"
-PASSED = "6 perturbed schedules gave the result of a serial run"
+PASSED = r"\d+ schedules gave the result of a serial run\..*"
 
 
 def functions(count, steps):
@@ -217,26 +218,27 @@ class Attached(EitherWay, Case):
     def test_the_program_sees_nothing_of_the_check(self):
         status, output, errors = self.outcome(COMPILER, "no-threads", "compile", "nest")
         checked = self.outcome("braid-exec", "--check-determinism", COMPILER, "compile", "nest")
-        self.assertEqual(checked,
-                         (status, output, f"compiler: {PASSED}\n{errors}compiler: {PASSED}\n"))
+        self.assertEqual(checked[:2], (status, output))
+        self.assertRegex(checked[2],
+                         f"^compiler: {PASSED}\n{re.escape(errors)}compiler: {PASSED}\n$")
 
     def test_the_check_outlives_a_crash(self):
         status, _, errors = self.compile("func.func(stranger-need-main)", "--check-determinism",
                                          source=functions(40, 1))
         self.assertEqual(status, 1)
-        self.assertIn("error: the passes crashed with -j4", errors)
+        self.assertIn("error: the passes crashed on other threads, but not serially", errors)
 
 
 @unittest.skipUnless(shutil.which("flang") and shutil.which("tco"), "needs Flang")
 class Flang(Case):
     FLAGS = ["braid-exec", "-j2", "--auto-split=always", "--trace=trace.json",
-             "--check-determinism"]
+             "--check-determinism=4"]
 
     def assert_known(self, *command):
         self.assertEqual(self.outcome(*command, "-o", "expected")[0], 0)
         status, _, errors = self.outcome(*self.FLAGS, *command, "-o", "actual")
-        self.assertEqual((status, {line.partition(": ")[2] for line in errors.splitlines()}),
-                         (0, {PASSED}))
+        self.assertEqual(status, 0)
+        self.assertRegex(errors, f"^([\\w-]+: {PASSED}\n)+$")
         self.assertEqual(*((self.folder / name).read_bytes() for name in ("expected", "actual")))
         self.assertIn("cg-rewrite", {span["name"] for span in self.spans("pass")
                                      if "whole" not in span["args"]})
