@@ -16,8 +16,6 @@ from typing import Any
 
 from sweep import measure, plan
 
-PROF = str(Path(__file__).resolve().parents[1] / "build/bin/braid-prof")
-
 
 def compare(options: argparse.Namespace, scratch: Path) -> str:
     times: list[float] = []
@@ -29,7 +27,8 @@ def compare(options: argparse.Namespace, scratch: Path) -> str:
         return times[-1]
 
     def predict(paths: list[str]) -> Any:
-        measure.run([PROF, "simulate", *paths, f"-j{options.workers}", "--json"], scratch / "json")
+        measure.run([options.prof, "simulate", *paths, f"-j{options.workers}", "--json"],
+                    scratch / "json")
         return json.loads((scratch / "json").read_bytes())
 
     held, widths = 0, []
@@ -53,6 +52,7 @@ def main() -> int:
     parser.add_argument("--workers", type=plan.positive, default=plan.usable_cpus())
     parser.add_argument("--traces", type=int, choices=range(2, 100), metavar="N", default=3)
     parser.add_argument("--trials", type=plan.positive, default=10)
+    parser.add_argument("--prof", default=str(Path(__file__).parents[1] / "build/bin/braid-prof"))
     parser.add_argument("command", nargs="+", help="a driver and its arguments, after --")
     options = parser.parse_args()
     try:

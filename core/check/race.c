@@ -123,6 +123,20 @@ static void add_steps(Text *message, Text *steps) {
   }
 }
 
+/* Any two ops that overlap get different instances, so the passes that the schedule happens to
+ * name have no part in such a race. */
+static void blame_kept_state(Check *check, const Trial *reference, const Culprit *first,
+                             Text *sentence) {
+  Trial fresh = braid__trial_run(check, (Setup){.uses_new_instances = true, .is_detailed = true});
+  const Culprit *keeper = braid__first_difference(reference, &fresh);
+  if (keeper && mlirStringRefEqual(keeper->pass, first->pass)) {
+    sentence->length = 0;
+    braid__name_pass(sentence, first);
+    braid__text_puts(sentence, " met state that its instance had kept from other ops");
+  }
+  braid__trial_destroy(&fresh);
+}
+
 void braid__report_race(Check *check, const Trial *reference, const Trial *census,
                         Schedule *schedule) {
   Judge judge = {check, reference};
@@ -139,11 +153,13 @@ void braid__report_race(Check *check, const Trial *reference, const Trial *censu
   }
   Story story = braid__tell_story(census, &shrinker, schedule);
   Trial wrong = braid__trial_run(check, (Setup){schedule, .is_detailed = true});
+  const Culprit *first = braid__first_difference(reference, &wrong);
+  if (first)
+    blame_kept_state(check, reference, first, &story.sentence);
   braid__text_printf(&story.sentence, ", and %s", braid__describe_end(&wrong));
   Text message = {0};
   braid__text_printf(&message, "a race: %s", braid__text_string(&story.sentence));
   add_steps(&message, &story.steps);
-  const Culprit *first = braid__first_difference(reference, &wrong);
   if (first) {
     braid__text_puts(&message, "\n  The difference first shows after ");
     braid__name_pass(&message, first);

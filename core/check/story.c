@@ -47,11 +47,13 @@ static void name_task(Text *out, const Teller *teller, uint64_t key) {
 /* Names the part of a move that takes part in the race. */
 static void name_event(Text *out, const Teller *teller, size_t move) {
   uint64_t key = teller->schedule->items[move].key;
-  if (!last_pass(teller, key)) {
+  uint32_t segment = last_pass(teller, key)
+                         ? braid__racing_segment(teller->shrinker, teller->schedule, move)
+                         : TO_END;
+  if (segment == TO_END) {
     name_task(out, teller, key);
     return;
   }
-  uint32_t segment = braid__racing_segment(teller->shrinker, teller->schedule, move);
   Around around = passes_around(teller, key, segment);
   if (!around.from) {
     name_pipeline(out, "the end of ", around.before);

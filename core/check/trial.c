@@ -124,6 +124,7 @@ static BraidRunner *make_runner(const Check *check, const Setup *setup, MlirCont
   BraidRunner *runner =
       braid_runner_create_like(braid_scheduler_create(&scheduling), check->runner);
   braid_runner_set_splitting(runner, check->splitting);
+  runner->discards_instances = setup->uses_new_instances;
   if (scheduling.workers > 1)
     braid_runner_attach(runner, context);
   if (braid__has_host_actions(context))

@@ -25,6 +25,7 @@ typedef struct Setup {
   uint64_t watch_budget;                   /* if it is not 0, stray writes are watched for */
   unsigned shuffle;                        /* if it is not 0, it decides where new objects lie */
   bool uses_new_context;                   /* if the caller can make one */
+  bool uses_new_instances;                 /* of the passes, for each op */
   bool is_detailed;                        /* the trial gets entries, and a census if it explores */
 } Setup;
 

@@ -339,7 +339,10 @@ static bool execute_steps(const Frame *frame, Plan *plan, ScopeInfo info) {
   Rollback rollback = {0};
   for (size_t i = 0; succeeded && i < plan->steps.count;)
     succeeded = execute_step(frame, plan, instances, &i, &rollback);
-  braid__instances_check_in(plan, instances);
+  if (BRAID_UNLIKELY(frame->run->runner->discards_instances))
+    braid__instances_discard(plan, instances);
+  else
+    braid__instances_check_in(plan, instances);
   braid__scope_leave(&scope, !succeeded);
   strand->exclusion = outer;
   return succeeded;

@@ -88,6 +88,16 @@ void braid__instances_check_in(Plan *plan, Instances *instances) {
   pthread_mutex_unlock(&plan->lock);
 }
 
+void braid__instances_discard(Plan *plan, Instances *instances) {
+  pthread_mutex_lock(&plan->lock);
+  bool are_clones = instances != plan->of_originals;
+  if (are_clones)
+    destroy(plan, instances);
+  pthread_mutex_unlock(&plan->lock);
+  if (!are_clones)
+    braid__instances_check_in(plan, instances);
+}
+
 BraidPass *braid__instances_clone(Plan *plan, const BraidPass *idle) {
   MlirPass original = idle->prototype->view.mlir;
   pthread_mutex_lock(&plan->lock);

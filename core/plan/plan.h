@@ -166,6 +166,9 @@ void braid__instances_destroy(Plan *plan);
 Instances *braid__instances_check_out(Plan *plan);
 void braid__instances_check_in(Plan *plan, Instances *instances);
 
+/* Instead of checking them in: destroys them, unless they are the originals. */
+void braid__instances_discard(Plan *plan, Instances *instances);
+
 /* Returns one more instance of a pass, for the caller to destroy. It is cloned from `idle`, which
  * the caller has checked out and is not running. Any number of tasks may call this at once. */
 BraidPass *braid__instances_clone(Plan *plan, const BraidPass *idle);

@@ -30,6 +30,7 @@ struct BraidRunner {
   BRAID_ARRAY(RunnerData) data;
   struct Exploration *exploration; /* this and the next are for exec/exploration.h */
   unsigned explored_run;
+  bool discards_instances; /* each op meets new clones, which shows passes that keep state */
 
   atomic_uint num_runs; /* the outermost ones that have begun */
   atomic_bool is_cancelled;

@@ -188,6 +188,8 @@ uint32_t braid__racing_segment(const Shrinker *shrinker, const Schedule *schedul
     if (schedule->items[i].key == move->key)
       first = schedule->items[i].until;
   bool is_last_move = index + 1 == schedule->count;
+  if (is_last_move && try_out(shrinker, with_move_cut(schedule, index, last + 1)))
+    return TO_END;
   while (first < last) {
     uint32_t middle = first + (last - first) / 2;
     if (try_out(shrinker, with_move_cut(schedule, index, middle + 1)) == is_last_move)

@@ -19,6 +19,7 @@ VERSION_1_COLUMNS = ["input", "over_fastest", "over_fastest_low", "over_fastest_
 WORKER_COUNTS = ("steals,failed_steals,sleeps,wake_ups,max_queue_depth,queue_waits,map_inserts,"
                  "map_lost_races,map_waits").split(",")
 COUNT_COLUMNS = [*WORKER_COUNTS, "uniquer_retries", "uniquer_waits"]
+PHASE_COLUMNS = ["parse_s", "passes_s", "output_s", "other_s"]
 
 # A driver that logs its arguments, and takes any policy for "fifo".
 SPY = """#!/bin/sh
@@ -51,7 +52,8 @@ class Format(unittest.TestCase):
 
     def test_columns_keep_their_places(self):
         self.assertEqual(list(self.rows[0]),
-                         [*UNVERSIONED_COLUMNS, "version", *VERSION_1_COLUMNS, *COUNT_COLUMNS])
+                         [*UNVERSIONED_COLUMNS, "version", *VERSION_1_COLUMNS, *COUNT_COLUMNS,
+                          *PHASE_COLUMNS, "under_load"])
         self.assertEqual([(row["version"], row["input"]) for row in self.rows],
                          [("1", "in.mlir")] * 3)
 
@@ -60,7 +62,7 @@ class Format(unittest.TestCase):
                                                "version", "inputs", "versions", "host"])
         self.assertEqual(list(self.document["rows"][0]),
                          [*UNVERSIONED_COLUMNS, "samples_s", *VERSION_1_COLUMNS, *COUNT_COLUMNS,
-                          "threads"])
+                          "threads", *PHASE_COLUMNS, "under_load"])
         self.assertEqual((self.document["version"], self.document["baseline"]), (1, "steal -j1"))
 
     def test_versions_are_those_that_the_programs_give(self):
@@ -77,6 +79,12 @@ class Format(unittest.TestCase):
         self.assertEqual([row["steals"] for row in self.rows], ["0", "", ""])
         self.assertEqual([row["threads"] is None for row in self.document["rows"]],
                          [False, True, True])
+
+    def test_the_driver_has_phases_whether_measured_or_simulated(self):
+        measured, peer, simulated = ([row[name] for name in PHASE_COLUMNS]
+                                     for row in self.document["rows"])
+        self.assertEqual(peer, [None] * 4)
+        self.assertGreater(min(measured + simulated), 0)
 
     def test_the_machine(self):
         host = self.document["host"]
@@ -135,7 +143,7 @@ class Counts(unittest.TestCase):
         self.assertEqual([row["policy"] for row in rows], policies)
         self.assertEqual([row["policy"] for row in document["rows"]], policies)
         for policy in policies:
-            self.assertEqual(table.count(f"  {policy}  "), 2)
+            self.assertEqual(table.count(f"  {policy}  "), 3)
             self.assertGreaterEqual(sum(f"[--sched={policy}]" in run for run in runs), 3)
 
 

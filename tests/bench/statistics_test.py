@@ -5,6 +5,7 @@ import unittest
 from dataclasses import astuple
 
 import ratios
+from metg import metg
 from sweep import report, stats
 from sweep.measure import Series
 from sweep.plan import Setting
@@ -106,6 +107,16 @@ class Ratios(unittest.TestCase):
                                "label": "tasks"}
                               for name in times for time in times[name]])
         self.assertEqual(lines[-1].split(), ["fib", "2", "tbb", "60.0", "3.00", "0.17", "110.0"])
+
+
+class Metg(unittest.TestCase):
+    def test_a_constant_overhead_gives_twice_itself(self):
+        curve = {ns: ns + 1500 for ns in (100, 1000, 10000)}
+        self.assertEqual(metg(curve, 1), "3.00 us")
+
+    def test_a_curve_that_does_not_cross_gives_a_limit(self):
+        self.assertEqual(metg({1000: 1100, 10000: 10100}, 1), "under 1.10 us")
+        self.assertEqual(metg({1000: 30000, 10000: 40000}, 1), "over 40.00 us")
 
 
 if __name__ == "__main__":

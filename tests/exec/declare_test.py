@@ -129,7 +129,8 @@ class EitherWay:
                       "IR outside that op", errors)
         status, _, errors = self.compile(*arguments,
                                          "--declare=pass stranger-mark-parent writes-parent")
-        self.assertEqual((status, PASSED in errors), (0, True))
+        self.assertEqual(status, 0)
+        self.assertRegex(errors, PASSED)
 
     def lifted(self):
         """What the trace shows to have run in parallel, or been skipped."""

@@ -21,6 +21,9 @@ LINKED_INTO = {"core/bridge/private/uniquer.cpp": "core/uniquer"}
 # The core's folders above exec are built as an outside project's, but for what they need of these.
 OPEN_TO_ALL = ("core/bridge/", "core/facts/", "core/analysis/child_map.h")
 
+# This one steers the runs that it checks.
+INSIDER = "core/check"
+
 COMMANDS = [each for each in json.loads((BUILD / "compile_commands.json").read_text())
             if Path(each["file"]).resolve().is_relative_to(ROOT)]
 
@@ -46,7 +49,7 @@ def may_include(user, header):
         top = header.split("/")[0]
         lowest = next((folder for folder in ROW_OF if folder.startswith(top)), user)
         return user.startswith(top) or may_use(user, lowest)
-    if (user.startswith("core/") and provider.startswith("core/")
+    if (user.startswith("core/") and provider.startswith("core/") and user != INSIDER
             and ROW_OF[provider] <= ROW_OF["core/exec"] < ROW_OF[user]):
         return header.startswith(OPEN_TO_ALL)
     return may_use(user, provider)
