@@ -88,12 +88,12 @@ bool braid__inliner_copy_body(BraidInliner *inliner, MlirOperation call, MlirOpe
                               callable.getCallableRegion()));
 }
 
-MlirStringRef braid_elements_bytes(MlirAttribute elements, bool *isSplat) {
+MlirStringRef braid_elements_bytes(MlirAttribute elements, bool *is_splat) {
   ArrayRef<char> bytes;
-  *isSplat = false;
+  *is_splat = false;
   if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(unwrap(elements))) {
     bytes = dense.getRawData();
-    *isSplat = dense.isSplat();
+    *is_splat = dense.isSplat();
   } else if (auto resource = dyn_cast<DenseResourceElementsAttr>(unwrap(elements))) {
     bytes = resource.getData();
   }

@@ -5,7 +5,7 @@
  *   2. The empty schedule is explored. It has the same order, but is split, and on other threads.
  *   3. Drawn schedules are explored.
  *   4. Workers run freely, for races that lie between two boundaries. Parsing and printing are
- * tried in the same way.
+ *      tried in the same way.
  *
  * A difference is put down to the schedule only if serial runs agree wherever their objects lie. */
 #include "braid/policy.h"

@@ -34,8 +34,9 @@ typedef struct Attempt {
 Schedule braid__find_race(Check *check, const Trial *reference, const Trial *census,
                           BraidDeterminismReport *report) {
   unsigned wanted = schedules_wanted(check, &census->census), started = 0, judged = 0;
-  unsigned width =
-      BRAID_MIN(braid_scheduler_workers(check->runner->scheduler), braid_default_workers());
+  unsigned workers = braid_scheduler_workers(check->runner->scheduler);
+  unsigned cores = braid_default_workers();
+  unsigned width = workers > 1 && cores > 1 ? BRAID_MIN(workers, cores) : 1;
   uint64_t deadline_ns = braid__wall_ns() + MAX_SECONDS * UINT64_C(1000000000);
   Attempt *attempts = BRAID_NEW_ARRAY(Attempt, width);
   Schedule found = {0};

@@ -139,7 +139,7 @@ void braid__place_far(LLVMValueRef global) {
   llvm::unwrap<GlobalVariable>(global)->setCodeModel(CodeModel::Large);
 }
 
-LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options, uint64_t nearBytes) {
+LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options, uint64_t near_bytes) {
   constexpr std::optional<CodeModel::Model> reaches[] = {std::nullopt, CodeModel::Medium,
                                                          CodeModel::Large};
   constexpr Reloc::Model models[] = {Reloc::PIC_, Reloc::Static, Reloc::DynamicNoPIC};
@@ -155,7 +155,7 @@ LLVMTargetMachineRef braid__machine_create(const BraidObjectOptions *options, ui
               triple, options->cpu, options->features, settings, models[options->relocation],
               reaches[options->code_model],
               static_cast<CodeGenOptLevel>(levelOf(options->level).getSpeedupLevel()));
-  machine->setLargeDataThreshold(nearBytes);
+  machine->setLargeDataThreshold(near_bytes);
   return reinterpret_cast<LLVMTargetMachineRef>(machine);
 }
 

@@ -17,8 +17,7 @@ static double log_over_first(const uint64_t *times, size_t index) {
 }
 
 /* A shared machine has fast spells and slow ones, between which a median would jump. Frees the
- * times.
- */
+ * times. */
 static uint64_t take_mean(uint64_t *times, size_t count) {
   double sum = 0;
   for (size_t i = 0; i < count; i++)

@@ -10,7 +10,7 @@
  *                             times of the other
  *   three in a given order    at least 1/30, likewise
  *   one between two of        at least 1/(3k), if the other task has k boundaries: it is held at
- * the another task's            right one, and a given time falls between its two
+ *   another task's            the right one, and a given time falls between its two
  *
  * Loops nest in levels. Schedules take the levels in turn, and leave out the tasks below their own,
  * so that a task is never delayed by its children's times. */

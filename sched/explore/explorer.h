@@ -12,8 +12,7 @@
 
 typedef struct Exploration {
   const Schedule *schedule;
-  /* A task that reaches no boundary for this long is taken to spin, waiting for one that is held.
-   */
+  /* A task that reaches no boundary for this long is taken to spin, waiting for a held one. */
   uint64_t patience_ns;
   Census *census; /* is filled in, unless it is null */
 

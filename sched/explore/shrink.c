@@ -1,5 +1,4 @@
-/* Tasks are left out by delta debugging (Zeller and Hildebrandt, 2002), and the rest by bisection.
- */
+/* Delta debugging (Zeller and Hildebrandt, 2002) leaves out tasks, and bisection does the rest. */
 #include "explore/shrink.h"
 
 enum {
@@ -13,13 +12,6 @@ static Schedule copy_of(const Schedule *schedule) {
   BRAID_EACH (move, *schedule)
     BRAID_PUSH(copy, *move);
   return copy;
-}
-
-static void insert(Schedule *schedule, size_t at, Move move) {
-  BRAID_PUSH(*schedule, move);
-  memmove(&schedule->items[at + 1], &schedule->items[at],
-          (schedule->count - 1 - at) * sizeof(Move));
-  schedule->items[at] = move;
 }
 
 /* These two free the candidate, or what it replaces. */
@@ -165,17 +157,19 @@ void braid__shrink(const Shrinker *shrinker, Schedule *schedule) {
 /* Returns the schedule with the move cut after `until` segments of its task. The last move does the
  * first piece at the start; another does the second piece later. */
 static Schedule with_move_cut(const Schedule *schedule, size_t index, uint32_t until) {
-  Schedule cut = copy_of(schedule);
   Move move = schedule->items[index];
-  if (index + 1 == schedule->count) {
-    size_t at = index;
-    while (at > 0 && cut.items[at - 1].key != move.key)
-      at--;
-    insert(&cut, at, (Move){move.key, until});
-    return cut;
+  bool is_last = index + 1 == schedule->count;
+  size_t at = index;
+  while (is_last && at > 0 && schedule->items[at - 1].key != move.key)
+    at--;
+  Schedule cut = {0};
+  for (size_t i = 0; i < schedule->count; i++) {
+    if (i == at)
+      BRAID_PUSH(cut, (Move){move.key, until});
+    if (i != index)
+      BRAID_PUSH(cut, schedule->items[i]);
   }
-  cut.items[index].until = until;
-  if (move.until == TO_END)
+  if (is_last || move.until == TO_END)
     BRAID_PUSH(cut, move);
   return cut;
 }

@@ -17,6 +17,6 @@ void braid__shrink(const Shrinker *shrinker, Schedule *schedule);
 /* Of the segments that a move of a shrunk schedule runs, returns the one that the other moves race
  * with: the last that must precede the later ones or, in the last move, the first that must follow
  * the earlier ones. Returns TO_END if it is no one segment. */
-uint32_t braid__racing_segment(const Shrinker *shrinker, const Schedule *schedule, size_t move);
+uint32_t braid__racing_segment(const Shrinker *shrinker, const Schedule *schedule, size_t index);
 
 #endif

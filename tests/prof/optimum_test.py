@@ -27,7 +27,8 @@ def shortest(seconds, edges, workers):
         ready = [i for i in range(len(seconds)) if i not in ends
                  and all(a in ends for a, b in edges if b == i)]
         times = [max([free[0], *(ends[a] for a, b in edges if b == i)]) + seconds[i] for i in ready]
-        return min((best({**ends, i: end}, sorted([end, *free[1:]])) for i, end in zip(ready, times)),
+        return min((best({**ends, i: end}, sorted([end, *free[1:]]))
+                    for i, end in zip(ready, times)),
                    default=free[-1])
     return best({}, [0] * workers)
 
@@ -41,7 +42,8 @@ class Optimum(Case):
         for workers, expected in (1, [27, 27, 27]), (2, [21, 22, 22]), (8, [18, 18, 18]):
             figures = self.prof("simulate", path, f"-j{workers}")
             self.assertEqual(self.milliseconds(figures, "bound_s", "heft_s", "wall_s"), expected)
-        self.assertEqual(self.milliseconds(figures["phases_s"], "parse", "passes", "output", "other"),
+        phases = figures["phases_s"]
+        self.assertEqual(self.milliseconds(phases, "parse", "passes", "output", "other"),
                          [10, 3, 5, 0])
 
     def test_heft_knows_the_chain_that_source_order_does_not(self):
@@ -145,7 +147,8 @@ class Graphs(Case):
         self.assertEqual((kinds, len(lines)), ([True] * 9, 9 + 14))
 
     def test_an_older_workflow_with_a_byte_order_mark(self):
-        tasks = [{"name": "b", "runtime": 2, "parents": ["a"]}, {"name": "a", "runtimeInSeconds": 3},
+        tasks = [{"name": "b", "runtime": 2, "parents": ["a"]},
+                 {"name": "a", "runtimeInSeconds": 3},
                  {"name": "c", "runtime": 4}]
         text = json.dumps({"schemaVersion": "1.4", "workflow": {"tasks": tasks}}, indent=1)
         path = self.save(("\ufeff" + text.replace("\n", "\r\n")).encode())

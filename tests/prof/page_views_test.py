@@ -79,7 +79,8 @@ class Views(PageCase):
         names = ["two words", 'a"b', "x on y", "@at", "m::f"]
         self.open(trace(*loop(1, 0, [10] * 5, names), dynamic("two words", 50, 10, 0),
                         span("pipeline", "func.func", 60, 5, op="func.func", symbol="x on y"),
-                        span("phase", "before MLIR's passes", 70, 5), span("llvm", "a on b", 80, 5)))
+                        span("phase", "before MLIR's passes", 70, 5),
+                        span("llvm", "a on b", 80, 5)))
         for label in set(self.browser.evaluate("timeline.spans.map(labelOf)")):
             self.search(label)
             self.assertIn(label, self.browser.evaluate("timeline.matches.map(labelOf)"))
@@ -94,7 +95,8 @@ class Views(PageCase):
             widths = self.browser.evaluate("""[...document.querySelectorAll("td.name, td.prose")]
               .filter((cell) => cell.offsetParent).map((cell) => cell.offsetWidth)""")
             self.assertGreater(min(widths), 150)
-            self.assertEqual(self.browser.evaluate("""[...document.querySelectorAll("html, section")]
+            self.assertEqual(self.browser.evaluate("""
+                [...document.querySelectorAll("html, section")]
               .filter((node) => node.scrollWidth > node.clientWidth).length"""), 0)
 
 
@@ -134,7 +136,8 @@ class Explanations(PageCase):
         self.assertRegex(self.call("texts", "#warning")[0], "a CPU only 50% of the time")
         self.assertIn("past the machine's 2 cores", self.call("texts", "#predicted ~ #doubt")[0])
         self.assertEqual(self.browser.evaluate(
-            '["warning", "doubt"].map((id) => byId(id).getBoundingClientRect().bottom < innerHeight)'),
+            '["warning", "doubt"]'
+            '.map((id) => byId(id).getBoundingClientRect().bottom < innerHeight)'),
             [True, True])
 
     def test_the_tab_is_named_for_the_input(self):
@@ -147,10 +150,12 @@ class Explanations(PageCase):
     def test_the_bound_is_beside_the_prediction(self):
         self.open(FIFTEEN, "-j4")
         self.assertEqual(self.call("texts", "#bound"), [
-            "No schedule could take less than 375.000 ms. This one takes 1.07\u00d7 that lower bound."])
+            "No schedule could take less than 375.000 ms. "
+            "This one takes 1.07\u00d7 that lower bound."])
 
     def test_the_jobs_of_an_object(self):
-        self.run_tool("braid-opt", "--emit-object", "--object-parts=2", "--trace=run.json", "-o", "o",
+        self.run_tool("braid-opt", "--emit-object", "--object-parts=2", "--trace=run.json",
+                      "-o", "o",
                       stdin="llvm.func @f() { llvm.return }\nllvm.func @g() { llvm.return }")
         self.open((self.folder / "run.json").read_bytes())
         self.assertEqual(sorted(self.call("texts", "#jobs button")), ["@f", "@g"])
@@ -159,7 +164,8 @@ class Explanations(PageCase):
         self.assertEqual(self.details()[0], "task")
 
     def test_a_shrunk_race_has_a_column_for_each_task(self):
-        self.run_tool("braid-opt", f"--load-braid-plugin={os.environ['BRAID_TEST_PLUGINS']}/races.so",
+        plugins = os.environ["BRAID_TEST_PLUGINS"]
+        self.run_tool("braid-opt", f"--load-braid-plugin={plugins}/races.so",
                       "-p=builtin.module(func.func(test-event{name=a},test-event{name=b}),"
                       "test-judge{order=a@f+a@g+b@f})", "--check-determinism", "--trace=race.json",
                       stdin="func.func @f() { return }\nfunc.func @g() { return }", status=1)
@@ -173,7 +179,8 @@ class Explanations(PageCase):
         if os.environ["BRAID_TEST_SANITIZERS"]:
             self.skipTest("Python cannot load this library")
         script = "import braid, sys; print(braid.Trace(sys.argv[1])._repr_html_())"
-        frame = subprocess.check_output([sys.executable, "-Bc", script, self.save(BUILD)], text=True)
+        frame = subprocess.check_output([sys.executable, "-Bc", script, self.save(BUILD)],
+                                        text=True)
         page = self.folder / "notebook.html"
         page.write_text(frame.replace('sandbox="allow-scripts"', ""))  # so that we can look in
         self.browser.open(page)

@@ -16,8 +16,8 @@ typedef struct BraidSetup BraidSetup;
 /* `flags` has a name without dashes and then its value, for each flag, and ends with null. A flag
  * that needs no value has "", or "true". `trace` stands for --trace; it may be null, and must
  * outlast the setup. Declarations hold for the rest of the process, and nothing may run while they
- * are made. After a failure `*setup` is null. */
-char *braid_setup_open(const char *const *flags, BraidTrace *trace, BraidSetup **setup);
+ * are made. After a failure `*result` is null. */
+char *braid_setup_open(const char *const *flags, BraidTrace *trace, BraidSetup **result);
 
 BraidRunner *braid_setup_runner(const BraidSetup *setup);
 
