@@ -6,6 +6,7 @@ add_library(braid_host STATIC
   part.c
   partition.c
   placeholders.c
+  sample.c
   symbols.c)
 target_include_directories(braid_host PUBLIC include PRIVATE .)
 target_compile_definitions(braid_host PRIVATE BRAID_LLVM_BINDIR="${LLVM_BINDIR}")

@@ -3,6 +3,7 @@
 #include "bridge/context.h"
 #include "bridge/streams.h"
 #include "loop/loop.h"
+#include "runner/runner.h"
 #include "support/problem.h"
 #include "support/string_list.h"
 
@@ -253,6 +254,7 @@ MlirLogicalResult braid_runner_emit_object(BraidRunner *runner, MlirOperation mo
                                            MlirStringCallback write, void *data) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, prepare_llvm);
+  atomic_store_explicit(&runner->has_emitted_object, true, memory_order_relaxed);
   Emission emission = {.compilation = {module, .options = BRAID_OR_ZERO(options)}};
   Compilation *compilation = &emission.compilation;
   Problem problem = braid__op_is_module(module) ? choose_target(&emission)

@@ -34,6 +34,7 @@ struct BraidRunner {
 
   atomic_uint num_runs; /* the outermost ones that have begun */
   atomic_bool is_cancelled;
+  atomic_bool has_emitted_object;
 };
 
 static inline bool braid__is_cancelled(const BraidRunner *runner) {

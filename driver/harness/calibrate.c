@@ -1,10 +1,12 @@
 /* How much cores slow each other down depends on the work: sorting hardly suffers, and parsing one
  * small function again and again suffers far more than a compiler does. So the work here is MLIR's
- * own, on functions that all differ, and that have left the cache by the time they are used. */
+ * own, on functions that all differ, and that have left the cache by the time they are used. After
+ * a run that made an object it is LLVM's, since that is most of such a run and suffers less. */
 #include "harness/calibrate.h"
 
 #include "braid/scheduler.h"
 #include "common.h"
+#include "host/sample.h"
 #include "support/hash.h"
 #include "trace/calibration.h"
 
@@ -13,6 +15,7 @@
 #include <mlir-c/Dialect/LLVM.h>
 #include <mlir-c/Dialect/Math.h>
 #include <mlir-c/Dialect/SCF.h>
+#include <stdatomic.h>
 
 enum {
   OPS_PER_FUNCTION = 40,
@@ -30,6 +33,7 @@ typedef struct Workload {
 typedef struct Calibrator {
   MlirDialectRegistry registry;
   Workload *workloads[BRAID_MAX_WORKERS];
+  atomic_uint samples;
 } Calibrator;
 
 static const char *const binary_ops[] = {"arith.addi",  "arith.subi", "arith.muli", "arith.andi",
@@ -100,7 +104,13 @@ static void replace_function(void *data, unsigned index) {
   *oldest = parse_new_function(workload);
 }
 
-void braid__calibrate_for(BraidTrace *trace) {
+static void compile_sample(void *data, unsigned index) {
+  (void)index;
+  Calibrator *calibrator = data;
+  braid__compile_sample(atomic_fetch_add_explicit(&calibrator->samples, 1, memory_order_relaxed));
+}
+
+void braid__calibrate_for(BraidTrace *trace, bool has_emitted_object) {
   Calibrator calibrator = {.registry = mlirDialectRegistryCreate()};
   MlirDialectHandle dialects[] = {mlirGetDialectHandle__arith__(), mlirGetDialectHandle__func__(),
                                   mlirGetDialectHandle__llvm__(), mlirGetDialectHandle__math__(),
@@ -108,7 +118,8 @@ void braid__calibrate_for(BraidTrace *trace) {
   for (size_t i = 0; i < BRAID_COUNT(dialects); i++)
     mlirDialectHandleInsertDialect(dialects[i], calibrator.registry);
   BraidCalibration calibration;
-  braid_calibrate(&calibration, replace_function, &calibrator);
+  braid_calibrate(&calibration, has_emitted_object ? compile_sample : replace_function,
+                  &calibrator);
   braid__trace_note_calibration(trace, &calibration);
   for (size_t i = 0; i < BRAID_COUNT(calibrator.workloads); i++)
     if (calibrator.workloads[i])

@@ -5,6 +5,6 @@
 #include "braid/trace.h"
 
 /* Measures the machine, and notes the result in the trace. */
-void braid__calibrate_for(BraidTrace *trace);
+void braid__calibrate_for(BraidTrace *trace, bool has_emitted_object);
 
 #endif

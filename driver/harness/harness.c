@@ -244,6 +244,7 @@ static bool end_replay(const BraidHarness *harness, bool succeeded) {
 
 bool braid_harness_close(BraidHarness *harness, bool succeeded) {
   BraidTrace *trace = harness->scheduler ? braid_scheduler_trace(harness->scheduler) : NULL;
+  bool has_emitted_object = harness->runner && atomic_load(&harness->runner->has_emitted_object);
   if (harness->runner) {
     if (harness->owns_process)
       braid__report_crashes_to(NULL);
@@ -256,7 +257,7 @@ bool braid_harness_close(BraidHarness *harness, bool succeeded) {
   if (harness->replay)
     succeeded = end_replay(harness, succeeded);
   if (harness->calibrates && trace)
-    braid__calibrate_for(trace);
+    braid__calibrate_for(trace, has_emitted_object);
   if (harness->owns_process)
     succeeded = braid__finish_standard_streams(succeeded);
   bool has_trace_failed = harness->trace && !end_trace(harness, succeeded);

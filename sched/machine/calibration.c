@@ -70,23 +70,27 @@ static double time_wake(BraidScheduler *scheduler, void *data) {
 typedef struct Race {
   BraidCalibrationStep step;
   void *data;
-  uint64_t end_ns;
-  _Atomic(uint64_t) steps;
+  uint64_t start_ns, end_ns;
+  _Atomic(uint64_t) steps_in_an_hour; /* at the pace that each kept */
 } Race;
+
+static const double hour_ns = 3600e9;
 
 static void run_until_deadline(void *data, size_t index) {
   Race *race = data;
-  uint64_t steps = 0;
-  for (; braid__wall_ns() < race->end_ns; steps++)
+  uint64_t steps = 0, now_ns;
+  for (; (now_ns = braid__wall_ns()) < race->end_ns; steps++)
     race->step(race->data, (unsigned)index);
-  atomic_fetch_add(&race->steps, steps);
+  atomic_fetch_add(&race->steps_in_an_hour,
+                   (uint64_t)((double)steps * hour_ns / (double)(now_ns - race->start_ns)));
 }
 
 /* Returns the time for each step, counting those of all workers. */
 static double time_race(BraidScheduler *scheduler, unsigned workers, uint64_t ns, Race race) {
-  race.end_ns = braid__wall_ns() + ns;
+  race.start_ns = braid__wall_ns();
+  race.end_ns = race.start_ns + ns;
   braid_loop_run(scheduler, &(BraidLoop){workers, run_until_deadline, .data = &race});
-  return (double)ns / (double)BRAID_MAX(race.steps, 1);
+  return race.steps_in_an_hour ? hour_ns / (double)race.steps_in_an_hour : (double)ns;
 }
 
 static void use_lock(void *queue, unsigned worker) {
