@@ -2,7 +2,7 @@
 """Times Braid's programs against those that they replace, on real and generated inputs.
 
 Each figure is a median over pairs of whole runs, which alternate in order. It prints the tables of
-docs/performance.md.
+docs/design/performance.md.
 """
 
 import argparse

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times the compile of a model on tensors, adding one of Braid's gains at a time.
 
-It prints a column of the table in docs/performance.md. Each figure is a median over rounds, in each
-of which every command runs once.
+It prints a column of the table in docs/design/performance.md. Each figure is a median over rounds,
+in each of which every command runs once.
 """
 
 import argparse

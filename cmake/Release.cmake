@@ -1,4 +1,4 @@
-# What Braid may assume of this release of MLIR. docs/mlir.md has the whole story.
+# What Braid may assume of this release of MLIR. docs/reference/mlir.md has the whole story.
 #
 #   BRAID_HAS_<PART>     whether each of the private parts that Braid can do without is built
 #   BRAID_PRIVATE_PARTS  their sources, for the core; a part that is left out has stand-ins that abort
@@ -129,6 +129,7 @@ list(REMOVE_ITEM needed ${optional_sources})
 braid_try_sources(bridges ${needed})
 if(problem)
   unset(BRAID_PROBLEM_bridges CACHE)
-  message(FATAL_ERROR "Braid's bridges do not compile with MLIR ${LLVM_VERSION}. docs/mlir.md says "
-    "how to bring Braid to a new release. The first errors are:\n  ${problem}")
+  message(FATAL_ERROR "Braid's bridges do not compile with MLIR ${LLVM_VERSION}. "
+    "docs/reference/mlir.md says how to bring Braid to a new release. The first errors are:\n"
+    "  ${problem}")
 endif()

@@ -6,8 +6,8 @@
  *      LLVM inlines a function with one caller almost whatever its size.
  *   3. The clusters are dealt out in the module's order, which keeps neighbours together. One that
  *      is small and can be discarded is left for the first part that needs it.
- *   4. Each part gets what its members name: a copy of a tiny symbol, an import of a small one, and
- * a declaration of any other. */
+ *   4. Each part gets what its members name: a copy of a tiny symbol, an import of a small one,
+ *      and a declaration of any other. */
 #include "partition.h"
 
 /* Sizes are in instructions, before optimization and after inlining. */

@@ -123,6 +123,7 @@ function(braid_test_plugin name source)
 endfunction()
 
 braid_test_plugin(by_loops ${PROJECT_SOURCE_DIR}/docs/examples/by_loops.c braid)
+braid_test_plugin(labels ${PROJECT_SOURCE_DIR}/docs/examples/labels.c braid)
 braid_test_plugin(riscv_backend ${PROJECT_SOURCE_DIR}/docs/examples/riscv_backend.c braid)
 add_executable(my-opt ${PROJECT_SOURCE_DIR}/docs/examples/embed/my_opt.cpp)
 target_link_libraries(my-opt PRIVATE braid)

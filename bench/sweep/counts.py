@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-# The names are those of docs/traces.md, and the values their headings in a table.
+# The names are those of docs/reference/traces.md, and the values their headings in a table.
 OF_WORKERS = {"steals": "steals", "failed_steals": "failed steals", "sleeps": "sleeps",
               "wake_ups": "wake-ups", "max_queue_depth": "deepest queue",
               "queue_waits": "queue waits", "map_inserts": "map inserts",

@@ -1,4 +1,5 @@
-/* Declarations as text, which docs/declarations.md describes. Reading them needs no MLIR. */
+/* Declarations as text, which docs/reference/declarations.md describes. Reading them needs no MLIR.
+ * */
 #ifndef BRAID_FACTS_DECLARATIONS_H
 #define BRAID_FACTS_DECLARATIONS_H
 

@@ -3,8 +3,8 @@
  *   - "->" closes nothing. Nor does a '>' unless the innermost open bracket is an angle, as in the
  *     constraint "(d0 >= 0)".
  *   - "<=" opens nothing, and "<-" only before a number. Blanks may lie between the two bytes.
- *   - Any other '<' counts until it is closed, or the bracket around it is, or a value comes. No
- * type or attribute holds a value, so that ends whatever use an op of any dialect makes of it.
+ *   - Any other '<' counts until it is closed, or the bracket around it is, or a value comes.
+ *     No type or attribute holds a value, so that ends whatever use an op makes of it.
  *
  * The body of a dialect's type or attribute, as in "#d.a<...>", has rules of its own. MLIR has all
  * of its brackets pair up, and only the dialect's own parser can know a comment there. */

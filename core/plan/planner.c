@@ -5,7 +5,7 @@
  *   2. Load the dialects that any C++ pass needs. A context cannot load one while other work runs,
  *      so a plan that is made then can only check that its dialects are there.
  *   3. Merge stages, which has to know the ops; then initialize the C++ passes, some of which
- * collect patterns from whichever dialects are loaded.
+ *      collect patterns from whichever dialects are loaded.
  *   4. Work out how parallel each plan may be. */
 #include "braid/dynamic.h"
 #include "bridge/context.h"

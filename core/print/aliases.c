@@ -1,9 +1,9 @@
 /* MLIR's rules, which this follows:
  *
- *   - Elements are reached depth first, in the order of the text. Whether an attribute's own type
- * is one of its children is settled where it is first reached.
+ *   - Elements are reached depth first, in the order of the text. Whether an attribute's own
+ *     type is one of its children is settled where it is first reached.
  *   - An element is one deeper than its deepest child. If no child has any depth, it has 1 with a
- * prefix and 0 without. Inside a cycle, an element that is still open counts as having no children.
+ *     prefix and 0 without. Inside a cycle, an element that is still open counts as childless.
  *   - An alias is defined after the module if only ops' locations lead to it.
  *   - Aliases go by depth, then types before attributes, then by prefix, and then as they were
  *     reached. Those with one prefix are numbered in that order. */

@@ -1,5 +1,6 @@
-/* The kernel cache: a file for each object, named by a hash of all that shaped it. docs/gpu.md has
- * the format. Any number of threads and processes may use one cache at once. */
+/* The kernel cache: a file for each object, named by a hash of all that shaped it.
+ * docs/reference/gpu.md has the format. Any number of threads and processes may use one cache at
+ * once. */
 #ifndef BRAID_GPU_SERIALIZE_CACHE_H
 #define BRAID_GPU_SERIALIZE_CACHE_H
 

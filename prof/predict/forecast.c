@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* The standard deviation of the logarithm of the simulator's own error, which repeating a trace
- * does not show. docs/performance.md has the measurement. */
+ * does not show. docs/design/performance.md has the measurement. */
 static const double model_error = 0.025;
 
 void forecast_destroy(Forecast *forecast) {

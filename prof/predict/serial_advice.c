@@ -4,7 +4,7 @@
 
 #define TEST_IT "Test that with --check-determinism, on as much real input as you can."
 
-/* What each word of a declaration promises. docs/declarations.md has it in full. */
+/* What each word of a declaration promises. docs/reference/declarations.md has it in full. */
 static const struct {
   const char *word, *promise;
 } promises[] = {

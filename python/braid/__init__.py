@@ -1,4 +1,7 @@
-"""MLIR pipelines on Braid's scheduler, with passes written in Python. See docs/python.md."""
+"""MLIR pipelines on Braid's scheduler, with passes written in Python.
+
+See docs/reference/python.md.
+"""
 
 from ._attributes import Attribute, Attributes, DenseElements, DenseResource
 from ._context import CallGraph, PassContext

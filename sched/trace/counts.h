@@ -1,4 +1,4 @@
-/* What a traced run counts for each thread. The names are those of docs/traces.md. */
+/* What a traced run counts for each thread. The names are those of docs/reference/traces.md. */
 #ifndef BRAID_TRACE_COUNTS_H
 #define BRAID_TRACE_COUNTS_H
 

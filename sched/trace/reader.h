@@ -16,7 +16,7 @@ typedef struct TraceSpan {
   const char *op, *symbol;
   const char *whole; /* of a pass on a module: why it was not split */
   uint64_t shards;   /* and if it was, into how many */
-  const char *sizes; /* and how they were cut; docs/traces.md has the form */
+  const char *sizes; /* and how they were cut; docs/reference/traces.md has the form */
   /* Of serial work: the flag or the declarations that would spread it, or else why none would; and
    * the number of pieces that there would be, and the ops in the largest. */
   const char *split_by, *declare, *limit, *before;

@@ -13,6 +13,9 @@ class Walkthroughs(CommandsTest):
     def test_a_dynamic_pipeline(self):
         self.follow("docs/walkthroughs/dynamic-pipeline.md")
 
+    def test_a_race(self):
+        self.follow("docs/walkthroughs/race.md")
+
     def test_a_model(self):
         self.follow("docs/walkthroughs/model.md")
 

@@ -1,10 +1,9 @@
 /* Passes with which a test plants a race.
  *
  *   test-event{name=N}           logs "N@SYMBOL"
- *   test-judge{order=A+B+...}    marks its op, or with `crashes` aborts, if those were logged in
- * order test-lock{how=... which=I}   takes or gives a mutex, or a spin lock; `at` limits it to one
- * symbol test-mark-unforked           marks its op in the process that loaded it, and not in a fork
- */
+ *   test-judge{order=A+B+...}    marks its op, or with `crashes` aborts, if those came in order
+ *   test-lock{how=... which=I}   takes or gives a mutex or a spin lock; `at` names one symbol
+ *   test-mark-unforked           marks its op in the process that loaded it, and not in a fork */
 #include <braid/ir.h>
 #include <braid/pass.h>
 

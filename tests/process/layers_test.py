@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BRAID_TEST_PLUGINS"]).parent
 
 # From the bottom up, as the manual has them. The folders of one row are strangers to each other.
-TABLE = (ROOT / "docs/architecture.md").read_text().split("## The layers")[1].split("\n## ")[0]
+PAGE = (ROOT / "docs/design/architecture.md").read_text()
+TABLE = PAGE.split("## The layers")[1].split("\n## ")[0]
 ROWS = [re.findall("`(.*?)`", row) for row in re.findall(r"(?m)^\| (`.*?) \|", TABLE)][::-1]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 

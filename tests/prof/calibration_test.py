@@ -23,6 +23,13 @@ class CalibrationTest(Case):
         self.assertFalse(within["extrapolated"])
         self.assertTrue(self.prof("simulate", "trace.json", "-j1024")["extrapolated"])
 
+    def test_a_run_that_made_an_object_can_be_calibrated(self):
+        (self.folder / "in.mlir").write_text("llvm.func @f() { llvm.return }")
+        self.run_tool("braid-opt", "in.mlir", "--emit-object", "--mtriple=aarch64-linux-gnu",
+                      "-o", "out.o", "--trace=trace.json", "--calibrate")
+        facts = validator.load(self.folder / "trace.json")["otherData"]
+        self.assertEqual(len(facts["slowdowns"].split()), (facts["cpus"] - 1).bit_length())
+
     def test_one_core_can_be_calibrated(self):
         self.run_tool("taskset", "-c", min(os.sched_getaffinity(0)), "braid-opt", TREE,
                       "--trace=trace.json", "--calibrate")

@@ -1,4 +1,4 @@
-"""Checks a trace against docs/traces.md. Viewers forgive much of what this rejects."""
+"""Checks a trace against docs/reference/traces.md. Viewers forgive much of what this rejects."""
 
 import json
 from collections import Counter, defaultdict

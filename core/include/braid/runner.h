@@ -6,7 +6,7 @@
  *   stage   a step of a plan that runs nested plans on an op's children, in parallel
  *
  * The IR, the diagnostics and their order never depend on the schedule. Errors are diagnostics.
- * docs/passes.md lists what a pass has to do to keep that so. */
+ * docs/reference/passes.md lists what a pass has to do to keep that so. */
 #ifndef BRAID_RUNNER_H
 #define BRAID_RUNNER_H
 

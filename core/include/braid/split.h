@@ -3,7 +3,7 @@
  * A shard is a module with the real one's attributes, a run of its children, and copies of the
  * symbols that those name. A pass may be split if running it on each shard, and putting the shards
  * together again, gives what running it on the module would. Where Braid sees that it does not, it
- * undoes the shards' work and runs the pass whole; docs/splitting.md says when. */
+ * undoes the shards' work and runs the pass whole; docs/design/fast-paths.md says when. */
 #ifndef BRAID_SPLIT_H
 #define BRAID_SPLIT_H
 

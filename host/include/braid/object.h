@@ -2,7 +2,7 @@
  *
  * The module is cut into parts. Each is translated, optimized and compiled by a job of its own, and
  * ld.lld joins the results. The bytes depend on the module and the options, and not on the workers
- * or the schedule. docs/objects.md has more. */
+ * or the schedule. docs/reference/objects.md has more. */
 #ifndef BRAID_OBJECT_H
 #define BRAID_OBJECT_H
 

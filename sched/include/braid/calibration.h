@@ -1,5 +1,5 @@
 /* What scheduling costs on a machine, and how much its cores slow each other down. The simulator
- * uses these; docs/profiling.md says how each is measured. */
+ * uses these; docs/reference/simulation.md says how each is measured. */
 #ifndef BRAID_CALIBRATION_H
 #define BRAID_CALIBRATION_H
 

@@ -139,7 +139,7 @@ typedef struct BraidText {
 
 /* What a task is about, for policies and traces. Any field may be empty. Braid allocates it. */
 typedef struct BraidTaskInfo {
-  BraidText kind;       /* such as "pipeline"; docs/policies.md lists Braid's own */
+  BraidText kind;       /* such as "pipeline"; docs/reference/policies.md lists Braid's own */
   BraidText op, symbol; /* the name of the op that it works on, and that op's symbol */
   BraidText pass;       /* the first that it runs, or the pass or phase that it is a part of */
   uint64_t subject;     /* equal for the tasks of a run that work on the same op; under 2^53 */

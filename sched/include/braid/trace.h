@@ -1,5 +1,5 @@
-/* The event recorder. It writes Chrome trace JSON, which Perfetto opens; docs/traces.md has the
- * format.
+/* The event recorder. It writes Chrome trace JSON, which Perfetto opens; docs/reference/traces.md
+ * has the format.
  *
  * Each thread formats its events into a buffer of its own and hands the buffer to the sink when it
  * is full, so memory stays bounded however long the run. Unless a function says otherwise, any
