@@ -4,7 +4,9 @@
  *   1. A serial run is watched for writes outside an op. The others are compared with it.
  *   2. The empty schedule is explored. It has the same order, but is split, and on other threads.
  *   3. Drawn schedules are explored.
- *   4. Workers run freely, for races that lie between two boundaries. Parsing and printing are
+ *   4. The empty schedule is explored with split passes fused, so that a later pass on one shard
+ *      comes before an earlier pass on the next.
+ *   5. Workers run freely, for races that lie between two boundaries. Parsing and printing are
  *      tried in the same way.
  *
  * A difference is put down to the schedule only if serial runs agree wherever their objects lie. */
@@ -122,6 +124,17 @@ static bool explore(Check *check, const Trial *reference, BraidDeterminismReport
   return holds;
 }
 
+static bool check_fusion(Check *check, const Trial *reference) {
+  if (check->splitting == BRAID_SPLIT_NEVER ||
+      braid__trial_agrees(check, reference, (Setup){&(Schedule){0}, .fuses = true}))
+    return true;
+  if (!blame_addresses(check))
+    blame(check, NULL, MlirDiagnosticError,
+          "gave another result when its split passes were fused; so they share state, and must not "
+          "all be split");
+  return false;
+}
+
 typedef struct IoRequest {
   const Check *check;
   MlirStringRef result;
@@ -202,7 +215,7 @@ MlirLogicalResult braid_runner_check_determinism(BraidRunner *runner, BraidPipel
   BraidDeterminismReport report = {0};
   Trial reference;
   bool holds = check_stray_writes(&check, &reference) && explore(&check, &reference, &report) &&
-               run_all_freely(&check, &reference, &report);
+               check_fusion(&check, &reference) && run_all_freely(&check, &reference, &report);
   /* The host's handler of actions may skip passes in the real run. */
   report.result =
       braid__has_host_actions(mlirOperationGetContext(op)) ? 0 : reference.outcome.result;

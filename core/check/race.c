@@ -70,7 +70,7 @@ Schedule braid__find_race(Check *check, const Trial *reference, const Trial *cen
   report->chance_of_three = chances.of_three;
   BRAID_EACH (task, census->census.tasks) {
     report->tasks += task->level > 0;
-    report->boundaries += task->boundaries;
+    report->boundaries += task->boundaries + (task->level > 0); /* its start is one too */
   }
   return found;
 }

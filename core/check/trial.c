@@ -146,6 +146,8 @@ static void run_passes(const Check *check, const Setup *setup, Trial *trial) {
                              .census = setup->is_detailed ? &trial->census : NULL};
   if (setup->schedule)
     braid__runner_explore(runner, &exploration, 0);
+  if (setup->fuses)
+    runner->num_bystanders = runner->num_instruments;
   Recorder recorder = {trial, .printing = PTHREAD_MUTEX_INITIALIZER};
   if (setup->is_detailed)
     braid_runner_instrument(runner, &(BraidInstrument){.after_pass = after_pass,

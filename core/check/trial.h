@@ -26,7 +26,8 @@ typedef struct Setup {
   unsigned shuffle;                        /* if it is not 0, it decides where new objects lie */
   bool uses_new_context;                   /* if the caller can make one */
   bool uses_new_instances;                 /* of the passes, for each op */
-  bool is_detailed;                        /* the trial gets entries, and a census if it explores */
+  bool fuses;       /* split passes, as a real run does; not for a detailed trial */
+  bool is_detailed; /* the trial gets entries, and a census if it explores */
 } Setup;
 
 /* A hash of what a pass left of its op, and of the diagnostics until then. */

@@ -55,6 +55,13 @@ class Races(unittest.TestCase):
             "pass 'test-event' on 'func.func' @f30 ran before pass 'test-event' on 'func.func' @f4,"
             " and the result differed from a serial run's")
 
+    def test_split_passes_that_share_state(self):
+        passes = "test-event{name=a},test-event{name=b},test-judge{order=b@+a@}"
+        self.assertIn(PASSED, self.run_opt(passes, "--check-determinism=2").stderr)
+        result = self.run_opt(passes, "--check-determinism=2",
+                              "--declare=pass test-event splits keeps-symbols", status=1)
+        self.assertIn("gave another result when its split passes were fused", result.stderr)
+
     def test_an_event_between_two_of_another_task(self):
         passes = "func.func(test-event{name=a},cse,test-event{name=b},sccp)"
         self.assertRegex(self.find_order("a@f3+b@f20+b@f3", passes),
@@ -120,7 +127,7 @@ class Races(unittest.TestCase):
 
     def test_the_check_says_what_it_covered(self):
         result = self.run_opt(f"func.func({EVENTS})", "--check-determinism=10")
-        self.assertIn(f"13 {PASSED}. 10 of them held 40 tasks at 120 boundaries, which finds a "
+        self.assertIn(f"13 {PASSED}. 10 of them held 40 tasks at 160 boundaries, which finds a "
                       "race of two events with a chance of at least 83%, and of three with 28%.",
                       result.stderr)
 
