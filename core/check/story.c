@@ -87,22 +87,6 @@ static size_t find_move(const Schedule *schedule, uint64_t key, bool is_last) {
   return index;
 }
 
-static void tell_steps(Text *out, const Teller *teller) {
-  const Schedule *schedule = teller->schedule;
-  for (size_t i = 0; i < BRAID_MIN(schedule->count, MAX_MOVES_TOLD); i++) {
-    const Move *move = &schedule->items[i];
-    bool starts = find_move(schedule, move->key, false) == i;
-    name_task(out, teller, move->key);
-    if (move->until == TO_END) {
-      braid__text_puts(out, starts ? " runs" : " goes on to its end");
-    } else {
-      braid__text_puts(out, starts ? " starts, and is held " : " goes on, and is held ");
-      name_hold(out, teller, move);
-    }
-    braid__text_puts(out, "\n");
-  }
-}
-
 /* A task that is in the schedule only to start others has no part in the sentence. */
 static bool has_part(const Teller *teller, size_t move) {
   const Census *census = &teller->trial->census;
@@ -114,6 +98,24 @@ static bool has_part(const Teller *teller, size_t move) {
         return false;
     }
   return true;
+}
+
+static void tell_steps(Text *out, const Teller *teller) {
+  const Schedule *schedule = teller->schedule;
+  for (size_t i = 0; i < BRAID_MIN(schedule->count, MAX_MOVES_TOLD); i++) {
+    const Move *move = &schedule->items[i];
+    bool starts = find_move(schedule, move->key, false) == i;
+    name_task(out, teller, move->key);
+    if (move->until == TO_END) {
+      braid__text_puts(out, !starts               ? " goes on to its end"
+                            : has_part(teller, i) ? " runs"
+                                                  : " starts");
+    } else {
+      braid__text_puts(out, starts ? " starts, and is held " : " goes on, and is held ");
+      name_hold(out, teller, move);
+    }
+    braid__text_puts(out, "\n");
+  }
 }
 
 /* Names the events of the moves from `first` up to `end`, and returns how many those are. */

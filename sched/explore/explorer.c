@@ -204,7 +204,7 @@ static void count_in(Census *census, const ExploredTask *task, size_t index, siz
 static void release(ExploredTask *task) {
   BraidTrace *trace = task->batch->run->scheduler->trace;
   if (trace)
-    braid__trace_spawn(trace, task->batch->task, NO_INDEX);
+    braid__trace_spawn(trace, task->batch->task);
   make_ready(task->explorer, task);
 }
 
@@ -269,7 +269,7 @@ static void run_task(ExploredTask *task) {
   loop->body(loop->data, batch->first);
   braid__explored_task = NULL;
   if (trace)
-    braid__trace_end_task(trace, start, batch->task, NO_INDEX);
+    braid__trace_end_task(trace, start, batch->task);
 }
 
 static void *carry(void *data) {

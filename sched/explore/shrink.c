@@ -147,11 +147,76 @@ static void name_late_tasks(const Shrinker *shrinker, Schedule *schedule) {
   }
 }
 
+/* Returns a schedule in which the first `count` tasks at the level of a held one run during its
+ * hold, and the others after its end. The tasks above them start first. */
+static Schedule with_tasks_in_hold(const Census *census, Move hold, size_t count) {
+  const CountedTask *held = braid__census_find(census, hold.key);
+  Schedule schedule = {0};
+  BRAID_EACH (task, census->tasks)
+    if (task->level > 0 && task->level < held->level)
+      BRAID_PUSH(schedule, (Move){task->key, TO_END});
+  BRAID_PUSH(schedule, hold);
+  for (size_t i = 0; i <= census->tasks.count; i++) {
+    const CountedTask *task = &census->tasks.items[i];
+    if (i == count)
+      BRAID_PUSH(schedule, (Move){hold.key, TO_END});
+    if (i < census->tasks.count && task->level == held->level && task != held)
+      BRAID_PUSH(schedule, (Move){task->key, TO_END});
+  }
+  return schedule;
+}
+
+static void add_ancestors(const Census *census, Schedule *schedule, const CountedTask *task) {
+  const CountedTask *parent = &census->tasks.items[task->parent];
+  if (parent->level == 0 || is_named(schedule, parent->key))
+    return;
+  add_ancestors(census, schedule, parent);
+  BRAID_PUSH(*schedule, (Move){parent->key, TO_END});
+}
+
+/* While a task of a nested loop is held, tasks of other such loops may run without being named. So
+ * the one that matters may be missing, and one that only lets it run may be there in its place. */
+static void name_intruder(const Shrinker *shrinker, Schedule *schedule, Move hold) {
+  const Census *census = shrinker->census;
+  size_t right = 0, wrong = census->tasks.count;
+  if (try_out(shrinker, with_tasks_in_hold(census, hold, right)) ||
+      !try_out(shrinker, with_tasks_in_hold(census, hold, wrong)))
+    return;
+  while (wrong - right > 1) {
+    size_t middle = right + (wrong - right) / 2;
+    *(try_out(shrinker, with_tasks_in_hold(census, hold, middle)) ? &wrong : &right) = middle;
+  }
+  const CountedTask *intruder = &census->tasks.items[right];
+  Schedule named = {0};
+  add_ancestors(census, &named, braid__census_find(census, hold.key));
+  add_ancestors(census, &named, intruder);
+  BRAID_PUSH(named, hold);
+  BRAID_PUSH(named, (Move){intruder->key, TO_END});
+  BRAID_PUSH(named, (Move){hold.key, TO_END});
+  try_instead(shrinker, schedule, named);
+}
+
+static const Move *innermost_hold(const Census *census, const Schedule *schedule) {
+  const Move *found = NULL;
+  unsigned deepest = 1;
+  BRAID_EACH (move, *schedule) {
+    unsigned level = braid__census_find(census, move->key)->level;
+    if (move->until != TO_END && level > deepest) {
+      found = move;
+      deepest = level;
+    }
+  }
+  return found;
+}
+
 void braid__shrink(const Shrinker *shrinker, Schedule *schedule) {
   leave_out_tasks(shrinker, schedule);
   leave_out_holds(shrinker, schedule);
   leave_out_tasks(shrinker, schedule);
   name_late_tasks(shrinker, schedule);
+  const Move *hold = innermost_hold(shrinker->census, schedule);
+  if (hold)
+    name_intruder(shrinker, schedule, *hold);
 }
 
 /* Returns the schedule with the move cut after `until` segments of its task. The last move does the

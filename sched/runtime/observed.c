@@ -17,7 +17,7 @@ bool braid__observe_spawn(Worker *self, BraidTask *task) {
   if (!task->owned_by_loop)
     task->key = self ? braid__next_key(&self->lineage) : 0;
   if (scheduler->trace)
-    braid__trace_spawn(scheduler->trace, task, self ? self->index : NO_INDEX);
+    braid__trace_spawn(scheduler->trace, task);
   if (scheduler->replay)
     braid__replay_hold(scheduler->replay, task);
   return scheduler->replay;
@@ -57,5 +57,5 @@ void braid__run_observed(Worker *self, BraidTask *task) {
     task->fn(task->data);
   self->lineage = outer;
   if (scheduler->trace)
-    braid__trace_end_task(scheduler->trace, start, task, self->index);
+    braid__trace_end_task(scheduler->trace, start, task);
 }

@@ -28,7 +28,7 @@ struct BraidTask {
   uint64_t key; /* this and the next are set only when the scheduler is observed */
   const BraidTaskInfo *info;
   uint32_t rank;
-  int16_t spawner; /* set only when tracing: the worker's index, or NO_INDEX */
+  int16_t spawner; /* set only when tracing: the thread's number in the trace */
   bool owned_by_loop;
 };
 

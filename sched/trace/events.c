@@ -36,7 +36,7 @@ void braid__trace_anchor(BraidTrace *trace, uint64_t wall_ns) {
   braid__event_end(trace, lane, NULL, 0);
 }
 
-void braid__trace_spawn(BraidTrace *trace, BraidTask *task, int worker) {
+void braid__trace_spawn(BraidTrace *trace, BraidTask *task) {
   /* A ranked task may be traded for, and run, before its own turn to be pushed. */
   if (task->ranking && task != task->ranking->tasks)
     return;
@@ -45,7 +45,7 @@ void braid__trace_spawn(BraidTrace *trace, BraidTask *task, int worker) {
   braid__trace_anchor(trace, braid_trace_mark(trace).wall_ns);
   uint64_t wall_ns = braid_trace_mark(trace).wall_ns;
   for (size_t i = 0; i < (task->ranking ? task->ranking->count : 1); i++) {
-    task[i].spawner = (int16_t)worker;
+    task[i].spawner = (int16_t)braid__trace_lane(trace)->tid;
     braid__trace_flow(trace, 's', task[i].id, wall_ns);
   }
 }
@@ -88,14 +88,13 @@ BraidTraceArg *braid__trace_identify_task(BraidTraceArg *next, uint64_t key,
   return next;
 }
 
-void braid__trace_end_task(BraidTrace *trace, BraidTraceMark start, const BraidTask *task,
-                           int worker) {
+void braid__trace_end_task(BraidTrace *trace, BraidTraceMark start, const BraidTask *task) {
   BraidTraceArg args[4 + TASK_IDENTITY_ARGS] = {NUMBER("id", task->id),
                                                 NUMBER("group", task->group->id)};
   BraidTraceArg *next = &args[2];
   if (task->owned_by_loop)
     *next++ = (BraidTraceArg)NUMBER("cost", task->cost);
-  if (task->spawner != worker)
+  if (task->spawner != (int16_t)braid__trace_lane(trace)->tid)
     *next++ = (BraidTraceArg)NUMBER("stolen_from", task->spawner);
   next = braid__trace_identify_task(next, task->key, braid_task_info(task));
   braid__trace_end_span(trace);

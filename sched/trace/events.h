@@ -17,7 +17,7 @@ void braid__trace_act_as(BraidTrace *trace, unsigned worker);
 /* Returns the first of `count` consecutive ids, for tasks or groups. */
 uint64_t braid__trace_new_ids(BraidTrace *trace, size_t count);
 
-void braid__trace_spawn(BraidTrace *trace, BraidTask *task, int worker);
+void braid__trace_spawn(BraidTrace *trace, BraidTask *task);
 void braid__trace_edge(BraidTrace *trace, uint64_t before, uint64_t after, uint64_t wall_ns);
 
 /* One end of the arrow from a task's spawn ('s') to its start ('f'). Perfetto binds an arrow to the
@@ -29,8 +29,7 @@ void braid__trace_anchor(BraidTrace *trace, uint64_t wall_ns);
 
 /* These go around a call of the task's function. */
 BraidTraceMark braid__trace_begin_task(BraidTrace *trace, const BraidTask *task);
-void braid__trace_end_task(BraidTrace *trace, BraidTraceMark start, const BraidTask *task,
-                           int worker);
+void braid__trace_end_task(BraidTrace *trace, BraidTraceMark start, const BraidTask *task);
 
 /* Adds the arguments that say which task this is, at most TASK_IDENTITY_ARGS, and returns the end.
  */

@@ -104,7 +104,7 @@ class Counts(unittest.TestCase):
         table, rows, document = sweep(
             ["in.mlir"], "--repeats=1", "--no-peer", "-j3", "--sched=fifo",
             "--child-map=lockfree,mutex", "--uniquer=braid,locked",
-            "--driver-flag=--auto-split=always",
+            "--driver-flag=--split-passes=cse", "--driver-flag=--grain=1",
             source=source)
         self.assertEqual(len(rows), 8)
         lines = table.split("Counts, from")[1].splitlines()[3:11]

@@ -55,6 +55,7 @@ class Races(unittest.TestCase):
             "pass 'test-event' on 'func.func' @f30 ran before pass 'test-event' on 'func.func' @f4,"
             " and the result differed from a serial run's")
 
+    @unittest.skipIf(os.environ.get("BRAID_FAST_PATHS") == "off", "it splits a module")
     def test_split_passes_that_share_state(self):
         passes = "test-event{name=a},test-event{name=b},test-judge{order=b@+a@}"
         self.assertIn(PASSED, self.run_opt(passes, "--check-determinism=2").stderr)
@@ -86,8 +87,12 @@ class Races(unittest.TestCase):
     def test_a_race_across_modules(self):
         self.source = "".join(f"module @m{i} {{ {functions(range(5 * i, 5 * i + 5))} }}\n"
                               for i in range(4))
-        sentence = self.find_order("a@f2+a@f17+c@f2", f"builtin.module(func.func({EVENTS}))")
-        self.assertIn(f"@f17 ran while {pipeline_on(2)} was under way", sentence)
+        for held, other in (2, 17), (3, 15), (14, 8), (0, 19):
+            sentence = self.find_order(f"a@f{held}+a@f{other}+c@f{held}",
+                                       f"builtin.module(func.func({EVENTS}))")
+            self.assertEqual(sentence.split(", and")[0],
+                             f"pass 'test-event' on 'func.func' @f{other} ran while "
+                             f"{pipeline_on(held)} was under way")
 
     def test_a_race_in_a_later_part_of_the_file(self):
         self.source = functions(range(50, 53)) + "// -----\n" + self.source

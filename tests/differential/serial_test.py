@@ -32,8 +32,10 @@ SECONDS_TO_HANG = 120
 
 # The share of the trials that must do each thing, of enough trials for shares to be steady.
 ENOUGH_TRIALS = 200
-LEAST_SHARES = {"compared": 0.9, "succeeded": 0.55, "failed": 0.05, "split and succeeded": 0.2,
-                "ran a stage": 0.1, "parsed in parallel": 0.4, "printed in parallel": 0.25}
+LEAST_SHARES = {"compared": 0.9, "succeeded": 0.55, "failed": 0.05, "ran a stage": 0.1}
+if os.environ.get("BRAID_FAST_PATHS") != "off":
+    LEAST_SHARES |= {"split and succeeded": 0.2, "parsed in parallel": 0.4,
+                     "printed in parallel": 0.25}
 
 
 class Result(NamedTuple):

@@ -166,7 +166,8 @@ class Ending(ProcessTest):
     def test_no_thread_can_be_created(self):
         expected, _ = self.opt("in.mlir")
         for policy in ("steal", "static"):
-            arguments = ["in.mlir", "-j4", f"--sched={policy}", "--cse", "--parallel-io=always"]
+            arguments = ["in.mlir", "-j4", f"--sched={policy}", "--parallel-io=always", "--grain=1",
+                         "-p=builtin.module(func.func(cse))"]
             output, errors = self.opt(*arguments, env={"LD_PRELOAD": f"{PLUGINS}/no_threads.so"})
             self.assertEqual(output, expected)
             self.assertRegex(errors, r"warning: cannot create a thread \(.+\), .* 1 of 4 workers")

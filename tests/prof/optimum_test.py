@@ -1,8 +1,10 @@
 """The bound and HEFT, shards for other workers, several traces, load, and graphs in and out."""
 
 import json
+import os
 import random
 import re
+import unittest
 from xml.etree import ElementTree
 
 from support import ODD_NAMES, Case, edge, loop, span, trace
@@ -82,6 +84,7 @@ class Shards(Case):
         return [task["name"].split(" @")[0] for task in graph["workflow"]["specification"]["tasks"]
                 if task["name"].startswith("shard")]
 
+    @unittest.skipIf(os.environ.get("BRAID_FAST_PATHS") == "off", "it splits a module")
     def test_a_prediction_has_the_shards_of_a_real_run_with_those_workers(self):
         source = self.run_tool("braid-generate", "--functions=300", "--sizes=zipf").stdout
         settings = ["-j1"], ["-j2"], ["-j16"], ["--grain=1"], ["--grain=700"]

@@ -48,6 +48,9 @@ class Settings(Case):
                              child_map="mutex", jobserver=False, trace=True)
         self.assertLessEqual({"workers": 3, "policy": "fifo", "order": "cost", "grain": 7}.items(),
                              facts(result).items())
+
+    @unittest.skipIf(os.environ.get("BRAID_FAST_PATHS") == "off", "it splits a module")
+    def test_splitting_can_be_chosen(self):
         for setting, is_split in ("always", True), (False, False):
             report = braid.Trace(many(8).run("cse", auto_split=setting, trace=True)).report()
             self.assertEqual("whole" not in report["module_passes"][0], is_split)
