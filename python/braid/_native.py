@@ -266,7 +266,6 @@ _QUICK: Signatures = [
     ),
     ("mlirDialectRegistryCreate mlirOpPrintingFlagsCreate mlirRegionCreate", H, []),
     ("mlirBytecodeWriterConfigCreate", H, []),
-    ("fork", c_int, []),
 ]
 
 # These give up the GIL.

@@ -2,9 +2,9 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from ctypes import pythonapi
 
 from ._errors import BraidError
 from ._native import Context, Fork, Handle, c, strings, take_text
@@ -53,13 +53,16 @@ def flags_of(settings: Mapping[str, tuple[object, type | tuple[type, ...]]]) -> 
 
 
 def _fork() -> int:
-    """As os.fork, which would warn of threads. A run's are idle, and the child starts its own."""
-    pythonapi.PyOS_BeforeFork()
-    child: int = c.fork()
-    (pythonapi.PyOS_AfterFork_Parent if child else pythonapi.PyOS_AfterFork_Child)()
-    return child
+    """Only os.fork will do: bytecode that ran in the child before Python knew of the fork could
+    offer the GIL to a thread that the child lacks, and wait for it for ever."""
+    try:
+        return os.fork()
+    except OSError:
+        return -1
 
 
+# A run's threads are idle when it forks, and the child starts its own.
+warnings.filterwarnings("ignore", ".* is multi-threaded", DeprecationWarning, __name__)
 fork_interpreter = Fork(_fork)
 
 
