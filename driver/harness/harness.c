@@ -23,6 +23,7 @@
 
 /* In the replay of a race, for a task that may be spinning. */
 static const uint64_t patience_ns = UINT64_C(30) * 1000 * 1000 * 1000;
+static const uint64_t grace_ns = UINT64_C(200) * 1000 * 1000;
 
 struct BraidHarness {
   /* From its creation. */
@@ -181,7 +182,8 @@ bool braid_harness_open(BraidHarness *harness, const BraidHarnessOptions *option
     return false;
   const Script *script = harness->replay ? braid__replay_script(harness->replay) : NULL;
   if (script && script->race.count > 0)
-    harness->race = (Exploration){&script->race, patience_ns, .missed_moves = script->race.count};
+    harness->race =
+        (Exploration){&script->race, patience_ns, grace_ns, .missed_moves = script->race.count};
   harness->calibrates = given.calibrates;
   if (given.trace && !begin_trace(harness, &given))
     return false;

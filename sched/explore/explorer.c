@@ -352,7 +352,7 @@ static bool are_all_blocked(Explorer *explorer) {
 
 /* The director's, since the last change. */
 typedef struct Watch {
-  uint64_t changes, nap_ns, napped_ns;
+  uint64_t changes, nap_ns, napped_ns, blocked_ns;
   unsigned blocked_looks;
 } Watch;
 
@@ -374,12 +374,14 @@ static void await_rest(Explorer *explorer) {
     }
     bool looks = watch.napped_ns > 0 || !explorer->current;
     watch.blocked_looks = looks && are_all_blocked(explorer) ? watch.blocked_looks + 1 : 0;
-    if (watch.blocked_looks >= (explorer->current ? LOOKS_AT_BLOCKED : 1))
+    if (watch.blocked_looks >= (explorer->current ? LOOKS_AT_BLOCKED : 1) &&
+        watch.blocked_ns >= explorer->exploration->grace_ns)
       break;
     if (watch.changes != explorer->changes)
       continue;
     braid__cond_wait_until(&explorer->changed, &explorer->lock, braid__wall_ns() + watch.nap_ns);
     watch.napped_ns += watch.nap_ns;
+    watch.blocked_ns = watch.blocked_looks ? watch.blocked_ns + watch.nap_ns : 0;
     watch.nap_ns = watch.blocked_looks ? FIRST_NAP_NS : BRAID_MIN(2 * watch.nap_ns, LAST_NAP_NS);
   }
   explorer->exploration->waits += explorer->current != NULL;

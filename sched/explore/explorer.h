@@ -14,6 +14,9 @@ typedef struct Exploration {
   const Schedule *schedule;
   /* A task that reaches no boundary for this long is taken to spin, waiting for a held one. */
   uint64_t patience_ns;
+  /* A task must stay blocked for this long before others run. It is for a process with threads of
+   * its own, which may be what the task waits for. */
+  uint64_t grace_ns;
   Census *census; /* is filled in, unless it is null */
 
   /* What came of it. */

@@ -101,17 +101,28 @@ class Settings(Case):
 
     def test_a_race_between_python_passes_is_found_and_replayed(self):
         stop = threading.Event()
-        bystander = threading.Thread(target=lambda: any(iter(stop.is_set, True)))  # has the GIL
-        bystander.start()
-        try:
-            with self.assertRaisesRegex(braid.PassError, "@f7 ran before .* @f2") as caught:
-                many(10).run(racy(), check_determinism=True, trace=self.file)
-        finally:
-            stop.set()
+        self.addCleanup(stop.set)
+        self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1e-5)  # so that this thread asks for the GIL during every fork
+        threading.Thread(target=lambda: any(iter(stop.is_set, True))).start()
+        with self.assertRaisesRegex(braid.PassError, "@f7 ran before .* @f2") as caught:
+            many(10).run(racy(), check_determinism=True, trace=self.file)
         self.assertIn("@f7", braid.Trace(caught.exception).report()["race"]["text"])
         module = many(10)
         module.run(racy(), replay=self.file)
         self.assertIn("test.wrong", str(module))
+
+    def test_a_replay_waits_for_a_pass_that_waits_for_another_thread(self):
+        with self.assertRaises(braid.PassError):
+            many(10).run(racy(), check_determinism=True, trace=self.file)
+        seen = []
+
+        def dawdle(op, _):
+            threading.Event().wait(0.01 if op.symbol == "f7" else 0)
+            seen.append(op.symbol)
+
+        many(10).run(on_functions(dawdle), replay=self.file)
+        self.assertLess(seen.index("f7"), seen.index("f2"))
 
     def test_a_check_that_holds_says_what_it_covered(self):
         self.assertRegex(many(5).run("func.func(cse)", check_determinism=4).check,
