@@ -283,8 +283,7 @@ char *predict_load_warning(double cpu_share) {
   return braid__format(
       "Busy workers had a CPU only %.0f%% of the time, so the traced times are too long, and "
       "predictions use CPU times. The machine was under load, there were more workers than CPUs, "
-      "or "
-      "a pass blocked.",
+      "or a pass blocked.",
       100 * cpu_share);
 }
 

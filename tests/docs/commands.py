@@ -1,8 +1,9 @@
 """Running the commands of a page as written, from the root of the checkout.
 
 A `console` block has commands after "$ " and what they print. Each line that is shown must be in
-the real output, apart from what depends on timing: numbers, units of time and a sweep's verdicts. A
-line of "..." stands for lines that are left out. An `sh` block has only commands.
+the real output, apart from what depends on timing: numbers, units of time, a sweep's verdicts, and
+whether a function that has most of the ops had most of the work. A line of "..." stands for lines
+that are left out. An `sh` block has only commands.
 """
 
 import re
@@ -25,7 +26,7 @@ def commands(page):
 
 
 def shape(line):
-    line = re.sub(r"\d+(\.\d+)?", "0", line)
+    line = re.sub(r"\d+(\.\d+)?", "0", line).replace("most of the ops", "0% of the work")
     line = re.sub(r"(?<=0) (us|ms|s)\b|\b(best|tie|slower)$|#+$|\b(faster|slower) ", "", line)
     return " ".join(re.sub(r"[-+](?=0)", "", line).split())
 

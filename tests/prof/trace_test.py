@@ -113,9 +113,11 @@ class TraceTest(Case):
                                           ("threads", "busy_s", "work_s"),
                                           ("critical_path", "time_s", "span_s")]:
                     self.assertAlmostEqual(sum(row[key] for row in report[table]), report[whole])
-                self.assertEqual(report["curve"][0]["wall_s"], report["work_s"])
                 self.assertLess(report["span_s"], report["work_s"])
-                self.assertGreater(report["curve"][-1]["wall_s"], report["span_s"] - 1e-6)
+                self.assertLess(report["curve"][0]["wall_s"], report["work_s"] + 1e-6)
+                if report["cpu_share"] > 0.99:  # or predictions leave out the waits for a CPU
+                    self.assertEqual(report["curve"][0]["wall_s"], report["work_s"])
+                    self.assertGreater(report["curve"][-1]["wall_s"], report["span_s"] - 1e-6)
 
     def test_any_symbol_name_survives(self):
         names = [name.encode() for name in ODD_NAMES] + [b"bad\xff\xc3", b"nul\0"]
