@@ -13,10 +13,8 @@ enum {
   NAP_NS = 2000000,
   /* After this the spawner yields its CPU, which the other worker may be waiting for. */
   SPIN_NS = 200000,
-  /* After this it runs the task itself, and tries again: oneTBB may miss a wake-up. */
-  PATIENCE_S = 1,
-  /* After this many it concludes that the policy leaves every task to its spawner. */
-  MAX_TRIES = 5,
+  /* After this it concludes that the policy leaves the task to its spawner. */
+  PATIENCE_S = 3,
 };
 
 typedef struct Probe {
@@ -41,30 +39,23 @@ static void await_start(void *data) {
   }
 }
 
-static void hand_over_once(void *handle, BenchState *state, Probe *probe) {
-  struct timespec nap = {.tv_nsec = (long)parameter_of(state)};
-  if (nap.tv_nsec)
-    nanosleep(&nap, NULL);
-  atomic_store(&probe->started_ns, 0);
-  probe->abandoned = false;
-  probe->spawned_ns = braid__wall_ns();
-  runtime_of(state)->fork_join(handle,
-                               &(Tasks){note_start, probe, .count = 1, .before_join = await_start});
-}
-
 static int compare_samples(const void *left, const void *right) {
   return BRAID_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static void hand_over(void *handle, BenchState *state) {
+  struct timespec nap = {.tv_nsec = (long)parameter_of(state)};
   BRAID_ARRAY(uint64_t) samples = {0};
   Probe probe = {0};
   while (bench_next(state)) {
     if (probe.abandoned)
       continue;
-    hand_over_once(handle, state, &probe);
-    for (int tries = 1; probe.abandoned && tries < MAX_TRIES; tries++)
-      hand_over_once(handle, state, &probe);
+    if (nap.tv_nsec)
+      nanosleep(&nap, NULL);
+    atomic_store(&probe.started_ns, 0);
+    probe.spawned_ns = braid__wall_ns();
+    runtime_of(state)->fork_join(
+        handle, &(Tasks){note_start, &probe, .count = 1, .before_join = await_start});
     BRAID_PUSH(samples, atomic_load(&probe.started_ns) - probe.spawned_ns);
   }
   bench_check(state, !probe.abandoned, "no other worker took the task");

@@ -1,13 +1,21 @@
 // oneTBB's task_group as a runtime.
+#include "braid/scheduler.h"
 #include "micro/runtime.h"
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <map>
+
+// The arenas last, and they alone limit the workers. With an arena and a limit for each benchmark,
+// oneTBB 2021.8 on a loaded machine sometimes gave the new arena no worker at all.
 static void host(unsigned workers, void (*body)(void *, BenchState *), BenchState *state) {
-  tbb::global_control limit(tbb::global_control::max_allowed_parallelism, workers);
-  tbb::task_arena(static_cast<int>(workers)).execute([&] { body(nullptr, state); });
+  static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
+                                         BRAID_MAX_WORKERS);
+  static std::map<unsigned, tbb::task_arena> arenas;
+  tbb::task_arena &arena = arenas.try_emplace(workers, static_cast<int>(workers)).first->second;
+  arena.execute([&] { body(nullptr, state); });
 }
 
 static void forkJoin(void *, const Tasks *tasks) {
