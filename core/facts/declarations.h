@@ -1,5 +1,4 @@
-/* Declarations as text, which docs/reference/declarations.md describes. Reading them needs no MLIR.
- * */
+/* Declarations as text; see docs/reference/declarations.md. Reading them needs no MLIR. */
 #ifndef BRAID_FACTS_DECLARATIONS_H
 #define BRAID_FACTS_DECLARATIONS_H
 

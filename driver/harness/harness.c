@@ -23,6 +23,7 @@
 
 /* In the replay of a race, for a task that may be spinning. */
 static const uint64_t patience_ns = UINT64_C(30) * 1000 * 1000 * 1000;
+/* And for one that may be waiting for a thread of the program's own, as for Python's GIL. */
 static const uint64_t grace_ns = UINT64_C(200) * 1000 * 1000;
 
 struct BraidHarness {
